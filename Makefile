@@ -1,0 +1,86 @@
+# The build tree is laid out like an install prefix, so cuemu finds its parts the same way in both.
+#   BUILD=dir            where to build
+#   COROUTINES=ucontext  the portable coroutine back end, which is the default off x86-64
+#   SANITIZE=1           AddressSanitizer and UndefinedBehaviorSanitizer
+#   WERROR=1             warnings are errors
+#   LAUNCHER=ccache      a prefix for compile commands
+
+VERSION := 0.1.0
+BUILD ?= build
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O1
+
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+PROJECT_CPPFLAGS := -D_GNU_SOURCE -DCUEMU_VERSION='"$(VERSION)"' -Iinclude -Iemu -I. -Itests \
+    $(if $(filter ucontext,$(COROUTINES)),-DCUEMU_UCONTEXT)
+# The debugger walks from the emulator's frames into the kernel's by their frame pointers.
+PROJECT_CFLAGS := -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(SANITIZERS) \
+    -fPIC -fvisibility=hidden -fno-omit-frame-pointer -pthread
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) -pthread $(LDFLAGS)
+
+LIBRARY_FOLDERS := base core memory check device report symbols session cudart api
+TOOL_FOLDERS := cli cc data gpu
+LIBRARY_LIBS := -ldw -lelf -ljansson -lffi -ldl -lm
+TOOL_LIBS := -lreadline $(LIBRARY_LIBS)
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+LIBRARY_OBJECTS := $(call objects,$(addprefix emu/,$(LIBRARY_FOLDERS)))
+REPL_OBJECTS := $(call objects,repl)
+TOOL_OBJECTS := $(call objects,$(addprefix emu/,$(TOOL_FOLDERS))) $(REPL_OBJECTS)
+SUPPORT_OBJECTS := $(call objects,tests/support)
+SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+
+.PHONY: all test suites clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/bin/cuemu $(BUILD)/lib/libcuemu.so $(BUILD)/include
+
+# A folder with more to build than its C files says so in a build.mk of its own.
+include $(wildcard emu/*/build.mk repl/build.mk kernels/build.mk tests/*/build.mk)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(LAUNCHER) $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/include:
+	@mkdir -p $(@D)
+	ln -sfnr include $@
+
+$(BUILD)/lib/libcuemu.so.0: $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F) $^ $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/lib/libcuemu.so: $(BUILD)/lib/libcuemu.so.0
+	ln -sf $(<F) $@
+
+# Kernel libraries leave the emulator's symbols undefined, so a program that loads one exports them.
+$(BUILD)/bin/cuemu: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -rdynamic $^ $(TOOL_LIBS) -o $@
+
+$(BUILD)/obj/tools.a: $(filter-out %/main.o,$(TOOL_OBJECTS)) $(SUPPORT_OBJECTS)
+	rm -f $@
+	$(AR) rcsT $@ $^
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY_OBJECTS) $(BUILD)/obj/tools.a
+	@mkdir -p $(@D)
+	$(LINK) -rdynamic $(filter %.o,$^) $(BUILD)/obj/tools.a -lcmocka $(TOOL_LIBS) -o $@
+
+# `make test ONLY=race` runs the suites whose path has that word in it.
+CHOSEN_SUITES := $(if $(ONLY),$(foreach suite,$(SUITES),$(if $(strip \
+    $(foreach word,$(ONLY),$(findstring $(word),$(suite:$(BUILD)/%=%)))),$(suite))),$(SUITES))
+
+suites: all $(CHOSEN_SUITES)
+
+test: suites
+	@CUEMU_BUILD=$(BUILD) tests/run-suites $(CHOSEN_SUITES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

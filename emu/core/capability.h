@@ -1,0 +1,53 @@
+/* capability.h - the limits and behaviour of each compute capability, from one table. */
+#ifndef CUEMU_CORE_CAPABILITY_H
+#define CUEMU_CORE_CAPABILITY_H
+
+#include "base/error.h"
+#include "report/finding.h"
+
+enum {
+    WARP_SIZE = 32,
+    MAX_BLOCK_THREADS = 1024,
+    CONSTANT_BYTES = 64 * 1024,
+    ALLOCATION_ALIGNMENT = 256,
+    DEFAULT_CAPABILITY = 90,
+    /* Few, since every thread of a cooperative launch needs a guarded stack at once. */
+    MULTIPROCESSOR_COUNT = 8,
+    CLOCK_KHZ = 1000 * 1000, /* a virtual cycle is a nanosecond */
+};
+
+struct capability {
+    unsigned number;  /* 35 for 3.5, 120 for 12.0 */
+    const char *name; /* "3.5" */
+    unsigned block_threads;
+    struct xyz block, grid;
+    unsigned shared_bytes;
+    unsigned shared_opt_in_bytes;
+    unsigned shared_granule; /* a block's shared memory is rounded up to this */
+    unsigned parameter_bytes;
+    unsigned local_bytes;
+    unsigned multiprocessor_threads, multiprocessor_blocks, multiprocessor_shared_bytes;
+    bool faults;   /* on a misaligned access, and on one outside shared memory */
+    bool lockstep; /* a warp's lanes run together */
+};
+
+struct feature {
+    const char *name;
+    unsigned first; /* the capability that brought it */
+    unsigned gone;  /* the first one without it again, or 0 */
+};
+
+/* NULL if there is no such capability. */
+const struct capability *capability_find(unsigned number);
+
+/* Takes "3.5", "35", "sm_35", "compute_35" and "sm_90a". */
+const struct capability *capability_parse(const char *text, struct error *error);
+
+const struct capability *capability_table(size_t *count);
+const struct feature *capability_features(size_t *count);
+
+/* How many such blocks one multiprocessor holds at once. */
+unsigned capability_occupancy(const struct capability *capability, unsigned block_threads,
+                              uint64_t shared_bytes);
+
+#endif

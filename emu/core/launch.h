@@ -1,0 +1,64 @@
+/* launch.h - running one kernel over a grid. */
+#ifndef CUEMU_CORE_LAUNCH_H
+#define CUEMU_CORE_LAUNCH_H
+
+#include "core/device.h"
+#include "core/module.h"
+
+struct launch_config {
+    const struct kernel *kernel;
+    struct xyz grid, block;
+    uint64_t shared_bytes;
+    uint64_t shared_opt_in_bytes; /* the kernel's raised limit on dynamic shared memory, or 0 */
+    void *const *args;            /* the address of each argument's bytes */
+    bool cooperative;
+    /* The launch in a program's source. Without a file, hints speak of cuemu's flags instead. */
+    struct place place;
+};
+
+/* What the hardware would say of the launch. The first fault wins. */
+enum launch_status {
+    LAUNCH_OK,       /* races, uninitialized reads and warnings leave it so */
+    LAUNCH_REJECTED, /* a launch-config finding: nothing ran */
+    LAUNCH_TOO_LARGE_TO_COOPERATE,
+    LAUNCH_ILLEGAL_ADDRESS,
+    LAUNCH_MISALIGNED_ADDRESS,
+    LAUNCH_ILLEGAL_INSTRUCTION, /* it used a feature that the capability lacks */
+    LAUNCH_ASSERT,
+    LAUNCH_TRAP,
+    LAUNCH_TIMEOUT,     /* a deadlock or the step limit ended it */
+    LAUNCH_INTERRUPTED, /* device->interrupt, or a driver that left it unfinished */
+    LAUNCH_FAILED,      /* cuemu could not do the job: see the error */
+};
+
+struct launch_result {
+    enum launch_status status;
+    uint64_t blocks_done, threads_done;
+    unsigned workers; /* how many host threads shared the run that counted */
+    struct error error;
+};
+
+/* Runs the kernel to its end. Findings go to device->findings. */
+void launch_run(struct device *device, const struct launch_config *config,
+                struct launch_result *result);
+
+const struct launch_config *launch_config_of(const struct launch *launch);
+
+/* ---- For code that a kernel calls, such as a texture fetch. Only valid on a device thread. ----
+ */
+
+struct device *running_device(void);
+
+/* Checked accesses of device memory by the running thread. A bad read gives zeros. */
+void running_read(const struct cuemu_site *site, uint64_t address, void *to, size_t size);
+void running_write(const struct cuemu_site *site, uint64_t address, const void *from, size_t size);
+
+/* Reports a finding in the running thread, and makes `status` the launch's if it has none yet. */
+void running_report(const struct cuemu_site *site, enum finding_kind kind, enum severity severity,
+                    enum launch_status status, const char *message, const char *hint);
+
+/* The emulator handles SIGSEGV and its kin in device code. A fault anywhere else goes to this
+ * function, if one is set, and if that returns to the handler that the program had before. */
+void launch_on_host_fault(void (*handler)(int signal, siginfo_t *info, void *context));
+
+#endif
