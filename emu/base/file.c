@@ -1,0 +1,164 @@
+#include "base/file.h"
+
+#include "base/alloc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *read_stream(FILE *stream, size_t *size)
+{
+    char *data = NULL;
+    *size = 0;
+    for (size_t room = 1 << 16;; room *= 2) {
+        char *const grown = realloc(data, room + 1);
+        if (!grown)
+            break;
+        data = grown;
+        *size += fread(data + *size, 1, room - *size, stream);
+        if (ferror(stream))
+            break;
+        if (*size < room) {
+            data[*size] = '\0';
+            return data;
+        }
+    }
+    free(data);
+    return NULL;
+}
+
+char *file_read(const char *path, size_t *size, struct error *error)
+{
+    size_t length = 0;
+    FILE *const stream = fopen(path, "rbe");
+    char *const data = stream ? read_stream(stream, &length) : NULL;
+    if (!data)
+        error_set(error, "cannot read %s: %s", path, strerror(errno));
+    if (stream)
+        fclose(stream);
+    if (size)
+        *size = length;
+    return data;
+}
+
+/* The name is short and new, so that it fits any folder and two writers never share it. */
+static int create_beside(const char *path, char **name)
+{
+    static atomic_uint serial;
+    const char *const slash = strrchr(path, '/');
+    const int folder_length = slash ? (int)(slash - path + 1) : 0;
+    for (;;) {
+        *name = alloc_format("%.*s.cuemu-%ld-%u.tmp", folder_length, path, (long)getpid(),
+                             atomic_fetch_add(&serial, 1));
+        const int descriptor = open(*name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0)
+            return descriptor;
+        free(*name);
+        *name = NULL;
+        if (errno != EEXIST)
+            return -1;
+    }
+}
+
+/* Standard output or error, if the file is one of them: replacing it would lose what they hold. */
+static int own_descriptor(const struct stat *file)
+{
+    struct stat own;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &own) == 0 && own.st_dev == file->st_dev &&
+            own.st_ino == file->st_ino)
+            return descriptor;
+    return -1;
+}
+
+static int open_target(struct file_writer *writer)
+{
+    struct stat old;
+    if (stat(writer->path, &old) != 0)
+        return errno == ENOENT && *writer->path ? create_beside(writer->path, &writer->temporary)
+                                                : -1;
+    const int own = own_descriptor(&old);
+    if (own >= 0) {
+        fflush(stdout);
+        return fcntl(own, F_DUPFD_CLOEXEC, 0);
+    }
+    if (!S_ISREG(old.st_mode))
+        return open(writer->path, O_WRONLY | O_CLOEXEC);
+    char *const real = access(writer->path, W_OK) == 0 ? realpath(writer->path, NULL) : NULL;
+    if (!real)
+        return -1;
+    free(writer->path);
+    writer->path = real;
+    const int descriptor = create_beside(real, &writer->temporary);
+    if (descriptor >= 0)
+        fchmod(descriptor, old.st_mode & ALLPERMS);
+    return descriptor;
+}
+
+bool file_begin(struct file_writer *writer, const char *path, struct error *error)
+{
+    *writer = (struct file_writer){.path = alloc_string(path)};
+    const int descriptor = open_target(writer);
+    writer->stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    if (writer->stream)
+        return true;
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        close(descriptor);
+    file_abandon(writer);
+    return false;
+}
+
+void file_abandon(struct file_writer *writer)
+{
+    if (writer->stream)
+        fclose(writer->stream);
+    if (writer->temporary)
+        unlink(writer->temporary);
+    free(writer->temporary);
+    free(writer->path);
+    *writer = (struct file_writer){0};
+}
+
+bool file_commit(struct file_writer *writer, struct error *error)
+{
+    bool done = !ferror(writer->stream);
+    done = fclose(writer->stream) == 0 && done;
+    writer->stream = NULL;
+    done = done && (!writer->temporary || rename(writer->temporary, writer->path) == 0);
+    if (done) {
+        free(writer->temporary);
+        writer->temporary = NULL;
+    } else {
+        error_set(error, "cannot write %s: %s", writer->path, strerror(errno));
+    }
+    file_abandon(writer);
+    return done;
+}
+
+bool file_write(const char *path, const void *bytes, size_t size, struct error *error)
+{
+    struct file_writer writer;
+    if (!file_begin(&writer, path, error))
+        return false;
+    if (size)
+        fwrite(bytes, 1, size, writer.stream);
+    return file_commit(&writer, error);
+}
+
+bool file_check_writable(const char *path, struct error *error)
+{
+    /* Opening a pipe and closing it again would end its reader. */
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+        return true;
+    struct file_writer writer;
+    if (!file_begin(&writer, path, error))
+        return false;
+    file_abandon(&writer);
+    return true;
+}
