@@ -1,0 +1,9 @@
+/* commands.h - the subcommands that live in this folder. Each takes its own name as argv[0] and
+ * returns the exit status. */
+#ifndef CUEMU_CLI_COMMANDS_H
+#define CUEMU_CLI_COMMANDS_H
+
+int run_command(int argc, char **argv);
+int info_command(int argc, char **argv);
+
+#endif

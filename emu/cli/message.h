@@ -1,0 +1,28 @@
+/* message.h - what the commands say on standard error, and the wording they share. */
+#ifndef CUEMU_CLI_MESSAGE_H
+#define CUEMU_CLI_MESSAGE_H
+
+#include "base/text.h"
+
+/* Prints the text as it is, except that it cannot send escapes to the terminal. */
+void message_print(const char *text);
+
+/* Prints "cuemu: " and the message, and returns exit status 2. */
+__attribute__((format(printf, 1, 2))) int message_trouble(const char *format, ...);
+
+/* Adds the word, quoted if a shell would otherwise change it. */
+void message_add_word(struct text *text, const char *word);
+
+/* The search for what a mistyped word was meant to be. Start from {.word = word}. */
+struct guess {
+    const char *word;
+    const char *best; /* NULL while no candidate is close */
+    size_t distance;
+};
+
+void guess_consider(struct guess *guess, const char *candidate);
+
+/* "; did you mean 'best'?", or "". Interned. */
+const char *guess_phrase(const struct guess *guess);
+
+#endif
