@@ -6,6 +6,7 @@
 #ifndef CUEMU_SYMBOLS_LIBRARY_H
 #define CUEMU_SYMBOLS_LIBRARY_H
 
+#include "core/capability.h"
 #include "core/module.h"
 
 struct file_facts {
@@ -56,6 +57,12 @@ unsigned library_arch(const struct library *library, bool *given);
 /* The one line that says which checks are off in a library built without the plugin, and how to
  * get them; NULL for any other. Pass it to device_notice. */
 const char *library_plain_notice(const struct library *library);
+
+/* Unless *is_chosen, a module built with -arch sets *capability and *is_chosen. Returns what the
+ * user should be told, for the caller to free: the line above, or that the module was built for
+ * another architecture than the one whose rules apply; else NULL. */
+char *library_choose_capability(const struct module *module, const struct capability **capability,
+                                bool *is_chosen);
 
 /* Takes a name ("scale<8, 32>", spaces aside; with or without namespaces; a template's bare name if
  * it has one instance) or a mangled name. NULL stands for the only kernel. If there is no match or
