@@ -31,6 +31,32 @@ struct capability {
     bool lockstep; /* a warp's lanes run together */
 };
 
+enum feature_id {
+    FEATURE_GLOBAL_ATOMICS,
+    FEATURE_SHARED_ATOMICS,
+    FEATURE_WIDE_GLOBAL_ATOMICS,
+    FEATURE_VOTE,
+    FEATURE_DOUBLE,
+    FEATURE_FLOAT_ATOMIC_ADD,
+    FEATURE_WIDE_SHARED_ATOMICS,
+    FEATURE_BALLOT,
+    FEATURE_BARRIER_VOTE,
+    FEATURE_PRINTF,
+    FEATURE_MALLOC,
+    FEATURE_SHUFFLE,
+    FEATURE_WIDE_LOGIC_ATOMICS,
+    FEATURE_LDG,
+    FEATURE_HALF,
+    FEATURE_DOUBLE_ATOMIC_ADD,
+    FEATURE_SCOPED_ATOMICS,
+    FEATURE_COOPERATIVE,
+    FEATURE_MASKLESS,
+    FEATURE_MATCH,
+    FEATURE_NARROW_ATOMICS,
+    FEATURE_REDUCE,
+    FEATURE_BFLOAT_ATOMICS,
+};
+
 struct feature {
     const char *name;
     unsigned first; /* the capability that brought it */
@@ -45,6 +71,12 @@ const struct capability *capability_parse(const char *text, struct error *error)
 
 const struct capability *capability_table(size_t *count);
 const struct feature *capability_features(size_t *count);
+
+/* The feature if the capability does not have it, else NULL. */
+const struct feature *capability_lacks(const struct capability *capability, enum feature_id id);
+
+/* The shared memory that the hardware sets aside for a block that asks for this much. */
+uint64_t capability_round_shared(const struct capability *capability, uint64_t bytes);
 
 /* How many such blocks one multiprocessor holds at once. */
 unsigned capability_occupancy(const struct capability *capability, unsigned block_threads,

@@ -41,6 +41,7 @@ struct module {
     uint32_t traits;
     bool is_plain;
     struct plain_support plain;
+    struct module_state *state;
 };
 
 /* The units must outlive the module. `inside` is any address in their executable or shared object.
@@ -53,8 +54,22 @@ void module_remove(struct module *module);
 
 struct place module_site_place(const struct cuemu_site *site);
 struct place module_variable_place(const struct cuemu_variable *variable);
+struct place module_kernel_place(const struct kernel *kernel);
+
+/* The directory in which a source file of this name was compiled, interned; or NULL. */
+const char *module_directory_of(const char *file);
 
 /* The site with this id, or NULL. */
 const struct cuemu_site *module_site(uint32_t id);
+
+/* Every site's id is below this. */
+uint32_t module_site_limit(void);
+
+/* A site for an address in a plain module's code. It lasts as long as the module. */
+const struct cuemu_site *module_site_at(const struct module *module, uintptr_t pc);
+
+/* Whether the range lies in the module's code or constant data. */
+bool module_is_read_only(const struct module *module, uint64_t address, uint64_t size);
+bool module_is_callee(const struct module *module, void (*function)(void));
 
 #endif

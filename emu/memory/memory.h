@@ -77,6 +77,9 @@ struct region *memory_variable(struct memory *memory, const struct cuemu_variabl
  */
 void memory_bind_managed(struct memory *memory, const struct cuemu_variable *variable, void *host);
 
+/* A region without storage, for a variable that lives in a block or a thread. */
+struct region memory_describe_variable(const struct cuemu_variable *variable);
+
 /* Gives every variable its initial value again. */
 void memory_reset_variables(struct memory *memory);
 
@@ -85,6 +88,12 @@ struct region *memory_find(struct memory *memory, uint64_t address);
 
 /* Whether the address lies in the range that is kept for device objects. */
 bool memory_is_device_address(uint64_t address);
+
+/* After memory_begin_trial, allocations and frees of REGION_HEAP can be taken back. */
+void memory_begin_trial(struct memory *memory);
+void memory_undo_trial(struct memory *memory);
+void memory_end_trial(struct memory *memory);
+uint64_t memory_heap_bytes(const struct memory *memory);
 
 struct region *memory_first(const struct memory *memory);
 uint64_t memory_bytes_in_use(const struct memory *memory);
@@ -99,6 +108,9 @@ void region_fill(struct region *region, uint64_t offset, int value, uint64_t siz
 void region_copy(struct region *to, uint64_t to_offset, const struct region *from,
                  uint64_t from_offset, uint64_t size);
 void region_mark(struct region *region, uint64_t offset, uint64_t size, bool written);
+
+/* Stops keeping track: from now on every byte counts as written. */
+void region_forget_written(struct region *region);
 
 /* How many bytes of the range have been written. */
 uint64_t region_count_written(const struct region *region, uint64_t offset, uint64_t size);

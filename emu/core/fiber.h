@@ -1,0 +1,54 @@
+/* fiber.h - stacks, and switching between them. The only file that knows how.
+ *
+ * x86-64 swaps six registers; anything else, or a build with CUEMU_UCONTEXT, uses ucontext.
+ */
+#ifndef CUEMU_CORE_FIBER_H
+#define CUEMU_CORE_FIBER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if !defined(__x86_64__) && !defined(CUEMU_UCONTEXT)
+#define CUEMU_UCONTEXT
+#endif
+
+#ifdef CUEMU_UCONTEXT
+#include <ucontext.h>
+#endif
+
+enum {
+    /* A GPU's 512 KiB of local memory with room to spare, and then a reserve for the emulator. */
+    FIBER_STACK_BYTES = 832 * 1024,
+    FIBER_RESERVE_BYTES = 192 * 1024,
+    FIBER_GUARD_BYTES = 64 * 1024,
+};
+
+/* A zeroed fiber stands for the host thread's own stack. */
+struct fiber {
+#ifdef CUEMU_UCONTEXT
+    ucontext_t context;
+#else
+    void *stack_pointer;
+#endif
+    uintptr_t low, top;
+    void (*entry)(void);
+    struct fiber *next; /* for its owner's use */
+};
+
+/* NULL if the system has no room for another stack. */
+struct fiber *fiber_create(void);
+void fiber_destroy(struct fiber *fiber);
+
+/* How many fibers a process can count on having at once. */
+size_t fiber_limit(void);
+
+/* Forgets what the fiber was doing: the next switch to it calls entry, which must not return. */
+void fiber_prepare(struct fiber *fiber, void (*entry)(void));
+
+void fiber_switch(struct fiber *from, struct fiber *to);
+
+/* As fiber_switch, for a fiber that will not be resumed. */
+__attribute__((noreturn)) void fiber_leave(struct fiber *from, struct fiber *to);
+
+#endif

@@ -1,0 +1,67 @@
+#include "memory/bits.h"
+
+#include <string.h>
+
+/* The mask of the range's bits in its first byte, and how many they are. */
+static unsigned head_mask(uint64_t first, uint64_t count, unsigned *taken)
+{
+    const unsigned room = 8 - first % 8;
+    *taken = count < room ? (unsigned)count : room;
+    return ((1U << *taken) - 1) << first % 8;
+}
+
+void bits_set(unsigned char *bits, uint64_t first, uint64_t count, bool value)
+{
+    while (count) {
+        unsigned char *const byte = &bits[first / 8];
+        if (first % 8 == 0 && count >= 8) {
+            memset(byte, value ? 0xff : 0, count / 8);
+            first += count / 8 * 8;
+            count %= 8;
+            continue;
+        }
+        unsigned taken = 0;
+        const unsigned mask = head_mask(first, count, &taken);
+        if (!value)
+            __atomic_fetch_and(byte, ~mask, __ATOMIC_RELAXED);
+        else if ((*byte & mask) != mask)
+            __atomic_fetch_or(byte, mask, __ATOMIC_RELAXED);
+        first += taken;
+        count -= taken;
+    }
+}
+
+uint64_t bits_count(const unsigned char *bits, uint64_t first, uint64_t count)
+{
+    uint64_t total = 0;
+    while (count) {
+        unsigned taken = 64;
+        uint64_t word = 0;
+        uint64_t all = UINT64_MAX;
+        if (first % 8 == 0 && count >= 64) {
+            memcpy(&word, &bits[first / 8], sizeof word);
+        } else {
+            all = head_mask(first, count, &taken);
+            word = bits[first / 8] & all;
+        }
+        total += word == all ? taken : (unsigned)__builtin_popcountll(word);
+        first += taken;
+        count -= taken;
+    }
+    return total;
+}
+
+void bits_copy(unsigned char *to, uint64_t to_first, const unsigned char *from, uint64_t from_first,
+               uint64_t count)
+{
+    const uint64_t set = bits_count(from, from_first, count);
+    if (set == 0 || set == count) {
+        bits_set(to, to_first, count, set != 0);
+        return;
+    }
+    const bool backwards = to == from && to_first > from_first;
+    for (uint64_t step = 0; step < count; step++) {
+        const uint64_t i = backwards ? count - 1 - step : step;
+        bits_set(to, to_first + i, 1, bits_get(from, from_first + i));
+    }
+}

@@ -1,0 +1,356 @@
+#include "memory/memory.h"
+
+#include "base/alloc.h"
+#include "memory/address.h"
+#include "memory/bits.h"
+#include "memory/internal.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Storage is aligned for the widest moves that compiled code may make. */
+enum { STORAGE_ALIGNMENT = 64, GUARDED_ALIGNMENT = 16 };
+
+static const struct arena {
+    uint64_t low, high;
+    unsigned shift;
+} arenas[ARENA_COUNT] = {
+    [ARENA_FINE] = {ADDRESS_FINE, ADDRESS_VARIABLES, 20},
+    [ARENA_WIDE] = {ADDRESS_WIDE, ADDRESS_DENSE, 37},
+    [ARENA_DENSE] = {ADDRESS_DENSE, ADDRESS_HIGH, SLOT_SHIFT},
+};
+
+static const struct arena *arena_of(uint64_t address)
+{
+    for (size_t i = 0; i < ARENA_COUNT; i++)
+        if (address >= arenas[i].low && address < arenas[i].high)
+            return &arenas[i];
+    return NULL;
+}
+
+static uint64_t slot_of(const struct arena *arena, uint64_t address)
+{
+    return address >> arena->shift << arena->shift;
+}
+
+/* A quarter of a slot stays clear on each side of an object. */
+static uint64_t span_of(const struct arena *arena, uint64_t size)
+{
+    const uint64_t slot = (uint64_t)1 << arena->shift;
+    return slot_of(arena, size + slot / 2) + slot;
+}
+
+struct memory *memory_create(void)
+{
+    return alloc_zeroed(1, sizeof(struct memory));
+}
+
+bool object_back(struct object *object, bool track_written)
+{
+    struct region *const region = &object->region;
+    unsigned char *const storage = calloc(region->size + STORAGE_ALIGNMENT, 1);
+    object->storage = storage;
+    if (!storage)
+        return false;
+    region->host = storage + -(uintptr_t)storage % STORAGE_ALIGNMENT;
+    region->written = track_written ? calloc(bits_bytes(region->size), 1) : NULL;
+    return region->written || !track_written;
+}
+
+static void release_storage(struct object *object)
+{
+    struct region *const region = &object->region;
+    if (object->mapped_bytes)
+        munmap(address_pointer(region->base & -(uint64_t)getpagesize()), object->mapped_bytes);
+    free(object->storage);
+    free(region->written);
+    object->mapped_bytes = 0;
+    object->storage = NULL;
+    region->host = NULL;
+    region->written = NULL;
+}
+
+void object_destroy(void *object)
+{
+    release_storage(object);
+    free(object);
+}
+
+static void set_slots(struct memory *memory, const struct region *region, struct object *owner)
+{
+    const struct arena *const arena = arena_of(region->base);
+    const uint64_t first = slot_of(arena, region->base);
+    for (uint64_t at = 0; at < span_of(arena, region->size); at += (uint64_t)1 << arena->shift)
+        map_put(&memory->slots, first + at, owner);
+}
+
+static void evict(struct memory *memory, struct object *object)
+{
+    set_slots(memory, &object->region, NULL);
+    object_destroy(object);
+}
+
+void memory_destroy(struct memory *memory)
+{
+    if (!memory)
+        return;
+    memory_end_trial(memory);
+    for (size_t i = 0; i < memory->foreign_count; i++)
+        if (memory->foreign[i]->region.kind == REGION_REGISTERED)
+            object_destroy(memory->foreign[i]);
+    for (size_t i = 0; i < memory->slots.capacity; i++)
+        while (memory->slots.entries[i].value)
+            evict(memory, memory->slots.entries[i].value);
+    map_free(&memory->slots, NULL);
+    map_free(&memory->variables, object_destroy);
+    free(memory->foreign);
+    free(memory);
+}
+
+/* Finds slots for the region and sets its base. Slots are taken in turn, so the one freed longest
+ * ago is the first to be used again; wide ones are used once. */
+static bool place(struct memory *memory, enum arena_id id, struct region *region)
+{
+    const struct arena *const arena = &arenas[id];
+    const uint64_t slot = (uint64_t)1 << arena->shift;
+    const uint64_t length = arena->high - arena->low;
+    const uint64_t span = span_of(arena, region->size);
+    uint64_t *const next = &memory->next[id];
+    uint64_t run = 0;
+    for (uint64_t seen = 0; run < span; seen += slot, *next += slot) {
+        if (seen > length + span || (*next == length && id == ARENA_WIDE))
+            return false;
+        if (*next == length)
+            *next = run = 0;
+        const struct object *const owner = map_get(&memory->slots, arena->low + *next);
+        run = owner && owner->region.host ? 0 : run + slot;
+    }
+    const uint64_t first = arena->low + *next - span;
+    for (uint64_t at = first; at < first + span; at += slot) {
+        struct object *const owner = map_get(&memory->slots, at);
+        if (owner)
+            evict(memory, owner);
+    }
+    region->base = first + slot / 4;
+    /* Stagger the wide slots' objects, so that each has a window to itself. */
+    if (id == ARENA_WIDE)
+        region->base += ((first - arena->low) >> arena->shift << SLOT_SHIFT) + SLOT_MARGIN;
+    return true;
+}
+
+static bool place_anywhere(struct memory *memory, struct region *region)
+{
+    if (region->kind == REGION_HEAP)
+        return place(memory, ARENA_FINE, region);
+    if (place(memory, ARENA_WIDE, region))
+        return true;
+    /* Many small objects would leave the dense arena no run long enough for a large one. */
+    const bool crowded = memory->slots.count > (ADDRESS_HIGH - ADDRESS_DENSE) >> (SLOT_SHIFT + 1);
+    return place(memory, crowded && region->size < SLOT_MARGIN ? ARENA_FINE : ARENA_DENSE, region);
+}
+
+/* Another device of this process may have mapped a slot already; then the next is tried. */
+static bool place_mapped(struct memory *memory, struct object *object, bool guarded)
+{
+    struct region *const region = &object->region;
+    const uint64_t page = (uint64_t)getpagesize();
+    const size_t bytes = ((region->size ? region->size : 1) + page - 1) / page * page;
+    while (place_anywhere(memory, region)) {
+        void *const wanted = address_pointer(region->base);
+        void *const got =
+            mmap(wanted, bytes, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+        if (got == wanted) {
+            object->mapped_bytes = bytes;
+            if (guarded && region->size)
+                region->base += (bytes - region->size) / GUARDED_ALIGNMENT * GUARDED_ALIGNMENT;
+            region->host = address_pointer(region->base);
+            return true;
+        }
+        if (got != MAP_FAILED)
+            munmap(got, bytes);
+        else if (errno != EEXIST)
+            return false;
+    }
+    return false;
+}
+
+void object_list_foreign(struct memory *memory, struct object *object)
+{
+    *APPEND(memory->foreign, memory->foreign_count) = object;
+}
+
+void object_unlist_foreign(struct memory *memory, const struct object *object)
+{
+    for (size_t i = 0; i < memory->foreign_count; i++)
+        if (memory->foreign[i] == object)
+            memory->foreign[i] = memory->foreign[--memory->foreign_count];
+}
+
+static void account(struct memory *memory, const struct region *region, int64_t sign)
+{
+    const uint64_t change = (uint64_t)sign * region->size;
+    memory->bytes += region->kind == REGION_REGISTERED ? 0 : change;
+    memory->heap_bytes += region->kind == REGION_HEAP ? change : 0;
+}
+
+static void enlist(struct memory *memory, struct region *region)
+{
+    struct region *before = memory->last;
+    while (before && before->serial > region->serial)
+        before = before->previous;
+    region->previous = before;
+    region->next = before ? before->next : memory->first;
+    *(before ? &before->next : &memory->first) = region;
+    *(region->next ? &region->next->previous : &memory->last) = region;
+    account(memory, region, 1);
+}
+
+static void delist(struct memory *memory, struct region *region)
+{
+    *(region->previous ? &region->previous->next : &memory->first) = region->next;
+    *(region->next ? &region->next->previous : &memory->last) = region->previous;
+    region->next = region->previous = NULL;
+    account(memory, region, -1);
+}
+
+static bool give_room(struct memory *memory, struct object *object,
+                      const struct allocation *allocation)
+{
+    struct region *const region = &object->region;
+    if (region->kind == REGION_REGISTERED) {
+        region->host = allocation->host;
+        region->base = (uintptr_t)allocation->host;
+        object_list_foreign(memory, object);
+        return true;
+    }
+    if (region->is_real ? !place_mapped(memory, object, allocation->real_address)
+                        : !object_back(object, true) || !place_anywhere(memory, region))
+        return false;
+    set_slots(memory, region, object);
+    return true;
+}
+
+struct region *memory_allocate(struct memory *memory, const struct allocation *allocation,
+                               struct error *error)
+{
+    if (allocation->size > MAX_ALLOCATION_BYTES ||
+        memory->bytes + allocation->size > MAX_DEVICE_BYTES) {
+        error_set(error,
+                  "%" PRIu64 " bytes are too many: one allocation may have %" PRIu64
+                  " GiB, and all together %" PRIu64 " GiB",
+                  allocation->size, MAX_ALLOCATION_BYTES >> 30, MAX_DEVICE_BYTES >> 30);
+        return NULL;
+    }
+    const enum region_kind kind = allocation->kind;
+    const bool is_real = allocation->real_address || (kind != REGION_BUFFER && kind != REGION_HEAP);
+    struct object *const object = alloc_zeroed(1, sizeof *object);
+    object->region = (struct region){
+        .kind = kind,
+        .space = CUEMU_SPACE_GLOBAL,
+        .size = allocation->size,
+        .name = intern(allocation->name),
+        .element_type = intern(allocation->element_type),
+        .element_size = allocation->element_size,
+        .allocated = allocation->place,
+        .is_real = is_real,
+        .was_written = is_real,
+        .serial = ++memory->serial,
+    };
+    if (!give_room(memory, object, allocation)) {
+        object_destroy(object);
+        error_set(error, "out of memory: this machine has no room for %" PRIu64 " more bytes",
+                  allocation->size);
+        return NULL;
+    }
+    enlist(memory, &object->region);
+    return &object->region;
+}
+
+void memory_free(struct memory *memory, struct region *region, struct place place)
+{
+    if (region->is_freed || region->kind == REGION_VARIABLE)
+        return;
+    struct object *const object = (struct object *)region;
+    delist(memory, region);
+    region->is_freed = true;
+    region->freed = place;
+    if (region->kind == REGION_REGISTERED) {
+        object_unlist_foreign(memory, object);
+        object_destroy(object);
+    } else if (memory->in_trial) {
+        *APPEND(memory->trial_freed, memory->trial_freed_count) = object;
+    } else {
+        release_storage(object);
+    }
+}
+
+struct region *memory_find(struct memory *memory, uint64_t address)
+{
+    const struct arena *const arena = arena_of(address);
+    if (arena)
+        return map_get(&memory->slots, slot_of(arena, address));
+    const struct variable_slot *const slot = address_variable(address);
+    if (slot)
+        return memory_variable(memory, slot->variable);
+    for (size_t i = 0; i < memory->foreign_count; i++)
+        if (region_contains(&memory->foreign[i]->region, address, 1))
+            return &memory->foreign[i]->region;
+    return NULL;
+}
+
+bool memory_is_device_address(uint64_t address)
+{
+    return address >= ADDRESS_LOW && address < ADDRESS_HIGH;
+}
+
+void memory_begin_trial(struct memory *memory)
+{
+    memory->in_trial = true;
+    memory->trial_serial = memory->serial;
+    memcpy(memory->trial_next, memory->next, sizeof memory->next);
+}
+
+void memory_undo_trial(struct memory *memory)
+{
+    while (memory->trial_freed_count) {
+        struct region *const region = &memory->trial_freed[--memory->trial_freed_count]->region;
+        region->is_freed = false;
+        enlist(memory, region);
+    }
+    while (memory->last && memory->last->serial > memory->trial_serial) {
+        struct region *const region = memory->last;
+        delist(memory, region);
+        evict(memory, (struct object *)region);
+    }
+    memcpy(memory->next, memory->trial_next, sizeof memory->next);
+}
+
+void memory_end_trial(struct memory *memory)
+{
+    for (size_t i = 0; i < memory->trial_freed_count; i++)
+        release_storage(memory->trial_freed[i]);
+    free(memory->trial_freed);
+    memory->trial_freed = NULL;
+    memory->trial_freed_count = 0;
+    memory->in_trial = false;
+}
+
+struct region *memory_first(const struct memory *memory)
+{
+    return memory->first;
+}
+
+uint64_t memory_bytes_in_use(const struct memory *memory)
+{
+    return memory->bytes;
+}
+
+uint64_t memory_heap_bytes(const struct memory *memory)
+{
+    return memory->heap_bytes;
+}

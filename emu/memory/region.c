@@ -1,0 +1,72 @@
+#include "memory/bits.h"
+#include "memory/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+bool region_contains(const struct region *region, uint64_t address, uint64_t size)
+{
+    const uint64_t offset = address - region->base;
+    return offset <= region->size && size <= region->size - offset;
+}
+
+/* Huge pages save most of the time of a first write, but only a dense write should pay for them. */
+static void expect_dense_write(unsigned char *bytes, uint64_t size)
+{
+    const uint64_t skip = -(uintptr_t)bytes % HUGE_PAGE;
+    if (size >= skip + HUGE_PAGE)
+        madvise(bytes + skip, (size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+void region_mark(struct region *region, uint64_t offset, uint64_t size, bool written)
+{
+    if (region->written)
+        bits_set(region->written, offset, size, written);
+    region->was_written |= written && size;
+}
+
+void region_write(struct region *region, uint64_t offset, const void *from, uint64_t size)
+{
+    if (!size)
+        return;
+    expect_dense_write(region->host + offset, size);
+    memmove(region->host + offset, from, size);
+    region_mark(region, offset, size, true);
+}
+
+void region_fill(struct region *region, uint64_t offset, int value, uint64_t size)
+{
+    /* Fresh storage is zero already, and costs nothing until it is touched. */
+    if (size && (value || region->was_written || !region->written)) {
+        expect_dense_write(region->host + offset, size);
+        memset(region->host + offset, value, size);
+    }
+    region_mark(region, offset, size, true);
+}
+
+void region_copy(struct region *to, uint64_t to_offset, const struct region *from,
+                 uint64_t from_offset, uint64_t size)
+{
+    if (!to->written || !from->written) {
+        region_write(to, to_offset, from->host + from_offset, size);
+        return;
+    }
+    memmove(to->host + to_offset, from->host + from_offset, size);
+    bits_copy(to->written, to_offset, from->written, from_offset, size);
+    to->was_written |= from->was_written;
+}
+
+void region_forget_written(struct region *region)
+{
+    free(region->written);
+    region->written = NULL;
+    region->was_written = true;
+}
+
+uint64_t region_count_written(const struct region *region, uint64_t offset, uint64_t size)
+{
+    return region->written ? bits_count(region->written, offset, size) : size;
+}
