@@ -2,16 +2,13 @@
 #ifndef CUEMU_CLI_MESSAGE_H
 #define CUEMU_CLI_MESSAGE_H
 
-#include "base/text.h"
+#include <stddef.h>
 
 /* Prints the text as it is, except that it cannot send escapes to the terminal. */
 void message_print(const char *text);
 
 /* Prints "cuemu: " and the message, and returns exit status 2. */
 __attribute__((format(printf, 1, 2))) int message_trouble(const char *format, ...);
-
-/* Adds the word, quoted if a shell would otherwise change it. */
-void message_add_word(struct text *text, const char *word);
 
 /* The search for what a mistyped word was meant to be. Start from {.word = word}. */
 struct guess {

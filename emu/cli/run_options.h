@@ -2,7 +2,7 @@
 #ifndef CUEMU_CLI_RUN_OPTIONS_H
 #define CUEMU_CLI_RUN_OPTIONS_H
 
-#include "base/text.h"
+#include "base/words.h"
 #include "data/compare.h"
 #include "session/options.h"
 
@@ -14,11 +14,6 @@ struct setting {
 
 struct settings {
     struct setting *items;
-    size_t count;
-};
-
-struct words {
-    char **items; /* with a NULL after the last, unless there are none */
     size_t count;
 };
 
@@ -62,8 +57,5 @@ void run_options_free(struct run_options *options);
  * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments. */
 void run_options_replay(const struct run_options *options, const char *subcommand, uint64_t seed,
                         const char *extra, struct text *text);
-
-void words_add(struct words *words, const char *word);
-void words_free(struct words *words);
 
 #endif
