@@ -1,0 +1,2 @@
+/* cuPrintf.cu - the name under which programs include cuPrintf. libcuemu has the definitions. */
+#include <cuPrintf.cuh>
