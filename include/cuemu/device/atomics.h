@@ -1,0 +1,128 @@
+/* atomics.h - atomicAdd and its kin, at device, _block and _system scope, for CUDA's own types.
+ *
+ * The runtime does the operation, and checks that the capability has it.
+ */
+#ifndef CUEMU_DEVICE_ATOMICS_H
+#define CUEMU_DEVICE_ATOMICS_H
+
+#include "common.h"
+#include "vector_types.h"
+
+#define CUEMU_TYPE_OF_u16 CUEMU_TYPE_U16
+#define CUEMU_TYPE_OF_i32 CUEMU_TYPE_I32
+#define CUEMU_TYPE_OF_u32 CUEMU_TYPE_U32
+#define CUEMU_TYPE_OF_i64 CUEMU_TYPE_I64
+#define CUEMU_TYPE_OF_u64 CUEMU_TYPE_U64
+#define CUEMU_TYPE_OF_f32 CUEMU_TYPE_F32
+#define CUEMU_TYPE_OF_f64 CUEMU_TYPE_F64
+
+#define CUEMU_WRAP_TYPES(X, ...) X(unsigned, u32, __VA_ARGS__)
+#define CUEMU_SUB_TYPES(X, ...) CUEMU_WRAP_TYPES(X, __VA_ARGS__) X(int, i32, __VA_ARGS__)
+#define CUEMU_WORD_TYPES(X, ...)                                                                   \
+    CUEMU_SUB_TYPES(X, __VA_ARGS__) X(unsigned long long, u64, __VA_ARGS__)
+#define CUEMU_INTEGER_TYPES(X, ...) CUEMU_WORD_TYPES(X, __VA_ARGS__) X(long long, i64, __VA_ARGS__)
+#define CUEMU_CAS_TYPES(X, ...) CUEMU_WORD_TYPES(X, __VA_ARGS__) X(unsigned short, u16, __VA_ARGS__)
+#define CUEMU_EXCH_TYPES(X, ...) CUEMU_WORD_TYPES(X, __VA_ARGS__) X(float, f32, __VA_ARGS__)
+#define CUEMU_ADD_SCALARS(X, ...) CUEMU_EXCH_TYPES(X, __VA_ARGS__) X(double, f64, __VA_ARGS__)
+#define CUEMU_ADD_TYPES(X, ...)                                                                    \
+    CUEMU_ADD_SCALARS(X, __VA_ARGS__) X(float2, f32x2, __VA_ARGS__) X(float4, f32x4, __VA_ARGS__)
+
+#define CUEMU_ATOMIC_UPDATE(type, tag, name, atomic, scope)                                        \
+    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(type * address, type value)                   \
+    {                                                                                              \
+        union cuemu_bits in = {0}, out;                                                            \
+        in.tag = value;                                                                            \
+        out.all = cuemu_rt_atomic(cuemu_rt_here(),                                                 \
+                                  CUEMU_ATOMIC_FORM(atomic, CUEMU_TYPE_OF_##tag, scope), address,  \
+                                  in.all, 0);                                                      \
+        return out.tag;                                                                            \
+    }
+
+#define CUEMU_ATOMIC_COMPARE(type, tag, name, atomic, scope)                                       \
+    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(type * address, type expected, type value)    \
+    {                                                                                              \
+        return (type)cuemu_rt_atomic(cuemu_rt_here(),                                              \
+                                     CUEMU_ATOMIC_FORM(atomic, CUEMU_TYPE_OF_##tag, scope),        \
+                                     address, (unsigned long long)value & CUEMU_MASK_OF(type),     \
+                                     (unsigned long long)expected & CUEMU_MASK_OF(type));          \
+    }
+#define CUEMU_MASK_OF(type) (~0ULL >> (64 - 8 * sizeof(type)))
+
+#define CUEMU_ATOMIC_FAMILY(LIST, DEFINE, name, atomic)                                            \
+    LIST(DEFINE, name, atomic, CUEMU_SCOPE_DEVICE)                                                 \
+    LIST(DEFINE, name##_block, atomic, CUEMU_SCOPE_BLOCK)                                          \
+    LIST(DEFINE, name##_system, atomic, CUEMU_SCOPE_SYSTEM)
+
+CUEMU_ATOMIC_FAMILY(CUEMU_ADD_SCALARS, CUEMU_ATOMIC_UPDATE, atomicAdd, CUEMU_ATOMIC_ADD)
+CUEMU_ATOMIC_FAMILY(CUEMU_SUB_TYPES, CUEMU_ATOMIC_UPDATE, atomicSub, CUEMU_ATOMIC_SUB)
+CUEMU_ATOMIC_FAMILY(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_UPDATE, atomicExch, CUEMU_ATOMIC_EXCH)
+CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMin, CUEMU_ATOMIC_MIN)
+CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMax, CUEMU_ATOMIC_MAX)
+CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicInc, CUEMU_ATOMIC_INC)
+CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicDec, CUEMU_ATOMIC_DEC)
+CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicAnd, CUEMU_ATOMIC_AND)
+CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicOr, CUEMU_ATOMIC_OR)
+CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicXor, CUEMU_ATOMIC_XOR)
+CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOMIC_CAS)
+
+/* A vector addition is atomic for each member, not as a whole. */
+#define CUEMU_ATOMIC_ADD_VECTORS(name)                                                             \
+    CUEMU_REPLACEABLE float2 CUEMU_OVERLOAD(name, f32x2)(float2 * address, float2 value)           \
+    {                                                                                              \
+        CUEMU_REQUIRE(90, #name " of a float2");                                                   \
+        value.x = CUEMU_OVERLOAD(name, f32)(&address->x, value.x);                                 \
+        value.y = CUEMU_OVERLOAD(name, f32)(&address->y, value.y);                                 \
+        return value;                                                                              \
+    }                                                                                              \
+    CUEMU_REPLACEABLE float4 CUEMU_OVERLOAD(name, f32x4)(float4 * address, float4 value)           \
+    {                                                                                              \
+        CUEMU_REQUIRE(90, #name " of a float4");                                                   \
+        value.x = CUEMU_OVERLOAD(name, f32)(&address->x, value.x);                                 \
+        value.y = CUEMU_OVERLOAD(name, f32)(&address->y, value.y);                                 \
+        value.z = CUEMU_OVERLOAD(name, f32)(&address->z, value.z);                                 \
+        value.w = CUEMU_OVERLOAD(name, f32)(&address->w, value.w);                                 \
+        return value;                                                                              \
+    }
+
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd)
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_block)
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_system)
+
+#ifndef __cplusplus
+#define CUEMU_ATOMIC(LIST, name, p, ...) CUEMU_BY_POINTER(LIST, name, p)(p, __VA_ARGS__)
+#define atomicAdd(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd, __VA_ARGS__)
+#define atomicAdd_block(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_block, __VA_ARGS__)
+#define atomicAdd_system(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_system, __VA_ARGS__)
+#define atomicSub(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub, __VA_ARGS__)
+#define atomicSub_block(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_block, __VA_ARGS__)
+#define atomicSub_system(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_system, __VA_ARGS__)
+#define atomicExch(...) CUEMU_ATOMIC(CUEMU_EXCH_TYPES, atomicExch, __VA_ARGS__)
+#define atomicExch_block(...) CUEMU_ATOMIC(CUEMU_EXCH_TYPES, atomicExch_block, __VA_ARGS__)
+#define atomicExch_system(...) CUEMU_ATOMIC(CUEMU_EXCH_TYPES, atomicExch_system, __VA_ARGS__)
+#define atomicMin(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin, __VA_ARGS__)
+#define atomicMin_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_block, __VA_ARGS__)
+#define atomicMin_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_system, __VA_ARGS__)
+#define atomicMax(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMax, __VA_ARGS__)
+#define atomicMax_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMax_block, __VA_ARGS__)
+#define atomicMax_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMax_system, __VA_ARGS__)
+#define atomicInc(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicInc, __VA_ARGS__)
+#define atomicInc_block(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicInc_block, __VA_ARGS__)
+#define atomicInc_system(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicInc_system, __VA_ARGS__)
+#define atomicDec(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicDec, __VA_ARGS__)
+#define atomicDec_block(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicDec_block, __VA_ARGS__)
+#define atomicDec_system(...) CUEMU_ATOMIC(CUEMU_WRAP_TYPES, atomicDec_system, __VA_ARGS__)
+#define atomicAnd(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicAnd, __VA_ARGS__)
+#define atomicAnd_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicAnd_block, __VA_ARGS__)
+#define atomicAnd_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicAnd_system, __VA_ARGS__)
+#define atomicOr(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicOr, __VA_ARGS__)
+#define atomicOr_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicOr_block, __VA_ARGS__)
+#define atomicOr_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicOr_system, __VA_ARGS__)
+#define atomicXor(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor, __VA_ARGS__)
+#define atomicXor_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_block, __VA_ARGS__)
+#define atomicXor_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_system, __VA_ARGS__)
+#define atomicCAS(...) CUEMU_ATOMIC(CUEMU_CAS_TYPES, atomicCAS, __VA_ARGS__)
+#define atomicCAS_block(...) CUEMU_ATOMIC(CUEMU_CAS_TYPES, atomicCAS_block, __VA_ARGS__)
+#define atomicCAS_system(...) CUEMU_ATOMIC(CUEMU_CAS_TYPES, atomicCAS_system, __VA_ARGS__)
+#endif
+
+#endif
