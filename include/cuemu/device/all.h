@@ -16,7 +16,12 @@
 
 #include "atomics.h"
 #include "extensions.h"
+#include "integer.h"
+#include "maths.h"
+#include "memory_access.h"
 #include "min_max.h"
+#include "rounding.h"
+#include "simd.h"
 #include "threads.h"
 #include "vector_types.h"
 #include "warp.h"

@@ -29,6 +29,13 @@
 /* clang-format on */
 #endif
 
+/* A function whose body is one expression. */
+#define CUEMU_FORMULA(result, name, parameters, ...)                                               \
+    CUEMU_INLINE result name parameters                                                            \
+    {                                                                                              \
+        return __VA_ARGS__;                                                                        \
+    }
+
 #define CUEMU_REQUIRE(capability, what) cuemu_rt_require(cuemu_rt_here(), capability, what)
 
 /* For functions that host code may call too, where there is no site and no capability. */

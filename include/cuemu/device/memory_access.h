@@ -1,0 +1,87 @@
+/* memory_access.h - loads and stores with cache hints, and which space an address is in.
+ *
+ * There is no cache, so these are ordinary checked accesses. __ldcv and __stwt, which go to memory
+ * every time, count as volatile when they move a scalar.
+ */
+#ifndef CUEMU_DEVICE_MEMORY_ACCESS_H
+#define CUEMU_DEVICE_MEMORY_ACCESS_H
+
+#include "common.h"
+
+#ifdef __cplusplus
+/* The functions below take any pointer through this, so a program's own __ldg(const T *) is more
+ * specialised, and never ambiguous. */
+template <class Pointer> struct cuemu_pointee {};
+template <class T> struct cuemu_pointee<T *> {
+    typedef T type;
+};
+template <class T> struct cuemu_pointee<const T *> {
+    typedef T type;
+};
+
+/* C++ cannot copy a volatile struct. */
+template <class T, bool is_class = __is_class(T)> struct cuemu_uncached {
+    typedef volatile T type;
+};
+template <class T> struct cuemu_uncached<T, true> {
+    typedef T type;
+};
+
+#define CUEMU_HINTED_LOAD(name, accessed)                                                          \
+    template <class Pointer, class T = typename cuemu_pointee<Pointer>::type>                      \
+    CUEMU_INLINE T name(Pointer address)                                                           \
+    {                                                                                              \
+        CUEMU_REQUIRE(32, #name);                                                                  \
+        return *(const accessed *)address;                                                         \
+    }
+
+#define CUEMU_HINTED_STORE(name, accessed)                                                         \
+    template <class T> CUEMU_INLINE void name(T *address, typename cuemu_pointee<T *>::type value) \
+    {                                                                                              \
+        CUEMU_REQUIRE(32, #name);                                                                  \
+        *(accessed *)address = value;                                                              \
+    }
+
+CUEMU_HINTED_LOAD(__ldg, T)
+CUEMU_HINTED_LOAD(__ldca, T)
+CUEMU_HINTED_LOAD(__ldcg, T)
+CUEMU_HINTED_LOAD(__ldcs, T)
+CUEMU_HINTED_LOAD(__ldlu, T)
+CUEMU_HINTED_LOAD(__ldcv, typename cuemu_uncached<T>::type)
+CUEMU_HINTED_STORE(__stwb, T)
+CUEMU_HINTED_STORE(__stcg, T)
+CUEMU_HINTED_STORE(__stcs, T)
+CUEMU_HINTED_STORE(__stwt, typename cuemu_uncached<T>::type)
+#else
+#define CUEMU_UNCACHED(address) ((volatile __typeof__(*(address)) *)(address))
+#define CUEMU_HINTED(name, access) (CUEMU_REQUIRE(32, #name), access)
+
+#define __ldg(address) CUEMU_HINTED(__ldg, *(address))
+#define __ldca(address) CUEMU_HINTED(__ldca, *(address))
+#define __ldcg(address) CUEMU_HINTED(__ldcg, *(address))
+#define __ldcs(address) CUEMU_HINTED(__ldcs, *(address))
+#define __ldlu(address) CUEMU_HINTED(__ldlu, *(address))
+#define __ldcv(address) CUEMU_HINTED(__ldcv, *CUEMU_UNCACHED(address))
+#define __stwb(address, ...) CUEMU_HINTED(__stwb, (void)(*(address) = (__VA_ARGS__)))
+#define __stcg(address, ...) CUEMU_HINTED(__stcg, (void)(*(address) = (__VA_ARGS__)))
+#define __stcs(address, ...) CUEMU_HINTED(__stcs, (void)(*(address) = (__VA_ARGS__)))
+#define __stwt(address, ...) CUEMU_HINTED(__stwt, (void)(*CUEMU_UNCACHED(address) = (__VA_ARGS__)))
+#endif
+
+CUEMU_FORMULA(unsigned, __isShared, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_SHARED)
+CUEMU_FORMULA(unsigned, __isConstant, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_CONSTANT)
+CUEMU_FORMULA(unsigned, __isLocal, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_LOCAL)
+
+/* On a GPU, global memory is whatever lies outside the windows of the other spaces. */
+CUEMU_FORMULA(unsigned, __isGlobal, (const void *p),
+              !__isShared(p) && !__isConstant(p) && !__isLocal(p))
+
+CUEMU_FORMULA(size_t, __cvta_generic_to_global, (const void *p), (size_t)p)
+CUEMU_FORMULA(void *, __cvta_global_to_generic, (size_t address), (void *)address)
+
+/* A promise to the optimiser, whose argument is not evaluated. */
+#ifndef __clang__
+#define __builtin_assume(condition) ((void)sizeof(!(condition)))
+#endif
+
+#endif
