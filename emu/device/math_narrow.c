@@ -50,7 +50,8 @@ static uint64_t round_magnitude(const struct format *format, double value, int r
     uint64_t significand = (bits & (one - 1)) | one;
 
     int above_least = exponent - format->least_exponent;
-    int dropped = DOUBLE_FRACTION_BITS - format->fraction_bits - (above_least < 0 ? above_least : 0);
+    int dropped =
+        DOUBLE_FRACTION_BITS - format->fraction_bits - (above_least < 0 ? above_least : 0);
     if (dropped > 63)
         dropped = 63;
     uint64_t kept = significand >> dropped, rest = significand - (kept << dropped);

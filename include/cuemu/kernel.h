@@ -21,6 +21,7 @@
 
 #if defined(__NVCC__) && !defined(__CUEMU__)
 #include "device/extensions.h"
+#define CUEMU_DYNAMIC_SHARED(type, name) extern __shared__ type name[]
 #else
 #include "device/all.h"
 #endif
@@ -47,9 +48,8 @@
 
 /* <assert.h> redefines assert whenever it is included, so what assert calls is replaced instead. */
 #define __assert_fail cuemu_assert_fail
-CUEMU_INLINE __attribute__((noreturn)) void cuemu_assert_fail(const char *condition,
-                                                              const char *file, unsigned line,
-                                                              const char *function)
+CUEMU_INLINE __attribute__((noreturn)) void
+cuemu_assert_fail(const char *condition, const char *file, unsigned line, const char *function)
 {
     (void)file, (void)line, (void)function;
     cuemu_rt_assert_failed(cuemu_rt_here(), condition);

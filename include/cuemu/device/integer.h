@@ -55,13 +55,12 @@ CUEMU_FUNNEL_SHIFT(__funnelshift_rc, CUEMU_JOIN(low, high) >> (shift < 32 ? shif
 #define CUEMU_SIGNED24(x) ((unsigned)((int)((unsigned)(x) << 8) >> 8))
 CUEMU_FORMULA(int, __mul24, (int a, int b), (int)(CUEMU_SIGNED24(a) * CUEMU_SIGNED24(b)))
 CUEMU_FORMULA(unsigned, __umul24, (unsigned a, unsigned b), (a & 0xffffff) * (b & 0xffffff))
-CUEMU_FORMULA(int, __mulhi, (int a, int b), (int)((long long)a * b >> 32))
+CUEMU_FORMULA(int, __mulhi, (int a, int b), (int)((long long)a *b >> 32))
 CUEMU_FORMULA(unsigned, __umulhi, (unsigned a, unsigned b),
-              (unsigned)((unsigned long long)a * b >> 32))
-CUEMU_FORMULA(long long, __mul64hi, (long long a, long long b),
-              (long long)((__int128_t)a * b >> 64))
+              (unsigned)((unsigned long long)a *b >> 32))
+CUEMU_FORMULA(long long, __mul64hi, (long long a, long long b), (long long)((__int128_t)a *b >> 64))
 CUEMU_FORMULA(unsigned long long, __umul64hi, (unsigned long long a, unsigned long long b),
-              (unsigned long long)((__uint128_t)a * b >> 64))
+              (unsigned long long)((__uint128_t)a *b >> 64))
 
 CUEMU_FORMULA(int, __hadd, (int a, int b), (int)(((long long)a + b) >> 1))
 CUEMU_FORMULA(int, __rhadd, (int a, int b), (int)(((long long)a + b + 1) >> 1))

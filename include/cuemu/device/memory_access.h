@@ -11,7 +11,8 @@
 #ifdef __cplusplus
 /* The functions below take any pointer through this, so a program's own __ldg(const T *) is more
  * specialised, and never ambiguous. */
-template <class Pointer> struct cuemu_pointee {};
+template <class Pointer> struct cuemu_pointee {
+};
 template <class T> struct cuemu_pointee<T *> {
     typedef T type;
 };

@@ -7,10 +7,10 @@
 #include "vector_types.h"
 
 /* Programs use these names for their own variables and members too, so they cannot be macros. */
-CUEMU_EXTERN_C CUEMU_EXPORT const CUEMU_TLS uint3 threadIdx;
-CUEMU_EXTERN_C CUEMU_EXPORT const CUEMU_TLS uint3 blockIdx;
-CUEMU_EXTERN_C CUEMU_EXPORT const CUEMU_TLS dim3 blockDim;
-CUEMU_EXTERN_C CUEMU_EXPORT const CUEMU_TLS dim3 gridDim;
+CUEMU_EXTERN_C CUEMU_EXPORT CUEMU_TLS const uint3 threadIdx;
+CUEMU_EXTERN_C CUEMU_EXPORT CUEMU_TLS const uint3 blockIdx;
+CUEMU_EXTERN_C CUEMU_EXPORT CUEMU_TLS const dim3 blockDim;
+CUEMU_EXTERN_C CUEMU_EXPORT CUEMU_TLS const dim3 gridDim;
 
 #ifdef __cplusplus
 static const int warpSize = 32;

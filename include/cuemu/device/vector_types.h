@@ -56,18 +56,18 @@ CUEMU_WIDE_VECTORS(double, double)
 #define CUEMU_CONSTEXPR
 #endif
 
-/* What CUEMU_INLINE is to a free function, for a member. */
-#define CUEMU_METHOD __attribute__((always_inline, artificial)) inline
-
 typedef struct dim3 {
     unsigned x, y, z;
 #ifdef __cplusplus
-    CUEMU_METHOD CUEMU_CONSTEXPR dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1)
+    CUEMU_MEMBER CUEMU_CONSTEXPR dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1)
         : x(nx), y(ny), z(nz)
     {
     }
-    CUEMU_METHOD CUEMU_CONSTEXPR dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
-    CUEMU_METHOD CUEMU_CONSTEXPR operator uint3() const { return uint3{x, y, z}; }
+    CUEMU_MEMBER CUEMU_CONSTEXPR dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
+    CUEMU_MEMBER CUEMU_CONSTEXPR operator uint3() const
+    {
+        return uint3{x, y, z};
+    }
 #endif
 } dim3;
 
