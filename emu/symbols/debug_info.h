@@ -35,6 +35,10 @@ bool debug_info_function(uintptr_t pc, Dwarf_Die *function);
  * several with that name the one declared at `line` wins. */
 bool debug_info_variable(uintptr_t pc, const char *name, unsigned line, Dwarf_Die *variable);
 
+/* Every variable that debug_info_variable would choose from: a template has one for each instance.
+ * Those declared at `line`, if any are. Returns how many, and an array to free. */
+size_t debug_info_variables(uintptr_t pc, const char *name, unsigned line, Dwarf_Die **variables);
+
 /* The interned name of the ELF symbol that holds the address, or NULL. `offset` may be NULL. */
 const char *debug_info_symbol(uintptr_t address, uintptr_t *offset);
 

@@ -41,7 +41,7 @@ struct library *library_open(const char *path, struct error *error);
 /* The executable or shared object of this process that holds the address. Close it as any other. */
 struct library *library_at(const void *address, struct error *error);
 
-/* The running executable and each of its shared objects that has units, in load order. The caller
+/* The running executable and each of its shared objects with device code, in load order. The caller
  * frees the array and closes each library. There may be none. */
 bool library_open_linked(struct library ***libraries, size_t *count, struct error *error);
 

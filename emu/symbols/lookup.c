@@ -1,0 +1,233 @@
+/* lookup.c - finding a library's kernels and variables, and telling what it was built for. */
+#include "symbols/library.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "symbols/die.h"
+#include "symbols/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CANDIDATES_LISTED = 20 };
+
+static const char plain_notice[] =
+    "built without cuemu's plugin, so the race, uninitialized, misaligned and exact out-of-bounds "
+    "checks are off (guard pages remain); build it with `cuemu cc` to get them";
+
+static unsigned arch_of(const struct module *module, bool *given)
+{
+    *given = false;
+    if (module->is_plain || !module->unit_count)
+        return 0;
+    for (size_t i = 0; i < module->unit_count; i++) {
+        *given = module->units[i]->arch_given;
+        if (*given)
+            return module->units[i]->arch / 10;
+    }
+    return module->units[0]->arch / 10;
+}
+
+unsigned library_arch(const struct library *library, bool *given)
+{
+    bool unwanted;
+    return arch_of(library->module, given ? given : &unwanted);
+}
+
+const char *library_plain_notice(const struct library *library)
+{
+    return library->module->is_plain ? plain_notice : NULL;
+}
+
+char *library_choose_capability(const struct module *module, const struct capability **capability,
+                                bool *is_chosen)
+{
+    if (module->is_plain)
+        return alloc_string(plain_notice);
+    bool given = false;
+    const unsigned arch = arch_of(module, &given);
+    if (given && !*is_chosen && capability_find(arch)) {
+        *capability = capability_find(arch);
+        *is_chosen = true;
+    }
+    if (!arch || arch == (*capability)->number)
+        return NULL;
+    return alloc_format("%s was built with __CUDA_ARCH__ %u but runs under the rules of %s; if its "
+                        "code depends on that, build it with -arch=sm_%u",
+                        module->units[0]->file, 10 * arch, (*capability)->name,
+                        (*capability)->number);
+}
+
+/* How well a name fits, the best last. */
+enum fit { FIT_NONE, FIT_TEMPLATE, FIT_UNQUALIFIED, FIT_NAME, FIT_SYMBOL };
+
+static enum fit fit_of(const char *full, const char *name)
+{
+    if (die_name_ends_in(full, name))
+        return die_name_ends_in(name, full) ? FIT_NAME : FIT_UNQUALIFIED;
+    char *const bare = alloc_format("%.*s", (int)strcspn(full, "<"), full);
+    const bool fits = die_name_ends_in(bare, name);
+    free(bare);
+    return fits ? FIT_TEMPLATE : FIT_NONE;
+}
+
+static enum fit kernel_fit(const struct kernel *kernel, const char *name)
+{
+    if (!name)
+        return FIT_NAME;
+    /* A C function's symbol is its name, and must not hide a C++ overload of it. */
+    if (strcmp(kernel->info->symbol, name) == 0 && strcmp(kernel->info->name, name) != 0)
+        return FIT_SYMBOL;
+    return fit_of(kernel->info->name, name);
+}
+
+/* A template that two files instantiate is listed by both, and is still one kernel. */
+static bool is_repeat(const struct module *module, size_t index)
+{
+    const struct cuemu_kernel *const info = module->kernels[index].info;
+    for (size_t i = 0; i < index; i++) {
+        const struct cuemu_kernel *const other = module->kernels[i].info;
+        if (other->line == info->line && strcmp(other->symbol, info->symbol) == 0 &&
+            strcmp(other->key, info->key) == 0 && strcmp(other->file, info->file) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void list_kernels(struct text *out, const struct module *module, const char *name,
+                         enum fit fit)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        const struct kernel *const kernel = &module->kernels[i];
+        if (kernel_fit(kernel, name) != fit || is_repeat(module, i) || ++count > CANDIDATES_LISTED)
+            continue;
+        text_addf(out, "\n  %s", type_kernel_signature(kernel));
+        if (name && fit != FIT_NONE && strcmp(kernel->info->symbol, kernel->info->name) != 0)
+            text_addf(out, "  %s", kernel->info->symbol);
+    }
+    if (count > CANDIDATES_LISTED)
+        text_addf(out, "\n  and %zu more, which `cuemu info` lists", count - CANDIDATES_LISTED);
+}
+
+const struct kernel *library_find_kernel(const struct library *library, const char *name,
+                                         struct error *error)
+{
+    const struct module *const module = library->module;
+    const struct kernel *best = NULL;
+    enum fit best_fit = FIT_NONE;
+    size_t count = 0;
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        const enum fit fit = kernel_fit(&module->kernels[i], name);
+        if (fit > best_fit) {
+            best = &module->kernels[i];
+            best_fit = fit;
+            count = 1;
+        } else if (best && fit == best_fit && !is_repeat(module, i)) {
+            count++;
+        }
+    }
+    if (count == 1)
+        return best;
+    struct text list = {0};
+    list_kernels(&list, module, name, best_fit);
+    if (!module->kernel_count)
+        error_set(error,
+                  "%s has no kernel: mark one __global__, and instantiate it if it is a template",
+                  library->path);
+    else if (!name)
+        error_set(error, "%s has %zu kernels; choose one with --kernel NAME:%s", library->path,
+                  count, text_string(&list));
+    else if (count)
+        error_set(error, "'%s' fits %zu kernels; give one's full or mangled name:%s", name, count,
+                  text_string(&list));
+    else
+        error_set(error, "%s has no kernel named '%s'; it has:%s", library->path, name,
+                  text_string(&list));
+    text_free(&list);
+    return NULL;
+}
+
+static const struct kernel *kernel_with_key(const struct module *module, const char *key,
+                                            const char *file)
+{
+    const struct kernel *found = NULL;
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        const struct kernel *const kernel = &module->kernels[i];
+        if (strcmp(kernel->info->key, key) == 0 &&
+            (!found || strcmp(kernel->unit->file, file) == 0))
+            found = kernel;
+    }
+    return found;
+}
+
+const struct kernel *library_kernel_at(const struct library *library, const void *function)
+{
+    const struct module *const module = library->module;
+    for (size_t i = 0; i < module->kernel_count; i++)
+        if ((const void *)module->kernels[i].info->entry == function)
+            return &module->kernels[i];
+    for (size_t i = 0; i < library->host_unit_count; i++) {
+        const struct cuemu_host_unit *const unit = library->host_units[i];
+        for (size_t j = 0; j < unit->symbol_count; j++)
+            if (unit->symbols[j].address == function)
+                return kernel_with_key(module, unit->symbols[j].key, unit->file);
+    }
+    return NULL;
+}
+
+static bool can_be_set(const struct cuemu_variable *variable)
+{
+    return variable->storage <= CUEMU_STORAGE_MANAGED && !(variable->flags & CUEMU_VARIABLE_EXTERN);
+}
+
+static void list_variables(struct text *out, const struct module *module, const char *name,
+                           enum fit fit)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < module->unit_count; i++) {
+        for (size_t j = 0; j < module->units[i]->variable_count; j++) {
+            const struct cuemu_variable *const variable = &module->units[i]->variables[j];
+            if (can_be_set(variable) && fit_of(variable->name, name) == fit &&
+                ++count <= CANDIDATES_LISTED)
+                text_addf(out, "\n  %s  (%s:%u)",
+                          type_declaration(type_of_variable(variable), variable->name),
+                          variable->file, variable->line);
+        }
+    }
+    if (count > CANDIDATES_LISTED)
+        text_addf(out, "\n  and %zu more, which `cuemu info` lists", count - CANDIDATES_LISTED);
+}
+
+const struct cuemu_variable *library_find_variable(const struct library *library, const char *name,
+                                                   struct error *error)
+{
+    const struct module *const module = library->module;
+    const struct cuemu_variable *best = NULL;
+    enum fit best_fit = FIT_NONE;
+    bool is_ambiguous = false;
+    for (size_t i = 0; i < module->unit_count; i++) {
+        for (size_t j = 0; j < module->units[i]->variable_count; j++) {
+            const struct cuemu_variable *const variable = &module->units[i]->variables[j];
+            const enum fit fit = can_be_set(variable) ? fit_of(variable->name, name) : FIT_NONE;
+            if (fit > best_fit) {
+                best = variable;
+                best_fit = fit;
+                is_ambiguous = false;
+            } else if (best && fit == best_fit && variable->address != best->address) {
+                is_ambiguous = true;
+            }
+        }
+    }
+    if (best && !is_ambiguous)
+        return best;
+    struct text list = {0};
+    list_variables(&list, module, name, best_fit);
+    if (best)
+        error_set(error, "'%s' fits several variables:%s", name, text_string(&list));
+    else
+        error_set(error, "%s has no __constant__ or __device__ variable named '%s'%s%s",
+                  library->path, name, list.length ? "; it has:" : "", text_string(&list));
+    text_free(&list);
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* plain_call.h - calling a function whose parameters are known only from its debug information. */
+#ifndef CUEMU_SYMBOLS_PLAIN_CALL_H
+#define CUEMU_SYMBOLS_PLAIN_CALL_H
+
+#include "symbols/type.h"
+
+struct plain_call;
+
+/* Refuses a parameter that it could not be sure to pass as the compiler would. */
+struct plain_call *plain_call_prepare(const struct type *const *types, unsigned count,
+                                      struct error *error);
+void plain_call_make(struct plain_call *call, void (*function)(void), void *const *args);
+void plain_call_free(struct plain_call *call);
+
+#endif
