@@ -257,7 +257,7 @@ static bool has_device_code(const struct loaded *object)
     if (!elf_file_open(&file, object->path, false, NULL))
         return false;
     const bool found = elf_file_section(&file, CUEMU_UNIT_SECTION, NULL) ||
- elf_file_section(&file, PLAIN_KERNEL_SECTION, NULL);
+                       elf_file_section(&file, PLAIN_KERNEL_SECTION, NULL);
     elf_file_close(&file);
     return found;
 }

@@ -38,6 +38,10 @@
 #define __launch_bounds__(...)
 #define __shared__ static __attribute__((section("cuemu_shared")))
 
+/* With no unit to carry the version, this lets the loader refuse a build for another cuemu. */
+static const uint32_t cuemu_plain_version __attribute__((used, section("cuemu_plain_abi"))) =
+    CUEMU_ABI_VERSION;
+
 /* C emits no body for a function that is only inline, so each call has to be inlined. */
 #ifdef __cplusplus
 #define __forceinline__ __inline__
