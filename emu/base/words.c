@@ -5,6 +5,43 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void words_take(struct words *words, char *word)
+{
+    words->items = alloc_resize(words->items, words->count + 2, sizeof(char *));
+    words->items[words->count++] = word;
+    words->items[words->count] = NULL;
+}
+
+void words_add(struct words *words, const char *word)
+{
+    words_take(words, alloc_string(word));
+}
+
+void words_addf(struct words *words, const char *format, ...)
+{
+    struct text word = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&word, format, arguments);
+    va_end(arguments);
+    words_take(words, text_take(&word));
+}
+
+void words_add_list(struct words *words, ...)
+{
+    va_list arguments;
+    va_start(arguments, words);
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        words_add(words, word);
+    va_end(arguments);
+}
+
+void words_add_all(struct words *words, const struct words *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        words_add(words, more->items[i]);
+}
+
 static const char blanks[] = " \t\r\n";
 
 /* Returns where the word ends, or NULL if a quote is left open. */
@@ -38,7 +75,7 @@ bool words_split(struct words *words, const char *line, struct error *error)
             text_free(&word);
             return FAIL(error, "a quote is not closed in: %s", at);
         }
-        *APPEND(words->items, words->count) = text_take(&word);
+        words_take(words, text_take(&word));
         at = end;
     }
     return true;
@@ -70,4 +107,10 @@ void words_quote(struct text *out, const char *word)
             text_add_bytes(out, word, 1);
     }
     text_add(out, "'");
+}
+
+void words_quote_all(struct text *out, const struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        words_quote(out, words->items[i]);
 }

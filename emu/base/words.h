@@ -5,11 +5,18 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Start from {0}. */
+/* It owns its strings. Start from {0}. A NULL follows the last item, unless there are none. */
 struct words {
     char **items;
     size_t count;
 };
+
+void words_add(struct words *words, const char *word);
+__attribute__((format(printf, 2, 3))) void words_addf(struct words *words, const char *format, ...);
+__attribute__((sentinel)) void words_add_list(struct words *words, ...);
+void words_add_all(struct words *words, const struct words *more);
+
+#define WORDS_ADD(words, ...) words_add_list(words, __VA_ARGS__, NULL)
 
 /* Appends the line's words. Knows '...', "...", backslashes, and a # that starts a comment. */
 bool words_split(struct words *words, const char *line, struct error *error);
@@ -17,5 +24,6 @@ void words_free(struct words *words);
 
 /* Adds the word, quoted if a shell would need that, after a space unless the text is empty. */
 void words_quote(struct text *out, const char *word);
+void words_quote_all(struct text *out, const struct words *words);
 
 #endif

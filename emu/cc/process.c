@@ -10,69 +10,6 @@
 
 #include "base/alloc.h"
 
-static void words_take(struct words *words, char *word)
-{
-    words->items = alloc_resize(words->items, words->count + 2, sizeof(char *));
-    words->items[words->count++] = word;
-    words->items[words->count] = NULL;
-}
-
-void words_add(struct words *words, const char *word)
-{
-    words_take(words, alloc_string(word));
-}
-
-void words_addf(struct words *words, const char *format, ...)
-{
-    struct text word = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_addv(&word, format, arguments);
-    va_end(arguments);
-    words_take(words, text_take(&word));
-}
-
-void words_add_list(struct words *words, ...)
-{
-    va_list arguments;
-    va_start(arguments, words);
-    for (const char *word; (word = va_arg(arguments, const char *));)
-        words_add(words, word);
-    va_end(arguments);
-}
-
-void words_add_all(struct words *words, const struct words *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        words_add(words, more->items[i]);
-}
-
-void words_free(struct words *words)
-{
-    for (size_t i = 0; i < words->count; i++)
-        free(words->items[i]);
-    free(words->items);
-    *words = (struct words){0};
-}
-
-void words_quote(const struct words *words, struct text *text)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
-    for (size_t i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
-        text_add(text, i ? " " : "");
-        if (*word && !word[strspn(word, plain)]) {
-            text_add(text, word);
-            continue;
-        }
-        text_add(text, "'");
-        for (; *word; word++)
-            text_addf(text, *word == '\'' ? "'\\'%c" : "%c", *word);
-        text_add(text, "'");
-    }
-}
-
 static bool is_overridden(const char *variable, const struct words *settings)
 {
     size_t length = strcspn(variable, "=") + 1;

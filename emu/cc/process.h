@@ -6,23 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-
-/* An argument vector that owns its strings. Start from {0}. A NULL follows the last item. */
-struct words {
-    char **items;
-    size_t count;
-};
-
-void words_add(struct words *words, const char *word);
-__attribute__((format(printf, 2, 3))) void words_addf(struct words *words, const char *format, ...);
-__attribute__((sentinel)) void words_add_list(struct words *words, ...);
-void words_add_all(struct words *words, const struct words *more);
-void words_free(struct words *words);
-
-#define WORDS_ADD(words, ...) words_add_list(words, __VA_ARGS__, NULL)
-
-/* Appends the words as one would type them in a shell, for showing to the user. */
-void words_quote(const struct words *words, struct text *text);
+#include "base/words.h"
 
 /* Fill in the first members and leave the rest zero. */
 struct process {
