@@ -73,16 +73,34 @@ static enum verdict judge(struct number actual, struct number expected,
     }
     long double gap = fabsl(a - e);
     uint64_t ulps = ulps_between(actual, expected);
-    widen(needed,
-          (struct tolerance){e == 0 ? INFINITY : rounded_up(gap / fabsl(e)), rounded_up(gap), ulps});
+    widen(needed, (struct tolerance){e == 0 ? INFINITY : rounded_up(gap / fabsl(e)),
+                                     rounded_up(gap), ulps});
     bool passes = gap <= tolerance->atol + tolerance->rtol * fabsl(e) ||
                   (ulps != UINT64_MAX && ulps <= tolerance->ulp);
     return passes ? VERDICT_CLOSE : VERDICT_WRONG;
 }
 
+static struct unequal unequal_of(struct number actual, struct number expected, struct mismatch at,
+                                 enum verdict verdict)
+{
+    long double a = scalar_value(actual.scalar, actual.bits);
+    long double e = scalar_value(expected.scalar, expected.bits);
+    bool has_ulps = isfinite(a) && isfinite(e) && a != e;
+    return (struct unequal){at, a, e, has_ulps ? ulps_between(actual, expected) : UINT64_MAX,
+                            verdict != VERDICT_WRONG};
+}
+
 bool compare_arrays(const struct array *actual, const struct array *expected,
                     const struct tolerance *tolerance, enum unwritten_rule rule,
                     struct comparison *comparison)
+{
+    return compare_visiting(actual, expected, tolerance, rule, comparison, NULL, NULL);
+}
+
+bool compare_visiting(const struct array *actual, const struct array *expected,
+                      const struct tolerance *tolerance, enum unwritten_rule rule,
+                      struct comparison *comparison,
+                      void (*visit)(void *context, const struct unequal *pair), void *context)
 {
     *comparison = (struct comparison){0};
     size_t width = actual->layout.field_count, expected_width = expected->layout.field_count;
@@ -94,9 +112,14 @@ bool compare_arrays(const struct array *actual, const struct array *expected,
     for (; at.index < actual->count; at.index++) {
         enum verdict worst = VERDICT_EQUAL;
         for (at.field = 0; at.field < width; at.field++) {
-            enum verdict verdict = judge(number_at(actual, at.index, at.field),
-                                         number_at(expected, at.expected_index, at.expected_field),
-                                         tolerance, rule, &comparison->needed);
+            struct number a = number_at(actual, at.index, at.field);
+            struct number e = number_at(expected, at.expected_index, at.expected_field);
+            enum verdict verdict = judge(a, e, tolerance, rule, &comparison->needed);
+            if (visit && a.is_written && e.is_written &&
+                (a.bits != e.bits || a.scalar != e.scalar)) {
+                struct unequal pair = unequal_of(a, e, at, verdict);
+                visit(context, &pair);
+            }
             if (verdict == VERDICT_WRONG && worst != VERDICT_WRONG &&
                 comparison->first_count < MISMATCHES_KEPT)
                 comparison->first[comparison->first_count++] = at;

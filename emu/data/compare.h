@@ -45,6 +45,20 @@ bool compare_arrays(const struct array *actual, const struct array *expected,
                     const struct tolerance *tolerance, enum unwritten_rule rule,
                     struct comparison *comparison);
 
+/* Two numbers that were both written, and whose bits are not the same. */
+struct unequal {
+    struct mismatch at;
+    long double actual, expected;
+    uint64_t ulps; /* UINT64_MAX unless they are finite floating-point values that differ */
+    bool passes;
+};
+
+/* As compare_arrays, and shows each such pair to `visit`, in order. */
+bool compare_visiting(const struct array *actual, const struct array *expected,
+                      const struct tolerance *tolerance, enum unwritten_rule rule,
+                      struct comparison *comparison,
+                      void (*visit)(void *context, const struct unequal *pair), void *context);
+
 /* Adds a line for each of the first mismatches: "  out[17] = 1.5, expected 2", where "expected" is
  * the word given, and one that counts the rest. */
 void compare_list(const struct comparison *comparison, const char *name, const struct array *actual,

@@ -10,13 +10,13 @@
 
 #include <stddef.h>
 
-struct options;
+struct run_options;
 
 int compare_command(int argc, char **argv);
 int diff_command(int argc, char **argv);
 
 /* `cuemu run --device gpu`, from its parsed command line. */
-int gpu_run(const struct options *options);
+int gpu_run(const struct run_options *options);
 
 struct gpu_build {
     const char *const *sources; /* .c, .cu and .cpp files; in a library a .c file is device code */

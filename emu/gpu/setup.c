@@ -1,0 +1,98 @@
+#include "gpu/setup.h"
+
+#include "base/alloc.h"
+#include "cc/toolchain.h"
+#include "cli/target.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void follow_gpu_capability(struct setup *setup)
+{
+    struct options *common = &setup->options.common;
+    if (common->capability_given || !target_is_source(setup->options.target))
+        return;
+    size_t count;
+    const struct capability *table = capability_table(&count);
+    for (size_t i = 0; i < count && table[i].number <= setup->driver.capability; i++)
+        common->device.capability = &table[i];
+    common->capability_given = common->device.capability->number != DEFAULT_CAPABILITY;
+}
+
+static bool build_source(struct setup *setup, struct error *error)
+{
+    const struct run_options *options = &setup->options;
+    const struct toolchain *toolchain = toolchain_find(error);
+    if (!toolchain)
+        return false;
+    char *include = alloc_format("%s/include", toolchain->prefix);
+    const char *source = options->target,
+               *kernel = setup->job ? setup->job->kernel->info->name : "";
+    struct gpu_build build = {.sources = &source,
+                              .source_count = 1,
+                              .flags = (const char *const *)options->compile_flags.items,
+                              .flag_count = options->compile_flags.count,
+                              .include_directory = include,
+                              .capability = options->common.device.capability->number,
+                              .is_program = !setup->job,
+                              .verbose = options->verbose};
+    /* A template that the file does not instantiate is there because --kernel named it. */
+    bool instantiates = strchr(kernel, '<') && options->kernel && strchr(options->kernel, '<');
+    bool ok = gpu_code_build(&build, instantiates ? options->kernel : NULL, &setup->code, error);
+    free(include);
+    return ok;
+}
+
+static bool check_capability(const struct setup *setup, struct error *error)
+{
+    unsigned built = gpu_code_capability(&setup->code), has = setup->driver.capability;
+    if (built <= has)
+        return true;
+    return FAIL(error,
+                "the code is built for capability %u.%u, and %s has only %u.%u; build it with "
+                "%ssm_%u",
+                built / 10, built % 10, setup->driver.name, has / 10, has % 10,
+                target_is_source(setup->options.target) ? "--cc " : "-arch=", has);
+}
+
+bool setup_prepare(struct setup *setup, const struct run_options *options, struct error *error)
+{
+    setup->options = *options;
+    if (options->common.device.only_blocks)
+        return FAIL(error, "a GPU runs every block of its grid; leave out --only-blocks");
+    if (!driver_open(&setup->driver, error))
+        return false;
+    follow_gpu_capability(setup);
+    if (options->has_launch) {
+        setup->job = job_prepare(&setup->options, error);
+        if (!setup->job)
+            return false;
+    } else if (!target_is_source(options->target)) {
+        char *program = target_program(options, error);
+        bool is_program = program != NULL;
+        free(program);
+        if (!is_program)
+            return false;
+    }
+    bool ok = target_is_source(options->target)
+                  ? build_source(setup, error)
+                  : gpu_code_extract(options->target, &setup->code, error);
+    return ok && check_capability(setup, error);
+}
+
+void setup_free(struct setup *setup)
+{
+    if (setup->job)
+        job_free(setup->job);
+    gpu_code_free(&setup->code);
+}
+
+const char *setup_label(const struct setup *setup)
+{
+    unsigned capability = setup->driver.capability;
+    char *label = alloc_format("%s (capability %u.%u, nvcc %s)", setup->driver.name,
+                               capability / 10, capability % 10, gpu_code_toolkit(&setup->code));
+    const char *kept = intern(label);
+    free(label);
+    return kept;
+}

@@ -1,0 +1,26 @@
+/* setup.h - from a command line to a GPU and the code that it is to run. */
+#ifndef CUEMU_GPU_SETUP_H
+#define CUEMU_GPU_SETUP_H
+
+#include "cli/job.h"
+#include "gpu/code.h"
+#include "gpu/driver.h"
+
+/* Start from {0}. It must stay where it is. */
+struct setup {
+    /* The caller's, whose storage it shares. A source target without --cc gets the GPU's
+     * capability, so that both sides see one __CUDA_ARCH__. */
+    struct run_options options;
+    struct driver driver;
+    struct gpu_code code;
+    struct job *job; /* NULL if the target's main is to run */
+};
+
+/* Call setup_free whether or not it succeeds. */
+bool setup_prepare(struct setup *setup, const struct run_options *options, struct error *error);
+void setup_free(struct setup *setup);
+
+/* "NVIDIA H200 (capability 9.0, nvcc 13.0.88)". Interned. */
+const char *setup_label(const struct setup *setup);
+
+#endif
