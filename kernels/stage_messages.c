@@ -9,7 +9,8 @@
 
 enum { SLOT_BYTES = 48 };
 
-struct __align__(16) message {
+struct __align__(16) message
+{
     int id;
     float x, y, z;
 };

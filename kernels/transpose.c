@@ -1,4 +1,5 @@
-/* Transposes a row-major matrix through a shared tile, so that reads and writes both run along rows.
+/* Transposes a row-major matrix through a shared tile, so that reads and writes both run along
+ * rows.
  *
  *     cuemu run transpose.c --grid 2,1 --block 32,8 --print out
  */
