@@ -1,6 +1,7 @@
 #include "cc/process.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,9 +45,24 @@ static void close_captures(struct process *process)
         close(process->err_file);
 }
 
-bool process_start(struct process *process, struct error *error)
+/* The child must not inherit signals that this thread is putting off. */
+static int spawn(struct process *process, const posix_spawn_file_actions_t *actions,
+                 char *const *environment)
 {
     char *const *argv = process->command->items;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int failure = posix_spawnp(&process->pid, argv[0], actions, &attributes, argv, environment);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
+bool process_start(struct process *process, struct error *error)
+{
     struct words environment = {0};
     if (process->setenv)
         environment = environment_with(process->setenv);
@@ -58,14 +74,13 @@ bool process_start(struct process *process, struct error *error)
     if (!failure && process->err)
         failure = capture(&actions, STDERR_FILENO, &process->err_file);
     if (!failure)
-        failure = posix_spawnp(&process->pid, argv[0], &actions, NULL, argv,
-                               environment.items ? environment.items : environ);
+        failure = spawn(process, &actions, environment.items ? environment.items : environ);
     posix_spawn_file_actions_destroy(&actions);
     words_free(&environment);
     if (!failure)
         return true;
     close_captures(process);
-    return FAIL(error, "cannot run '%s': %s", argv[0], strerror(failure));
+    return FAIL(error, "cannot run '%s': %s", process->command->items[0], strerror(failure));
 }
 
 static bool collect(int file, struct text *text)

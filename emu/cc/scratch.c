@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 
 char *scratch_create(const char *parent, struct error *error)
 {
@@ -39,17 +40,16 @@ void scratch_remove(char *folder)
 
 bool scratch_read(const char *path, struct text *text, struct error *error)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return FAIL(error, "cannot read '%s': %s", path, strerror(errno));
-    char bytes[16384];
-    for (size_t count; (count = fread(bytes, 1, sizeof bytes, file));)
-        text_add_bytes(text, bytes, count);
-    bool ok = !ferror(file) || FAIL(error, "cannot read '%s': %s", path, strerror(errno));
-    fclose(file);
-    return ok;
+    size_t size;
+    char *bytes = file_read(path, &size, error);
+    if (!bytes)
+        return false;
+    text_add_bytes(text, bytes, size);
+    free(bytes);
+    return true;
 }
 
+/* Unlike file_write, this does not wait for the disk. */
 bool scratch_write(const char *path, const struct text *text, struct error *error)
 {
     FILE *file = fopen(path, "wbe");

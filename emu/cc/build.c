@@ -1,0 +1,132 @@
+#include "cc/build.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "cc/scratch.h"
+#include "cc/unsupported.h"
+
+bool build_begin(struct build *build, const char *parent, struct error *error)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, &build->old_signals);
+    build->toolchain = toolchain_find(error);
+    build->scratch = build->toolchain ? scratch_create(parent, error) : NULL;
+    return build->scratch != NULL;
+}
+
+void build_end(struct build *build)
+{
+    scratch_remove(build->scratch);
+    build->scratch = NULL;
+    pthread_sigmask(SIG_SETMASK, &build->old_signals, NULL);
+}
+
+char *build_file(struct build *build, const char *suffix)
+{
+    return alloc_format("%s/%u%s", build->scratch, ++build->file_count, suffix);
+}
+
+static void show_command(const struct words *command)
+{
+    struct text line = {0};
+    words_quote_all(&line, command);
+    fprintf(stderr, "%s\n", text_string(&line));
+    text_free(&line);
+}
+
+static bool loads_plugin(const struct build *build, const struct words *command)
+{
+    for (size_t i = 0; i < command->count; i++)
+        if (has_suffix(command->items[i], build->toolchain->plugin))
+            return true;
+    return false;
+}
+
+static bool compiler_fits(const struct build *build, const struct words *command,
+                          struct error *error)
+{
+    const struct toolchain *tools = build->toolchain;
+    const char *compiler = strcmp(command->items[0], tools->cc) == 0 ? tools->cc : tools->cxx;
+    return !loads_plugin(build, command) || toolchain_check(tools, compiler, error);
+}
+
+static void explain_failure(const struct build *build, const struct process *process,
+                            struct error *error)
+{
+    if (process->status > 128) {
+        error_set(error, "%s: '%s' was ended by a signal (%s)", error->message,
+                  process->command->items[0], strsignal(process->status - 128));
+    } else if (compiler_fits(build, process->command, error)) {
+        fputs(text_string(process->err), stderr);
+        unsupported_check_messages(text_string(process->err), error);
+    }
+}
+
+/* The first that failed, or else the first that had something to say. */
+static const struct process *most_telling(const struct process *processes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (processes[i].status)
+            return &processes[i];
+    for (size_t i = 0; i < count; i++)
+        if (processes[i].err->length)
+            return &processes[i];
+    return processes;
+}
+
+bool build_run(const struct build *build, struct words *commands, size_t count, const char *verb,
+               const char *subject, struct error *error)
+{
+    struct process processes[BUILD_MOST_COMMANDS] = {0};
+    struct text messages[BUILD_MOST_COMMANDS] = {0};
+    size_t started = 0;
+    for (; started < count; started++) {
+        if (build->flags->verbose)
+            show_command(&commands[started]);
+        processes[started] =
+            (struct process){.command = &commands[started], .err = &messages[started]};
+        if (!process_start(&processes[started], error)) {
+            compiler_fits(build, &commands[started], error);
+            break;
+        }
+    }
+    bool ok = started == count;
+    for (size_t i = 0; i < started; i++)
+        ok &= process_wait(&processes[i], error);
+
+    const struct process *telling = ok ? most_telling(processes, count) : NULL;
+    if (telling && telling->status) {
+        ok = FAIL(error, "cannot %s '%s'", verb, subject);
+        explain_failure(build, telling, error);
+    } else if (telling && !build->quiet) {
+        fputs(text_string(telling->err), stderr);
+    }
+    for (size_t i = 0; i < count; i++) {
+        words_free(&commands[i]);
+        text_free(&messages[i]);
+    }
+    return ok;
+}
+
+void build_add_host_compiler(const struct build *build, enum language language,
+                             struct words *command)
+{
+    const char *chosen = build->flags->host_compiler;
+    struct stat status;
+    if (!chosen)
+        words_add(command, language == LANGUAGE_C ? build->toolchain->cc : build->toolchain->cxx);
+    else if (stat(chosen, &status) == 0 && S_ISDIR(status.st_mode))
+        words_addf(command, "%s/%s", chosen, language == LANGUAGE_C ? "gcc" : "g++");
+    else
+        words_add(command, chosen);
+}

@@ -1,0 +1,12 @@
+# The driver's parts that are no part of the cuemu executable.
+CC_PARTS := $(addprefix $(BUILD)/lib/cuemu/,start.o nvcc toolchain.cmake)
+all: $(CC_PARTS)
+
+# It goes into users' programs, so it is built without the project's sanitizers.
+$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c emu/cudart/program.h
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -c $< -o $@
+
+$(BUILD)/lib/cuemu/nvcc $(BUILD)/lib/cuemu/toolchain.cmake: $(BUILD)/lib/cuemu/%: emu/cc/parts/%
+	@mkdir -p $(@D)
+	cp $< $@

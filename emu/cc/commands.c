@@ -1,0 +1,165 @@
+#include "cc/commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "core/capability.h"
+
+static unsigned cuda_arch(const struct flags *flags)
+{
+    return (flags->arch ? flags->arch : DEFAULT_CAPABILITY) * 10;
+}
+
+static void add_plugin(const struct build *build, enum side side, struct words *command)
+{
+    words_addf(command, "-fplugin=%s", build->toolchain->plugin);
+    words_addf(command, "-fplugin-arg-plugin-side=%s", side == SIDE_HOST ? "host" : "device");
+}
+
+static void add_headers_and_macros(const struct build *build, enum side side, struct words *command)
+{
+    words_add(command, "-isystem");
+    words_addf(command, "%s/include/cuemu/cuda", build->toolchain->prefix);
+    words_add(command, "-isystem");
+    words_addf(command, "%s/include", build->toolchain->prefix);
+    words_add(command, "-D__CUEMU__=1");
+    if (side != SIDE_DEVICE)
+        return;
+    /* The C library's headers would otherwise swap in functions of their own. */
+    WORDS_ADD(command, "-D__CUEMU_PLUGIN__=1", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__");
+    words_addf(command, "-D__CUDA_ARCH__=%u", cuda_arch(build->flags));
+}
+
+static void add_cuda_macros(const struct build *build, struct words *command)
+{
+    WORDS_ADD(command, "-D__CUDACC__=1", "-D__NVCC__=1", "-D__CUDACC_VER_MAJOR__=13",
+              "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_VER_BUILD__=0",
+              "-D__CUDACC_EXTENDED_LAMBDA__=1", "-D__CUDACC_RELAXED_CONSTEXPR__=1");
+    words_addf(command, "-D__CUDA_ARCH_LIST__=%u", cuda_arch(build->flags));
+    if (build->flags->relocatable)
+        words_add(command, "-D__CUDACC_RDC__=1");
+    if (build->flags->device_debug)
+        words_add(command, "-D__CUDACC_DEBUG__=1");
+}
+
+static void add_dialect(const struct flags *flags, enum language language, enum side side,
+                        struct words *command)
+{
+    const char *standard = language == LANGUAGE_C ? flags->c_standard : flags->cxx_standard;
+    if (standard)
+        words_add(command, standard);
+    bool optimize = flags->optimization && !(side == SIDE_DEVICE && flags->device_debug);
+    const char *level = optimize ? flags->optimization : "-O0";
+    /* -Ofast would change the device's arithmetic. */
+    words_add(command, side == SIDE_DEVICE && strcmp(level, "-Ofast") == 0 ? "-O3" : level);
+    words_add(command, "-fPIC");
+}
+
+static void add_colour(struct words *command)
+{
+    const char *refused = getenv("NO_COLOR");
+    if (isatty(STDERR_FILENO) && !(refused && *refused))
+        words_add(command, "-fdiagnostics-color=always");
+}
+
+/* The flags for the host's compiler that change what the source means, and not what is made of it. */
+static bool changes_language(const char *flag)
+{
+    static const char *const starts[] = {
+        "-D",          "-U",          "-I",           "-fpermissive", "-fms-ext",
+        "-fsigned-",   "-funsigned-", "-fshort-",     "-ftemplate-",  "-fconstexpr-",
+        "-fconcepts",  "-fcoroutines", "-fext-numeric", "-fchar8_t",    "-finput-charset",
+        "-fopenmp",    "-pthread",    "-m",           "-w",           "-Wno-",
+        "-fdiagnostics-", "-fmax-errors", "-fdebug-prefix", "-ffile-prefix", "-fno-operator-names",
+    };
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncmp(flag, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static bool takes_next_word(const char *flag)
+{
+    return strcmp(flag, "-include") == 0 || strcmp(flag, "-isystem") == 0 ||
+           strcmp(flag, "-iquote") == 0 || (strlen(flag) == 2 && strchr("DUI", flag[1]));
+}
+
+/* A C file has no host pass to give its warnings, so its device pass gives them. */
+static void add_host_flags(const struct flags *flags, enum language language, enum side side,
+                           struct words *command)
+{
+    for (size_t i = 0; i < flags->host.count; i++) {
+        const char *flag = flags->host.items[i];
+        if (takes_next_word(flag) && i + 1 < flags->host.count)
+            WORDS_ADD(command, flag, flags->host.items[++i]);
+        else if (side != SIDE_DEVICE || changes_language(flag) ||
+                 (language == LANGUAGE_C && strncmp(flag, "-W", 2) == 0))
+            words_add(command, flag);
+    }
+}
+
+void commands_add_preprocessing(const struct build *build, enum language language, enum side side,
+                                struct words *command)
+{
+    if (language == LANGUAGE_CUDA) {
+        add_plugin(build, SIDE_HOST, command);
+        words_addf(command, "-fplugin-arg-plugin-headers=%s/include/cuemu/cuda",
+                   build->toolchain->prefix);
+        add_cuda_macros(build, command);
+        words_add(command, "-include");
+        words_addf(command, "%s/include/cuemu/cuda/cuda_runtime.h", build->toolchain->prefix);
+    }
+    words_add_all(command, &build->flags->preprocessor);
+    if (side != SIDE_PLAIN) {
+        add_colour(command);
+        add_dialect(build->flags, language, side, command);
+        add_host_flags(build->flags, language, side, command);
+    }
+    add_headers_and_macros(build, side, command);
+}
+
+static void add_device_flags(const struct build *build, struct words *command)
+{
+    const struct flags *flags = build->flags;
+    words_addf(command, "-fplugin-arg-plugin-arch=%u", cuda_arch(flags));
+    if (flags->arch)
+        words_add(command, "-fplugin-arg-plugin-arch-given");
+    words_add(command, flags->fmad ? "-ffp-contract=fast" : "-ffp-contract=off");
+#ifdef __x86_64__
+    if (flags->fmad)
+        words_add(command, "-mfma");
+#endif
+}
+
+void commands_add_compiling(const struct build *build, enum language language, enum side side,
+                            struct words *command)
+{
+    const struct flags *flags = build->flags;
+    add_colour(command);
+    add_dialect(flags, language, side, command);
+    add_host_flags(flags, language, side, command);
+    /* Findings name the line of a call into the runtime by its return address. */
+    WORDS_ADD(command, "-g", "-fno-optimize-sibling-calls");
+    if (flags->coverage && side != SIDE_HOST)
+        WORDS_ADD(command, "--coverage", "-fprofile-update=atomic");
+    if (side == SIDE_PLAIN)
+        return;
+    add_plugin(build, side, command);
+    words_add(command, "-Wno-unknown-pragmas");
+    if (language == LANGUAGE_CUDA)
+        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi");
+    if (language == LANGUAGE_CUDA && !flags->relocatable)
+        words_add(command, "-fplugin-arg-plugin-no-rdc");
+    if (side == SIDE_DEVICE)
+        add_device_flags(build, command);
+}
+
+void commands_add_cflags(const struct build *build, struct words *command)
+{
+    WORDS_ADD(command, "-g", "-fPIC");
+    add_headers_and_macros(build, SIDE_DEVICE, command);
+    add_plugin(build, SIDE_DEVICE, command);
+    add_device_flags(build, command);
+}

@@ -1,0 +1,53 @@
+/* flags.h - what a command line in nvcc's language asks for. */
+#ifndef CUEMU_CC_FLAGS_H
+#define CUEMU_CC_FLAGS_H
+
+#include "cc/process.h"
+
+enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
+
+enum goal {
+    GOAL_LINK,
+    GOAL_OBJECTS,
+    GOAL_ARCHIVE,
+    GOAL_DEVICE_LINK,
+    GOAL_PREPROCESS,
+    GOAL_DEPENDENCIES,
+    GOAL_CFLAGS,
+    GOAL_HELP,
+    GOAL_VERSION,
+};
+
+struct flags {
+    enum goal goal;
+    struct words inputs; /* files and -l flags, in order */
+    enum language forced_language;
+    char *output, *output_folder;
+    char *host_compiler; /* from -ccbin */
+    char *c_standard, *cxx_standard, *optimization; /* whole flags, or NULL */
+
+    /* These are in GCC's language. */
+    struct words preprocessor;
+    struct words host;
+    struct words linker;
+    struct words dependencies; /* empty unless they are wanted */
+    char *dependency_file, *dependency_target;
+
+    struct words gpu; /* what nvcc needs for --gpu */
+    unsigned arch;    /* 0 if none was chosen */
+    bool relocatable, shared, device_debug, fmad, coverage, embed_gpu, verbose;
+};
+
+/* Free the flags even after a failure. */
+bool flags_parse(struct flags *flags, const char *const *words, size_t count, struct error *error);
+void flags_free(struct flags *flags);
+
+/* By its ending alone. */
+enum language language_of(const char *path);
+
+/* The language of one of the inputs; LANGUAGE_NONE if it is for the linker. */
+enum language flags_language(const struct flags *flags, const char *input);
+
+bool has_suffix(const char *text, const char *suffix);
+
+#endif

@@ -1,0 +1,47 @@
+# Builds a project's CUDA sources with cuemu:
+#   cmake -B build -DCMAKE_TOOLCHAIN_FILE=PREFIX/lib/cuemu/toolchain.cmake
+#
+# CMake would identify the compiler by nvcc's banner and internals, so the answers are given here.
+
+get_filename_component(CUEMU_PREFIX "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+
+set(CMAKE_CUDA_COMPILER "${CMAKE_CURRENT_LIST_DIR}/nvcc")
+set(CMAKE_CUDA_COMPILER_ID_RUN TRUE)
+set(CMAKE_CUDA_COMPILER_FORCED TRUE)
+set(CMAKE_CUDA_COMPILER_ID NVIDIA)
+set(CMAKE_CUDA_COMPILER_VERSION 13.0.0)
+set(CMAKE_CUDA_COMPILER_TOOLKIT_VERSION 13.0.0)
+set(CMAKE_CUDA_SIMULATE_ID GNU)
+set(CMAKE_CUDA_SIZEOF_DATA_PTR 8)
+set(CMAKE_CUDA_COMPILER_ABI ELF)
+set(CMAKE_CUDA_STANDARD_COMPUTED_DEFAULT 17)
+set(CMAKE_CUDA_EXTENSIONS_COMPUTED_DEFAULT ON)
+set(CMAKE_CUDA_ARCHITECTURES 90 CACHE STRING "CUDA architectures")
+set(CMAKE_CUDA_ARCHITECTURES_NATIVE 90)
+
+# The host's compiler links, with the emulator as the CUDA runtime. CMake reads this file once more
+# after its own rules for nvcc, which would otherwise replace these.
+find_program(CMAKE_CUDA_HOST_LINK_LAUNCHER NAMES g++ c++ REQUIRED)
+set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_FILE}")
+set(CUEMU_LIBRARY "${CUEMU_PREFIX}/lib/libcuemu.so.0")
+set(CMAKE_CUDA_RUNTIME_LIBRARY_DEFAULT STATIC)
+foreach(kind STATIC SHARED)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY_LINK_OPTIONS_${kind}
+      "${CMAKE_CURRENT_LIST_DIR}/start.o" "${CUEMU_LIBRARY}" pthread)
+endforeach()
+
+# What find_package(CUDAToolkit) would look for.
+set(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "${CMAKE_CURRENT_LIST_DIR}")
+set(CUDAToolkit_INCLUDE_DIR "${CUEMU_PREFIX}/include/cuemu/cuda")
+set(CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES "${CUDAToolkit_INCLUDE_DIR}")
+set(CUDAToolkit_INCLUDE_DIRECTORIES "${CUDAToolkit_INCLUDE_DIR}")
+set(CUDA_CUDART "${CUEMU_LIBRARY}")
+foreach(name cudart cudart_static cuda_driver)
+  set(CUDA_${name}_LIBRARY "${CUEMU_LIBRARY}")
+endforeach()
+
+# The CUDA headers include others of cuemu's, in C and C++ files too.
+foreach(language C CXX)
+  list(APPEND CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES "${CUEMU_PREFIX}/include")
+  list(REMOVE_DUPLICATES CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES)
+endforeach()

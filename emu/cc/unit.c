@@ -1,0 +1,224 @@
+#include "cc/unit.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/map.h"
+#include "cc/rewrite.h"
+#include "cc/scratch.h"
+#include "cc/unsupported.h"
+
+static void add_compiler(const struct build *build, const struct unit *unit, enum side side,
+                         struct words *command)
+{
+    if (side == SIDE_PLAIN)
+        build_add_host_compiler(build, unit->language, command);
+    else
+        words_add(command,
+                  unit->language == LANGUAGE_C ? build->toolchain->cc : build->toolchain->cxx);
+}
+
+static void add_source(const struct unit *unit, struct words *command)
+{
+    WORDS_ADD(command, "-x", unit->language == LANGUAGE_C ? "c" : "c++");
+    words_addf(command, "%s%s", strchr("-@", *unit->source) ? "./" : "", unit->source);
+}
+
+static struct words preprocess_command(const struct build *build, const struct unit *unit,
+                                       const struct pass *pass)
+{
+    const struct flags *flags = build->flags;
+    struct words command = {0};
+    add_compiler(build, unit, pass->side, &command);
+    commands_add_preprocessing(build, unit->language, pass->side, &command);
+    if (pass->side == SIDE_PLAIN) {
+        commands_add_compiling(build, unit->language, pass->side, &command);
+        words_add(&command, "-w");
+    }
+    if (unit->uses_ptx && pass->side == SIDE_DEVICE) {
+        words_add(&command, "-include");
+        words_addf(&command, "%s/include/cuemu/cuda/ptx.h", build->toolchain->prefix);
+    }
+    if (pass->dependency_file) {
+        words_add_all(&command, &flags->dependencies);
+        WORDS_ADD(&command, "-MF", pass->dependency_file, flags->dependency_target ? "-MT" : "-MQ",
+                  flags->dependency_target ? flags->dependency_target : unit->target);
+    }
+    WORDS_ADD(&command, "-E", "-o", pass->file);
+    add_source(unit, &command);
+    return command;
+}
+
+static bool includes_kernel_header(const struct tokens *tokens)
+{
+    static const char ending[] = "cuemu/kernel.h\"";
+    const size_t length = strlen(ending);
+    for (size_t i = 0; i < tokens->count; i++) {
+        struct span file = tokens->items[i].file;
+        if (tokens->items[i].kind == TOKEN_MARKER && file.length >= length &&
+            memcmp(file.start + file.length - length, ending, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Taking a template's address instantiates it. */
+static void add_instance(const char *name, struct text *text)
+{
+    if (!name || !strchr(name, '<'))
+        return;
+    text_addf(text,
+              "# 1 \"--kernel\"\n__attribute__((unused)) static const __typeof__(&%s) "
+              "cuemu_instance = &%s;\n",
+              name, name);
+}
+
+/* Sets *again if the pass turns out to need other flags, and leaves its file alone then. */
+static bool rewrite_tokens(const struct build *build, struct unit *unit, struct pass *pass,
+                           struct tokens *tokens, bool *again, struct error *error)
+{
+    if (!unsupported_check_includes(tokens, error))
+        return false;
+    if (pass->side == SIDE_PLAIN) {
+        *again = unit->language == LANGUAGE_C && includes_kernel_header(tokens);
+        pass->side = *again ? SIDE_DEVICE : SIDE_PLAIN;
+        return true;
+    }
+    rewrite_columns(tokens);
+    if (pass->side == SIDE_DEVICE && rewrite_ptx(tokens) && !unit->uses_ptx) {
+        *again = unit->uses_ptx = true;
+        return true;
+    }
+    if (unit->language == LANGUAGE_CUDA && !rewrite_launches(tokens, error))
+        return false;
+    struct text text = {0};
+    tokens_write(tokens, &text);
+    if (unit->language == LANGUAGE_CUDA)
+        add_instance(build->instantiate, &text);
+    unit->hash = hash_string(unit->hash, text_string(&text));
+    bool ok = scratch_write(pass->file, &text, error);
+    text_free(&text);
+    return ok;
+}
+
+static bool rewrite_file(const struct build *build, struct unit *unit, struct pass *pass,
+                         bool *again, struct error *error)
+{
+    struct text text = {0};
+    bool ok = scratch_read(pass->file, &text, error);
+    struct tokens tokens = tokens_read(text_string(&text), text.length, true);
+    ok = ok && rewrite_tokens(build, unit, pass, &tokens, again, error);
+    tokens_free(&tokens);
+    text_free(&text);
+    return ok;
+}
+
+static void add_pass(struct build *build, struct unit *unit, enum side side)
+{
+    bool wants_dependencies = build->flags->dependencies.count && unit->target;
+    unit->passes[unit->pass_count++] = (struct pass){
+        side, build_file(build, ".i"), wants_dependencies ? build_file(build, ".d") : NULL};
+}
+
+static bool check_readable(const char *path, struct error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return FAIL(error, "cannot read '%s': %s", path, strerror(errno));
+    return !S_ISDIR(status.st_mode) || FAIL(error, "'%s' is a folder, not a source file", path);
+}
+
+bool unit_preprocess(struct build *build, struct unit *unit, struct error *error)
+{
+    if (!check_readable(unit->source, error))
+        return false;
+    if (unit->language == LANGUAGE_CUDA && !build->device_only)
+        add_pass(build, unit, SIDE_HOST);
+    bool has_kernels =
+        unit->language == LANGUAGE_CUDA || (unit->language == LANGUAGE_C && build->is_library);
+    add_pass(build, unit, has_kernels ? SIDE_DEVICE : SIDE_PLAIN);
+
+    /* Only the last pass is ever repeated. */
+    bool again = true;
+    for (size_t first = 0; again; first = unit->pass_count - 1) {
+        again = false;
+        struct words commands[BUILD_MOST_COMMANDS];
+        for (size_t i = first; i < unit->pass_count; i++)
+            commands[i] = preprocess_command(build, unit, &unit->passes[i]);
+        if (!build_run(build, commands + first, unit->pass_count - first, "compile", unit->source,
+                       error))
+            return false;
+        for (size_t i = first; i < unit->pass_count; i++)
+            if (!rewrite_file(build, unit, &unit->passes[i], &again, error))
+                return false;
+    }
+    return true;
+}
+
+/* Ordinary host code is compiled from its source, so that errors can point into macros. */
+static struct words compile_command(const struct build *build, const struct unit *unit,
+                                    const struct pass *pass, const char *object,
+                                    const char *notes_stem)
+{
+    struct words command = {0};
+    add_compiler(build, unit, pass->side, &command);
+    commands_add_compiling(build, unit->language, pass->side, &command);
+    if (build->flags->coverage) {
+        WORDS_ADD(&command, "-dumpdir", "", "-dumpbase-ext", ".x", "-dumpbase");
+        words_addf(&command, "%s.x", notes_stem);
+    }
+    WORDS_ADD(&command, "-pipe", "-c", "-o", object);
+    if (pass->side == SIDE_PLAIN) {
+        commands_add_preprocessing(build, unit->language, pass->side, &command);
+        add_source(unit, &command);
+    } else {
+        words_addf(&command, "-fplugin-arg-plugin-unit=%016" PRIx64, unit->hash);
+        WORDS_ADD(&command, "-x", unit->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output",
+                  pass->file);
+    }
+    return command;
+}
+
+bool unit_compile(struct build *build, const struct unit *unit, const char *object,
+                  const char *notes_stem, struct error *error)
+{
+    struct words commands[BUILD_MOST_COMMANDS], join = {0};
+    WORDS_ADD(&join, "ld", "-r", "-o", object);
+    for (size_t i = 0; i < unit->pass_count; i++) {
+        char *half = unit->pass_count > 1 ? build_file(build, ".o") : alloc_string(object);
+        commands[i] = compile_command(build, unit, &unit->passes[i], half, notes_stem);
+        words_add(&join, half);
+        free(half);
+    }
+    bool ok = build_run(build, commands, unit->pass_count, "compile", unit->source, error) &&
+              (unit->pass_count == 1 || build_run(build, &join, 1, "compile", unit->source, error));
+    words_free(&join);
+    return ok;
+}
+
+/* A header may be included on one side only, and make adds up the rules for one target. */
+bool unit_dependencies(const struct unit *unit, struct text *rules, struct error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < unit->pass_count && unit->passes[i].dependency_file; i++) {
+        struct text rule = {0};
+        ok = scratch_read(unit->passes[i].dependency_file, &rule, error);
+        if (!has_suffix(text_string(rules), text_string(&rule)))
+            text_add(rules, text_string(&rule));
+        text_free(&rule);
+    }
+    return ok;
+}
+
+void unit_free(struct unit *unit)
+{
+    for (size_t i = 0; i < unit->pass_count; i++) {
+        free(unit->passes[i].file);
+        free(unit->passes[i].dependency_file);
+    }
+}

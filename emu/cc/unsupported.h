@@ -1,0 +1,21 @@
+/* unsupported.h - refusing, by name, the parts of NVIDIA's toolkit that cuemu lacks.
+ *
+ * Each function returns false after filling the error if it meets one.
+ */
+#ifndef CUEMU_CC_UNSUPPORTED_H
+#define CUEMU_CC_UNSUPPORTED_H
+
+#include "base/error.h"
+#include "cc/token.h"
+
+bool unsupported_flag(const char *flag, struct error *error);
+bool unsupported_check_input(const char *path, struct error *error);
+bool unsupported_check_library(const char *name, struct error *error); /* "cublas" for -lcublas */
+
+/* Looks in a compiler's messages for a header that it did not find. */
+bool unsupported_check_messages(const char *messages, struct error *error);
+
+/* Looks for a copy of Thrust or CUB that the preprocessor did find. */
+bool unsupported_check_includes(const struct tokens *tokens, struct error *error);
+
+#endif
