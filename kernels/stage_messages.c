@@ -1,9 +1,10 @@
 /* Threads swap 16-byte messages through a pool of shared bytes. At offset 20 the slots are not
  * aligned to 16, which capability 1.x lets through and later ones do not.
  *
- *     cuemu run stage_messages.c --grid 1 --block 64 --shmem 3200 --cc 1.3    right, with a warning
- *     cuemu run stage_messages.c --grid 1 --block 64 --shmem 3200 --cc 2.0    faults
- *     cuemu run stage_messages.c --grid 1 --block 64 --shmem 3200 --arg offset=32    correct
+ *     cuemu run stage_messages.c --grid 1 --block 64 --shmem 3200
+ *         --cc 1.3           right, with a warning
+ *         --cc 2.0           faults
+ *         --arg offset=32    correct
  */
 #include <cuemu/kernel.h>
 

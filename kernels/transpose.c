@@ -1,5 +1,4 @@
-/* Transposes a row-major matrix through a shared tile, so that reads and writes both run along
- * rows.
+/* Transposes a row-major matrix through a shared tile, so that reads and writes run along rows.
  *
  *     cuemu run transpose.c --grid 2,1 --block 32,8 --print out
  */
