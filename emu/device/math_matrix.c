@@ -63,7 +63,7 @@ static void write_element(unsigned type, void *fragment, unsigned index, double 
     union element out = {.f64 = value};
     if (type == CUEMU_MATRIX_HALF) {
         value = saturate ? clamp(value, -half_max, half_max) : value;
-        out.u16 = cuemu_rt_double_to_narrow(CUEMU_NARROW_HALF, value, CUEMU_ROUND_rn);
+        out.u16 = isnan(value) ? GPU_NARROW_NAN : cuemu_rt_double_to_narrow(CUEMU_NARROW_HALF, value, CUEMU_ROUND_rn);
     } else if (type == CUEMU_MATRIX_FLOAT) {
         value = saturate ? clamp(value, -FLT_MAX, FLT_MAX) : value;
         out.f32 = isnan(value) ? GPU_FLOAT_NAN : (float)value;

@@ -3,7 +3,7 @@
 
 #include "device/math_result.h"
 
-enum { SIGN_BIT = 0x8000, NARROW_NAN = 0x7fff, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
+enum { SIGN_BIT = 0x8000, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
 
 struct format {
     int fraction_bits;
@@ -64,11 +64,11 @@ static uint64_t round_magnitude(const struct format *format, double value, int r
     return kept + (above_least > 0 ? (uint64_t)above_least << format->fraction_bits : 0);
 }
 
-unsigned cuemu_rt_double_to_narrow(int format, double value, int rounding)
+static unsigned narrow(int format, double value, int rounding)
 {
     unsigned sign = signbit(value) ? SIGN_BIT : 0, infinity = formats[format].infinity;
     if (isnan(value))
-        return NARROW_NAN;
+        return GPU_NARROW_NAN;
     if (value == 0 || isinf(value))
         return sign | (value == 0 ? 0 : infinity);
     uint64_t magnitude = round_magnitude(&formats[format], value, rounding);
@@ -78,9 +78,21 @@ unsigned cuemu_rt_double_to_narrow(int format, double value, int rounding)
     return sign | (overflows ? infinity : infinity - 1);
 }
 
+/* Only from a double does a NaN keep its sign and the top of its payload. */
+unsigned cuemu_rt_double_to_narrow(int format, double value, int rounding)
+{
+    if (!isnan(value))
+        return narrow(format, value, rounding);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    int width = formats[format].fraction_bits;
+    unsigned payload = (unsigned)(bits >> (DOUBLE_FRACTION_BITS - width)) & ((1u << width) - 1);
+    return (signbit(value) ? SIGN_BIT : 0) | formats[format].infinity | 1u << (width - 1) | payload;
+}
+
 unsigned cuemu_rt_float_to_narrow(int format, float value, int rounding)
 {
-    return cuemu_rt_double_to_narrow(format, value, rounding);
+    return narrow(format, value, rounding);
 }
 
 /* a + b, with its last bit set if it is inexact. Rounding that again to far fewer bits gives what
@@ -100,7 +112,7 @@ unsigned cuemu_rt_integer_to_narrow(int format, uint64_t value, int is_signed, i
 {
     uint64_t low = value & UINT32_MAX, high = value - low;
     double high_part = is_signed ? (double)(int64_t)high : (double)high;
-    return cuemu_rt_double_to_narrow(format, sum_to_odd(high_part, (double)low), rounding);
+    return narrow(format, sum_to_odd(high_part, (double)low), rounding);
 }
 
 /* Products are exact in a double. Quotients and roots are not, but never come near a tie. */
@@ -127,7 +139,7 @@ unsigned cuemu_rt_narrow_operation(const struct cuemu_site *site, int format, in
 {
     double x = cuemu_rt_narrow_to_float(format, a), y = cuemu_rt_narrow_to_float(format, b);
     double z = cuemu_rt_narrow_to_float(format, c);
-    unsigned result = cuemu_rt_double_to_narrow(format, apply(operation, x, y, z), CUEMU_ROUND_rn);
+    unsigned result = narrow(format, apply(operation, x, y, z), CUEMU_ROUND_rn);
     math_double_result(site, isfinite(x + y + z), cuemu_rt_narrow_to_float(format, result));
     return result;
 }

@@ -11,6 +11,7 @@
 
 /* Every float operation that gives a NaN gives this one: 0x7fffffff. */
 #define GPU_FLOAT_NAN __builtin_nanf("0x3fffff")
+enum { GPU_NARROW_NAN = 0x7fff };
 
 /* The site is NULL in host code and in a build without the plugin. */
 static inline double math_double_result(const struct cuemu_site *site, bool from_finite,

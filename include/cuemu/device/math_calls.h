@@ -73,6 +73,15 @@ CUEMU_EXPORT unsigned cuemu_rt_narrow_operation(const struct cuemu_site *site, i
     CUEMU_EXPORT double cuemu_rt_##name(const struct cuemu_site *site, double x);
 CUEMU_EXTRA_FUNCTIONS(CUEMU_DECLARE_EXTRA)
 
+/* What maths.h links some of libm's names to. */
+#define CUEMU_DECLARE_REDIRECTED(real, f) \
+    CUEMU_EXPORT real cuemu_rt_fmin##f(real a, real b); \
+    CUEMU_EXPORT real cuemu_rt_fmax##f(real a, real b); \
+    CUEMU_EXPORT long long cuemu_rt_llrint##f(real x); \
+    CUEMU_EXPORT long long cuemu_rt_llround##f(real x);
+CUEMU_DECLARE_REDIRECTED(float, f)
+CUEMU_DECLARE_REDIRECTED(double, )
+
 /* The length of a vector, or its reciprocal, without overflow on the way. */
 CUEMU_EXPORT float cuemu_rt_lengthf(const struct cuemu_site *site, int reciprocal, float a, float b,
                                     float c, float d);

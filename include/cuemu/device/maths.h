@@ -11,6 +11,29 @@
 #include "common.h"
 #include "math_calls.h"
 
+/* C leaves open which zero is the smaller, and what an integer too large becomes. The GPU's answers
+ * come from other symbols, which reaches the calls inside <cmath> too. */
+#if defined(__CUEMU_PLUGIN__) || !defined(__CUDACC__)
+#ifdef __cplusplus
+#define CUEMU_REDIRECT(result, name, parameters, symbol)                                           \
+    extern "C" result name parameters noexcept __asm__("cuemu_rt_" #symbol);
+#else
+#define CUEMU_REDIRECT(result, name, parameters, symbol)                                           \
+    result name parameters __asm__("cuemu_rt_" #symbol);
+#endif
+
+#define CUEMU_REDIRECTS(real, f)                                                                   \
+    CUEMU_REDIRECT(real, fmin##f, (real, real), fmin##f)                                           \
+    CUEMU_REDIRECT(real, fmax##f, (real, real), fmax##f)                                           \
+    CUEMU_REDIRECT(long, lrint##f, (real), llrint##f)                                              \
+    CUEMU_REDIRECT(long long, llrint##f, (real), llrint##f)                                        \
+    CUEMU_REDIRECT(long, lround##f, (real), llround##f)                                            \
+    CUEMU_REDIRECT(long long, llround##f, (real), llround##f)
+
+CUEMU_REDIRECTS(float, f)
+CUEMU_REDIRECTS(double, )
+#endif
+
 /* glibc declares these names for itself, without exporting them. */
 #define __expf cuemu_fast_expf
 #define __exp10f cuemu_fast_exp10f
@@ -75,27 +98,29 @@ CUEMU_EXTRA_FUNCTIONS(CUEMU_EXTRA)
         return cuemu_rt_length##f(CUEMU_DEVICE_SITE, reciprocal, __VA_ARGS__);                     \
     }
 
+/* rnorm scales a long vector down: its length may overflow where the reciprocal is not yet 0. */
 #define CUEMU_COMPOUND_FUNCTIONS(real, f)                                                          \
     CUEMU_LENGTH(real, f, rhypot, 1, (real a, real b), a, b, 0, 0)                                 \
     CUEMU_LENGTH(real, f, norm3d, 0, (real a, real b, real c), a, b, c, 0)                         \
     CUEMU_LENGTH(real, f, rnorm3d, 1, (real a, real b, real c), a, b, c, 0)                        \
     CUEMU_LENGTH(real, f, norm4d, 0, (real a, real b, real c, real d), a, b, c, d)                 \
     CUEMU_LENGTH(real, f, rnorm4d, 1, (real a, real b, real c, real d), a, b, c, d)                \
-    CUEMU_INLINE real cuemu_norm##f(int count, const real *vector)                                 \
-    {                                                                                              \
-        real length = 0;                                                                           \
-        for (int i = 0; i < count; i++)                                                            \
-            length = cuemu_rt_length##f(CUEMU_DEVICE_SITE, 0, length, vector[i], 0, 0);            \
-        return length;                                                                             \
-    }                                                                                              \
-    CUEMU_REPLACEABLE real rnorm##f(int count, const real *vector)                                 \
-    {                                                                                              \
-        return 1 / cuemu_norm##f(count, vector);                                                   \
-    }                                                                                              \
-    CUEMU_REPLACEABLE real norm##f(int count, const real *vector)                                  \
-    {                                                                                              \
-        return cuemu_norm##f(count, vector);                                                       \
-    }                                                                                              \
+    CUEMU_INLINE real cuemu_norm##f(int count, const real *vector, real scale) \
+    { \
+        real length = 0; \
+        for (int i = 0; i < count; i++) \
+            length = cuemu_rt_length##f(0, 0, length, scale * vector[i], 0, 0); \
+        return length; \
+    } \
+    CUEMU_REPLACEABLE real rnorm##f(int count, const real *vector) \
+    { \
+        real scale = cuemu_norm##f(count, vector, 1) > 1 ? (real)1 / 65536 : 1; \
+        return scale / cuemu_norm##f(count, vector, scale); \
+    } \
+    CUEMU_REPLACEABLE real norm##f(int count, const real *vector) \
+    { \
+        return cuemu_norm##f(count, vector, 1); \
+    } \
     CUEMU_REPLACEABLE void sincospi##f(real x, real *sine, real *cosine)                           \
     {                                                                                              \
         *sine = cuemu_rt_sinpi##f(CUEMU_DEVICE_SITE, x);                                           \
