@@ -131,24 +131,24 @@ static long double precise_cyl_bessel_i1(long double x)
 
 CUEMU_EXTRA_FUNCTIONS(DEFINE_EXTRA)
 
-#define DEFINE_REDIRECTED(real, f) \
-    real cuemu_rt_fmin##f(real a, real b) \
-    { \
-        bool first = a < b || isnan(b) || (a == b && signbit(a)); \
-        return math_##real##_result(NULL, false, first ? a : b); \
-    } \
-    real cuemu_rt_fmax##f(real a, real b) \
-    { \
-        bool first = a > b || isnan(b) || (a == b && !signbit(a)); \
-        return math_##real##_result(NULL, false, first ? a : b); \
-    } \
-    long long cuemu_rt_llrint##f(real x) \
-    { \
-        return (long long)cuemu_rt_double_to_integer(x, CUEMU_ROUND_rn, 64, true); \
-    } \
-    long long cuemu_rt_llround##f(real x) \
-    { \
-        return cuemu_rt_llrint(round(x)); \
+#define DEFINE_REDIRECTED(real, f)                                                                 \
+    real cuemu_rt_fmin##f(real a, real b)                                                          \
+    {                                                                                              \
+        bool first = a < b || isnan(b) || (a == b && signbit(a));                                  \
+        return math_##real##_result(NULL, false, first ? a : b);                                   \
+    }                                                                                              \
+    real cuemu_rt_fmax##f(real a, real b)                                                          \
+    {                                                                                              \
+        bool first = a > b || isnan(b) || (a == b && !signbit(a));                                 \
+        return math_##real##_result(NULL, false, first ? a : b);                                   \
+    }                                                                                              \
+    long long cuemu_rt_llrint##f(real x)                                                           \
+    {                                                                                              \
+        return (long long)cuemu_rt_double_to_integer(x, CUEMU_ROUND_rn, 64, true);                 \
+    }                                                                                              \
+    long long cuemu_rt_llround##f(real x)                                                          \
+    {                                                                                              \
+        return cuemu_rt_llrint(round(x));                                                          \
     }
 
 DEFINE_REDIRECTED(float, f)

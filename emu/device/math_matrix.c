@@ -57,13 +57,16 @@ static double clamp(double value, double least, double most)
     return isnan(value) ? 0 : fmin(fmax(value, least), most);
 }
 
-static void write_element(unsigned type, void *fragment, unsigned index, double value, bool saturate)
+static void write_element(unsigned type, void *fragment, unsigned index, double value,
+                          bool saturate)
 {
     const double half_max = 65504;
     union element out = {.f64 = value};
     if (type == CUEMU_MATRIX_HALF) {
         value = saturate ? clamp(value, -half_max, half_max) : value;
-        out.u16 = isnan(value) ? GPU_NARROW_NAN : cuemu_rt_double_to_narrow(CUEMU_NARROW_HALF, value, CUEMU_ROUND_rn);
+        out.u16 = isnan(value)
+                      ? GPU_NARROW_NAN
+                      : cuemu_rt_double_to_narrow(CUEMU_NARROW_HALF, value, CUEMU_ROUND_rn);
     } else if (type == CUEMU_MATRIX_FLOAT) {
         value = saturate ? clamp(value, -FLT_MAX, FLT_MAX) : value;
         out.f32 = isnan(value) ? GPU_FLOAT_NAN : (float)value;

@@ -113,7 +113,8 @@ namespace details
 {
 
 /* The lanes meet around a load or a store, which a warp makes as one. */
-template <class Fragment, class T> CUEMU_INLINE void begin_transfer(const T *matrix, unsigned stride)
+template <class Fragment, class T>
+CUEMU_INLINE void begin_transfer(const T *matrix, unsigned stride)
 {
     CUEMU_REQUIRE(Fragment::traits_::capability, "wmma of this type");
     if ((uintptr_t)matrix % 16 != 0 || stride * sizeof(T) % 16 != 0)
@@ -133,13 +134,14 @@ template <class Fragment> CUEMU_INLINE size_t offset_of(int index, unsigned stri
 }
 
 /* A half is moved as its bits, so that reading one that nothing wrote is no mere copy. */
-template <class T> CUEMU_FORMULA(T, read, (const T *from), *from)
+template <class T>
+CUEMU_FORMULA(T, read, (const T *from), *from)
 CUEMU_FORMULA(__half, read, (const __half *from), __ushort_as_half(from->__x))
-CUEMU_FORMULA(__nv_bfloat16, read, (const __nv_bfloat16 *from), __ushort_as_bfloat16(from->__x))
+    CUEMU_FORMULA(__nv_bfloat16, read, (const __nv_bfloat16 *from), __ushort_as_bfloat16(from->__x))
 
-template <class Fragment>
-CUEMU_INLINE void load(Fragment &to, const typename Fragment::element_type *matrix, unsigned stride,
-                       layout_t layout)
+        template <class Fragment>
+        CUEMU_INLINE void load(Fragment &to, const typename Fragment::element_type *matrix,
+                               unsigned stride, layout_t layout)
 {
     const int distinct = Fragment::rows_ * Fragment::columns_ / 32;
     begin_transfer<Fragment>(matrix, stride);

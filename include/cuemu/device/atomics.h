@@ -28,7 +28,7 @@
     CUEMU_ADD_SCALARS(X, __VA_ARGS__) X(float2, f32x2, __VA_ARGS__) X(float4, f32x4, __VA_ARGS__)
 
 #define CUEMU_ATOMIC_UPDATE(type, tag, name, atomic, scope)                                        \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(type * address, type value)                   \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(type * address, type value)                    \
     {                                                                                              \
         union cuemu_bits in = {0}, out;                                                            \
         in.tag = value;                                                                            \
@@ -39,7 +39,7 @@
     }
 
 #define CUEMU_ATOMIC_COMPARE(type, tag, name, atomic, scope)                                       \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(type * address, type expected, type value)    \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(type * address, type expected, type value)     \
     {                                                                                              \
         return (type)cuemu_rt_atomic(cuemu_rt_here(),                                              \
                                      CUEMU_ATOMIC_FORM(atomic, CUEMU_TYPE_OF_##tag, scope),        \
@@ -67,20 +67,20 @@ CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOM
 
 /* A vector addition is atomic for each member, not as a whole. */
 #define CUEMU_ATOMIC_ADD_VECTORS(name)                                                             \
-    CUEMU_REPLACEABLE float2 CUEMU_OVERLOAD(name, f32x2)(float2 * address, float2 value)           \
+    CUEMU_REPLACEABLE float2 CUEMU_VARIANT(name, f32x2)(float2 * address, float2 value)            \
     {                                                                                              \
         CUEMU_REQUIRE(90, #name " of a float2");                                                   \
-        value.x = CUEMU_OVERLOAD(name, f32)(&address->x, value.x);                                 \
-        value.y = CUEMU_OVERLOAD(name, f32)(&address->y, value.y);                                 \
+        value.x = CUEMU_VARIANT(name, f32)(&address->x, value.x);                                  \
+        value.y = CUEMU_VARIANT(name, f32)(&address->y, value.y);                                  \
         return value;                                                                              \
     }                                                                                              \
-    CUEMU_REPLACEABLE float4 CUEMU_OVERLOAD(name, f32x4)(float4 * address, float4 value)           \
+    CUEMU_REPLACEABLE float4 CUEMU_VARIANT(name, f32x4)(float4 * address, float4 value)            \
     {                                                                                              \
         CUEMU_REQUIRE(90, #name " of a float4");                                                   \
-        value.x = CUEMU_OVERLOAD(name, f32)(&address->x, value.x);                                 \
-        value.y = CUEMU_OVERLOAD(name, f32)(&address->y, value.y);                                 \
-        value.z = CUEMU_OVERLOAD(name, f32)(&address->z, value.z);                                 \
-        value.w = CUEMU_OVERLOAD(name, f32)(&address->w, value.w);                                 \
+        value.x = CUEMU_VARIANT(name, f32)(&address->x, value.x);                                  \
+        value.y = CUEMU_VARIANT(name, f32)(&address->y, value.y);                                  \
+        value.z = CUEMU_VARIANT(name, f32)(&address->z, value.z);                                  \
+        value.w = CUEMU_VARIANT(name, f32)(&address->w, value.w);                                  \
         return value;                                                                              \
     }
 

@@ -14,11 +14,11 @@
 /* Programs supply built-ins that old cards lacked, such as atomicAdd(double *). A function of
  * theirs is preferred to a template, where it would clash with a plain function. */
 #define CUEMU_REPLACEABLE template <int = 0> CUEMU_INLINE
-#define CUEMU_OVERLOAD(name, tag) name
+#define CUEMU_VARIANT(name, tag) name
 #define CUEMU_DEFAULT(value) = value
 #else
 #define CUEMU_REPLACEABLE CUEMU_INLINE
-#define CUEMU_OVERLOAD(name, tag) cuemu_##name##_##tag
+#define CUEMU_VARIANT(name, tag) cuemu_##name##_##tag
 #define CUEMU_DEFAULT(value)
 
 /* clang-format off */

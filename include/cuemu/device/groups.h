@@ -17,7 +17,7 @@ CUEMU_FORMULA(unsigned, block_size, (), blockDim.x *blockDim.y *blockDim.z)
 CUEMU_FORMULA(unsigned, rank_in_block, (),
               (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 CUEMU_FORMULA(unsigned, lane, (), rank_in_block() % 32)
-CUEMU_FORMULA(unsigned, rank_among, (unsigned mask), __popc(mask & ((1u << lane()) - 1)))
+CUEMU_FORMULA(unsigned, rank_among, (unsigned mask), __popc(mask &((1u << lane()) - 1)))
 CUEMU_FORMULA(unsigned, low_bits, (unsigned count), count < 32 ? (1u << count) - 1 : ~0u)
 CUEMU_FORMULA(unsigned long long, block_count, (), 1ULL * gridDim.x * gridDim.y * gridDim.z)
 CUEMU_FORMULA(unsigned long long, block_rank, (),
@@ -48,7 +48,8 @@ template <class T> CUEMU_INLINE T shuffle(int op, unsigned mask, T value, int op
     return moved.value;
 }
 
-struct arrival_token {};
+struct arrival_token {
+};
 
 } // namespace details
 
@@ -249,7 +250,7 @@ CUEMU_FORMULA(thread_block, this_thread_block, (), thread_block())
 template <unsigned Size>
 CUEMU_FORMULA(thread_block, this_thread_block, (block_tile_memory<Size> &), thread_block())
 CUEMU_FORMULA(grid_group, this_grid, (), grid_group())
-CUEMU_FORMULA(coalesced_group, coalesced_threads, (), coalesced_group(__activemask()))
+    CUEMU_FORMULA(coalesced_group, coalesced_threads, (), coalesced_group(__activemask()))
 
 } // namespace cooperative_groups
 

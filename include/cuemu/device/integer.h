@@ -80,7 +80,7 @@ CUEMU_FORMULA(unsigned, __usad, (unsigned a, unsigned b, unsigned sum),
 #define CUEMU_PACK1(v) ((unsigned)(v))
 
 #define CUEMU_DOT(name, tag, type, a_type, a_lanes, b_type, b_lanes, count, shift)                 \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(a_type a, b_type b, type sum)                 \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(a_type a, b_type b, type sum)                  \
     {                                                                                              \
         CUEMU_REQUIRE(61, #name);                                                                  \
         return (type)((unsigned)sum + cuemu_rt_dot(count, (type)-1 < 1, CUEMU_PACK##a_lanes(a),    \

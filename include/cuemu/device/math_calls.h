@@ -74,10 +74,10 @@ CUEMU_EXPORT unsigned cuemu_rt_narrow_operation(const struct cuemu_site *site, i
 CUEMU_EXTRA_FUNCTIONS(CUEMU_DECLARE_EXTRA)
 
 /* What maths.h links some of libm's names to. */
-#define CUEMU_DECLARE_REDIRECTED(real, f) \
-    CUEMU_EXPORT real cuemu_rt_fmin##f(real a, real b); \
-    CUEMU_EXPORT real cuemu_rt_fmax##f(real a, real b); \
-    CUEMU_EXPORT long long cuemu_rt_llrint##f(real x); \
+#define CUEMU_DECLARE_REDIRECTED(real, f)                                                          \
+    CUEMU_EXPORT real cuemu_rt_fmin##f(real a, real b);                                            \
+    CUEMU_EXPORT real cuemu_rt_fmax##f(real a, real b);                                            \
+    CUEMU_EXPORT long long cuemu_rt_llrint##f(real x);                                             \
     CUEMU_EXPORT long long cuemu_rt_llround##f(real x);
 CUEMU_DECLARE_REDIRECTED(float, f)
 CUEMU_DECLARE_REDIRECTED(double, )

@@ -105,22 +105,22 @@ CUEMU_EXTRA_FUNCTIONS(CUEMU_EXTRA)
     CUEMU_LENGTH(real, f, rnorm3d, 1, (real a, real b, real c), a, b, c, 0)                        \
     CUEMU_LENGTH(real, f, norm4d, 0, (real a, real b, real c, real d), a, b, c, d)                 \
     CUEMU_LENGTH(real, f, rnorm4d, 1, (real a, real b, real c, real d), a, b, c, d)                \
-    CUEMU_INLINE real cuemu_norm##f(int count, const real *vector, real scale) \
-    { \
-        real length = 0; \
-        for (int i = 0; i < count; i++) \
-            length = cuemu_rt_length##f(0, 0, length, scale * vector[i], 0, 0); \
-        return length; \
-    } \
-    CUEMU_REPLACEABLE real rnorm##f(int count, const real *vector) \
-    { \
-        real scale = cuemu_norm##f(count, vector, 1) > 1 ? (real)1 / 65536 : 1; \
-        return scale / cuemu_norm##f(count, vector, scale); \
-    } \
-    CUEMU_REPLACEABLE real norm##f(int count, const real *vector) \
-    { \
-        return cuemu_norm##f(count, vector, 1); \
-    } \
+    CUEMU_INLINE real cuemu_norm##f(int count, const real *vector, real scale)                     \
+    {                                                                                              \
+        real length = 0;                                                                           \
+        for (int i = 0; i < count; i++)                                                            \
+            length = cuemu_rt_length##f(0, 0, length, scale * vector[i], 0, 0);                    \
+        return length;                                                                             \
+    }                                                                                              \
+    CUEMU_REPLACEABLE real rnorm##f(int count, const real *vector)                                 \
+    {                                                                                              \
+        real scale = cuemu_norm##f(count, vector, 1) > 1 ? (real)1 / 65536 : 1;                    \
+        return scale / cuemu_norm##f(count, vector, scale);                                        \
+    }                                                                                              \
+    CUEMU_REPLACEABLE real norm##f(int count, const real *vector)                                  \
+    {                                                                                              \
+        return cuemu_norm##f(count, vector, 1);                                                    \
+    }                                                                                              \
     CUEMU_REPLACEABLE void sincospi##f(real x, real *sine, real *cosine)                           \
     {                                                                                              \
         *sine = cuemu_rt_sinpi##f(CUEMU_DEVICE_SITE, x);                                           \

@@ -9,11 +9,11 @@
 #include "warp.h"
 
 #define CUEMU_INTEGER_MIN_MAX(type, tag)                                                           \
-    CUEMU_INLINE type CUEMU_OVERLOAD(min, tag)(type a, type b)                                     \
+    CUEMU_INLINE type CUEMU_VARIANT(min, tag)(type a, type b)                                      \
     {                                                                                              \
         return a < b ? a : b;                                                                      \
     }                                                                                              \
-    CUEMU_INLINE type CUEMU_OVERLOAD(max, tag)(type a, type b)                                     \
+    CUEMU_INLINE type CUEMU_VARIANT(max, tag)(type a, type b)                                      \
     {                                                                                              \
         return a > b ? a : b;                                                                      \
     }
@@ -27,7 +27,7 @@ CUEMU_INTEGER_MIN_MAX(unsigned long long, u64)
 
 /* Equal numbers differ in their bits only if they are the two zeros, which `merge` settles. */
 #define CUEMU_REAL_EXTREME(type, tag, name, wins, merge)                                           \
-    CUEMU_INLINE type CUEMU_OVERLOAD(name, tag)(type a, type b)                                    \
+    CUEMU_INLINE type CUEMU_VARIANT(name, tag)(type a, type b)                                     \
     {                                                                                              \
         union cuemu_bits x = {0}, y = {0};                                                         \
         if (a wins b)                                                                              \
@@ -50,11 +50,11 @@ CUEMU_REAL_EXTREME(double, f64, max, >, &)
 #define CUEMU_NAMED_MIN_MAX(prefix, type, tag)                                                     \
     CUEMU_INLINE type prefix##min(type a, type b)                                                  \
     {                                                                                              \
-        return CUEMU_OVERLOAD(min, tag)(a, b);                                                     \
+        return CUEMU_VARIANT(min, tag)(a, b);                                                      \
     }                                                                                              \
     CUEMU_INLINE type prefix##max(type a, type b)                                                  \
     {                                                                                              \
-        return CUEMU_OVERLOAD(max, tag)(a, b);                                                     \
+        return CUEMU_VARIANT(max, tag)(a, b);                                                      \
     }
 
 CUEMU_NAMED_MIN_MAX(u, unsigned, u32)

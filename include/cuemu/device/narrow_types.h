@@ -42,8 +42,14 @@ struct CUEMU_ONE {
         : __x((unsigned short)cuemu_rt_double_to_narrow(CUEMU_FORMAT, value, CUEMU_ROUND_rn))
     {
     }
-    CUEMU_MEMBER operator float() const { return CUEMU_WIDEN(*this); }
-    CUEMU_MEMBER constexpr operator bool() const { return (__x & 0x7fff) != 0; }
+    CUEMU_MEMBER operator float() const
+    {
+        return CUEMU_WIDEN(*this);
+    }
+    CUEMU_MEMBER constexpr operator bool() const
+    {
+        return (__x & 0x7fff) != 0;
+    }
     CUEMU_CAST_TO(char)
     CUEMU_CAST_TO(signed char)
     CUEMU_CAST_TO(unsigned char)

@@ -29,7 +29,7 @@ CUEMU_REPLACEABLE void __syncwarp(unsigned mask CUEMU_DEFAULT(0xffffffffu))
 }
 
 #define CUEMU_SHUFFLE(type, tag, name, op, operand_type)                                           \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name##_sync, tag)(                                       \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name##_sync, tag)(                                        \
         unsigned mask, type value, operand_type operand, int width CUEMU_DEFAULT(32))              \
     {                                                                                              \
         union cuemu_bits in = {0}, out;                                                            \
@@ -37,8 +37,8 @@ CUEMU_REPLACEABLE void __syncwarp(unsigned mask CUEMU_DEFAULT(0xffffffffu))
         out.all = cuemu_rt_warp(cuemu_rt_here(), op, mask, in.all, (int)operand, width);           \
         return out.tag;                                                                            \
     }                                                                                              \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(type value, operand_type operand,             \
-                                                     int width CUEMU_DEFAULT(32))                  \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(type value, operand_type operand,              \
+                                                    int width CUEMU_DEFAULT(32))                   \
     {                                                                                              \
         unsigned mask = cuemu_rt_active_mask(cuemu_rt_here());                                     \
         union cuemu_bits in = {0}, out;                                                            \
@@ -74,14 +74,14 @@ CUEMU_MASKLESS_VOTE(int, __any, CUEMU_WARP_ANY)
 CUEMU_VOTE(int, __uni, CUEMU_WARP_UNI)
 
 #define CUEMU_MATCH(type, tag, any, all_of)                                                        \
-    CUEMU_REPLACEABLE unsigned CUEMU_OVERLOAD(any, tag)(unsigned mask, type value)                 \
+    CUEMU_REPLACEABLE unsigned CUEMU_VARIANT(any, tag)(unsigned mask, type value)                  \
     {                                                                                              \
         union cuemu_bits in = {0};                                                                 \
         in.tag = value;                                                                            \
         return (unsigned)cuemu_rt_warp(cuemu_rt_here(), CUEMU_WARP_MATCH_ANY, mask, in.all, 0,     \
                                        32);                                                        \
     }                                                                                              \
-    CUEMU_REPLACEABLE unsigned CUEMU_OVERLOAD(all_of, tag)(unsigned mask, type value, int *equal)  \
+    CUEMU_REPLACEABLE unsigned CUEMU_VARIANT(all_of, tag)(unsigned mask, type value, int *equal)   \
     {                                                                                              \
         union cuemu_bits in = {0}, out;                                                            \
         in.tag = value;                                                                            \
@@ -93,7 +93,7 @@ CUEMU_VOTE(int, __uni, CUEMU_WARP_UNI)
 CUEMU_LANE_TYPES(CUEMU_MATCH, __match_any_sync, __match_all_sync)
 
 #define CUEMU_REDUCE(type, tag, name, op)                                                          \
-    CUEMU_REPLACEABLE type CUEMU_OVERLOAD(name, tag)(unsigned mask, type value)                    \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(unsigned mask, type value)                     \
     {                                                                                              \
         return (type)cuemu_rt_warp(cuemu_rt_here(), op, mask, (unsigned)value, (type)-1 < 1, 32);  \
     }
