@@ -1,0 +1,90 @@
+/* emit.h - building statements and branches in the current function, which is in SSA form. */
+#ifndef CUEMU_PLUGIN_EMIT_H
+#define CUEMU_PLUGIN_EMIT_H
+
+#include "gcc.h"
+
+/* Keeps a tree from the garbage collector, which runs between passes. */
+tree keep(tree node);
+void register_kept_trees(const char *plugin_name);
+
+/* A function of abi.h, by its name without cuemu_rt_. */
+tree runtime(const std::string &name);
+
+/* What follows cuemu_rt_ in the name of the function that the statement calls, else "". */
+std::string runtime_name(const gimple *statement);
+
+/* Memory at pointer + offset, which may alias anything. */
+tree memory_at(tree type, tree pointer, HOST_WIDE_INT offset = 0);
+tree address_in(tree decl, HOST_WIDE_INT offset = 0);
+tree running_field(tree type, size_t offset);
+tree new_local(tree type);
+
+inline tree word(unsigned HOST_WIDE_INT value)
+{
+    return build_int_cstu(size_type_node, value);
+}
+
+/* Statements that are not in the function yet. They all have one location. */
+class sequence
+{
+  public:
+    explicit sequence(location_t where) : location(where) {}
+    explicit sequence(const gimple *like) : location(gimple_location(like)) {}
+
+    void add(gimple *statement);
+    tree unary(tree_code code, tree type, tree operand);
+    tree binary(tree_code code, tree left, tree right); /* has the type of left */
+    tree compare(tree_code code, tree left, tree right);
+    tree select(tree condition, tree if_true, tree if_false);
+    tree convert(tree type, tree value);
+    tree evaluate(tree expression);
+    tree load(tree reference);
+    void store(tree reference, tree value);
+    tree call(const std::string &runtime_function, std::initializer_list<tree> arguments);
+
+    void insert_before(gimple *statement);
+    void insert_after(gimple *statement);
+    void append_to(basic_block block);
+
+    bool empty() const { return gimple_seq_empty_p(statements); }
+    const location_t location;
+
+  private:
+    tree assign(tree type, tree_code code, tree first, tree second, tree third);
+    gimple_seq statements = nullptr;
+};
+
+struct condition {
+    tree_code code;
+    tree left, right;
+};
+
+/* Puts `head; if (test) taken; else otherwise;` in front of a statement. */
+class diamond
+{
+  public:
+    diamond(gimple *before, sequence &head, condition test, sequence &taken,
+            sequence *otherwise = nullptr,
+            profile_probability chance = profile_probability::very_unlikely());
+
+    /* The value, after the branch, that is the first if it was taken and else the second. */
+    tree merge(tree if_taken, tree if_not) const;
+
+  private:
+    edge from_taken, from_otherwise;
+};
+
+/* Turns an assignment into a copy of the value to the same place. */
+void replace_value(gimple *assignment, tree value);
+void remove_statement(gimple *statement);
+
+/* A statement that does nothing, to build in front of. Remove it afterwards. */
+gimple *anchor_on_edge(edge place);
+
+std::vector<gimple *> all_statements();
+
+/* Brings virtual operands, SSA names and the call graph up to date after any of the above. */
+void finish_changes();
+
+#endif

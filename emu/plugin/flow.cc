@@ -1,0 +1,483 @@
+#include "flow.h"
+
+#include "emit.h"
+#include "prepare.h"
+
+namespace
+{
+
+/* Enough for any expression that people write, and it keeps the searches short. */
+const unsigned deepest = 12;
+
+bool is_name(tree value)
+{
+    return value && TREE_CODE(value) == SSA_NAME;
+}
+
+/* The register or the local that a statement defines. */
+tree defined_by(const gimple *statement)
+{
+    if (is_a<const gphi *>(statement))
+        return gimple_phi_result(statement);
+    tree target = gimple_get_lhs(statement);
+    return !target || is_name(target) ? target : local_of(target);
+}
+
+bool holds(tree operand, tree value)
+{
+    return get_base_address(operand) == value;
+}
+
+tree parameter_of(tree function, unsigned index)
+{
+    cgraph_node *body = function ? body_of(function) : nullptr;
+    tree parameter = body ? chain_index(index, DECL_ARGUMENTS(body->decl)) : NULL_TREE;
+    if (!parameter || !is_gimple_reg(parameter))
+        return parameter;
+    return ssa_default_def(DECL_STRUCT_FUNCTION(body->decl), parameter);
+}
+
+bool same_value(tree a, tree b, unsigned depth);
+
+bool same_definition(const gimple *a, const gimple *b, unsigned depth)
+{
+    if (!is_gimple_assign(a) || !is_gimple_assign(b) ||
+        gimple_assign_rhs_code(a) != gimple_assign_rhs_code(b))
+        return false;
+    for (unsigned i = 1; i < gimple_num_ops(a); i++)
+        if (!same_value(gimple_op(a, i), gimple_op(b, i), depth + 1))
+            return false;
+    return true;
+}
+
+/* Without an optimizer, p[i] += x works out its address twice. */
+bool same_value(tree a, tree b, unsigned depth)
+{
+    if (a == b)
+        return true;
+    if (!a || !b || TREE_CODE(a) != TREE_CODE(b) || depth > deepest)
+        return false;
+    if (is_name(a))
+        return same_definition(SSA_NAME_DEF_STMT(a), SSA_NAME_DEF_STMT(b), depth);
+    if (!EXPR_P(a))
+        return operand_equal_p(a, b, 0);
+    for (int i = 0; i < TREE_OPERAND_LENGTH(a); i++)
+        if (!same_value(TREE_OPERAND(a, i), TREE_OPERAND(b, i), depth))
+            return false;
+    return true;
+}
+
+bool only_passes_time(const gimple *call)
+{
+    std::string name = runtime_name(call);
+    return name == "here" || name == "sleep" || (gimple_call_flags(call) & ECF_CONST);
+}
+
+uint64_t byte_mask(HOST_WIDE_INT offset, HOST_WIDE_INT size)
+{
+    if (offset < 0 || offset >= 64)
+        return 0;
+    return (size >= 64 ? ~uint64_t(0) : (uint64_t(1) << size) - 1) << offset;
+}
+
+uint64_t bytes_written(const gimple *statement, tree local)
+{
+    tree target = gimple_get_lhs(statement);
+    if (!target || local_of(target) != local)
+        return 0;
+    extent bytes = extent_of(target);
+    return bytes.variable_offset ? ~uint64_t(0) : byte_mask(bytes.offset, bytes.size);
+}
+
+} // namespace
+
+/* Follows a value to the statements that do more with it than pass it on. */
+class dataflow::walk
+{
+  public:
+    walk(const dataflow &facts, reach distance) : flow(facts), how(distance) {}
+
+    std::vector<use> from(tree start)
+    {
+        follow(start);
+        while (!pending.empty()) {
+            tree value = pending.back();
+            pending.pop_back();
+            for (gimple *user : flow.users_of(value))
+                if (!passes_on(user, value))
+                    ends.push_back({user, value});
+        }
+        return ends;
+    }
+
+  private:
+    void follow(tree value)
+    {
+        if (value && !virtual_operand_p(value) && seen.insert(value).second)
+            pending.push_back(value);
+    }
+
+    bool keeps_enough(tree_code code) const
+    {
+        if (how == reach::influence || CONVERT_EXPR_CODE_P(code))
+            return true;
+        return how == reach::masked_bits &&
+               (code == BIT_AND_EXPR || code == BIT_IOR_EXPR || code == LSHIFT_EXPR ||
+                code == RSHIFT_EXPR || code == BIT_INSERT_EXPR);
+    }
+
+    void follow_across(gimple *statement, tree value)
+    {
+        if (is_gimple_call(statement)) {
+            for (unsigned i = 0; i < gimple_call_num_args(statement); i++)
+                if (holds(gimple_call_arg(statement, i), value))
+                    follow(parameter_of(gimple_call_fndecl(statement), i));
+            if (how == reach::influence)
+                follow(defined_by(statement));
+        } else if (gimple_code(statement) == GIMPLE_RETURN) {
+            auto calls = flow.callers.find(flow.function_of_return.at(statement));
+            if (calls != flow.callers.end())
+                for (gimple *call : calls->second)
+                    follow(defined_by(call));
+        } else if (is_ctrl_stmt(statement) && how == reach::influence) {
+            basic_block join = flow.post_dominator.at(gimple_bb(statement));
+            if (join && join->index != EXIT_BLOCK)
+                for (gphi_iterator at = gsi_start_phis(join); !gsi_end_p(at); gsi_next(&at))
+                    follow(gimple_phi_result(at.phi()));
+        }
+    }
+
+    bool passes_on(gimple *statement, tree value)
+    {
+        if (is_gimple_assign(statement)) {
+            bool passes = gimple_assign_single_p(statement)
+                              ? holds(gimple_assign_rhs1(statement), value)
+                              : keeps_enough(gimple_assign_rhs_code(statement));
+            if (!passes || !defined_by(statement))
+                return false;
+        } else if (!is_a<gphi *>(statement)) {
+            if (how != reach::same_bits)
+                follow_across(statement, value);
+            return false;
+        }
+        tree target = defined_by(statement);
+        follow(target);
+        return is_name(target) || !TREE_ADDRESSABLE(target); /* else a pointer may read it */
+    }
+
+    const dataflow &flow;
+    const reach how;
+    std::set<tree> seen;
+    std::vector<tree> pending;
+    std::vector<use> ends;
+};
+
+void dataflow::add_function(const std::vector<gimple *> &statements,
+                            const std::vector<memory_access> &found)
+{
+    for (const memory_access &access : found)
+        accesses.emplace(access.statement, access);
+    for (gimple *statement : statements) {
+        if (gimple_clobber_p(statement))
+            continue;
+        for (unsigned i = 0; i < gimple_num_ops(statement); i++) {
+            tree operand = gimple_op(statement, i);
+            if (tree local = operand ? local_of(operand) : NULL_TREE)
+                (operand == gimple_get_lhs(statement) && i == 0 ? writers : readers)[local]
+                    .push_back(statement);
+        }
+        if (is_gimple_call(statement) && gimple_call_fndecl(statement))
+            callers[gimple_call_fndecl(statement)].push_back(statement);
+        if (gimple_code(statement) == GIMPLE_RETURN)
+            function_of_return[statement] = current_function_decl;
+        for (class loop *cycle = gimple_bb(statement)->loop_father; loop_outer(cycle);
+             cycle = loop_outer(cycle))
+            loop_statements[cycle].push_back(statement);
+    }
+    calculate_dominance_info(CDI_POST_DOMINATORS);
+    basic_block block;
+    FOR_EACH_BB_FN (block, cfun)
+        post_dominator[block] = get_immediate_dominator(CDI_POST_DOMINATORS, block);
+    free_dominance_info(CDI_POST_DOMINATORS);
+}
+
+std::vector<gimple *> dataflow::users_of(tree value) const
+{
+    if (!is_name(value)) {
+        auto found = readers.find(value);
+        return found == readers.end() ? std::vector<gimple *>() : found->second;
+    }
+    std::vector<gimple *> users;
+    imm_use_iterator at;
+    use_operand_p each;
+    FOR_EACH_IMM_USE_FAST (each, at, value)
+        if (!is_gimple_debug(USE_STMT(each)))
+            users.push_back(USE_STMT(each));
+    return users;
+}
+
+std::vector<dataflow::use> dataflow::final_uses(tree value, reach how) const
+{
+    return walk(*this, how).from(value);
+}
+
+const memory_access *dataflow::checked(const gimple *statement) const
+{
+    auto found = accesses.find(statement);
+    return found == accesses.end() || found->second.local ? nullptr : &found->second;
+}
+
+bool dataflow::decides_loop_exit(tree value) const
+{
+    for (const use &end : final_uses(value, reach::influence)) {
+        if (!is_a<gcond *>(end.statement) && !is_a<gswitch *>(end.statement))
+            continue;
+        basic_block block = gimple_bb(end.statement);
+        class loop *cycle = block->loop_father;
+        basic_block join = post_dominator.at(block);
+        if (loop_outer(cycle) && (loop_exits_from_bb_p(cycle, block) || !join ||
+                                  !flow_bb_inside_loop_p(cycle, join)))
+            return true;
+    }
+    return false;
+}
+
+bool dataflow::is_only_tested(tree value) const
+{
+    std::vector<use> ends = final_uses(value, reach::same_bits);
+    return !ends.empty() && std::all_of(ends.begin(), ends.end(), [](const use &end) {
+        const gimple *user = end.statement;
+        if (is_a<const gcond *>(user))
+            return CONSTANT_CLASS_P(gimple_cond_rhs(user));
+        if (is_gimple_assign(user))
+            return TREE_CODE_CLASS(gimple_assign_rhs_code(user)) == tcc_comparison &&
+                   CONSTANT_CLASS_P(gimple_assign_rhs2(user));
+        return is_a<const gswitch *>(user) || gimple_code(user) == GIMPLE_RETURN;
+    });
+}
+
+bool dataflow::seeds_compare_and_swap(tree value) const
+{
+    const unsigned expected = 4;
+    for (const use &end : final_uses(value, reach::masked_bits))
+        if (runtime_name(end.statement) == "atomic" &&
+            gimple_call_arg(end.statement, expected) == end.value)
+            return true;
+    return false;
+}
+
+/* Given that the loop changes no memory but its own locals. */
+bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth) const
+{
+    if (!value || CONSTANT_CLASS_P(value))
+        return true;
+    if (is_name(value)) {
+        gimple *source = SSA_NAME_DEF_STMT(value);
+        if (!gimple_bb(source) || !flow_bb_inside_loop_p(cycle, gimple_bb(source)))
+            return true;
+        /* In `v = *p; while (!v) v = *p;` the value comes round through a phi. */
+        if (gphi *phi = dyn_cast<gphi *>(source)) {
+            for (unsigned i = 0; i < gimple_phi_num_args(phi); i++)
+                if (depth > deepest || !is_invariant(gimple_phi_arg_def(phi, i), cycle, depth + 4))
+                    return false;
+            return true;
+        }
+        if (!is_gimple_assign(source) || depth > deepest)
+            return false;
+        for (unsigned i = 1; i < gimple_num_ops(source); i++)
+            if (!is_invariant(gimple_op(source, i), cycle, depth + 1))
+                return false;
+        return true;
+    }
+    if (DECL_P(value)) {
+        auto found = writers.find(value);
+        return found == writers.end() ||
+               std::none_of(found->second.begin(), found->second.end(), [&](gimple *writer) {
+                   return flow_bb_inside_loop_p(cycle, gimple_bb(writer));
+               });
+    }
+    for (int i = 0; EXPR_P(value) && i < TREE_OPERAND_LENGTH(value); i++)
+        if (!is_invariant(TREE_OPERAND(value, i), cycle, depth))
+            return false;
+    return true;
+}
+
+/* A loop that has a way out of its own, such as a counter, is no spin. */
+bool dataflow::is_plain_spin(const memory_access &load) const
+{
+    class loop *cycle = gimple_bb(load.statement)->loop_father;
+    if (!loop_outer(cycle) || !is_invariant(load.reference(), cycle, 0))
+        return false;
+    for (const gimple *statement : loop_statements.at(cycle)) {
+        if (checked(statement) && checked(statement)->is_store)
+            return false;
+        if (is_gimple_call(statement) && !only_passes_time(statement))
+            return false;
+        if (gimple_code(statement) == GIMPLE_ASM ||
+            (gimple_has_volatile_ops(statement) && checked(statement)))
+            return false;
+        if (is_ctrl_stmt(statement) && loop_exits_from_bb_p(cycle, gimple_bb(statement)) &&
+            !(is_invariant(gimple_op(statement, 0), cycle, 0) &&
+              (!is_a<const gcond *>(statement) || is_invariant(gimple_op(statement, 1), cycle, 0))))
+            return false;
+    }
+    return decides_loop_exit(defined_by(load.statement));
+}
+
+bool dataflow::is_update(const memory_access &store) const
+{
+    std::set<tree> seen;
+    std::vector<tree> pending = {gimple_assign_rhs1(store.statement)};
+    while (!pending.empty() && seen.size() < 8 * deepest) {
+        tree value = get_base_address(pending.back());
+        pending.pop_back();
+        if (!value || !seen.insert(value).second)
+            continue;
+        std::vector<gimple *> sources;
+        if (is_name(value))
+            sources = {SSA_NAME_DEF_STMT(value)};
+        else if (writers.count(value))
+            sources = writers.at(value);
+        for (gimple *source : sources) {
+            if (const memory_access *load = checked(source)) {
+                if (same_value(load->reference(), store.reference(), 0))
+                    return true;
+            } else if (gphi *phi = dyn_cast<gphi *>(source)) {
+                for (unsigned i = 0; i < gimple_phi_num_args(phi); i++)
+                    pending.push_back(gimple_phi_arg_def(phi, i));
+            } else {
+                for (unsigned i = 1; i < gimple_num_ops(source); i++)
+                    if (gimple_op(source, i))
+                        pending.push_back(gimple_op(source, i));
+            }
+        }
+    }
+    return false;
+}
+
+bool dataflow::find_copies(tree value, const memory_access &load, std::vector<site *> &stores) const
+{
+    if (!is_name(value) && (!VAR_P(value) || TREE_ADDRESSABLE(value) || !writers.count(value) ||
+                            writers.at(value).size() != 1))
+        return false;
+    for (gimple *user : users_of(value)) {
+        if (!gimple_assign_single_p(user) || gimple_assign_rhs1(user) != value)
+            return false;
+        const memory_access *store = checked(user);
+        if (!store && !find_copies(gimple_assign_lhs(user), load, stores))
+            return false;
+        if (store && store->place->fields.size != load.place->fields.size)
+            return false;
+        if (store)
+            stores.push_back(store->place);
+    }
+    return true;
+}
+
+/* The bytes of the local whose values this statement certainly computes with. */
+uint64_t dataflow::bytes_read(gimple *statement, tree local, unsigned depth) const
+{
+    uint64_t used = 0;
+    for (unsigned i = 1; i < gimple_num_ops(statement); i++) {
+        tree operand = gimple_op(statement, i);
+        if (!operand || local_of(operand) != local)
+            continue;
+        extent bytes = extent_of(operand);
+        if (bytes.variable_offset || !byte_mask(bytes.offset, bytes.size))
+            continue;
+        tree target = gimple_get_lhs(statement);
+        if (is_gimple_call(statement)) {
+            const unsigned first_argument = 3;
+            tree parameter = parameter_of(gimple_call_fndecl(statement), i - first_argument);
+            if (parameter && !is_name(parameter)) {
+                function *callee = DECL_STRUCT_FUNCTION(DECL_CONTEXT(parameter));
+                basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(callee));
+                used |= bytes_used(parameter, gsi_start_bb(first), depth + 1) << bytes.offset;
+            }
+        } else if (is_name(target)) {
+            std::vector<use> ends = final_uses(target, reach::same_bits);
+            if (std::any_of(ends.begin(), ends.end(), [](const use &end) {
+                    return !gimple_store_p(end.statement) || is_gimple_call(end.statement);
+                }))
+                used |= byte_mask(bytes.offset, bytes.size);
+        } else if (target && target == local_of(target)) {
+            gimple_stmt_iterator next = gsi_for_stmt(statement);
+            gsi_next(&next);
+            used |= bytes_used(target, next, depth + 1) << bytes.offset;
+        }
+    }
+    return used;
+}
+
+/* Looks only at what runs on every path, because a member may be read only when it is set. */
+uint64_t dataflow::bytes_used(tree local, gimple_stmt_iterator from, unsigned depth) const
+{
+    uint64_t used = 0, intact = depth < deepest / 3 ? ~uint64_t(0) : 0;
+    for (basic_block block = gsi_bb(from); intact; from = gsi_start_bb(block)) {
+        for (; !gsi_end_p(from); gsi_next(&from)) {
+            gimple *statement = gsi_stmt(from);
+            if (is_gimple_debug(statement))
+                continue;
+            used |= intact & bytes_read(statement, local, depth);
+            intact &= ~bytes_written(statement, local);
+            if (TREE_ADDRESSABLE(local) && gimple_vdef(statement) &&
+                (is_gimple_call(statement) || checked(statement)))
+                return used;
+        }
+        basic_block next = post_dominator.count(block) ? post_dominator.at(block) : nullptr;
+        if (!next || next->index == EXIT_BLOCK || (TREE_ADDRESSABLE(local) && !single_succ_p(block)))
+            break;
+        if (!single_succ_p(block) && writers.count(local))
+            for (gimple *writer : writers.at(local))
+                if (gimple_uid(writer) > gimple_uid(gsi_stmt(gsi_last_bb(block))))
+                    intact &= ~bytes_written(writer, local);
+        block = next;
+    }
+    return used;
+}
+
+void dataflow::flag_load(const memory_access &load) const
+{
+    cuemu_site &fields = load.place->fields;
+    tree target = gimple_assign_lhs(load.statement);
+    tree value = defined_by(load.statement);
+    bool is_volatile = fields.flags & CUEMU_SITE_VOLATILE;
+    if (is_volatile && (decides_loop_exit(value) || is_only_tested(value)))
+        fields.flags |= CUEMU_SITE_POLL;
+    if (fields.size <= sizeof(uint64_t) && seeds_compare_and_swap(value))
+        fields.flags |= CUEMU_SITE_CAS_SEED;
+    else if (!is_volatile && is_plain_spin(load))
+        fields.flags |= CUEMU_SITE_PLAIN_SPIN;
+
+    std::vector<site *> stores;
+    if (!is_volatile && find_copies(target, load, stores) && !stores.empty()) {
+        fields.flags |= CUEMU_SITE_COPY;
+        for (site *store : stores)
+            store->source = load.place;
+    } else if ((fields.flags & CUEMU_SITE_AGGREGATE) && target == value) {
+        gimple_stmt_iterator next = gsi_for_stmt(load.statement);
+        gsi_next(&next);
+        fields.used_bytes = bytes_used(target, next, 0) & byte_mask(0, fields.size);
+    }
+}
+
+void dataflow::set_flags(const call_sites &sites)
+{
+    for (const auto &[statement, access] : accesses) {
+        if (access.local)
+            continue;
+        if (!access.is_store)
+            flag_load(access);
+        else if (is_update(access))
+            access.place->fields.flags |= CUEMU_SITE_UPDATE;
+    }
+    for (auto [statement, place] : sites) {
+        if (runtime_name(statement) != "atomic")
+            continue;
+        tree result = defined_by(statement);
+        if (result && !final_uses(result, reach::influence).empty())
+            place->fields.flags |= decides_loop_exit(result) ? CUEMU_SITE_POLL : 0;
+        else
+            place->fields.flags |= CUEMU_SITE_RESULT_UNUSED;
+    }
+}

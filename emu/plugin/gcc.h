@@ -1,0 +1,53 @@
+/* gcc.h - GCC's internal headers, in the one order in which they compile.
+ *
+ * The plugin is loaded by both the C and the C++ compiler, so it may use a macro of the C++ front
+ * end but must not link against any of its functions.
+ */
+#ifndef CUEMU_PLUGIN_GCC_H
+#define CUEMU_PLUGIN_GCC_H
+
+/* GCC's system.h poisons names that the standard headers use. */
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+// clang-format off
+#include <gcc-plugin.h>
+#include <tree.h>
+#include <cp/cp-tree.h>
+#include <stringpool.h>
+#include <attribs.h>
+#include <basic-block.h>
+#include <cfganal.h>
+#include <cfghooks.h>
+#include <cfgloop.h>
+#include <context.h>
+#include <diagnostic-core.h>
+#include <fold-const.h>
+#include <gimple.h>
+#include <gimple-iterator.h>
+#include <gimple-fold.h>
+#include <gimplify.h>
+#include <gimplify-me.h>
+#include <ssa.h>
+#include <cgraph.h>
+#include <langhooks.h>
+#include <stor-layout.h>
+#include <tree-cfg.h>
+#include <tree-cfgcleanup.h>
+#include <tree-dfa.h>
+#include <tree-eh.h>
+#include <tree-into-ssa.h>
+#include <tree-pass.h>
+#include <tree-ssa.h>
+#include <varasm.h>
+// clang-format on
+
+#include <cuemu/abi.h>
+
+#endif

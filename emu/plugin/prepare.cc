@@ -1,0 +1,176 @@
+#include "prepare.h"
+
+#include "attributes.h"
+#include "emit.h"
+
+#include <except.h>
+#include <tree-inline.h>
+
+/* ipa-inline.h needs headers that GCC does not install. */
+void clone_inlined_nodes(cgraph_edge *, bool, bool, int *);
+
+namespace
+{
+
+std::set<cgraph_node *> started, finished;
+
+bool is_to_be_inlined(tree decl)
+{
+    return is_cuemu_header(DECL_SOURCE_LOCATION(decl)) || startswith(symbol_name(decl), "_ZTW") ||
+           (has_attribute(decl, "always_inline") && has_attribute(decl, "artificial"));
+}
+
+void remove_exception_edges()
+{
+    for (gimple *statement : all_statements()) {
+        if (gcall *call = dyn_cast<gcall *>(statement))
+            gimple_call_set_nothrow(call, true);
+        if (gimple_code(statement) != GIMPLE_RESX)
+            remove_stmt_from_eh_lp(statement);
+    }
+    basic_block block;
+    FOR_EACH_BB_FN (block, cfun)
+        gimple_purge_dead_eh_edges(block);
+    TREE_NOTHROW(current_function_decl) = 1;
+}
+
+void propagate_constant(tree name, tree value)
+{
+    std::vector<gimple *> users;
+    imm_use_iterator at;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, at, name)
+        users.push_back(USE_STMT(use));
+    replace_uses_by(name, value);
+    for (gimple *user : users)
+        if (gimple_assign_single_p(user) && TREE_CODE(gimple_assign_lhs(user)) == SSA_NAME &&
+            CONSTANT_CLASS_P(gimple_assign_rhs1(user)))
+            propagate_constant(gimple_assign_lhs(user), gimple_assign_rhs1(user));
+}
+
+bool reads_thread_local_guard(const gimple *statement)
+{
+    tree base = gimple_assign_load_p(statement) ? get_base_address(gimple_assign_rhs1(statement))
+                                                : NULL_TREE;
+    return base && VAR_P(base) && DECL_THREAD_LOCAL_P(base) &&
+           startswith(symbol_name(base), "_ZGV");
+}
+
+bool constructs_thread_locals(const gimple *statement)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    return callee &&
+           (startswith(symbol_name(callee), "_ZTH") || !strcmp(symbol_name(callee), "__tls_init"));
+}
+
+/* CUDA never runs the constructor of a shared variable. */
+void remove_shared_construction()
+{
+    for (gimple *statement : all_statements()) {
+        if (reads_thread_local_guard(statement)) {
+            tree already = build_one_cst(TREE_TYPE(gimple_assign_lhs(statement)));
+            propagate_constant(gimple_assign_lhs(statement), already);
+            replace_value(statement, already);
+        } else if (constructs_thread_locals(statement)) {
+            remove_statement(statement);
+        }
+    }
+}
+
+/* The end of an object's life says nothing about memory that is reached through a check. */
+void remove_indirect_clobbers()
+{
+    for (gimple *statement : all_statements())
+        if (gimple_clobber_p(statement) && !auto_var_p(gimple_assign_lhs(statement)))
+            remove_statement(statement);
+}
+
+void simplify_callees()
+{
+    for (gimple *statement : all_statements()) {
+        gcall *call = dyn_cast<gcall *>(statement);
+        if (!call || gimple_call_internal_p(call))
+            continue;
+        if (TREE_CODE(gimple_call_fn(call)) == OBJ_TYPE_REF)
+            gimple_call_set_fn(call, OBJ_TYPE_REF_EXPR(gimple_call_fn(call)));
+        tree callee = gimple_call_fndecl(call);
+        if (cgraph_node *body = callee ? body_of(callee) : nullptr)
+            gimple_call_set_fndecl(call, body->decl);
+        gimple_call_set_tail(call, false);
+        update_stmt(call);
+    }
+}
+
+/* With optimization on, the inliner puts arguments in place of parameters, so that the address of
+ * a local that is passed to a header's function is not taken any more. */
+void set_inliner_optimization(int level)
+{
+    optimize = level;
+    TREE_OPTIMIZATION(optimization_default_node)->x_optimize = level;
+}
+
+void inline_calls(const std::vector<cgraph_edge *> &calls)
+{
+    unsigned own_locals = vec_safe_length(cfun->local_decls);
+    for (cgraph_edge *call : calls) {
+        /* The code of an ignored function gets the location of the call. */
+        DECL_IGNORED_P(call->callee->decl) = 1;
+        call->inline_failed = CIF_OK;
+        clone_inlined_nodes(call, true, false, nullptr);
+    }
+    set_inliner_optimization(1);
+    optimize_inline_calls(current_function_decl);
+    set_inliner_optimization(0);
+    for (unsigned i = own_locals; i < vec_safe_length(cfun->local_decls); i++)
+        if (!is_global_var((*cfun->local_decls)[i]))
+            DECL_IGNORED_P((*cfun->local_decls)[i]) = 1;
+    execute_fixup_cfg();
+    finish_changes();
+    execute_update_addresses_taken();
+    finish_changes();
+}
+
+/* Inlining may turn a call through a pointer into one that needs inlining itself. */
+void inline_header_functions(cgraph_node *node)
+{
+    for (;;) {
+        std::vector<cgraph_edge *> calls;
+        for (cgraph_edge *call = node->callees; call; call = call->next_callee) {
+            cgraph_node *callee = call->callee;
+            if (!callee->has_gimple_body_p() || !is_to_be_inlined(callee->decl) ||
+                is_kernel(callee->decl) || stdarg_p(TREE_TYPE(callee->decl)))
+                continue;
+            prepare_function(callee);
+            bool is_recursive = !finished.count(callee) || callee->self_recursive_p();
+            if (!is_recursive)
+                calls.push_back(call);
+        }
+        if (calls.empty())
+            return;
+        inline_calls(calls);
+    }
+}
+
+} // namespace
+
+cgraph_node *body_of(tree decl)
+{
+    cgraph_node *node = cgraph_node::get(decl);
+    node = node ? node->ultimate_alias_target() : nullptr;
+    return node && node->has_gimple_body_p() && gimple_has_body_p(node->decl) ? node : nullptr;
+}
+
+void prepare_function(cgraph_node *node)
+{
+    if (!started.insert(node).second)
+        return;
+    DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl) = NULL_TREE;
+    inside_function scope(node->decl);
+    remove_exception_edges();
+    remove_shared_construction();
+    remove_indirect_clobbers();
+    simplify_callees();
+    finish_changes();
+    inline_header_functions(node);
+    finished.insert(node);
+}
