@@ -3,6 +3,9 @@
 #include "emit.h"
 #include "reach.h"
 
+/* expr.h needs the headers of the whole back end. */
+unsigned HOST_WIDE_INT highest_pow2_factor(const_tree);
+
 namespace
 {
 
@@ -200,8 +203,8 @@ void isolate_accesses()
     for (gimple *statement : all_statements()) {
         if (gimple_assign_single_p(statement) && !gimple_clobber_p(statement))
             isolate_assignment(statement);
-        else if (gcall *call = dyn_cast<gcall *>(statement))
-            isolate_call(call);
+        else if (is_gimple_call(statement) && !is_bookkeeping(statement))
+            isolate_call(as_a<gcall *>(statement));
         else if (gasm *assembly = dyn_cast<gasm *>(statement))
             isolate_assembly(assembly);
     }

@@ -14,7 +14,7 @@ bool does_work(const gimple *statement)
 {
     enum gimple_code code = gimple_code(statement);
     return code != GIMPLE_LABEL && code != GIMPLE_NOP && code != GIMPLE_PREDICT &&
-           !gimple_clobber_p(statement);
+           !is_bookkeeping(statement);
 }
 
 unsigned weight_of(const gimple *statement)
@@ -165,11 +165,13 @@ void insert_loop_check(gimple *before, const back_edge &back, const site *place)
     diamond(before, head, {LT_EXPR, left, build_zero_cst(ptrdiff_type_node)}, empty);
 }
 
-void insert_tick(gimple *before, location_t location, unsigned order)
+void insert_tick(gimple *before, location_t location, unsigned order, bool is_entry)
 {
+    site *place = new_site(location, order - 1);
+    place->fields.flags |= CUEMU_SITE_LINE | (is_entry ? CUEMU_SITE_ENTRY : 0);
     sequence head(location), tick(location);
     tree stepping = head.load(running_field(uint32_type_node, offsetof(cuemu_running, stepping)));
-    tick.call("line", {address_of(new_site(location, order - 1))});
+    tick.call("line", {address_of(place)});
     diamond(before, head, {NE_EXPR, stepping, build_zero_cst(uint32_type_node)}, tick);
 }
 
@@ -292,8 +294,11 @@ void insert_fuel_and_ticks(const control_plan &plan, bool with_ticks)
             place = new_site(back.location, back.order);
         insert_loop_check(anchor(back.place), back, place);
     }
+    auto first = std::min_element(ticks.begin(), ticks.end(),
+                                  [](const tick &a, const tick &b) { return a.order < b.order; });
     for (const tick &line : ticks)
-        insert_tick(line.before ? line.before : anchor(line.on), line.location, line.order);
+        insert_tick(line.before ? line.before : anchor(line.on), line.location, line.order,
+                    &line == &*first);
     for (auto [place, statement] : anchors)
         remove_statement(statement);
 }

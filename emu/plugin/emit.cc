@@ -277,6 +277,14 @@ tree diamond::merge(tree if_taken, tree if_not) const
     return result;
 }
 
+bool is_bookkeeping(const gimple *statement)
+{
+    if (gimple_assign_single_p(statement) && TREE_CODE(gimple_assign_rhs1(statement)) == SSA_NAME &&
+        !SSA_NAME_VAR(gimple_assign_rhs1(statement)))
+        statement = SSA_NAME_DEF_STMT(gimple_assign_rhs1(statement));
+    return gimple_clobber_p(statement) || gimple_call_internal_p(statement, IFN_DEFERRED_INIT);
+}
+
 void replace_value(gimple *assignment, tree value)
 {
     gimple_stmt_iterator at = gsi_for_stmt(assignment);

@@ -75,6 +75,9 @@ class diamond
     edge from_taken, from_otherwise;
 };
 
+/* Whether the statement is none of the program's: it marks a lifetime, or zeroes a new local. */
+bool is_bookkeeping(const gimple *statement);
+
 /* Turns an assignment into a copy of the value to the same place. */
 void replace_value(gimple *assignment, tree value);
 void remove_statement(gimple *statement);

@@ -178,7 +178,7 @@ void dataflow::add_function(const std::vector<gimple *> &statements,
     for (const memory_access &access : found)
         accesses.emplace(access.statement, access);
     for (gimple *statement : statements) {
-        if (gimple_clobber_p(statement))
+        if (is_bookkeeping(statement))
             continue;
         for (unsigned i = 0; i < gimple_num_ops(statement); i++) {
             tree operand = gimple_op(statement, i);
@@ -308,7 +308,7 @@ bool dataflow::is_plain_spin(const memory_access &load) const
     class loop *cycle = gimple_bb(load.statement)->loop_father;
     if (!loop_outer(cycle) || !is_invariant(load.reference(), cycle, 0))
         return false;
-    for (const gimple *statement : loop_statements.at(cycle)) {
+    for (gimple *statement : loop_statements.at(cycle)) {
         if (checked(statement) && checked(statement)->is_store)
             return false;
         if (is_gimple_call(statement) && !only_passes_time(statement))

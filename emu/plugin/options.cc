@@ -16,6 +16,7 @@ struct {
     int level;
     int for_size;
     int no_inline;
+    bool fusing;
 } asked;
 
 void give_gpu_semantics()
@@ -25,6 +26,7 @@ void give_gpu_semantics()
     FORCE(flag_trapv, 0);
     FORCE(flag_strict_aliasing, 0);
     FORCE(flag_errno_math, 0);
+    asked.fusing = OPTION_SET_P(flag_fp_contract_mode) && flag_fp_contract_mode == FP_CONTRACT_FAST;
     FORCE(flag_fp_contract_mode, FP_CONTRACT_OFF);
     FORCE(flag_finite_math_only, 0);
     FORCE(flag_unsafe_math_optimizations, 0);
@@ -65,6 +67,8 @@ void set_device_options()
     FORCE(flag_omit_frame_pointer, 0);
     FORCE(flag_stack_clash_protection, 1);
     FORCE(flag_stack_protect, 0);
+    /* What a stack held before depends on the number of workers. */
+    FORCE(flag_auto_var_init, AUTO_INIT_ZERO);
     FORCE(flag_semantic_interposition, 0);
     FORCE(flag_plt, 0);
     FORCE(flag_var_tracking_assignments, 0);
@@ -73,7 +77,7 @@ void set_device_options()
 
 void hold_optimization()
 {
-    asked = {keep(optimization_default_node), optimize, optimize_size, flag_no_inline};
+    asked = {keep(optimization_default_node), optimize, optimize_size, flag_no_inline, asked.fusing};
     optimize = optimize_size = 0;
     flag_no_inline = 1;
     optimization_default_node = optimization_current_node =
@@ -86,6 +90,11 @@ void release_optimization()
     optimize_size = asked.for_size;
     flag_no_inline = asked.no_inline;
     optimization_default_node = optimization_current_node = asked.node;
+}
+
+bool is_fusing()
+{
+    return asked.fusing;
 }
 
 bool is_optimizing()

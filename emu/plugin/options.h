@@ -9,6 +9,9 @@ void set_device_options();
 void hold_optimization();
 void release_optimization();
 
+/* Whether the user asked for -ffp-contract=fast. The plugin does the fusing, at every level. */
+bool is_fusing();
+
 /* Whether the user asked for -O1 or more. */
 bool is_optimizing();
 

@@ -12,7 +12,7 @@ void clone_inlined_nodes(cgraph_edge *, bool, bool, int *);
 namespace
 {
 
-std::set<cgraph_node *> started, finished;
+std::set<cgraph_node *> started, finished, recursive;
 
 bool is_to_be_inlined(tree decl)
 {
@@ -141,8 +141,9 @@ void inline_header_functions(cgraph_node *node)
                 is_kernel(callee->decl) || stdarg_p(TREE_TYPE(callee->decl)))
                 continue;
             prepare_function(callee);
-            bool is_recursive = !finished.count(callee) || callee->self_recursive_p();
-            if (!is_recursive)
+            if (!finished.count(callee))
+                recursive.insert(callee);
+            if (!recursive.count(callee))
                 calls.push_back(call);
         }
         if (calls.empty())

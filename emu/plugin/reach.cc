@@ -55,6 +55,8 @@ uint32_t trait_of_call(const std::string &name)
 {
     if (name == "fence")
         return CUEMU_TRAIT_FENCE;
+    if (name == "tile_barrier")
+        return CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP;
     if (name == "warp" || name == "warp_gather")
         return CUEMU_TRAIT_WARP;
     return name == "active_mask" ? CUEMU_TRAIT_ACTIVE_MASK : 0;

@@ -75,6 +75,8 @@ enum cuemu_site_flag {
      * loop ends, in a loop that stores to no memory. */
     CUEMU_SITE_PLAIN_SPIN = 1 << 8,
     CUEMU_SITE_SYSTEM = 1 << 9, /* in a system header, such as <algorithm> */
+    CUEMU_SITE_LINE = 1 << 10,  /* the site of a cuemu_rt_line call */
+    CUEMU_SITE_ENTRY = 1 << 11, /* the first such site of its function */
 };
 
 /* One place in the user's source: an access, a call, a loop, a line or a built-in operation.
