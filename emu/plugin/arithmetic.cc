@@ -64,6 +64,16 @@ void rewrite_conversion(gassign *statement)
     replace_value(statement, result);
 }
 
+/* All ones. A GPU divides 64-bit operands as 32-bit ones when both are small enough. */
+tree quotient_by_zero(sequence &code, tree dividend)
+{
+    tree type = TREE_TYPE(dividend);
+    if (TYPE_PRECISION(type) != 64)
+        return build_all_ones_cst(type);
+    tree is_small = code.compare(LE_EXPR, code.convert(size_type_node, dividend), word(UINT32_MAX));
+    return code.select(is_small, build_int_cst(type, UINT32_MAX), build_all_ones_cst(type));
+}
+
 void rewrite_division(gassign *statement)
 {
     tree_code code = gimple_assign_rhs_code(statement);
@@ -88,8 +98,9 @@ void rewrite_division(gassign *statement)
         if (is_quotient)
             result = usual.select(negates, usual.unary(NEGATE_EXPR, type, result), result);
     }
+    tree undefined = is_quotient ? quotient_by_zero(by_zero, dividend) : dividend;
     diamond branch(statement, head, {EQ_EXPR, divisor, zero}, by_zero, &usual);
-    replace_value(statement, branch.merge(is_quotient ? minus_one : dividend, result));
+    replace_value(statement, branch.merge(undefined, result));
 }
 
 /* A GPU takes the count as 32 unsigned bits, and shifts everything out if it is too large. */
@@ -122,7 +133,7 @@ bool is_floating_operation(const gimple *statement)
         if (!callee || library_role_of(callee) != library_role::maths)
             return false;
         const char *name = symbol_name(callee);
-        return !strstr(name, "nan") && !strstr(name, "copysign") && !strstr(name, "fabs");
+        return !strstr(name, "nan") && !strstr(name, "copysign");
     }
     switch (gimple_assign_rhs_code(statement)) {
     case PLUS_EXPR:
@@ -215,7 +226,8 @@ void insert_floating_test(const floating_test &test)
     gimple *anchor = gimple_build_nop();
     rare.add(anchor);
     tree fixed = raw;
-    if (is_float(type)) {
+    bool keeps_payload = gimple_assign_cast_p(statement);
+    if (is_float(type) && !keeps_payload) {
         tree bits = rare.select(is_nan, build_int_cst(uint32_type_node, 0x7fffffff),
                                 rare.unary(VIEW_CONVERT_EXPR, uint32_type_node, raw));
         fixed = rare.unary(VIEW_CONVERT_EXPR, type, bits);

@@ -1,6 +1,8 @@
 # The plugin runs inside the compiler, so it is built against that compiler's own headers and never
-# with the sanitizers. The compiler that builds cuemu is the one that `cuemu cc` runs.
-PLUGIN_INCLUDE = $(shell $(CC) -print-file-name=plugin)/include
+# with the sanitizers. PLUGIN_CC and PLUGIN_CXX are the compilers that `cuemu cc` runs.
+PLUGIN_CC ?= $(CC)
+PLUGIN_CXX ?= $(CXX)
+PLUGIN_INCLUDE = $(shell $(PLUGIN_CC) -print-file-name=plugin)/include
 PLUGIN_CXXFLAGS = -std=gnu++17 -Wall -Wextra $(if $(WERROR),-Werror) -fPIC -fno-rtti \
     -fno-exceptions -Iinclude -isystem $(PLUGIN_INCLUDE)
 PLUGIN_OBJECTS := $(patsubst %.cc,$(BUILD)/obj/%.o,$(wildcard emu/plugin/*.cc))
@@ -9,8 +11,8 @@ all: $(BUILD)/lib/cuemu/plugin.so
 
 $(BUILD)/obj/emu/plugin/%.o: emu/plugin/%.cc
 	@mkdir -p $(@D)
-	$(LAUNCHER) $(CXX) $(PLUGIN_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
+	$(LAUNCHER) $(PLUGIN_CXX) $(PLUGIN_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/lib/cuemu/plugin.so: $(PLUGIN_OBJECTS)
 	@mkdir -p $(@D)
-	$(CXX) -shared $^ -o $@
+	$(PLUGIN_CXX) -shared $^ -o $@

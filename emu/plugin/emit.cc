@@ -229,14 +229,14 @@ void sequence::insert_before(gimple *statement)
 void sequence::insert_after(gimple *statement)
 {
     gimple_stmt_iterator at = gsi_for_stmt(statement);
-    gsi_insert_seq_after(&at, statements, GSI_SAME_STMT);
+    gsi_insert_seq_after(&at, statements, GSI_NEW_STMT);
     statements = nullptr;
 }
 
 void sequence::append_to(basic_block block)
 {
     gimple_stmt_iterator at = gsi_last_bb(block);
-    gsi_insert_seq_after(&at, statements, GSI_SAME_STMT);
+    gsi_insert_seq_after(&at, statements, GSI_NEW_STMT);
     statements = nullptr;
 }
 

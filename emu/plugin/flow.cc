@@ -14,6 +14,20 @@ bool is_name(tree value)
     return value && TREE_CODE(value) == SSA_NAME;
 }
 
+/* GCC's own tests of this work only in the current function, and a value may flow into any. */
+bool contains(const class loop *cycle, basic_block block)
+{
+    return block->loop_father == cycle || flow_loop_nested_p(cycle, block->loop_father);
+}
+
+bool is_left_from(const class loop *cycle, basic_block block)
+{
+    for (edge out : block->succs)
+        if (!contains(cycle, out->dest))
+            return true;
+    return false;
+}
+
 /* The register or the local that a statement defines. */
 tree defined_by(const gimple *statement)
 {
@@ -235,8 +249,8 @@ bool dataflow::decides_loop_exit(tree value) const
         basic_block block = gimple_bb(end.statement);
         class loop *cycle = block->loop_father;
         basic_block join = post_dominator.at(block);
-        if (loop_outer(cycle) && (loop_exits_from_bb_p(cycle, block) || !join ||
-                                  !flow_bb_inside_loop_p(cycle, join)))
+        if (loop_outer(cycle) && (is_left_from(cycle, block) || !join ||
+                                  !contains(cycle, join)))
             return true;
     }
     return false;
@@ -273,7 +287,7 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
         return true;
     if (is_name(value)) {
         gimple *source = SSA_NAME_DEF_STMT(value);
-        if (!gimple_bb(source) || !flow_bb_inside_loop_p(cycle, gimple_bb(source)))
+        if (!gimple_bb(source) || !contains(cycle, gimple_bb(source)))
             return true;
         /* In `v = *p; while (!v) v = *p;` the value comes round through a phi. */
         if (gphi *phi = dyn_cast<gphi *>(source)) {
@@ -293,7 +307,7 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
         auto found = writers.find(value);
         return found == writers.end() ||
                std::none_of(found->second.begin(), found->second.end(), [&](gimple *writer) {
-                   return flow_bb_inside_loop_p(cycle, gimple_bb(writer));
+                   return contains(cycle, gimple_bb(writer));
                });
     }
     for (int i = 0; EXPR_P(value) && i < TREE_OPERAND_LENGTH(value); i++)
@@ -316,7 +330,7 @@ bool dataflow::is_plain_spin(const memory_access &load) const
         if (gimple_code(statement) == GIMPLE_ASM ||
             (gimple_has_volatile_ops(statement) && checked(statement)))
             return false;
-        if (is_ctrl_stmt(statement) && loop_exits_from_bb_p(cycle, gimple_bb(statement)) &&
+        if (is_ctrl_stmt(statement) && is_left_from(cycle, gimple_bb(statement)) &&
             !(is_invariant(gimple_op(statement, 0), cycle, 0) &&
               (!is_a<const gcond *>(statement) || is_invariant(gimple_op(statement, 1), cycle, 0))))
             return false;

@@ -63,9 +63,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         }
     }
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
-    if (chosen.is_host)
-        register_host_pass(plugin->base_name);
-    else
+    if (!chosen.is_host)
         register_device_pass(plugin->base_name, chosen.target);
     return 0;
 }

@@ -118,6 +118,7 @@ void inline_calls(const std::vector<cgraph_edge *> &calls)
         call->inline_failed = CIF_OK;
         clone_inlined_nodes(call, true, false, nullptr);
     }
+    cgraph_node::get(current_function_decl)->clear_stmts_in_references();
     set_inliner_optimization(1);
     optimize_inline_calls(current_function_decl);
     set_inliner_optimization(0);

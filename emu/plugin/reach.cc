@@ -352,7 +352,9 @@ bool has_real_address(tree variable)
 {
     if (DECL_IN_CONSTANT_POOL(variable))
         return !points_to_variables(variable);
-    if (DECL_VIRTUAL_P(variable))
+    bool is_function_name = DECL_ARTIFICIAL(variable) && DECL_INITIAL(variable) &&
+                            TREE_CODE(DECL_INITIAL(variable)) == STRING_CST; /* __func__ */
+    if (DECL_VIRTUAL_P(variable) || is_function_name)
         return true;
     static const std::set<std::string> emulator_state = {
         "threadIdx", "blockIdx", "blockDim", "gridDim", "cuemu_rt_running",

@@ -11,7 +11,8 @@ void make_local(symtab_node *node)
 {
     node->make_decl_local();
     node->set_comdat_group(NULL_TREE);
-    node->set_section(nullptr);
+    if (!node->alias)
+        node->set_section(nullptr);
     node->externally_visible = false;
     node->forced_by_abi = false;
     node->unique_name = false;
