@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "data/scalar.h"
 
+enum { MAX_LAYOUT_FIELDS = 1 << 18 };
+
 struct field {
     const char *name; /* interned: "x" or "pos[2].y"; "" in an element that is one number */
     enum scalar scalar;

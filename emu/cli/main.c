@@ -1,0 +1,106 @@
+#include "base/alloc.h"
+#include "cc/cc.h"
+#include "cli/commands.h"
+#include "cli/message.h"
+#include "gpu/gpu.h"
+#include "repl/repl.h"
+#include "session/session.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *usage;
+    const char *job;
+} commands[] = {
+    {"run", run_command, "TARGET [options]", "run a kernel or a program with every check on"},
+    {"debug", debug_command, "TARGET [options]", "the same run, under the debugger"},
+    {"cc", cc_command, "FILE... -o OUT", "compile .c and .cu files, with nvcc's flags"},
+    {"compare", compare_command, "TARGET [options]", "run here and on a GPU, and compare"},
+    {"diff", diff_command, "A B", "compare two saved buffers, or two folders"},
+    {"info", info_command, "TARGET | --cc CC", "list kernels and variables, or a GPU's limits"},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("cuemu runs CUDA code on the CPU, finds its bugs, and repeats any run exactly.\n\n"
+          "Usage:\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  cuemu %-7s %-17s %s\n", commands[i].name, commands[i].usage,
+                commands[i].job);
+    fputs("  cuemu COMMAND --help            a command's options\n"
+          "  cuemu --version\n\n"
+          "A TARGET is a .c or .cu file, a kernel library, or a program built by `cuemu cc`.\n\n"
+          "Examples:\n"
+          "  cuemu run app.cu\n"
+          "  cuemu cc kernel.c -o kernel.so\n"
+          "  cuemu run kernel.so --grid 4,96 --block 32,8 --shmem 352 --arg bins=88\n"
+          "  cuemu debug app.cu\n\n"
+          "Exit status: 0 if no error was found, 1 if one was, 2 if cuemu could not do the job.\n",
+          stream);
+}
+
+static void out_of_memory(void)
+{
+    fputs("cuemu: out of memory; use a smaller input, or raise `ulimit -v`\n", stderr);
+    _exit(EXIT_TROUBLE);
+}
+
+/* With a handler, a write past `ulimit -f` fails as on a full disk. Unlike SIG_IGN, a handler is
+ * not passed on to the programs that cuemu runs. */
+static void on_file_too_large(int signal)
+{
+    (void)signal;
+}
+
+static int run_named(int argc, char **argv)
+{
+    struct guess guess = {.word = argv[0]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+        guess_consider(&guess, commands[i].name);
+    }
+    if (!guess.best && access(argv[0], F_OK) == 0)
+        return message_trouble("'%s' is no command; did you mean `cuemu run %s`?", argv[0], argv[0]);
+    return message_trouble("unknown command '%s'%s\n`cuemu --help` lists the commands.", argv[0],
+                           guess_phrase(&guess));
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_TROUBLE;
+    }
+    if (strcmp(argv[1], "--version") == 0 || strcmp(argv[1], "-V") == 0) {
+        puts("cuemu " CUEMU_VERSION);
+        return EXIT_CLEAN;
+    }
+    if (strcmp(argv[1], "help") == 0 && argc > 2)
+        return run_named(2, (char *[]){argv[2], "--help", NULL});
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
+        print_usage(stdout);
+        return EXIT_CLEAN;
+    }
+    return run_named(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+    alloc_on_failure(out_of_memory);
+    signal(SIGXFSZ, on_file_too_large);
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0)
+        return message_trouble("cannot write to standard output: %s", strerror(errno));
+    if (ferror(stdout))
+        return message_trouble("cannot write to standard output");
+    return status;
+}

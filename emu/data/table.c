@@ -1,0 +1,321 @@
+#include "data/table.h"
+
+#include "base/alloc.h"
+#include "data/dialect.h"
+#include "data/packed.h"
+#include "report/finding.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct table {
+    struct rows rows;
+    struct dialect dialect;
+    const char *header; /* the row just above the data, or NULL */
+    size_t margin;      /* columns on the left that are empty or number the rows */
+    size_t width;       /* the most numbers in a row */
+    size_t widest_line;
+    uint64_t number_count;
+    bool is_rectangular;
+    struct text number;
+};
+
+/* How many cells a row has, how many come before its first value, and how many up to its last. */
+struct extent {
+    size_t cells, first, end;
+};
+
+static struct extent measure(const struct table *table, const char *text)
+{
+    struct extent extent = {0};
+    for (struct cell cell; rows_next_cell(&text, table->dialect.separator, &cell);) {
+        extent.cells++;
+        if (cell.length > 0)
+            extent.end = extent.cells;
+        extent.first += extent.end == 0;
+    }
+    return extent;
+}
+
+static struct cell first_cell(const struct table *table, const char *text)
+{
+    struct cell cell = {.text = ""};
+    rows_next_cell(&text, table->dialect.separator, &cell);
+    return cell;
+}
+
+/* Files that were joined repeat their header. */
+static bool is_data(const struct table *table, const struct row *row)
+{
+    return !table->header || strcmp(row->text, table->header) != 0;
+}
+
+static bool are_numbered(const struct table *table, size_t from)
+{
+    const struct rows *rows = &table->rows;
+    size_t start = from < rows->count && *first_cell(table, rows->items[from].text).text == '1';
+    for (size_t i = from; i < rows->count; i++) {
+        struct cell cell = first_cell(table, rows->items[i].text);
+        char *end;
+        if (!isdigit((unsigned char)*cell.text) ||
+            strtoull(cell.text, &end, 10) != start + i - from || end != cell.text + cell.length)
+            return false;
+    }
+    return from < rows->count;
+}
+
+/* pandas and R number the rows in a first column whose heading is empty. The other headings that
+ * pandas gives by default are 0, 1, 2. */
+static void find_header(struct table *table)
+{
+    struct rows *rows = &table->rows;
+    const char *top = rows->items[rows->first_data].text;
+    char separator = table->dialect.separator;
+    if (separator != ' ' && top[0] == separator && top[1] == '0' &&
+        (top[2] == separator || !top[2]) && are_numbered(table, rows->first_data + 1))
+        rows->first_data++;
+    if (rows->first_data == 0 || rows->is_free_form)
+        return;
+    table->header = rows->items[rows->first_data - 1].text;
+    if (first_cell(table, table->header).length == 0 && are_numbered(table, rows->first_data))
+        table->margin = 1;
+}
+
+static bool check_row(const struct table *table, size_t index, struct error *error)
+{
+    const struct row *row = &table->rows.items[index];
+    struct extent extent = measure(table, row->text);
+    size_t full = table->margin + table->width;
+    char separator = table->dialect.separator;
+    if (extent.end == full || separator == ' ')
+        return true;
+    /* A list may wrap after a separator, and its last line may be short. */
+    bool wraps = extent.cells == extent.end + 1 && extent.cells != full;
+    if (wraps || (index + 1 == table->rows.count && extent.cells == extent.end && !table->header))
+        return true;
+    size_t count = extent.end > table->margin ? extent.end - table->margin : 0;
+    return FAIL(error,
+                "line %zu has %zu number%s, but line %zu has %zu; fill in what is missing, with "
+                "nan if need be",
+                row->line, count, text_plural(count), table->widest_line, table->width);
+}
+
+static bool find_shape(struct table *table, struct error *error)
+{
+    const struct rows *rows = &table->rows;
+    size_t first = SIZE_MAX, end = 0, shortest = SIZE_MAX, row_count = 0;
+    for (size_t i = rows->first_data; i < rows->count; i++) {
+        if (!is_data(table, &rows->items[i]))
+            continue;
+        struct extent extent = measure(table, rows->items[i].text);
+        if (extent.end > end)
+            table->widest_line = rows->items[i].line;
+        first = extent.first < first ? extent.first : first;
+        end = extent.end > end ? extent.end : end;
+        shortest = extent.end < shortest ? extent.end : shortest;
+        table->number_count += extent.end;
+        row_count++;
+    }
+    if (row_count > 0 && first > table->margin)
+        table->margin = first;
+    if (shortest < table->margin)
+        return FAIL(error, "line %zu: a row has no numbers", rows->items[rows->first_data].line);
+    table->width = end > table->margin ? end - table->margin : 0;
+    table->number_count -= row_count * table->margin;
+    table->is_rectangular = row_count > 1 && shortest == end && !rows->is_free_form;
+    for (size_t i = rows->first_data; shortest != end && i < rows->count; i++)
+        if (is_data(table, &rows->items[i]) && !check_row(table, i, error))
+            return false;
+    return true;
+}
+
+static bool not_a_number(struct cell cell, size_t line, struct error *error)
+{
+    const char *mend = "";
+    if (cell.length == 0)
+        return FAIL(error, "line %zu: a cell is empty; fill it in, with nan if need be", line);
+    if (rows_is_missing(cell.text, cell.length))
+        mend = "; fill in the missing value, with nan if need be";
+    if (cell.length == 3 && strncmp(cell.text, "...", 3) == 0)
+        mend = ": values were left out in printing; save the array with numpy.save";
+    return FAIL(error, "line %zu: '%.*s' is not a number%s", line,
+                cell.length < 60 ? (int)cell.length : 60, cell.text, mend);
+}
+
+/* A row above the data is a title or a header, unless it looks like data with a mistake in it. */
+static bool check_title(const struct table *table, const struct row *row, bool has_data,
+                        struct error *error)
+{
+    size_t cells = 0, numbers = 0, near_numbers = 0;
+    struct cell cell, culprit = {0};
+    for (const char *rest = row->text; rows_next_cell(&rest, table->dialect.separator, &cell);) {
+        if (cell.length == 0)
+            continue;
+        bool is_number = rows_is_number(cell.text, cell.length);
+        size_t sign = strspn(cell.text, "+-.$(=");
+        cells++;
+        numbers += is_number;
+        near_numbers += is_number || isdigit((unsigned char)cell.text[sign]) ||
+                        rows_is_missing(cell.text, cell.length);
+        if (!is_number && !culprit.text)
+            culprit = cell;
+    }
+    bool fits = cells == table->width || !has_data;
+    bool is_prose = table->dialect.separator == ' ' && 2 * numbers < cells;
+    if (!culprit.text || !(2 * numbers > cells || (fits && near_numbers == cells) ||
+                           (fits && numbers > 0 && !is_prose)))
+        return true;
+    not_a_number(culprit, row->line, error);
+    return FAIL(error, "%s\nIf that line is a title or a header, begin it with #.", error->message);
+}
+
+/* With no row to learn from, each is tried with the separator that it has. */
+static bool explain_no_data(struct table *table, struct error *error)
+{
+    const struct rows *rows = &table->rows;
+    for (size_t i = rows->count > 1; i < rows->count; i++) {
+        const char *gap = strpbrk(rows->items[i].text, ";\t,|");
+        table->dialect.separator = gap ? *gap : ' ';
+        if (!check_title(table, &rows->items[i], false, error))
+            return false;
+    }
+    if (rows->count == 0)
+        return FAIL(error, "it has no numbers; for an empty buffer, use zeros:0");
+    const struct row *last = &rows->items[rows->count - 1];
+    return FAIL(error, "no line is a row of numbers; line %zu is '%.60s'", last->line, last->text);
+}
+
+/* Columns that are headed with the element's members go by name, and any others by position. */
+static size_t *column_order(const struct table *table, const struct layout *layout)
+{
+    const char **names = NULL;
+    size_t count = 0, *order = alloc_zeroed(layout->field_count, sizeof *order);
+    struct cell cell;
+    for (const char *rest = table->width == layout->field_count ? table->header : NULL;
+         rows_next_cell(&rest, table->dialect.separator, &cell);) {
+        char *name = alloc_format("%.*s", (int)cell.length, cell.text);
+        if (cell.length > 0)
+            *APPEND(names, count) = intern(name);
+        free(name);
+    }
+    if (!layout_match_names(layout, names, count, order))
+        for (size_t i = 0; i < layout->field_count; i++)
+            order[i] = i;
+    free(names);
+    return order;
+}
+
+static bool store(struct table *table, struct cell cell, size_t line, const struct field *field,
+                  unsigned char *element, struct error *error)
+{
+    dialect_respell(&table->dialect, cell, &table->number);
+    if (field_assign_text(field, element, table->number.data, error))
+        return true;
+    long double value;
+    if (!scalar_parse(field->scalar, table->number.data, &value))
+        return not_a_number(cell, line, error);
+    return FAIL(error, "line %zu: %s", line, error->message);
+}
+
+static bool fill(struct table *table, struct array *array, struct error *error)
+{
+    const struct layout *layout = &array->layout;
+    size_t *order = column_order(table, layout), next = 0;
+    bool ok = true;
+    for (size_t i = table->rows.first_data; ok && i < table->rows.count; i++) {
+        const struct row *row = &table->rows.items[i];
+        const char *rest = row->text;
+        size_t end = is_data(table, row) ? measure(table, rest).end : 0;
+        struct cell cell;
+        for (size_t column = 0;
+             ok && column < end && rows_next_cell(&rest, table->dialect.separator, &cell); column++) {
+            if (column < table->margin)
+                continue;
+            ok = store(table, cell, row->line, &layout->fields[order[next % layout->field_count]],
+                       array_element(array, next / layout->field_count), error);
+            next++;
+        }
+    }
+    free(order);
+    return ok;
+}
+
+static bool fill_as(struct table *table, const struct layout *layout, struct array *array,
+                    struct error *error)
+{
+    bool ok = (!table->is_rectangular || packed_check_width(table->width, layout, error)) &&
+              array_create_for_numbers(array, layout, table->number_count, error) &&
+              fill(table, array, error);
+    if (!ok)
+        array_free(array);
+    return ok;
+}
+
+static bool fill_as_own_type(struct table *table, struct array *array, struct error *error)
+{
+    static const enum scalar types[] = {SCALAR_I64, SCALAR_U64, SCALAR_F64};
+    bool ok = false;
+    for (size_t i = 0; !ok && i < COUNT_OF(types); i++) {
+        struct layout layout = layout_of_scalar(types[i]);
+        ok = fill_as(table, &layout, array, error);
+        layout_free(&layout);
+    }
+    return ok;
+}
+
+static bool wants_integers(const struct layout *layout)
+{
+    for (size_t i = 0; layout && i < layout->field_count; i++)
+        if (scalar_is_float(layout->fields[i].scalar))
+            return false;
+    return layout != NULL;
+}
+
+static bool read_rows(struct table *table, const struct layout *layout, struct array *array,
+                      struct error *error)
+{
+    const struct rows *rows = &table->rows;
+    if (rows->first_data == rows->count)
+        return explain_no_data(table, error);
+    if (!dialect_detect(rows, wants_integers(layout), &table->dialect, error))
+        return false;
+    find_header(table);
+    if (!find_shape(table, error))
+        return false;
+    for (size_t i = 0; i < rows->first_data; i++)
+        if (!check_title(table, &rows->items[i], true, error))
+            return false;
+    return layout ? fill_as(table, layout, array, error) : fill_as_own_type(table, array, error);
+}
+
+bool table_read(char *bytes, size_t size, const struct layout *layout, struct array *array,
+                struct error *error)
+{
+    *array = (struct array){0};
+    struct table table = {0};
+    bool ok = rows_split(bytes, size, &table.rows, error) && read_rows(&table, layout, array, error);
+    rows_free(&table.rows);
+    text_free(&table.number);
+    return ok;
+}
+
+void table_write(FILE *stream, const struct array *array, char separator)
+{
+    const struct layout *layout = &array->layout;
+    bool has_header = layout->field_count > 1 && layout->fields[0].name[0] != '[';
+    if (has_header && separator == ' ')
+        fputs("# ", stream);
+    for (size_t k = 0; has_header && k < layout->field_count; k++)
+        fprintf(stream, "%s%c", layout->fields[k].name,
+                k + 1 < layout->field_count ? separator : '\n');
+    for (size_t i = 0; i < array->count && !ferror(stream); i++) {
+        for (size_t k = 0; k < layout->field_count; k++) {
+            const struct field *field = &layout->fields[k];
+            char text[SCALAR_TEXT_BYTES];
+            fputs(scalar_format(field->scalar, field_load(field, array_element(array, i)), text),
+                  stream);
+            putc(k + 1 < layout->field_count ? separator : '\n', stream);
+        }
+    }
+}
