@@ -5,9 +5,7 @@
  *
  *     job = job_prepare(&options, &error);
  *     session = session_start(&options.common, &error);
- *     job_launch(job, session, &result);
- *     results = job_results(job);
- *     job_report(job, results, session);
+ *     job_run(job, session);
  *     status = session_finish(session, 0);
  */
 #ifndef CUEMU_CLI_JOB_H
@@ -56,6 +54,8 @@ struct job {
     struct buffer *buffers;
     size_t buffer_count;
     struct launch_config config; /* complete after job_upload */
+    /* A client may set it: job_upload then frees the allocations' initial bytes. */
+    bool runs_once;
     struct job_state *state;
 };
 
@@ -81,5 +81,11 @@ struct array *job_results(const struct job *job);
  * the order of job->buffers. Sets the session's `failed` and `trouble`. The thread that wrote a
  * wrong element is named only if the job was uploaded to this session's device. */
 void job_report(const struct job *job, const struct array *results, struct session *session);
+
+/* job_launch, and job_report if the kernel ran and was not interrupted. */
+void job_run(struct job *job, struct session *session);
+
+/* The text of the kernel's CUEMU_DEFAULTS, or NULL. */
+const char *job_defaults(const struct library *library, const struct kernel *kernel);
 
 #endif

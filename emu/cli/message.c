@@ -20,18 +20,40 @@ void message_print(const char *text)
     text_free(&safe);
 }
 
-int message_trouble(const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void print_line(const char *prefix, const char *format,
+                                                             va_list arguments)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add(&text, "cuemu: ");
+    text_add(&text, prefix);
     text_addv(&text, format, arguments);
     text_add(&text, "\n");
-    va_end(arguments);
     message_print(text.data);
     text_free(&text);
+}
+
+void message_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("cuemu: ", format, arguments);
+    va_end(arguments);
+}
+
+int message_trouble(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("cuemu: ", format, arguments);
+    va_end(arguments);
     return EXIT_TROUBLE;
+}
+
+void message_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("cuemu: note: ", format, arguments);
+    va_end(arguments);
 }
 
 static size_t least(size_t a, size_t b)

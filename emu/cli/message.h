@@ -7,8 +7,12 @@
 /* Prints the text as it is, except that it cannot send escapes to the terminal. */
 void message_print(const char *text);
 
-/* Prints "cuemu: " and the message, and returns exit status 2. */
+/* Prints "cuemu: " and the message. The second also returns exit status 2. */
+__attribute__((format(printf, 1, 2))) void message_line(const char *format, ...);
 __attribute__((format(printf, 1, 2))) int message_trouble(const char *format, ...);
+
+/* Prints "cuemu: note: " and the message. */
+__attribute__((format(printf, 1, 2))) void message_note(const char *format, ...);
 
 /* The search for what a mistyped word was meant to be. Start from {.word = word}. */
 struct guess {

@@ -17,6 +17,10 @@ struct settings {
     size_t count;
 };
 
+/* False if the text is not NAME=VALUE. */
+bool settings_add(struct settings *settings, const char *text);
+void settings_free(struct settings *settings);
+
 /* It owns everything in it. */
 struct run_options {
     struct options common;
@@ -26,7 +30,8 @@ struct run_options {
     struct words program_args;  /* what follows "--" */
     bool has_launch;            /* --grid and --block; without them the target's main runs */
     struct xyz grid, block;
-    uint64_t shared_bytes;
+    uint64_t shared_bytes, shared_opt_in_bytes;
+    bool is_cooperative;
     char *kernel; /* NULL if not given, as is save_all */
     struct settings args, constants, prints, saves, expects;
     char *save_all;
@@ -52,6 +57,9 @@ struct own_flags {
 bool run_options_parse(struct run_options *options, int argc, char *const *argv,
                        const struct own_flags *own, struct error *error);
 void run_options_free(struct run_options *options);
+
+/* The flags that it reads besides those of session/options.h. */
+const struct option_help *run_options_table(size_t *count);
 
 /* Adds a command that repeats the run, quoted for a shell: "cuemu ", the subcommand, the replay
  * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments. */

@@ -310,6 +310,6 @@ void array_format_place(const struct array *array, const char *name, size_t inde
     bool is_member = field->name[0] != '\0' && field->name[0] != '[';
     text_add(text, name);
     if (!array->is_single)
-        text_addf(text, "[%zu]", index);
+        text_addf(text, "[%zu]", array->first_index + index);
     text_addf(text, "%s%s", is_member ? "." : "", field->name);
 }

@@ -1,0 +1,80 @@
+#include "cli/commands.h"
+
+#include "cli/help.h"
+#include "cli/job.h"
+#include "cli/message.h"
+#include "cli/schedules.h"
+#include "cli/target.h"
+#include "gpu/gpu.h"
+
+#include <stdlib.h>
+
+static int print_help(void)
+{
+    puts("Usage: cuemu run TARGET [options] [-- ARGS]\n\n"
+         "Runs a .c or .cu file, a kernel library or a program with every check on. With --grid and\n"
+         "--block one kernel is launched; without them the target's main runs.\n");
+    help_print_run_options();
+    puts("\nExamples:\n"
+         "  cuemu run app.cu -- input.dat\n"
+         "  cuemu run app.cu --cc 3.5 --schedules 20\n"
+         "  cuemu run kernels/clear_bins.c --grid 4,96 --block 32,8 --shmem 352 --arg bins=88\n"
+         "  cuemu run kernels/vector_add.c --grid 1 --block 4 --arg a=iota:4 --arg b=fill:4:10 \\\n"
+         "      --arg sum=empty:4 --arg n=4 --print sum --expect sum=10,11,12,13");
+    return EXIT_CLEAN;
+}
+
+static int run_kernel(const struct run_options *options)
+{
+    struct error error;
+    struct job *job = job_prepare(options, &error);
+    if (job && options->schedule_count > 0) {
+        int status = schedules_try_kernel(job);
+        job_free(job);
+        return status;
+    }
+    struct session *session = job ? session_start(&options->common, &error) : NULL;
+    if (!session) {
+        job_free(job);
+        return message_trouble("%s", error.message);
+    }
+    /* Without the race check, the writer of a wrong element is found by running again. */
+    job->runs_once = options->expects.count == 0 || options->common.device.checks >> FINDING_RACE & 1;
+    job_run(job, session);
+    int status = session_finish(session, EXIT_CLEAN);
+    session_destroy(session);
+    job_free(job);
+    return status;
+}
+
+static int run_program(const struct run_options *options)
+{
+    struct error error;
+    char *path = target_program(options, &error);
+    if (path && options->schedule_count > 0) {
+        int status = schedules_try_program(path, options);
+        free(path);
+        return status;
+    }
+    if (path)
+        target_exec(path, options, &error);
+    free(path);
+    return message_trouble("%s", error.message);
+}
+
+int run_command(int argc, char **argv)
+{
+    struct run_options options;
+    struct error error;
+    int status;
+    if (!run_options_parse(&options, argc, argv, NULL, &error))
+        status = message_trouble("%s", error.message);
+    else if (options.wants_help)
+        status = print_help();
+    else if (options.on_gpu)
+        status = gpu_run(&options);
+    else
+        status = options.has_launch ? run_kernel(&options) : run_program(&options);
+    run_options_free(&options);
+    return status;
+}

@@ -1,0 +1,143 @@
+#include "cli/target.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "cc/cc.h"
+#include "cli/message.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define HOW_TO_LAUNCH "to launch a kernel, add --grid X[,Y[,Z]] and --block X[,Y[,Z]]"
+
+bool target_is_source(const char *path)
+{
+    return cc_is_source(path);
+}
+
+static bool check_target(const struct run_options *options, struct error *error)
+{
+    if (access(options->target, R_OK) != 0)
+        return FAIL(error, "cannot read %s: %s", options->target, strerror(errno));
+    return target_is_source(options->target) || options->compile_flags.count == 0 ||
+           FAIL(error, "%s is for compiling, and %s is compiled already; name its source file instead",
+                options->compile_flags.items[0], options->target);
+}
+
+static char *build(const struct run_options *options, enum cc_product product,
+                   const char *instantiate, struct error *error)
+{
+    const struct options *common = &options->common;
+    struct cc_request request = {
+        .source = options->target,
+        .product = product,
+        .flags = (const char *const *)options->compile_flags.items,
+        .flag_count = options->compile_flags.count,
+        .arch = common->capability_given ? common->device.capability->number : 0,
+        .instantiate = instantiate};
+    char *path = cc_cached_build(&request, error);
+    if (path && options->verbose)
+        message_line("%s is built as %s", options->target, path);
+    return path;
+}
+
+static struct library *build_library(const struct run_options *options, const char *instantiate,
+                                     struct error *error)
+{
+    char *path = build(options, CC_LIBRARY, instantiate, error);
+    struct library *library = path ? library_open(path, error) : NULL;
+    /* The user knows the file by its source's name, not by its name in the cache. */
+    if (library)
+        library->path = intern(options->target);
+    const char *cached = path && !library ? strstr(error->message, path) : NULL;
+    if (cached)
+        error_set(error, "%.*s%s%s", (int)(cached - error->message), error->message, options->target,
+                  cached + strlen(path));
+    free(path);
+    return library;
+}
+
+struct library *target_open_library(const struct run_options *options, struct error *error)
+{
+    if (!check_target(options, error))
+        return NULL;
+    if (!target_is_source(options->target))
+        return library_open(options->target, error);
+    if (!options->kernel || !strchr(options->kernel, '<'))
+        return build_library(options, NULL, error);
+    /* An instance that the file already has may be out of reach by name, as a private one is. */
+    char *path = build(options, CC_LIBRARY, NULL, error);
+    if (!path)
+        return NULL;
+    struct library *library = library_open(path, error);
+    free(path);
+    if (library && library_find_kernel(library, options->kernel, error))
+        return library;
+    if (library)
+        library_close(library);
+    return build_library(options, options->kernel, error);
+}
+
+static bool mentions(const char *path, const char *word)
+{
+    char *text = file_read(path, NULL, NULL);
+    bool found = text && strstr(text, word);
+    free(text);
+    return found;
+}
+
+static char *build_program(const struct run_options *options, struct error *error)
+{
+    const char *source = options->target;
+    /* A main may come from an included file, except in a file that is written as a library. */
+    bool may_lack_main = !mentions(source, "main");
+    char *path = NULL;
+    if (may_lack_main && mentions(source, "cuemu/kernel.h"))
+        error_set(error, "%s has no main; " HOW_TO_LAUNCH, source);
+    else if (!(path = build(options, CC_PROGRAM, NULL, error)) && may_lack_main)
+        error_set(error, "%s\n%s has no main; " HOW_TO_LAUNCH, error->message, source);
+    return path;
+}
+
+char *target_program(const struct run_options *options, struct error *error)
+{
+    const char *target = options->target;
+    if (!check_target(options, error))
+        return NULL;
+    if (target_is_source(target))
+        return build_program(options, error);
+    struct file_facts facts;
+    if (!library_inspect(target, &facts, error))
+        return NULL;
+    if (!facts.is_program && !facts.has_units && !facts.is_plain)
+        error_set(error, "%s is neither a program nor a kernel library; build it with `cuemu cc`",
+                  target);
+    else if (!facts.is_program)
+        error_set(error, "%s is a kernel library, with no main to run; " HOW_TO_LAUNCH, target);
+    else if (!facts.needs_cuemu && !facts.has_units)
+        error_set(error, "%s was not built by `cuemu cc`, so nothing in it would be checked; build "
+                         "it with `cuemu cc` in place of nvcc, or name its .cu file",
+                  target);
+    else
+        return alloc_format("%s%s", strchr(target, '/') ? "" : "./", target);
+    return NULL;
+}
+
+void target_exec(const char *path, const struct run_options *options, struct error *error)
+{
+    /* A program that was built on the spot is named after its source, wherever the cache is. */
+    const struct words *args = &options->program_args;
+    char **argv = alloc_zeroed(args->count + 2, sizeof *argv);
+    argv[0] = options->target;
+    for (size_t i = 0; i < args->count; i++)
+        argv[i + 1] = args->items[i];
+    char *flags = options_format(&options->common);
+    fflush(NULL);
+    if (setenv(OPTIONS_VARIABLE, flags, 1) == 0)
+        execv(path, argv);
+    error_set(error, "cannot run %s: %s", options->target, strerror(errno));
+    free(flags);
+    free(argv);
+}
