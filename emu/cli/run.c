@@ -7,6 +7,7 @@
 #include "cli/target.h"
 #include "gpu/gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static int print_help(void)

@@ -371,7 +371,8 @@ static bool check_whole(const struct parser *parser)
     struct run_options *options = parser->options;
     struct error *error = parser->error;
     bool has_grid = parser->seen >> FLAG_GRID & 1, has_block = parser->seen >> FLAG_BLOCK & 1;
-    if (!options->target)
+    bool launches = strcmp(options->command, "info") != 0;
+    if (!options->target && (launches || !options->common.capability_given))
         return FAIL(error, "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
                            "program\n`cuemu %s --help` has examples.",
                     options->command, options->command);
@@ -379,7 +380,6 @@ static bool check_whole(const struct parser *parser)
         return FAIL(error, "a launch needs both --grid and --block; add %s",
                     has_grid ? "--block X[,Y[,Z]]" : "--grid X[,Y[,Z]]");
     options->has_launch = has_grid;
-    bool launches = strcmp(options->command, "info") != 0;
     for (enum flag flag = 0; launches && !has_grid && flag < FLAG_RTOL; flag++)
         if (parser->seen >> flag & 1)
             return FAIL(error, "%s is for launching one kernel; add --grid X[,Y[,Z]] and "

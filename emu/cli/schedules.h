@@ -1,0 +1,14 @@
+/* schedules.h - `cuemu run --schedules`: which results and findings depend on the order of threads.
+ *
+ * Seed 0 runs first, as an ordinary run, and every other seed is held against it. So searches over
+ * separate ranges of seeds share one reference. Each function returns the exit status.
+ */
+#ifndef CUEMU_CLI_SCHEDULES_H
+#define CUEMU_CLI_SCHEDULES_H
+
+#include "cli/job.h"
+
+int schedules_try_kernel(struct job *job);
+int schedules_try_program(const char *path, const struct run_options *options);
+
+#endif

@@ -1,0 +1,54 @@
+/* survey.h - the ways in which other seeds have differed from seed 0, and the report on them. */
+#ifndef CUEMU_CLI_SURVEY_H
+#define CUEMU_CLI_SURVEY_H
+
+#include "cli/run_options.h"
+
+enum { SEEDS_LISTED = 12 };
+
+struct variation {
+    const char *what; /* interned: "out differs" */
+    struct text example; /* lines on the first seed that showed it */
+    struct text flags;   /* what its replay needs besides the seed */
+    uint64_t seeds[SEEDS_LISTED];
+    uint64_t seed_count, last_seed;
+    bool is_harmless; /* it is reported, but fails nothing */
+};
+
+/* Start from {.options = options}. */
+struct survey {
+    const struct run_options *options;
+    struct variation *variations;
+    size_t variation_count;
+    uint64_t seed; /* the one being tried */
+    uint64_t tried, differing;
+    uint64_t next; /* how many of the options' seeds have been handed out */
+    bool seed_differs;
+    bool is_interrupted;
+};
+
+/* Moves on to the next seed. False when there is none, or after Ctrl-C. */
+bool survey_next(struct survey *survey);
+
+/* Records that the current seed shows this variation. If no earlier seed has, returns it for the
+ * caller to describe; else NULL. */
+__attribute__((format(printf, 3, 4))) struct variation *
+survey_note(struct survey *survey, bool is_harmless, const char *format, ...);
+
+/* How a finding is known across seeds: "error[race] at k.c:4 and k.c:7". Interned. The other place
+ * of a race may be NULL; which of the two a report blames depends on the order. */
+const char *survey_finding_name(const char *severity, const char *kind, struct place place,
+                                struct place other);
+
+/* Notes the findings that only one side has. Both are lists of such names. */
+void survey_compare_findings(struct survey *survey, const struct words *reference,
+                             const struct words *names, const struct words *messages);
+
+/* Notes whether two outputs have different lines, or the same ones in another order. */
+void survey_compare_output(struct survey *survey, const struct text *reference,
+                           const struct text *output);
+
+/* Prints the report and frees the survey. True if no seed differed. */
+bool survey_finish(struct survey *survey);
+
+#endif
