@@ -56,7 +56,8 @@ static int spawn(struct process *process, const posix_spawn_file_actions_t *acti
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int failure = posix_spawnp(&process->pid, argv[0], actions, &attributes, argv, environment);
+    const char *file = process->file ? process->file : argv[0];
+    int failure = posix_spawnp(&process->pid, file, actions, &attributes, argv, environment);
     posix_spawnattr_destroy(&attributes);
     return failure;
 }

@@ -187,8 +187,9 @@ static bool blame(const struct arguments *arguments, const char *flag,
 {
     struct error *error = arguments->reader.error;
     bool is_file = setting->value[0] == '@';
-    return FAIL(error, "%s %s%s%.60s%s: %s", is_default(arguments, setting) ? "CUEMU_DEFAULTS" : flag,
-                setting->name, is_file ? "" : "=", is_file ? "" : setting->value,
+    return FAIL(error, "%s %s%s%.60s%s: %s",
+                is_default(arguments, setting) ? "CUEMU_DEFAULTS" : flag, setting->name,
+                is_file ? "" : "=", is_file ? "" : setting->value,
                 !is_file && strlen(setting->value) > 60 ? "..." : "", error->message);
 }
 
@@ -232,10 +233,11 @@ static bool read_constant(struct arguments *arguments, const struct setting *set
     struct value_reader *reader = &arguments->reader;
     struct job *job = reader->job;
     const char *name = setting->name;
-    const struct cuemu_variable *variable = library_find_variable(job->library, name, reader->error);
+    const struct cuemu_variable *variable =
+        library_find_variable(job->library, name, reader->error);
     if (!variable && is_parameter(job, name))
-        return FAIL(reader->error, "'%s' is a parameter, not a variable; set it with --arg %s=VALUE",
-                    name, name);
+        return FAIL(reader->error,
+                    "'%s' is a parameter, not a variable; set it with --arg %s=VALUE", name, name);
     if (variable &&
         (variable->flags & CUEMU_VARIABLE_CONST || variable->storage == CUEMU_STORAGE_READ_ONLY))
         return FAIL(reader->error,
@@ -317,11 +319,14 @@ static bool declare_parameters(struct job *job, struct error *error)
     for (unsigned i = 0; i < info->parameter_count; i++) {
         const struct type *type = type_of_parameter(job->kernel, i);
         if (!type || type->size != info->parameters[i].size)
-            return FAIL(error, "%s does not say what types the parameters of %s have; build it "
-                               "with -g, and do not strip it",
+            return FAIL(error,
+                        "%s does not say what types the parameters of %s have; build it "
+                        "with -g, and do not strip it",
                         job->options->target, info->name);
-        *APPEND(job->buffers, job->buffer_count) = (struct buffer){
-            .role = BUFFER_PARAMETER, .name = arguments_parameter_name(job->kernel, i), .type = type};
+        *APPEND(job->buffers, job->buffer_count) =
+            (struct buffer){.role = BUFFER_PARAMETER,
+                            .name = arguments_parameter_name(job->kernel, i),
+                            .type = type};
     }
     return true;
 }

@@ -97,9 +97,9 @@ static void add_debug_command(const struct job *job, const char *element, uint64
 
 static void add_writer(const struct writer *writer, const char *element, struct text *text)
 {
-    text_addf(text, "note: %s was last written by block (%u,%u,%u), thread (%u,%u,%u), at ", element,
-              writer->block.x, writer->block.y, writer->block.z, writer->thread.x, writer->thread.y,
-              writer->thread.z);
+    text_addf(text, "note: %s was last written by block (%u,%u,%u), thread (%u,%u,%u), at ",
+              element, writer->block.x, writer->block.y, writer->block.z, writer->thread.x,
+              writer->thread.y, writer->thread.z);
     render_place(text, writer->place);
     text_add(text, "\n");
     render_source(text, writer->place, NULL, false);
@@ -143,7 +143,8 @@ static void report(const struct job *job, const struct verdict *verdict,
             text_addf(&text, "help: to verify only the first ones, name them: '%s[0:%zu]'\n",
                       selection->name, verdict->wanted.count);
     } else {
-        text_addf(&text, "error[expect]: %s differs from what was expected in %zu of %zu element%s\n",
+        text_addf(&text,
+                  "error[expect]: %s differs from what was expected in %zu of %zu element%s\n",
                   selection->text, comparison->wrong_count, count, text_plural(count));
         compare_list(comparison, selection->name, &verdict->actual, &verdict->wanted, "expected",
                      &text);

@@ -41,8 +41,8 @@ static void print_features(const struct capability *capability, bool present)
         if (present)
             printf("  %s\n", features[i].name);
         else
-            printf("  %s (%s %u.%u)\n", features[i].name, is_gone ? "removed in" : "from", since / 10,
-                   since % 10);
+            printf("  %s (%s %u.%u)\n", features[i].name, is_gone ? "removed in" : "from",
+                   since / 10, since % 10);
     }
 }
 
@@ -59,8 +59,10 @@ static void print_capability(const struct capability *c)
         printf("    when raised              %u bytes (%u KiB)\n", c->shared_opt_in_bytes,
                c->shared_opt_in_bytes / KIB);
     printf("    rounded up to            %u bytes\n", c->shared_granule);
-    printf("  constant memory            %d bytes (%d KiB)\n", CONSTANT_BYTES, CONSTANT_BYTES / KIB);
-    printf("  local memory per thread    %u bytes (%u KiB)\n", c->local_bytes, c->local_bytes / KIB);
+    printf("  constant memory            %d bytes (%d KiB)\n", CONSTANT_BYTES,
+           CONSTANT_BYTES / KIB);
+    printf("  local memory per thread    %u bytes (%u KiB)\n", c->local_bytes,
+           c->local_bytes / KIB);
     printf("  kernel parameters          %u bytes\n", c->parameter_bytes);
     printf("  lanes of a warp            %s\n", c->lockstep ? "in lockstep" : "independent");
     printf("  a misaligned access        %s\n", c->faults ? "faults" : "goes on silently");
@@ -71,7 +73,8 @@ static void print_capability(const struct capability *c)
 static void add_variable(struct text *out, const char *qualifier,
                          const struct cuemu_variable *variable)
 {
-    text_addf(out, "%s %s", qualifier, type_declaration(type_of_variable(variable), variable->name));
+    text_addf(out, "%s %s", qualifier,
+              type_declaration(type_of_variable(variable), variable->name));
     if (variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
         text_add(out, ", sized by --shmem\n");
     else

@@ -68,7 +68,8 @@ static int run_named(int argc, char **argv)
         guess_consider(&guess, commands[i].name);
     }
     if (!guess.best && access(argv[0], F_OK) == 0)
-        return message_trouble("'%s' is no command; did you mean `cuemu run %s`?", argv[0], argv[0]);
+        return message_trouble("'%s' is no command; did you mean `cuemu run %s`?", argv[0],
+                               argv[0]);
     return message_trouble("unknown command '%s'%s\n`cuemu --help` lists the commands.", argv[0],
                            guess_phrase(&guess));
 }

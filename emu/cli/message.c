@@ -72,8 +72,8 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
                 continue;
             }
             bool differs = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[k - 1]);
-            size_t best = least(cost[i - 1][k - 1] + differs,
-                                least(cost[i - 1][k], cost[i][k - 1]) + 1);
+            size_t best =
+                least(cost[i - 1][k - 1] + differs, least(cost[i - 1][k], cost[i][k - 1]) + 1);
             if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1])
                 best = least(best, cost[i - 2][k - 2] + 1);
             cost[i][k] = best;

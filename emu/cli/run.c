@@ -13,7 +13,8 @@
 static int print_help(void)
 {
     puts("Usage: cuemu run TARGET [options] [-- ARGS]\n\n"
-         "Runs a .c or .cu file, a kernel library or a program with every check on. With --grid and\n"
+         "Runs a .c or .cu file, a kernel library or a program with every check on. With --grid "
+         "and\n"
          "--block one kernel is launched; without them the target's main runs.\n");
     help_print_run_options();
     puts("\nExamples:\n"
@@ -40,7 +41,8 @@ static int run_kernel(const struct run_options *options)
         return message_trouble("%s", error.message);
     }
     /* Without the race check, the writer of a wrong element is found by running again. */
-    job->runs_once = options->expects.count == 0 || options->common.device.checks >> FINDING_RACE & 1;
+    job->runs_once =
+        options->expects.count == 0 || options->common.device.checks >> FINDING_RACE & 1;
     job_run(job, session);
     int status = session_finish(session, EXIT_CLEAN);
     session_destroy(session);

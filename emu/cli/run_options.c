@@ -48,18 +48,24 @@ static const struct option_help table[FLAG_COUNT] = {
     [FLAG_RTOL] = {"--rtol", "X", "relative tolerance, as in NumPy (default: exact)"},
     [FLAG_ATOL] = {"--atol", "X", "absolute tolerance, as in NumPy"},
     [FLAG_ULP] = {"--ulp", "N", "tolerance in units in the last place"},
-    [FLAG_SCHEDULES] = {"--schedules", "N|FIRST-LAST", "try these seeds and name those that differ"},
+    [FLAG_SCHEDULES] = {"--schedules", "N|FIRST-LAST",
+                        "try these seeds and name those that differ"},
     [FLAG_DEVICE] = {"--device", "cpu|gpu", "run on the emulator, or on a real GPU"},
     [FLAG_VERBOSE] = {"--verbose", NULL, "say which file is run, and how it is built for a GPU"},
 };
 
 /* The flags that go to the compiler. A value may follow the first kind without a space. */
 static const char *const joined_flags[] = {"-D", "-U", "-I", "-L", "-l", "-O"};
-static const char *const valued_flags[] = {"-std",  "--std",    "-arch",    "--gpu-architecture",
-                                           "-fmad", "--fmad",   "-include", "--pre-include",
-                                           "-isystem", "-gencode", "-Xcompiler"};
-static const char *const bare_flags[] = {"-g", "-G", "-w", "-lineinfo", "-use_fast_math",
-                                         "--use_fast_math", "--extended-lambda",
+static const char *const valued_flags[] = {
+    "-std",     "--std",         "-arch",    "--gpu-architecture", "-fmad",     "--fmad",
+    "-include", "--pre-include", "-isystem", "-gencode",           "-Xcompiler"};
+static const char *const bare_flags[] = {"-g",
+                                         "-G",
+                                         "-w",
+                                         "-lineinfo",
+                                         "-use_fast_math",
+                                         "--use_fast_math",
+                                         "--extended-lambda",
                                          "--expt-relaxed-constexpr"};
 
 /* The common options that a replay leaves out. */
@@ -86,8 +92,8 @@ bool settings_add(struct settings *settings, const char *text)
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         return false;
-    *APPEND(settings->items, settings->count) =
-        (struct setting){alloc_format("%.*s", (int)(equals - text), text), alloc_string(equals + 1)};
+    *APPEND(settings->items, settings->count) = (struct setting){
+        alloc_format("%.*s", (int)(equals - text), text), alloc_string(equals + 1)};
     return true;
 }
 
@@ -151,8 +157,8 @@ static bool read_setting(const struct option_help *flag, const char *value,
                          struct settings *settings, struct error *error)
 {
     return (settings_add(settings, value) && *settings->items[settings->count - 1].value) ||
-           FAIL(error, "%s takes %s, with no spaces around the =; not '%s'", flag->flag, flag->value,
-                value);
+           FAIL(error, "%s takes %s, with no spaces around the =; not '%s'", flag->flag,
+                flag->value, value);
 }
 
 static bool set_flag(struct parser *parser, enum flag flag, const char *value)
@@ -167,7 +173,8 @@ static bool set_flag(struct parser *parser, enum flag flag, const char *value)
     case FLAG_SHMEM:
         return options_parse_number(name, value, 0, UINT32_MAX, &options->shared_bytes, error);
     case FLAG_MAX_SHMEM:
-        return options_parse_number(name, value, 0, UINT32_MAX, &options->shared_opt_in_bytes, error);
+        return options_parse_number(name, value, 0, UINT32_MAX, &options->shared_opt_in_bytes,
+                                    error);
     case FLAG_COOPERATIVE:
     case FLAG_VERBOSE:
         *(flag == FLAG_VERBOSE ? &options->verbose : &options->is_cooperative) = true;
@@ -219,8 +226,8 @@ static int take_value(const struct parser *parser, const struct option_help *fla
                       const char **value)
 {
     const char *equals = strchr(parser->words[0], '=');
-    bool takes_next = flag->value && !equals && parser->count > 1 &&
-                      strncmp(parser->words[1], "--", 2) != 0;
+    bool takes_next =
+        flag->value && !equals && parser->count > 1 && strncmp(parser->words[1], "--", 2) != 0;
     *value = equals ? equals + 1 : takes_next ? parser->words[1] : NULL;
     if (!flag->value && equals)
         error_set(parser->error, "%s takes no value", flag->flag);
@@ -373,8 +380,9 @@ static bool check_whole(const struct parser *parser)
     bool has_grid = parser->seen >> FLAG_GRID & 1, has_block = parser->seen >> FLAG_BLOCK & 1;
     bool launches = strcmp(options->command, "info") != 0;
     if (!options->target && (launches || !options->common.capability_given))
-        return FAIL(error, "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
-                           "program\n`cuemu %s --help` has examples.",
+        return FAIL(error,
+                    "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
+                    "program\n`cuemu %s --help` has examples.",
                     options->command, options->command);
     if (has_grid != has_block)
         return FAIL(error, "a launch needs both --grid and --block; add %s",
@@ -382,8 +390,9 @@ static bool check_whole(const struct parser *parser)
     options->has_launch = has_grid;
     for (enum flag flag = 0; launches && !has_grid && flag < FLAG_RTOL; flag++)
         if (parser->seen >> flag & 1)
-            return FAIL(error, "%s is for launching one kernel; add --grid X[,Y[,Z]] and "
-                               "--block X[,Y[,Z]]",
+            return FAIL(error,
+                        "%s is for launching one kernel; add --grid X[,Y[,Z]] and "
+                        "--block X[,Y[,Z]]",
                         table[flag].flag);
     if (has_grid && options->program_args.count > 0)
         return FAIL(error, "the words after -- are for a program's main; a kernel's parameters "

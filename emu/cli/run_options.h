@@ -62,7 +62,8 @@ void run_options_free(struct run_options *options);
 const struct option_help *run_options_table(size_t *count);
 
 /* Adds a command that repeats the run, quoted for a shell: "cuemu ", the subcommand, the replay
- * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments. */
+ * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments.
+ */
 void run_options_replay(const struct run_options *options, const char *subcommand, uint64_t seed,
                         const char *extra, struct text *text);
 

@@ -114,7 +114,8 @@ static void compare_buffer(struct search *search, size_t index, struct array *re
     if (!variation)
         return;
     text_addf(&variation->example, "  under seed %" PRIu64 ", in %zu of %zu element%s:\n",
-              search->survey.seed, comparison.wrong_count, result->count, text_plural(result->count));
+              search->survey.seed, comparison.wrong_count, result->count,
+              text_plural(result->count));
     compare_list(&comparison, buffer->name, result, reference, "but seed 0 gave",
                  &variation->example);
     struct text flags = {0};

@@ -24,6 +24,7 @@ struct trial {
 
 struct search {
     const struct run_options *options;
+    const char *path;
     struct words command;
     char *folder, *json_path, *sarif_path;
     struct input_tape tape;
@@ -101,7 +102,7 @@ static bool run_trial(struct search *search, uint64_t seed, struct trial *trial,
     words_addf(&environment, OPTIONS_VARIABLE "=%s", flags);
     free(flags);
     struct process process = {.command = &search->command,
-                              .name = search->options->target,
+                              .file = search->path,
                               .setenv = &environment,
                               .out = &trial->output,
                               .err = seed == 0 ? NULL : &trial->errors};
@@ -192,13 +193,14 @@ int schedules_try_program(const char *path, const struct run_options *options)
 {
     struct error error;
     struct search search = {.options = options,
+                            .path = path,
                             .survey = {.options = options},
                             .folder = scratch_create(NULL, &error)};
     if (!search.folder)
         return message_trouble("%s", error.message);
     search.json_path = alloc_format("%s/findings.json", search.folder);
     search.sarif_path = alloc_format("%s/findings.sarif", search.folder);
-    words_add(&search.command, path);
+    words_add(&search.command, options->target);
     words_add_all(&search.command, &options->program_args);
     signal(SIGINT, on_interrupt);
     int status = EXIT_TROUBLE;

@@ -136,7 +136,8 @@ static bool select_part(char *range, struct selection *selection, struct error *
     else if (*range)
         ok = ok && options_parse_number("", range, first, INT64_MAX, &end, NULL);
     if (!ok)
-        return FAIL(error, "a part of a buffer is NAME[INDEX] or NAME[FIRST:END], as in out[16:32]");
+        return FAIL(error,
+                    "a part of a buffer is NAME[INDEX] or NAME[FIRST:END], as in out[16:32]");
     if (end > selection->count || first > end)
         return FAIL(error, "%s has only %zu element%s", selection->name, selection->count,
                     text_plural(selection->count));
@@ -173,7 +174,8 @@ struct array selection_take(const struct selection *selection, const struct arra
     struct array part = {.layout = selection->layout,
                          .count = selection->count,
                          .bytes = whole->bytes ? whole->bytes + selection->offset : NULL,
-                         .is_single = whole->is_single && whole->layout.size == selection->layout.size,
+                         .is_single =
+                             whole->is_single && whole->layout.size == selection->layout.size,
                          .first_index = selection->first};
     if (shares_map(selection, results)) {
         part.written = whole->written ? whole->written + selection->offset / 8 : NULL;

@@ -16,7 +16,8 @@ bool survey_next(struct survey *survey)
     const struct run_options *options = survey->options;
     survey->differing += survey->seed_differs;
     survey->seed_differs = false;
-    survey->next += survey->next < options->schedule_count && options->first_seed + survey->next == 0;
+    survey->next +=
+        survey->next < options->schedule_count && options->first_seed + survey->next == 0;
     bool has_more = survey->next < options->schedule_count && !survey->is_interrupted;
     if (has_more) {
         survey->seed = options->first_seed + survey->next++;
@@ -167,7 +168,8 @@ static void describe(const struct survey *survey, const struct variation *variat
     text_addf(text, "\n%s", text_string(&variation->example));
     if (!variation->is_harmless) {
         text_add(text, "help: to replay it:\n  ");
-        run_options_replay(survey->options, "run", variation->seeds[0], variation->flags.data, text);
+        run_options_replay(survey->options, "run", variation->seeds[0], variation->flags.data,
+                           text);
         text_add(text, "\n");
     }
     text_add(text, "\n");

@@ -7,7 +7,7 @@
 enum { SEEDS_LISTED = 12 };
 
 struct variation {
-    const char *what; /* interned: "out differs" */
+    const char *what;    /* interned: "out differs" */
     struct text example; /* lines on the first seed that showed it */
     struct text flags;   /* what its replay needs besides the seed */
     uint64_t seeds[SEEDS_LISTED];

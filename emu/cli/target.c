@@ -23,7 +23,8 @@ static bool check_target(const struct run_options *options, struct error *error)
     if (access(options->target, R_OK) != 0)
         return FAIL(error, "cannot read %s: %s", options->target, strerror(errno));
     return target_is_source(options->target) || options->compile_flags.count == 0 ||
-           FAIL(error, "%s is for compiling, and %s is compiled already; name its source file instead",
+           FAIL(error,
+                "%s is for compiling, and %s is compiled already; name its source file instead",
                 options->compile_flags.items[0], options->target);
 }
 
@@ -54,8 +55,8 @@ static struct library *build_library(const struct run_options *options, const ch
         library->path = intern(options->target);
     const char *cached = path && !library ? strstr(error->message, path) : NULL;
     if (cached)
-        error_set(error, "%.*s%s%s", (int)(cached - error->message), error->message, options->target,
-                  cached + strlen(path));
+        error_set(error, "%.*s%s%s", (int)(cached - error->message), error->message,
+                  options->target, cached + strlen(path));
     free(path);
     return library;
 }
@@ -118,8 +119,9 @@ char *target_program(const struct run_options *options, struct error *error)
     else if (!facts.is_program)
         error_set(error, "%s is a kernel library, with no main to run; " HOW_TO_LAUNCH, target);
     else if (!facts.needs_cuemu && !facts.has_units)
-        error_set(error, "%s was not built by `cuemu cc`, so nothing in it would be checked; build "
-                         "it with `cuemu cc` in place of nvcc, or name its .cu file",
+        error_set(error,
+                  "%s was not built by `cuemu cc`, so nothing in it would be checked; build "
+                  "it with `cuemu cc` in place of nvcc, or name its .cu file",
                   target);
     else
         return alloc_format("%s%s", strchr(target, '/') ? "" : "./", target);

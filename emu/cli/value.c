@@ -144,7 +144,8 @@ static bool read_pointer(struct value_reader *reader, const char *text, struct p
 static bool read_elements(struct value_reader *reader, const char *text, struct part part)
 {
     uint64_t count;
-    struct buffer elements = {.name = intern(part.name), .type = type_innermost(part.at.type, &count)};
+    struct buffer elements = {.name = intern(part.name),
+                              .type = type_innermost(part.at.type, &count)};
     bool ok = value_read_buffer(reader, text, &elements);
     size_t given = elements.initial.count, size = array_size(&elements.initial);
     if (ok && (size > part.at.type->size || (count == 1 && size != part.at.type->size)))
@@ -270,8 +271,8 @@ static bool read_record(struct value_reader *reader, const char *text, struct pa
     bool is_wrapper = record.count == 1 && record.members[0].type->kind == TYPE_ARRAY && !name;
     if (is_wrapper)
         text_addf(record.values, "%s", inside);
-    bool ok = (is_wrapper || deal_items(&record, &items, reader->error)) &&
-              read_members(reader, &record);
+    bool ok =
+        (is_wrapper || deal_items(&record, &items, reader->error)) && read_members(reader, &record);
     for (size_t i = 0; i < record.count; i++)
         text_free(&record.values[i]);
     free(name);
@@ -313,7 +314,8 @@ static bool read_each(struct value_reader *reader, const struct words *items,
         bool ok = read_part(reader, items->items[i], part);
         free(name);
         if (!ok)
-            return items->count > 1 && FAIL(reader->error, "element %zu: %s", i, reader->error->message);
+            return items->count > 1 &&
+                   FAIL(reader->error, "element %zu: %s", i, reader->error->message);
     }
     return true;
 }
@@ -438,8 +440,8 @@ static bool read_checked(struct value_reader *reader, const char *text, struct b
         return FAIL(reader->error, "it nests too deeply");
     char *trimmed = text[0] == '@' ? alloc_string(text) : items_trimmed(text);
     reader->depth++;
-    bool ok = (trimmed[0] == '@' || items_check(trimmed, reader->error)) &&
-              read(reader, trimmed, buffer);
+    bool ok =
+        (trimmed[0] == '@' || items_check(trimmed, reader->error)) && read(reader, trimmed, buffer);
     reader->depth--;
     free(trimmed);
     return ok;

@@ -32,7 +32,7 @@ struct array {
     unsigned char *bytes;
     /* A bit for each byte, the lowest first, set if it holds a value. NULL: they all do. */
     unsigned char *written;
-    bool is_single; /* a variable that is no array, so its name takes no index */
+    bool is_single;     /* a variable that is no array, so its name takes no index */
     size_t first_index; /* what its first element is called, if it is part of a longer array */
 };
 

@@ -30,8 +30,8 @@ struct mismatch {
 };
 
 struct comparison {
-    bool sizes_differ;  /* then nothing else is set */
-    size_t wrong_count; /* elements of `actual` with a value outside the tolerance */
+    bool sizes_differ;    /* then nothing else is set */
+    size_t wrong_count;   /* elements of `actual` with a value outside the tolerance */
     size_t inexact_count; /* elements that pass only by the tolerance */
     size_t skipped_count; /* elements with a value left out as never written */
     struct mismatch first[MISMATCHES_KEPT];

@@ -215,7 +215,8 @@ void dialect_respell(const struct dialect *dialect, struct cell cell, struct tex
     text->length = 0;
     text_add_bytes(text, cell.text, cell.length);
     size_t grouped = find_groups(dialect, cell), kept = 0;
-    bool is_hexadecimal = memchr(cell.text, 'x', cell.length) || memchr(cell.text, 'X', cell.length);
+    bool is_hexadecimal =
+        memchr(cell.text, 'x', cell.length) || memchr(cell.text, 'X', cell.length);
     for (size_t i = 0; i < cell.length; i++) {
         char c = cell.text[i];
         if (i < grouped && i > 0 && !is_digit(c))

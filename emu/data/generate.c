@@ -90,7 +90,8 @@ static double between(const struct interval *interval, uint64_t random)
 {
     double fraction = (double)(int64_t)(random >> 11) * 0x1p-53;
     /* In two steps, so that no compiler fuses them and changes the last bit. */
-    volatile double from_low = interval->low * (1 - fraction), from_high = interval->high * fraction;
+    volatile double from_low = interval->low * (1 - fraction),
+                    from_high = interval->high * fraction;
     return from_low + from_high;
 }
 
@@ -105,7 +106,8 @@ static uint64_t draw(const struct field *field, const struct interval *interval,
     return is_inside ? bits : scalar_round(field->scalar, interval->low);
 }
 
-static void draw_floats(float *floats, size_t count, const struct interval *interval, uint64_t state)
+static void draw_floats(float *floats, size_t count, const struct interval *interval,
+                        uint64_t state)
 {
     for (size_t i = 0; i < count; i++) {
         float value = (float)between(interval, next_random(&state));

@@ -252,16 +252,17 @@ bool mat_write(const char *path, const char *old_path, const char *variable,
         return false;
     size_t kind = class_for(&array->layout), width = array->layout.field_count;
     size_t shape[] = {width == 1 ? array->count : width, width == 1 ? 1 : array->count};
-    bool is_logical = classes[kind].scalar == SCALAR_U8 && array->layout.fields[0].scalar == SCALAR_BOOL;
+    bool is_logical =
+        classes[kind].scalar == SCALAR_U8 && array->layout.fields[0].scalar == SCALAR_BOOL;
     struct array flat;
     bool ok = flatten(array, classes[kind].scalar, &flat, error);
     /* The usual header has the date in it, and equal runs must give equal files. */
-    mat_t *file = ok ? matio.Mat_CreateVer(path, "MATLAB 5.0 MAT-file, written by cuemu", MAT_FT_MAT5)
-                     : NULL;
+    mat_t *file =
+        ok ? matio.Mat_CreateVer(path, "MATLAB 5.0 MAT-file, written by cuemu", MAT_FT_MAT5) : NULL;
     if (file) {
-        matvar_t *made =
-            matio.Mat_VarCreate(variable, classes[kind].class, classes[kind].type, 2, shape,
-                                flat.bytes, MAT_F_DONT_COPY_DATA | (is_logical ? MAT_F_LOGICAL : 0));
+        matvar_t *made = matio.Mat_VarCreate(
+            variable, classes[kind].class, classes[kind].type, 2, shape, flat.bytes,
+            MAT_F_DONT_COPY_DATA | (is_logical ? MAT_F_LOGICAL : 0));
         ok = keep_others(file, old_path, variable, error);
         if (ok && made)
             matio.Mat_VarWrite(file, made, MAT_COMPRESSION_NONE);

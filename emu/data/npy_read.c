@@ -113,7 +113,8 @@ static bool add_type(struct header *header, const char *type)
     struct packed_field field = {.offset = packed->record_size, .is_big_endian = type[0] == '>'};
     if (!end || *end || size > MAX_RECORD_BYTES || (is_complex && size % 2) ||
         (*kind != 'V' && !find_scalar(is_complex ? 'f' : *kind, size >> is_complex, &field)))
-        return FAIL(header->error, "it holds %s (dtype '%.20s'), not numbers; convert it with astype()",
+        return FAIL(header->error,
+                    "it holds %s (dtype '%.20s'), not numbers; convert it with astype()",
                     *kind == 'O'                   ? "Python objects"
                     : *kind == 'U' || *kind == 'S' ? "strings"
                     : *kind == 'M' || *kind == 'm' ? "times"
@@ -253,7 +254,8 @@ static bool read_array(const char **bytes, const char *end, struct packed *packe
     if (__builtin_mul_overflow(packed_record_count(packed), packed->record_size, &needed))
         return FAIL(error, "its shape is impossibly large");
     if (needed > present)
-        return FAIL(error, "it is cut short: its shape needs %" PRIu64 " bytes, and it has %" PRIu64,
+        return FAIL(error,
+                    "it is cut short: its shape needs %" PRIu64 " bytes, and it has %" PRIu64,
                     needed, present);
     *bytes = (const char *)packed->bytes + needed;
     return true;

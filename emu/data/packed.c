@@ -39,8 +39,10 @@ static struct layout own_layout(const struct packed *packed)
     struct layout layout = {.name = is_plain ? scalar_name(first->scalar) : "record"};
     for (size_t i = 0; i < (is_plain ? width : packed->field_count); i++) {
         const struct packed_field *from = is_plain ? first : &packed->fields[i];
-        *APPEND(layout.fields, layout.field_count) = (struct field){
-            .name = is_plain ? columns[i] : from->name, .scalar = from->scalar, .offset = layout.size};
+        *APPEND(layout.fields, layout.field_count) =
+            (struct field){.name = is_plain ? columns[i] : from->name,
+                           .scalar = from->scalar,
+                           .offset = layout.size};
         layout.size += scalar_size(from->scalar);
     }
     return layout;

@@ -44,9 +44,9 @@ bool rows_is_number(const char *text, size_t length)
 
 bool rows_is_missing(const char *text, size_t length)
 {
-    static const char *const words[] = {"NA",    "N/A",     "null",    "None",  "-",     "--",
-                                        "?",     "<NA>",    "#N/A",    "#NULL!", "#NUM!", "#REF!",
-                                        "#NAME?", "#DIV/0!", "#VALUE!"};
+    static const char *const words[] = {"NA",    "N/A",   "null",   "None",    "-",
+                                        "--",    "?",     "<NA>",   "#N/A",    "#NULL!",
+                                        "#NUM!", "#REF!", "#NAME?", "#DIV/0!", "#VALUE!"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (strlen(words[i]) == length && strncasecmp(text, words[i], length) == 0)
             return true;
@@ -110,8 +110,7 @@ static void simplify(char *line)
         } else if (starts_with(from, "\u00A0") || starts_with(from, "\u202F") ||
                    starts_with(from, "\u2009")) {
             from += starts_with(from, "\u00A0") ? 2 : 3;
-            bool groups =
-                to > line && isdigit((unsigned char)to[-1]) && strspn(from, DIGITS) == 3;
+            bool groups = to > line && isdigit((unsigned char)to[-1]) && strspn(from, DIGITS) == 3;
             *to++ = groups ? '\'' : ' ';
         } else {
             *to++ = *from++;

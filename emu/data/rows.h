@@ -15,11 +15,11 @@ struct row {
 struct rows {
     struct row *items;
     size_t count;
-    size_t first_data;  /* titles and headers come before it; `count` if no row is all numbers */
-    char separator;     /* from a line "sep=;"; else 0 */
-    char decimal_mark;  /* from a line "# decimal=,"; else 0 */
-    bool is_free_form;  /* lines break anywhere, and only spaces separate the numbers */
-    int exponent;       /* from MATLAB's line "1.0e+03 *" */
+    size_t first_data; /* titles and headers come before it; `count` if no row is all numbers */
+    char separator;    /* from a line "sep=;"; else 0 */
+    char decimal_mark; /* from a line "# decimal=,"; else 0 */
+    bool is_free_form; /* lines break anywhere, and only spaces separate the numbers */
+    int exponent;      /* from MATLAB's line "1.0e+03 *" */
     char *decoded;
 };
 

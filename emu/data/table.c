@@ -229,7 +229,8 @@ static bool fill(struct table *table, struct array *array, struct error *error)
         size_t end = is_data(table, row) ? measure(table, rest).end : 0;
         struct cell cell;
         for (size_t column = 0;
-             ok && column < end && rows_next_cell(&rest, table->dialect.separator, &cell); column++) {
+             ok && column < end && rows_next_cell(&rest, table->dialect.separator, &cell);
+             column++) {
             if (column < table->margin)
                 continue;
             ok = store(table, cell, row->line, &layout->fields[order[next % layout->field_count]],
@@ -294,7 +295,8 @@ bool table_read(char *bytes, size_t size, const struct layout *layout, struct ar
 {
     *array = (struct array){0};
     struct table table = {0};
-    bool ok = rows_split(bytes, size, &table.rows, error) && read_rows(&table, layout, array, error);
+    bool ok =
+        rows_split(bytes, size, &table.rows, error) && read_rows(&table, layout, array, error);
     rows_free(&table.rows);
     text_free(&table.number);
     return ok;

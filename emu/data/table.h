@@ -14,7 +14,8 @@
 bool table_read(char *bytes, size_t size, const struct layout *layout, struct array *array,
                 struct error *error);
 
-/* A row for each element, under a header row if it is a struct. The stream keeps any write error. */
+/* A row for each element, under a header row if it is a struct. The stream keeps any write error.
+ */
 void table_write(FILE *stream, const struct array *array, char separator);
 
 #endif
