@@ -10,3 +10,7 @@ $(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c emu/cudart/program.h
 $(BUILD)/lib/cuemu/nvcc $(BUILD)/lib/cuemu/toolchain.cmake: $(BUILD)/lib/cuemu/%: emu/cc/parts/%
 	@mkdir -p $(@D)
 	cp $< $@
+
+# The driver runs the compilers that the plugin was built for.
+$(BUILD)/obj/emu/cc/toolchain.o: PROJECT_CPPFLAGS += -DCUEMU_GCC='"$(lastword $(CC))"' \
+    -DCUEMU_GXX='"$(lastword $(CXX))"' -DCUEMU_GCC_VERSION='"$(shell $(CC) -dumpfullversion)"'

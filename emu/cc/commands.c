@@ -127,10 +127,6 @@ static void add_device_flags(const struct build *build, struct words *command)
     if (flags->arch)
         words_add(command, "-fplugin-arg-plugin-arch-given");
     words_add(command, flags->fmad ? "-ffp-contract=fast" : "-ffp-contract=off");
-#ifdef __x86_64__
-    if (flags->fmad)
-        words_add(command, "-mfma");
-#endif
 }
 
 void commands_add_compiling(const struct build *build, enum language language, enum side side,

@@ -13,6 +13,7 @@ struct parser {
     const char *at;
     const char *constraints;
     struct text *code;
+    bool on_floats; /* the instruction's type is .f32 or .f64 */
 };
 
 struct value {
@@ -111,7 +112,7 @@ static bool read_immediate(struct parser *parser, struct value *value)
     bool is_float = word[0] == '0' && word[1] && strchr("fFdD", word[1]);
     unsigned long long bits = is_float ? strtoull(word + 2, &end, 16) : strtoull(word, &end, 0);
     snprintf(value->code, sizeof value->code, "%lluULL", negative ? -bits : bits);
-    return (!*end || strcmp(end, "U") == 0) && !(negative && is_float);
+    return (!*end || strcmp(end, "U") == 0) && (is_float ? !negative : !parser->on_floats);
 }
 
 static bool read_input(struct parser *parser, struct value *value)
@@ -139,8 +140,12 @@ static bool read_elements(struct parser *parser, struct value *values, unsigned 
 static bool read_address(struct parser *parser, struct value *base, struct value *offset)
 {
     *offset = (struct value){"0"};
-    return accept(parser, "[") && read_register(parser, base) == 'l' &&
-           (!accept(parser, "+") || read_input(parser, offset)) && accept(parser, "]");
+    bool on_floats = parser->on_floats;
+    parser->on_floats = false;
+    bool ok = accept(parser, "[") && read_register(parser, base) == 'l' &&
+              (!accept(parser, "+") || read_input(parser, offset)) && accept(parser, "]");
+    parser->on_floats = on_floats;
+    return ok;
 }
 
 struct access {
@@ -253,6 +258,7 @@ static bool translate_instruction(struct parser *parser)
     char opcode[LONGEST_WORD + 1];
     if (!read_word(parser, opcode))
         return false;
+    parser->on_floats = strstr(opcode, ".f") != NULL;
     if (strncmp(opcode, "ld.", 3) == 0 || strncmp(opcode, "st.", 3) == 0)
         return translate_access(parser, opcode + 3, *opcode == 'l');
     if (is_listed(moves, opcode))
@@ -269,7 +275,7 @@ static bool translate_instruction(struct parser *parser)
 
 bool ptx_translate(const char *instructions, const char *constraints, struct text *code)
 {
-    struct parser parser = {instructions, constraints, code};
+    struct parser parser = {instructions, constraints, code, false};
     bool braced = accept(&parser, "{");
     do {
         if (!translate_instruction(&parser) || !accept(&parser, ";"))

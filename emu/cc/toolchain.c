@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "cc/process.h"
 
-/* build.mk says which compilers the plugin was built for. */
+/* build.mk sets these; the defaults are for tools that read this file without it. */
 #ifndef CUEMU_GCC_VERSION
 #define CUEMU_GCC "gcc"
 #define CUEMU_GXX "g++"

@@ -9,4 +9,15 @@
 /* For side=host, after the attributes are registered and in place of the device pass. */
 void register_host_pass(const char *plugin_name);
 
+/* The part of that which emits the cuemu_host_unit. */
+void register_host_table(const char *plugin_name);
+
+/* For side=device: gives the public symbols of C++ device code the suffix ".device", so that they
+ * link with each other and never with the host's. It also refuses launches in device code. */
+void register_device_linkage(const char *plugin_name);
+
+/* For the argument headers=FOLDER, while preprocessing: cuPrintf comes from that folder, even if
+ * the program has a copy of NVIDIA's beside it. */
+void prefer_own_headers(const char *folder);
+
 #endif

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+project(parts LANGUAGES C CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+
+add_library(parts STATIC library.cu)
+add_executable(app main.cpp devices.c kernels.cu)
+set_target_properties(parts app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 17)
+target_link_libraries(app parts CUDA::cudart)
