@@ -12,5 +12,6 @@ $(BUILD)/lib/cuemu/nvcc $(BUILD)/lib/cuemu/toolchain.cmake: $(BUILD)/lib/cuemu/%
 	cp $< $@
 
 # The driver runs the compilers that the plugin was built for.
-$(BUILD)/obj/emu/cc/toolchain.o: PROJECT_CPPFLAGS += -DCUEMU_GCC='"$(lastword $(CC))"' \
-    -DCUEMU_GXX='"$(lastword $(CXX))"' -DCUEMU_GCC_VERSION='"$(shell $(CC) -dumpfullversion)"'
+$(BUILD)/obj/emu/cc/toolchain.o: PROJECT_CPPFLAGS += \
+    -DCUEMU_GCC='"$(lastword $(PLUGIN_CC))"' \
+    -DCUEMU_GXX='"$(lastword $(PLUGIN_CXX))"' -DCUEMU_GCC_VERSION='"$(shell $(PLUGIN_CC) -dumpfullversion)"'

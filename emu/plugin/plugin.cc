@@ -43,6 +43,10 @@ bool read_argument(const plugin_argument &argument, settings &chosen)
         return read_arch(value.c_str(), chosen.target.arch);
     if (key == "arch-given")
         return chosen.target.given = true;
+    if (key == "headers" && argument.value) {
+        prefer_own_headers(argument.value);
+        return true;
+    }
     return pairing_option(argument.key, argument.value);
 }
 
@@ -63,7 +67,11 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
         }
     }
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
-    if (!chosen.is_host)
+    if (chosen.is_host) {
+        register_host_pass(plugin->base_name);
+    } else {
+        register_device_linkage(plugin->base_name);
         register_device_pass(plugin->base_name, chosen.target);
+    }
     return 0;
 }
