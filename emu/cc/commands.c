@@ -145,7 +145,7 @@ void commands_add_compiling(const struct build *build, enum language language, e
     add_plugin(build, side, command);
     words_add(command, "-Wno-unknown-pragmas");
     if (language == LANGUAGE_CUDA)
-        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi");
+        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi", "-Wno-attributes");
     if (language == LANGUAGE_CUDA && !flags->relocatable)
         words_add(command, "-fplugin-arg-plugin-no-rdc");
     if (side == SIDE_DEVICE)

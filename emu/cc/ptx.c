@@ -98,7 +98,7 @@ static bool read_special_register(struct parser *parser, struct value *value)
         return is_listed(special_registers, name);
     }
     *axis++ = '\0';
-    snprintf(value->code, sizeof value->code, "cuemu_ptx_%s.%c", name, *axis);
+    snprintf(value->code, sizeof value->code, "cuemu_ptx_%s().%c", name, *axis);
     return is_listed(index_registers, name) && is_listed(" x y z ", axis);
 }
 
@@ -111,7 +111,7 @@ static bool read_immediate(struct parser *parser, struct value *value)
         return false;
     bool is_float = word[0] == '0' && word[1] && strchr("fFdD", word[1]);
     unsigned long long bits = is_float ? strtoull(word + 2, &end, 16) : strtoull(word, &end, 0);
-    snprintf(value->code, sizeof value->code, "%lluULL", negative ? -bits : bits);
+    snprintf(value->code, sizeof value->code, negative ? "-%lluLL" : "%lluULL", bits);
     return (!*end || strcmp(end, "U") == 0) && (is_float ? !negative : !parser->on_floats);
 }
 

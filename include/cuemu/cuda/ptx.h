@@ -34,11 +34,10 @@ CUEMU_PTX_CAST(d_of_bits, uint64_t, all, double, f64)
 
 /* ---- Special registers ---- */
 
-#define cuemu_ptx_tid threadIdx
-#define cuemu_ptx_ntid blockDim
-#define cuemu_ptx_ctaid blockIdx
-#define cuemu_ptx_nctaid gridDim
-
+CUEMU_FORMULA(uint3, cuemu_ptx_tid, (void), threadIdx)
+CUEMU_FORMULA(dim3, cuemu_ptx_ntid, (void), blockDim)
+CUEMU_FORMULA(uint3, cuemu_ptx_ctaid, (void), blockIdx)
+CUEMU_FORMULA(dim3, cuemu_ptx_nctaid, (void), gridDim)
 CUEMU_PTX(thread, (void), threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))
 CUEMU_PTX(laneid, (void), cuemu_ptx_thread() % 32)
 CUEMU_PTX(warpid, (void), cuemu_ptx_thread() / 32)
@@ -55,12 +54,15 @@ CUEMU_PTX(dynamic_smem_size, (void), cuemu_rt_dynamic_shared_size())
 
 /* ---- Ordering and ending ---- */
 
-#define cuemu_ptx_bar_sync __syncthreads
-#define cuemu_ptx_membar_cta __threadfence_block
-#define cuemu_ptx_membar_gl __threadfence
-#define cuemu_ptx_membar_sys __threadfence_system
-#define cuemu_ptx_trap __trap
-#define cuemu_ptx_exit cuemu_rt_exit_thread
+#define CUEMU_PTX_ACTION(name, function) \
+    CUEMU_INLINE void cuemu_ptx_##name(void) { function(); }
+
+CUEMU_PTX_ACTION(bar_sync, __syncthreads)
+CUEMU_PTX_ACTION(membar_cta, __threadfence_block)
+CUEMU_PTX_ACTION(membar_gl, __threadfence)
+CUEMU_PTX_ACTION(membar_sys, __threadfence_system)
+CUEMU_PTX_ACTION(trap, __trap)
+CUEMU_PTX_ACTION(exit, cuemu_rt_exit_thread)
 
 /* ---- Arithmetic ---- */
 
