@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #define CUPRINTF_UNRESTRICTED (-1)
+#define CUEMU_CUPRINTF_RESTRICT "\001restrict "
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,16 +22,18 @@ __device__ int cuPrintf(const char *format, ...);
 CUEMU_EXPORT cudaError_t cudaPrintfInit(size_t bytes CUEMU_OR(1 << 20));
 CUEMU_EXPORT cudaError_t cudaPrintfDisplay(void *file CUEMU_OR(NULL), int show_thread CUEMU_OR(0));
 CUEMU_EXPORT void cudaPrintfEnd(void);
-CUEMU_EXPORT void cuemu_rt_cuprintf_restrict(int thread, int block);
+CUEMU_EXPORT int cuemu_rt_cuprintf_is_buffered(void);
 
 #ifdef __cplusplus
 }
 #endif
 
-/* From now on only this thread and this block print. Both are linear indices. */
-CUEMU_INLINE __host__ __device__ void cuPrintfRestrict(int thread, int block)
+/* From now on only this thread and this block print. Both are linear indices. The request
+ * travels with the text, so that it takes effect in schedule order. */
+CUEMU_INLINE __device__ void cuPrintfRestrict(int thread, int block)
 {
-    cuemu_rt_cuprintf_restrict(thread, block);
+    if (cuemu_rt_cuprintf_is_buffered())
+        cuPrintf(CUEMU_CUPRINTF_RESTRICT "%d %d", thread, block);
 }
 
 #endif

@@ -1,0 +1,169 @@
+#include "cudart/call.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "cudart/life.h"
+#include "cudart/output.h"
+#include "symbols/locate.h"
+
+#include <pthread.h>
+#include <time.h>
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static cudaError_t fault;
+static bool fault_has_surfaced;
+
+static __thread struct call {
+    const char *name;
+    const void *return_address;
+    bool in_callback;
+} current;
+static __thread cudaError_t last_error;
+
+cudaError_t call_enter(const char *name, const void *return_address)
+{
+    life_start();
+    pthread_mutex_lock(&lock);
+    current.name = name;
+    current.return_address = return_address;
+    if (current.in_callback)
+        return call_misuse(cudaErrorNotPermitted, "hand the work to another host thread",
+                           "is called from a stream's callback, which must not use the CUDA API");
+    return cudaSuccess;
+}
+
+cudaError_t call_leave(cudaError_t status, bool needs_device)
+{
+    if (needs_device && fault_has_surfaced)
+        status = fault;
+    if (status != cudaSuccess)
+        last_error = status;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
+const char *call_name(void)
+{
+    return current.name;
+}
+
+struct place call_place(void)
+{
+    return locate_caller(current.return_address);
+}
+
+void call_stop_others(bool urgently)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec++;
+    if (urgently)
+        pthread_mutex_timedlock(&lock, &deadline);
+    else
+        pthread_mutex_lock(&lock);
+}
+
+void call_back(void (*function)(void *data), void *data)
+{
+    const struct call outer = current;
+    const cudaError_t outer_error = last_error;
+    current.in_callback = true;
+    pthread_mutex_unlock(&lock);
+    function(data);
+    pthread_mutex_lock(&lock);
+    current = outer;
+    last_error = outer_error;
+}
+
+__attribute__((format(printf, 2, 0))) static struct finding *
+finding_from(enum finding_kind kind, const char *format, va_list arguments)
+{
+    struct text rest = {0};
+    text_addv(&rest, format, arguments);
+    struct finding *const finding = finding_new(kind, SEVERITY_ERROR, (struct place){0}, "%s %s",
+                                                current.name, text_string(&rest));
+    text_free(&rest);
+    locate_finding(finding, 0);
+    /* One line may hold several calls, and without debug information there are no lines. */
+    uint64_t key = hash_string(hash_string(kind, format), current.name);
+    key = hash_number(hash_string(key, finding->place.file), finding->place.line);
+    finding->fold_key =
+        finding->place.file ? key : hash_number(key, (uintptr_t)current.return_address);
+    return finding;
+}
+
+struct finding *call_finding(enum finding_kind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct finding *const finding = finding_from(kind, format, arguments);
+    va_end(arguments);
+    return finding;
+}
+
+cudaError_t call_report(struct finding *finding, cudaError_t status)
+{
+    if (status != cudaSuccess)
+        finding_note(finding, "the call does nothing and returns %s", cudaGetErrorName(status));
+    life_report(finding);
+    return status;
+}
+
+cudaError_t call_misuse(cudaError_t status, const char *hint, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct finding *const finding = finding_from(FINDING_API_MISUSE, format, arguments);
+    va_end(arguments);
+    finding->hint = alloc_string(hint);
+    return call_report(finding, status);
+}
+
+void call_null(const char *parameter)
+{
+    call_misuse(cudaErrorInvalidValue, NULL, "is given a null pointer for '%s'", parameter);
+}
+
+cudaError_t call_check_device(int ordinal)
+{
+    return ordinal == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+void call_keep_fault(cudaError_t new_fault)
+{
+    if (fault == cudaSuccess)
+        fault = new_fault;
+}
+
+cudaError_t call_fault(void)
+{
+    return fault;
+}
+
+void call_forget_fault(void)
+{
+    fault = last_error = cudaSuccess;
+    fault_has_surfaced = false;
+}
+
+cudaError_t call_synchronize(void)
+{
+    output_flush();
+    fault_has_surfaced = fault != cudaSuccess;
+    return cudaSuccess;
+}
+
+cudaError_t cudaPeekAtLastError(void)
+{
+    pthread_mutex_lock(&lock);
+    const cudaError_t error = fault_has_surfaced ? fault : last_error;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    const cudaError_t error = cudaPeekAtLastError();
+    last_error = cudaSuccess;
+    return error;
+}

@@ -1,0 +1,65 @@
+/* call.h - what every function of the runtime API has in common: the lock, errors and findings.
+ *
+ * All work runs at once, on the calling host thread, in the order that it is issued. Everything in
+ * cudart/ expects the lock to be held unless it says otherwise.
+ *
+ * cudaSuccess is 0, so `first() ?: second()` runs steps until one fails, and is its error.
+ */
+#ifndef CUEMU_CUDART_CALL_H
+#define CUEMU_CUDART_CALL_H
+
+#include "core/device.h"
+
+#include <cuemu/cuda/cuda_runtime_api.h>
+
+/* The body of an API function: starts the program if need be, does the work under the lock, and
+ * keeps an error as the thread's last. Once a kernel's fault has surfaced, it returns that. */
+#define API(work) call_leave(call_enter(__func__, __builtin_return_address(0)) ?: (work), true)
+
+/* For a function that needs no working device, and so returns no kernel's fault. */
+#define API_QUERY(work)                                                                            \
+    call_leave(call_enter(__func__, __builtin_return_address(0)) ?: (work), false)
+
+/* Stores a result through a pointer that the program gave. */
+#define GIVE(pointer, value) (NEED(pointer) ?: (*(pointer) = (value), cudaSuccess))
+#define NEED(pointer) ((pointer) ? cudaSuccess : (call_null(#pointer), cudaErrorInvalidValue))
+
+/* For a value that a program may fairly try, so that refusing it is no finding. */
+#define VALID(condition) ((condition) ? cudaSuccess : cudaErrorInvalidValue)
+
+cudaError_t call_enter(const char *name, const void *return_address);
+cudaError_t call_leave(cudaError_t status, bool needs_device);
+
+/* The API function that the program called, and where. Finding the place reads debug information,
+ * so ask only when it is needed. */
+const char *call_name(void);
+struct place call_place(void);
+
+/* Takes the lock for good, to end the program. With `urgently` it gives up after a moment. */
+void call_stop_others(bool urgently);
+
+/* Runs a function of the program's without the lock. It may not call the API. */
+void call_back(void (*function)(void *data), void *data);
+
+/* An error at the user's call, whose message starts with the function's name. */
+__attribute__((format(printf, 2, 3))) struct finding *call_finding(enum finding_kind kind,
+                                                                   const char *format, ...);
+
+/* Takes the finding, says in it what the call returns, and returns that. */
+cudaError_t call_report(struct finding *finding, cudaError_t status);
+
+/* call_finding and call_report in one, for an api-misuse. The hint may be NULL. */
+__attribute__((format(printf, 3, 4))) cudaError_t call_misuse(cudaError_t status, const char *hint,
+                                                              const char *format, ...);
+void call_null(const char *parameter);
+cudaError_t call_check_device(int ordinal);
+
+/* A kernel's fault is kept until the next synchronizing call, and returned by all from then on. */
+void call_keep_fault(cudaError_t fault);
+cudaError_t call_fault(void);
+void call_forget_fault(void);
+
+/* The host waits for the device: what kernels printed appears, and a fault surfaces. */
+cudaError_t call_synchronize(void);
+
+#endif

@@ -1,0 +1,255 @@
+#include "cudart/capture.h"
+
+#include "base/alloc.h"
+#include "cudart/handle.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+struct capture {
+    uint64_t id;
+    struct graph *graph;
+    struct stream **streams; /* the first is where it began */
+    size_t stream_count;
+    enum cudaStreamCaptureMode mode;
+    pthread_t thread;
+    struct place began;
+    bool is_spoilt;
+    struct capture *next;
+};
+
+static struct capture *captures;
+static uint64_t last_id;
+static __thread enum cudaStreamCaptureMode thread_mode;
+
+uint64_t capture_id(const struct capture *capture)
+{
+    return capture->id;
+}
+
+static struct capture *find(uint64_t id)
+{
+    struct capture *capture = captures;
+    while (capture && capture->id != id)
+        capture = capture->next;
+    return capture;
+}
+
+static cudaError_t spoil(struct capture *capture, cudaError_t error, const char *breach)
+{
+    struct finding *const finding = call_finding(FINDING_API_MISUSE, "%s", breach);
+    if (capture) {
+        finding_relate(finding, "capture", capture->began, "the capture began here");
+        capture->is_spoilt = true;
+    }
+    return call_report(finding, error);
+}
+
+static void enlist(struct capture *capture, struct stream *stream)
+{
+    stream->capture = capture;
+    *APPEND(capture->streams, capture->stream_count) = stream;
+}
+
+static void dismiss(struct stream *stream)
+{
+    stream->capture = NULL;
+    node_set_free(&stream->tail);
+}
+
+static void dissolve(struct capture *capture)
+{
+    struct capture **link = &captures;
+    while (*link != capture)
+        link = &(*link)->next;
+    *link = capture->next;
+    for (size_t i = 0; i < capture->stream_count; i++)
+        dismiss(capture->streams[i]);
+    if (capture->graph)
+        graph_release(capture->graph);
+    free(capture->streams);
+    free(capture);
+}
+
+void capture_drop_stream(struct stream *stream)
+{
+    struct capture *const capture = stream->capture;
+    if (capture && capture->streams[0] == stream) {
+        dissolve(capture);
+    } else if (capture) {
+        for (size_t i = 1; i < capture->stream_count; i++)
+            if (capture->streams[i] == stream)
+                capture->streams[i] = capture->streams[--capture->stream_count];
+        dismiss(stream);
+    }
+}
+
+void capture_abandon_all(void)
+{
+    while (captures)
+        dissolve(captures);
+}
+
+cudaError_t capture_add(struct stream *stream, const struct operation *operation)
+{
+    if (stream->capture->is_spoilt)
+        return cudaErrorStreamCaptureInvalidated;
+    const size_t index = graph_add(stream->capture->graph, operation, &stream->tail);
+    node_set_free(&stream->tail);
+    node_set_add(&stream->tail, index);
+    return cudaSuccess;
+}
+
+cudaError_t capture_join(struct stream *stream, uint64_t id, const struct node_set *nodes)
+{
+    if (id == 0)
+        return stream->capture ? spoil(stream->capture, cudaErrorStreamCaptureIsolation,
+                                       "makes a captured stream wait for work outside its capture")
+                               : cudaSuccess;
+    struct capture *const capture = find(id);
+    if (!capture)
+        return capture_refuse_event(id);
+    if (stream->is_legacy)
+        return spoil(capture, cudaErrorStreamCaptureImplicit,
+                     "makes the default stream wait for captured work");
+    if (stream->capture && stream->capture != capture)
+        return spoil(stream->capture, cudaErrorStreamCaptureMerge, "would merge two captures");
+    if (!stream->capture)
+        enlist(capture, stream);
+    node_set_add_all(&stream->tail, nodes);
+    return cudaSuccess;
+}
+
+cudaError_t capture_check_idle(const struct stream *stream)
+{
+    if (stream->capture)
+        return spoil(stream->capture, cudaErrorStreamCaptureUnsupported,
+                     "waits for a stream that is being captured");
+    for (struct capture *capture = captures; capture && stream->is_legacy; capture = capture->next)
+        for (size_t i = 0; i < capture->stream_count; i++)
+            if (!(capture->streams[i]->flags & cudaStreamNonBlocking))
+                return spoil(
+                    capture, cudaErrorStreamCaptureImplicit,
+                    "uses the default stream while a stream that it waits for is being captured");
+    return cudaSuccess;
+}
+
+cudaError_t capture_check_none(void)
+{
+    return captures ? spoil(captures, cudaErrorStreamCaptureUnsupported,
+                            "waits for the device while a stream is being captured")
+                    : cudaSuccess;
+}
+
+cudaError_t capture_check_unsafe(void)
+{
+    for (struct capture *capture = captures; capture && thread_mode != cudaStreamCaptureModeRelaxed;
+         capture = capture->next) {
+        const bool forbids = pthread_equal(capture->thread, pthread_self())
+                                 ? capture->mode != cudaStreamCaptureModeRelaxed
+                                 : capture->mode == cudaStreamCaptureModeGlobal &&
+                                       thread_mode == cudaStreamCaptureModeGlobal;
+        if (forbids)
+            return spoil(capture, cudaErrorStreamCaptureUnsupported,
+                         "is not allowed while a stream is being captured");
+    }
+    return cudaSuccess;
+}
+
+cudaError_t capture_refuse_event(uint64_t id)
+{
+    struct capture *const capture = find(id);
+    return spoil(capture, capture ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
+                 "is given an event that was last recorded in a capture");
+}
+
+static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode)
+{
+    if (stream->is_legacy)
+        return call_misuse(cudaErrorStreamCaptureUnsupported,
+                           "capture a stream from cudaStreamCreate", "is given the default stream");
+    if (stream->capture)
+        return call_misuse(cudaErrorIllegalState, NULL,
+                           "is given a stream that is already being captured");
+    struct capture *const capture = alloc_zeroed(1, sizeof *capture);
+    *capture = (struct capture){.id = ++last_id,
+                                .graph = graph_new(),
+                                .mode = mode,
+                                .thread = pthread_self(),
+                                .began = call_place(),
+                                .next = captures};
+    captures = capture;
+    enlist(capture, stream);
+    return cudaSuccess;
+}
+
+static cudaError_t end(const struct stream *stream, cudaGraph_t *graph)
+{
+    struct capture *const capture = stream->capture;
+    *graph = NULL;
+    if (!capture)
+        return call_misuse(cudaErrorIllegalState, NULL,
+                           "is given a stream that is not being captured");
+    if (capture->streams[0] != stream)
+        return spoil(capture, cudaErrorStreamCaptureUnmatched,
+                     "is given another stream than the capture began in");
+    if (capture->mode != cudaStreamCaptureModeRelaxed &&
+        !pthread_equal(capture->thread, pthread_self()))
+        return spoil(capture, cudaErrorStreamCaptureWrongThread,
+                     "is called by another host thread than began the capture");
+    cudaError_t status = capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+    if (status == cudaSuccess && !graph_ends_in(capture->graph, &stream->tail))
+        status = spoil(capture, cudaErrorStreamCaptureUnjoined,
+                       "leaves work in another stream that this one never waited for");
+    if (status == cudaSuccess) {
+        *graph = graph_publish(capture->graph);
+        capture->graph = NULL;
+    }
+    dissolve(capture);
+    return status;
+}
+
+static cudaError_t describe(const struct stream *stream, enum cudaStreamCaptureStatus *status,
+                            unsigned long long *id)
+{
+    const struct capture *const capture = stream->capture;
+    if (capture && id)
+        *id = capture->id;
+    return GIVE(status, !capture             ? cudaStreamCaptureStatusNone
+                        : capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
+                                             : cudaStreamCaptureStatusActive);
+}
+
+static cudaError_t exchange_mode(enum cudaStreamCaptureMode *mode)
+{
+    const enum cudaStreamCaptureMode old = thread_mode;
+    thread_mode = *mode;
+    *mode = old;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
+{
+    return API(stream_check(stream) ?: VALID((unsigned)mode <= cudaStreamCaptureModeRelaxed) ?: begin(stream_get(stream), mode));
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
+{
+    return API(stream_check(stream) ?: NEED(graph) ?: end(stream_get(stream), graph));
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
+{
+    return API(stream_check(stream) ?: describe(stream_get(stream), status, NULL));
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
+                                     unsigned long long *id)
+{
+    return API(stream_check(stream) ?: describe(stream_get(stream), status, id));
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
+{
+    return API_QUERY(NEED(mode) ?: VALID((unsigned)*mode <= cudaStreamCaptureModeRelaxed) ?: exchange_mode(mode));
+}

@@ -1,0 +1,17 @@
+/* output.h - what kernels print, and when it appears.
+ *
+ * As on a GPU, printf's text waits for the next launch or synchronizing call, and cuPrintf's for
+ * cudaPrintfDisplay. Under a debugger printf's text appears at once.
+ */
+#ifndef CUEMU_CUDART_OUTPUT_H
+#define CUEMU_CUDART_OUTPUT_H
+
+/* Puts itself in front of the device's print hook. */
+void output_start(void);
+
+void output_flush(void);
+
+/* Flushes, and tells the user of any text that a GPU would never have shown. */
+void output_finish(void);
+
+#endif

@@ -1,0 +1,33 @@
+/* registry.h - from the host's kernel stubs and copies of variables to the device's own. */
+#ifndef CUEMU_CUDART_REGISTRY_H
+#define CUEMU_CUDART_REGISTRY_H
+
+#include "core/module.h"
+#include "cudart/call.h"
+
+struct function {
+    const struct kernel *kernel;
+    const void *stub;
+    int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
+    int carveout;
+};
+
+/* Loads the program's modules. One that comes later, by dlopen, is loaded when it is first named.
+ */
+bool registry_start(struct error *error);
+
+/* The kernel with this stub; or NULL, after a finding of cudaErrorInvalidDeviceFunction. */
+struct function *registry_function(const void *stub);
+
+/* The variable whose host copy starts at this address, or NULL. */
+const struct cuemu_variable *registry_variable_at(const void *address);
+
+/* Takes a host address or a name. NULL after a finding of cudaErrorInvalidSymbol. */
+const struct cuemu_variable *registry_symbol(const void *symbol);
+
+void *registry_host_copy(const struct cuemu_variable *variable);
+
+/* Forgets the attributes that were set on kernels. */
+void registry_reset(void);
+
+#endif

@@ -1,0 +1,331 @@
+/* sample.c - texture fetches and surface accesses, made on device threads without the API's lock.
+ *
+ * Texels are read like any device memory, so a freed or unwritten one is a finding. As on a GPU,
+ * a coordinate has eight bits of fraction when it is filtered.
+ */
+#include "cudart/handle.h"
+#include "cudart/texture.h"
+#include "memory/address.h"
+
+#include <cuemu/runtime/texture_abi.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { AXES = 3, CHANNELS = 4, WEIGHT_ONE = 256, BORDER = -1 };
+
+union channel {
+    uint32_t bits;
+    float number;
+};
+
+struct texel {
+    union channel channels[CHANNELS];
+};
+
+struct fetch {
+    const struct cuemu_site *site;
+    const struct texture *texture;
+    unsigned axes; /* how many coordinates there are */
+    int slice;     /* the layer or face, unless there are three */
+    bool is_cube;
+    float coordinates[AXES];
+};
+
+/* The two texels around a coordinate, and the share of the second in 256ths. */
+struct span {
+    int index[2];
+    int weight;
+};
+
+static const struct texture *find(const struct cuemu_site *site, enum handle_kind kind,
+                                  uint64_t object)
+{
+    const struct texture *const texture = handle_peek(kind, address_pointer(object));
+    if (texture)
+        return texture;
+    char *const complaint = handle_complaint(kind, address_pointer(object));
+    char message[200];
+    snprintf(message, sizeof message, "the kernel uses %s%s", complaint,
+             object == 0 && kind == HANDLE_TEXTURE ? ", or a texture reference that is not bound"
+                                                   : "");
+    free(complaint);
+    running_report(site, FINDING_API_MISUSE, SEVERITY_ERROR, LAUNCH_ILLEGAL_ADDRESS, message, NULL);
+    return NULL;
+}
+
+static float from_half(uint16_t bits)
+{
+    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    const float size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                       : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
+                                      : ldexpf((float)fraction, -24);
+    return bits >> 15 ? -size : size;
+}
+
+static union channel decode(const struct texture *texture, uint32_t bits)
+{
+    const struct cudaChannelFormatDesc *const format = &texture->image.format;
+    if (format->x == 32)
+        return (union channel){.bits = bits};
+    if (format->f == cudaChannelFormatKindFloat)
+        return (union channel){.number = from_half((uint16_t)bits)};
+    const bool is_signed = format->f == cudaChannelFormatKindSigned;
+    const int32_t sign = is_signed ? 1 << (format->x - 1) : 0;
+    const int32_t value = ((int32_t)bits ^ sign) - sign;
+    if (texture->sampling.readMode == cudaReadModeElementType)
+        return (union channel){.bits = (uint32_t)value};
+    return (union channel){
+        .number = fmaxf((float)value / (float)((1 << (format->x - is_signed)) - 1), -1)};
+}
+
+static uint64_t texel_address(const struct image *image, uint64_t x_bytes, uint64_t y, uint64_t z)
+{
+    return image->box.address + x_bytes + y * image->box.pitch + z * image->box.slice_pitch;
+}
+
+static struct texel read_texel(const struct fetch *fetch, int x, int y, int z)
+{
+    const struct texture *const texture = fetch->texture;
+    const struct image *const image = &texture->image;
+    struct texel texel = {0};
+    if (x == BORDER || y == BORDER || z == BORDER) {
+        memcpy(&texel, texture->sampling.borderColor, image->channels * sizeof(float));
+        return texel;
+    }
+    unsigned char bytes[sizeof texel];
+    running_read(fetch->site,
+                 texel_address(image, (uint64_t)x * image->texel_bytes, (uint64_t)y, (uint64_t)z),
+                 bytes, image->texel_bytes);
+    const size_t channel_bytes = (size_t)image->format.x / 8;
+    for (size_t i = 0; i < image->channels; i++) {
+        uint32_t bits = 0;
+        memcpy(&bits, bytes + i * channel_bytes, channel_bytes);
+        texel.channels[i] = decode(texture, bits);
+    }
+    return texel;
+}
+
+/* Wrapping and mirroring need normalized coordinates, and otherwise clamp. */
+static int resolve(const struct fetch *fetch, unsigned axis, int64_t index)
+{
+    const struct cudaTextureDesc *const sampling = &fetch->texture->sampling;
+    const int64_t size = fetch->texture->image.size[axis];
+    const enum cudaTextureAddressMode mode =
+        fetch->is_cube ? cudaAddressModeClamp : sampling->addressMode[axis];
+    if (index >= 0 && index < size)
+        return (int)index;
+    if (mode == cudaAddressModeBorder)
+        return BORDER;
+    if (mode == cudaAddressModeClamp || !sampling->normalizedCoords)
+        return index < 0 ? 0 : (int)size - 1;
+    const int64_t period = mode == cudaAddressModeWrap ? size : 2 * size;
+    const int64_t phase = (index % period + period) % period;
+    return (int)(phase < size ? phase : period - 1 - phase);
+}
+
+/* The coordinate in texels, bounded so that it can become an integer. */
+static double position(const struct fetch *fetch, unsigned axis)
+{
+    const double far = 0x1p40;
+    const bool is_normalized = fetch->is_cube || fetch->texture->sampling.normalizedCoords;
+    const double at =
+        (double)fetch->coordinates[axis] * (is_normalized ? fetch->texture->image.size[axis] : 1);
+    return isnan(at) ? 0 : at > far ? far : at < -far ? -far : at;
+}
+
+static struct span span_of(const struct fetch *fetch, unsigned axis, bool is_filtered)
+{
+    if (axis >= fetch->axes) {
+        const int index = axis == AXES - 1 ? fetch->slice : 0;
+        return (struct span){{index, index}, 0};
+    }
+    const double at = position(fetch, axis);
+    if (!is_filtered)
+        return (struct span){{resolve(fetch, axis, (int64_t)floor(at))}, 0};
+    const int64_t fixed = (int64_t)floor((at - 0.5) * WEIGHT_ONE + 0.5);
+    const int weight = (int)(fixed & (WEIGHT_ONE - 1));
+    const int64_t index = (fixed - weight) / WEIGHT_ONE;
+    return (struct span){{resolve(fetch, axis, index), resolve(fetch, axis, index + 1)}, weight};
+}
+
+/* A texel with no weight is not read, since its value does not matter. */
+static struct texel blend(const struct fetch *fetch, const struct span spans[AXES])
+{
+    double sums[CHANNELS] = {0};
+    for (unsigned corner = 0; corner < 1U << fetch->axes; corner++) {
+        double weight = 1;
+        int at[AXES];
+        for (unsigned axis = 0; axis < AXES; axis++) {
+            const unsigned side = corner >> axis & 1;
+            weight *=
+                (double)(side ? spans[axis].weight : WEIGHT_ONE - spans[axis].weight) / WEIGHT_ONE;
+            at[axis] = spans[axis].index[side];
+        }
+        if (weight == 0)
+            continue;
+        const struct texel texel = read_texel(fetch, at[0], at[1], at[2]);
+        for (size_t i = 0; i < CHANNELS; i++)
+            sums[i] += weight * texel.channels[i].number;
+    }
+    struct texel result;
+    for (size_t i = 0; i < CHANNELS; i++)
+        result.channels[i].number = (float)sums[i];
+    return result;
+}
+
+static struct texel sample(const struct fetch *fetch)
+{
+    const bool is_filtered = fetch->texture->sampling.filterMode == cudaFilterModeLinear &&
+                             texture_gives_floats(fetch->texture);
+    const struct span spans[AXES] = {span_of(fetch, 0, is_filtered), span_of(fetch, 1, is_filtered),
+                                     span_of(fetch, 2, is_filtered)};
+    return is_filtered ? blend(fetch, spans)
+                       : read_texel(fetch, spans[0].index[0], spans[1].index[0], spans[2].index[0]);
+}
+
+/* One channel of the four texels that filtering would blend, anticlockwise from (x0, y1). */
+static struct texel gather(const struct fetch *fetch, int channel)
+{
+    static const unsigned corners[CHANNELS][2] = {{0, 1}, {1, 1}, {1, 0}, {0, 0}};
+    const struct span x = span_of(fetch, 0, true), y = span_of(fetch, 1, true);
+    struct texel result;
+    for (size_t i = 0; i < CHANNELS; i++)
+        result.channels[i] = read_texel(fetch, x.index[corners[i][0]], y.index[corners[i][1]], 0)
+                                 .channels[(unsigned)channel % CHANNELS];
+    return result;
+}
+
+static int clamp(int value, unsigned count)
+{
+    return value < 0 ? 0 : (unsigned)value >= count ? (int)count - 1 : value;
+}
+
+/* The direction's longest axis chooses the face, and the other two the place on it. */
+static void aim_at_face(struct fetch *fetch, int layer)
+{
+    const float x = fetch->coordinates[0], y = fetch->coordinates[1], z = fetch->coordinates[2];
+    const int axis = fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y) ? 2
+                     : fabsf(y) >= fabsf(x)                       ? 1
+                                                                  : 0;
+    const float longest = fetch->coordinates[axis];
+    const int face = 2 * axis + (longest < 0);
+    const float across[CUBE_FACES] = {-z, z, x, x, x, -x},
+                down[CUBE_FACES] = {-y, -y, z, -z, -y, -y};
+    fetch->coordinates[0] = (across[face] / fabsf(longest) + 1) / 2;
+    fetch->coordinates[1] = (down[face] / fabsf(longest) + 1) / 2;
+    fetch->slice = clamp(layer, fetch->texture->image.size[2] / CUBE_FACES) * CUBE_FACES + face;
+    fetch->is_cube = true;
+}
+
+static unsigned axes_of(unsigned shape)
+{
+    if (shape == cudaTextureType1D || shape == cudaTextureType1DLayered)
+        return 1;
+    return shape == cudaTextureType3D ? 3 : 2;
+}
+
+static bool is_cube(unsigned shape)
+{
+    return shape == cudaTextureTypeCubemap || shape == cudaTextureTypeCubemapLayered;
+}
+
+static bool suits(const struct cuemu_site *site, const struct texture *texture, unsigned shape)
+{
+    const unsigned actual = texture->image.shape;
+    if ((shape == CUEMU_TEXTURE_FETCH) == (actual == CUEMU_TEXTURE_FETCH) &&
+        is_cube(shape) == is_cube(actual))
+        return true;
+    running_report(site, FINDING_API_MISUSE, SEVERITY_ERROR, LAUNCH_OK,
+                   "this kind of fetch does not suit the texture's memory",
+                   "tex1Dfetch reads linear memory, texCubemap a cubemap, and the others arrays "
+                   "and pitched memory");
+    return false;
+}
+
+static struct texel fetch_any(struct fetch *fetch, unsigned shape, int layer)
+{
+    const struct image *const image = &fetch->texture->image;
+    if (shape == CUEMU_TEXTURE_FETCH)
+        return (unsigned)layer < image->size[0] ? read_texel(fetch, layer, 0, 0)
+                                                : (struct texel){0};
+    if (shape == CUEMU_TEXTURE_GATHER)
+        return gather(fetch, layer);
+    if (is_cube(shape))
+        aim_at_face(fetch, layer);
+    else
+        fetch->slice = clamp(layer, image->size[2]);
+    return sample(fetch);
+}
+
+void cuemu_rt_texture(const struct cuemu_site *site, uint64_t object, unsigned shape, float x,
+                      float y, float z, int layer, void *texel)
+{
+    const struct texture *const texture = find(site, HANDLE_TEXTURE, object);
+    const bool wants_floats = shape & CUEMU_TEXTURE_AS_FLOAT;
+    shape &= ~(unsigned)CUEMU_TEXTURE_AS_FLOAT;
+    struct texel result = {0};
+    if (texture && suits(site, texture, shape)) {
+        /* Channels of 32 bits come through unchanged, and some programs count on that. */
+        if (wants_floats != texture_gives_floats(texture) && texture->image.format.x != 32)
+            running_report(site, FINDING_API_MISUSE, SEVERITY_WARNING, LAUNCH_OK,
+                           wants_floats ? "this fetch takes a texture's integers for floats"
+                                        : "this fetch takes a texture's floats for integers",
+                           "the fetch's type must agree with the texture's format and read mode");
+        struct fetch fetch = {
+            .site = site, .texture = texture, .axes = axes_of(shape), .coordinates = {x, y, z}};
+        result = fetch_any(&fetch, shape, layer);
+    }
+    memcpy(texel, &result, sizeof result);
+}
+
+/* The device address of a surface access, or 0 if there is to be none. */
+static uint64_t surface_address(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
+                                int boundary, size_t size)
+{
+    const struct texture *const surface = find(site, HANDLE_SURFACE, object);
+    if (!surface)
+        return 0;
+    const struct image *const image = &surface->image;
+    const unsigned columns = (unsigned)(image->box.pitch / size);
+    char message[200];
+    if (x % (int)size != 0) {
+        snprintf(message, sizeof message,
+                 "%zu-byte surface access at x = %d, which is not a multiple of its size", size, x);
+        running_report(site, FINDING_MISALIGNED, SEVERITY_ERROR, LAUNCH_MISALIGNED_ADDRESS, message,
+                       "a surface's x counts bytes, not texels");
+        return 0;
+    }
+    const int column = clamp(x / (int)size, columns), row = clamp(y, image->size[1]),
+              slice = clamp(z, image->size[2]);
+    const bool is_inside = column == x / (int)size && row == y && slice == z;
+    if (columns > 0 && (is_inside || boundary == cudaBoundaryModeClamp))
+        return texel_address(image, (uint64_t)column * size, (uint64_t)row, (uint64_t)slice);
+    if (boundary == cudaBoundaryModeTrap) {
+        snprintf(message, sizeof message,
+                 "%zu-byte access at (%d, %d, %d) of a surface of %zu bytes by %u by %u", size, x,
+                 y, z, (size_t)image->box.pitch, image->size[1], image->size[2]);
+        running_report(site, FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, LAUNCH_ILLEGAL_ADDRESS, message,
+                       NULL);
+    }
+    return 0;
+}
+
+void cuemu_rt_surface_read(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
+                           int boundary, void *texel, size_t size)
+{
+    const uint64_t address = surface_address(site, object, x, y, z, boundary, size);
+    if (address)
+        running_read(site, address, texel, size);
+    else
+        memset(texel, 0, size);
+}
+
+void cuemu_rt_surface_write(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
+                            int boundary, const void *texel, size_t size)
+{
+    const uint64_t address = surface_address(site, object, x, y, z, boundary, size);
+    if (address)
+        running_write(site, address, texel, size);
+}

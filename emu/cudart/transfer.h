@@ -1,0 +1,18 @@
+/* transfer.h - checking and making copies and fills, of any shape and between any memories. */
+#ifndef CUEMU_CUDART_TRANSFER_H
+#define CUEMU_CUDART_TRANSFER_H
+
+#include "cudart/operation.h"
+
+/* Each reports what stops the transfer, and returns CUDA's error for it. */
+cudaError_t transfer_check_copy(const struct copy *copy);
+cudaError_t transfer_check_fill(const struct fill *fill);
+
+/* Each checks first. */
+cudaError_t transfer_copy(const struct copy *copy);
+cudaError_t transfer_fill(const struct fill *fill);
+
+/* Checks that kernels can use `size` bytes at the address. `role` names them: "destination". */
+cudaError_t transfer_check_device_range(const char *role, uint64_t address, uint64_t size);
+
+#endif
