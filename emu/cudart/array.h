@@ -5,6 +5,8 @@
 #include "cudart/operation.h"
 #include "memory/memory.h"
 
+#include <cuemu/runtime/texture_abi.h>
+
 enum { CUBE_FACES = 6 };
 
 /* Texels in rows and slices, which is all that a fetch needs to know of any resource. */

@@ -7,7 +7,6 @@
 #include "cudart/texture.h"
 #include "memory/address.h"
 
-#include <cuemu/runtime/texture_abi.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
