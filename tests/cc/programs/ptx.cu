@@ -1,4 +1,4 @@
-// Inline PTX over awkward operands. ptx.out holds what a GPU printed.
+// Inline PTX over awkward operands. ptx.out is from a bit-by-bit model of the PTX manual.
 #include <cstdio>
 
 typedef unsigned long long u64;
