@@ -6,6 +6,7 @@
 #include "calls.h"
 #include "control.h"
 #include "emit.h"
+#include "fast_path.h"
 #include "flow.h"
 #include "options.h"
 #include "prepare.h"
@@ -207,4 +208,5 @@ void register_device_pass(const char *plugin_name, target_choice target)
     register_pass_info position = {new device_pass(target), "build_ssa_passes", 1,
                                    PASS_POS_INSERT_AFTER};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+    register_fast_path_passes(plugin_name);
 }

@@ -268,6 +268,18 @@ diamond::diamond(gimple *before, sequence &head, condition test, sequence &taken
     }
 }
 
+void diamond::also_take_if(sequence &head, condition test)
+{
+    basic_block second = split_edge(single_pred_edge(from_otherwise->src));
+    head.add(gimple_build_cond(test.code, test.left, test.right, NULL_TREE, NULL_TREE));
+    head.append_to(second);
+    edge onward = single_succ_edge(second);
+    edge into_arm = make_edge(second, from_taken->src, EDGE_TRUE_VALUE);
+    into_arm->probability = profile_probability::very_unlikely();
+    onward->flags = EDGE_FALSE_VALUE;
+    onward->probability = into_arm->probability.invert();
+}
+
 tree diamond::merge(tree if_taken, tree if_not) const
 {
     tree result = make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(if_not)));

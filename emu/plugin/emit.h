@@ -68,6 +68,9 @@ class diamond
             sequence *otherwise = nullptr,
             profile_probability chance = profile_probability::very_unlikely());
 
+    /* A second test, made if the first is false. There must be an `otherwise`. */
+    void also_take_if(sequence &head, condition test);
+
     /* The value, after the branch, that is the first if it was taken and else the second. */
     tree merge(tree if_taken, tree if_not) const;
 

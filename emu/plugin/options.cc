@@ -49,6 +49,8 @@ void keep_bugs_as_written()
     FORCE(flag_devirtualize_speculatively, 0);
     FORCE(flag_fold_simple_inlines, 1);
     FORCE(flag_stack_reuse, SR_NONE);
+    FORCE(flag_partial_inlining, 0);
+    FORCE(flag_tree_tail_merge, 0);
     FORCE(flag_ipa_icf_functions, 0);
     FORCE(flag_ipa_icf_variables, 0);
 #if BUILDING_GCC_MAJOR >= 13

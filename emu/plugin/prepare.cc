@@ -1,7 +1,9 @@
 #include "prepare.h"
 
+#include "arithmetic.h"
 #include "attributes.h"
 #include "emit.h"
+#include "options.h"
 
 #include <except.h>
 #include <tree-inline.h>
@@ -48,12 +50,10 @@ void propagate_constant(tree name, tree value)
             propagate_constant(gimple_assign_lhs(user), gimple_assign_rhs1(user));
 }
 
-bool reads_thread_local_guard(const gimple *statement)
+bool is_thread_local_guard(tree reference)
 {
-    tree base = gimple_assign_load_p(statement) ? get_base_address(gimple_assign_rhs1(statement))
-                                                : NULL_TREE;
-    return base && VAR_P(base) && DECL_THREAD_LOCAL_P(base) &&
-           startswith(symbol_name(base), "_ZGV");
+    tree base = get_base_address(reference);
+    return VAR_P(base) && DECL_THREAD_LOCAL_P(base) && startswith(symbol_name(base), "_ZGV");
 }
 
 bool constructs_thread_locals(const gimple *statement)
@@ -67,7 +67,11 @@ bool constructs_thread_locals(const gimple *statement)
 void remove_shared_construction()
 {
     for (gimple *statement : all_statements()) {
-        if (reads_thread_local_guard(statement)) {
+        tree value = gimple_assign_single_p(statement) ? gimple_assign_rhs1(statement) : NULL_TREE;
+        if (value && TREE_CODE(value) == ADDR_EXPR && is_thread_local_guard(TREE_OPERAND(value, 0))) {
+            replace_uses_by(gimple_assign_lhs(statement), value);
+            remove_statement(statement);
+        } else if (value && is_thread_local_guard(value)) {
             tree already = build_one_cst(TREE_TYPE(gimple_assign_lhs(statement)));
             propagate_constant(gimple_assign_lhs(statement), already);
             replace_value(statement, already);
@@ -172,6 +176,9 @@ void prepare_function(cgraph_node *node)
     remove_shared_construction();
     remove_indirect_clobbers();
     simplify_callees();
+    /* Before inlining, because __fmul_rn and __fadd_rn are there to keep the two apart. */
+    if (is_fusing() && !is_to_be_inlined(node->decl))
+        fuse_multiply_adds();
     finish_changes();
     inline_header_functions(node);
     finished.insert(node);

@@ -1,0 +1,222 @@
+#include "fast_path.h"
+
+#include "emit.h"
+#include "unit.h"
+
+namespace
+{
+
+struct check {
+    gcall *call;
+    const site *place; /* null if the emulator has to see every access here */
+};
+
+std::vector<check> find_checks()
+{
+    std::vector<check> checks;
+    for (gimple *statement : all_statements()) {
+        std::string name = runtime_name(statement);
+        if (!startswith(name.c_str(), "load") && !startswith(name.c_str(), "store"))
+            continue;
+        /* An optimizer may have merged two checks into one that takes either site. */
+        const site *place = site_at(gimple_call_arg(statement, 1));
+        const uint32_t special = CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED | CUEMU_SITE_PLAIN_SPIN;
+        checks.push_back({as_a<gcall *>(statement),
+                          place && !(place->fields.flags & special) ? place : nullptr});
+    }
+    return checks;
+}
+
+struct local_place {
+    tree local;
+    HOST_WIDE_INT offset;
+};
+
+/* Whether the address is a constant distance from the start of a local. */
+bool trace_to_local(tree address, local_place &found)
+{
+    for (found = {};;) {
+        if (TREE_CODE(address) == ADDR_EXPR) {
+            poly_int64 offset;
+            tree base = get_addr_base_and_unit_offset(TREE_OPERAND(address, 0), &offset);
+            if (base)
+                found.offset += offset.to_constant();
+            if (!base || TREE_CODE(base) != MEM_REF) {
+                found.local = base;
+                return base && DECL_P(base) && !is_global_var(base);
+            }
+            found.offset += int_cst_value(TREE_OPERAND(base, 1));
+            address = TREE_OPERAND(base, 0);
+        }
+        if (TREE_CODE(address) != SSA_NAME)
+            return false;
+        gimple *source = SSA_NAME_DEF_STMT(address);
+        if (runtime_name(source) == "local") {
+            address = gimple_call_arg(source, 0);
+            continue;
+        }
+        if (!is_gimple_assign(source) || gimple_assign_load_p(source))
+            return false;
+        if (gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
+            TREE_CODE(gimple_assign_rhs2(source)) == INTEGER_CST)
+            found.offset += int_cst_value(gimple_assign_rhs2(source));
+        else if (!gimple_assign_single_p(source))
+            return false;
+        address = gimple_assign_rhs1(source);
+    }
+}
+
+bool is_inside_local(const check &each, local_place &found)
+{
+    if (!each.place || !trace_to_local(gimple_call_arg(each.call, 0), found))
+        return false;
+    const cuemu_site &fields = each.place->fields;
+    tree size = DECL_SIZE_UNIT(found.local);
+    return tree_fits_shwi_p(size) && found.offset >= 0 &&
+           found.offset + fields.size <= tree_to_shwi(size) &&
+           DECL_ALIGN_UNIT(found.local) >= fields.alignment &&
+           found.offset % fields.alignment == fields.align_offset;
+}
+
+/* As long as cuemu_rt_local is called for it, a local cannot be kept in registers. */
+void remove_if_unused(tree value)
+{
+    if (TREE_CODE(value) == ADDR_EXPR)
+        value = get_base_address(TREE_OPERAND(value, 0));
+    if (TREE_CODE(value) == MEM_REF)
+        value = TREE_OPERAND(value, 0);
+    if (TREE_CODE(value) != SSA_NAME || !has_zero_uses(value))
+        return;
+    gimple *source = SSA_NAME_DEF_STMT(value);
+    tree operand = is_gimple_call(source) ? gimple_call_arg(source, 0) : gimple_assign_rhs1(source);
+    remove_statement(source);
+    release_ssa_name(value);
+    remove_if_unused(operand);
+}
+
+void fold_check(gcall *call, const local_place &found)
+{
+    tree address = gimple_call_arg(call, 0);
+    tree result = gimple_call_lhs(call);
+    if (result)
+        replace_uses_by(result, address_in(found.local, found.offset));
+    remove_statement(call);
+    if (result)
+        release_ssa_name(result);
+    remove_if_unused(address);
+}
+
+/* The emulator pairs a copy's load with its stores, so it has to see all of them or none. */
+const site *copy_of(const site *place)
+{
+    return place->fields.flags & CUEMU_SITE_COPY ? place : place->source;
+}
+
+unsigned fold_local_checks()
+{
+    std::vector<std::pair<check, local_place>> inside;
+    std::set<const site *> visible_copies;
+    for (const check &each : find_checks()) {
+        local_place found;
+        const site *place = site_at(gimple_call_arg(each.call, 1));
+        if (is_inside_local(each, found))
+            inside.push_back({each, found});
+        else if (place && copy_of(place))
+            visible_copies.insert(copy_of(place));
+    }
+    for (auto &[each, found] : inside)
+        if (!visible_copies.count(copy_of(each.place)))
+            fold_check(each.call, found);
+    return inside.empty() ? 0 : TODO_update_address_taken | TODO_update_ssa;
+}
+
+tree window_of(sequence &code, tree address)
+{
+    const unsigned size_bits = exact_log2(sizeof(cuemu_window));
+    static_assert((sizeof(cuemu_window) & (sizeof(cuemu_window) - 1)) == 0, "indexed by a shift");
+    tree shifted = code.binary(RSHIFT_EXPR, address, word(CUEMU_WINDOW_SHIFT - size_bits));
+    tree offset = code.binary(BIT_AND_EXPR, shifted, word((CUEMU_WINDOW_COUNT - 1) << size_bits));
+    tree windows = code.load(running_field(ptr_type_node, offsetof(cuemu_running, windows)));
+    return code.binary(POINTER_PLUS_EXPR, windows, code.convert(sizetype, offset));
+}
+
+/* The alignment test is a branch of its own, which is cheaper than joining two conditions. */
+void insert_window_test(gcall *call, const cuemu_site &fields)
+{
+    unsigned alignment = MAX(fields.size, fields.alignment);
+    unsigned remainder = fields.alignment > fields.size ? fields.align_offset : 0;
+    size_t limit_field = fields.flags & CUEMU_SITE_STORE ? offsetof(cuemu_window, store_limit)
+                                                         : offsetof(cuemu_window, load_limit);
+    tree pointer = gimple_call_arg(call, 0);
+    tree result = gimple_call_lhs(call);
+
+    sequence head(call), hit(call), miss(call);
+    tree address = head.convert(size_type_node, pointer);
+    tree window = window_of(head, address);
+    tree base = head.load(memory_at(size_type_node, window, offsetof(cuemu_window, base)));
+    tree offset = head.binary(MINUS_EXPR, address, base);
+    tree last = fields.size > 1 ? head.binary(BIT_IOR_EXPR, offset, word(fields.size - 1)) : offset;
+    tree limit = head.load(memory_at(size_type_node, window, limit_field));
+    tree host = hit.load(memory_at(ptr_type_node, window, offsetof(cuemu_window, host)));
+    tree direct = hit.binary(POINTER_PLUS_EXPR, host, hit.convert(sizetype, offset));
+    tree checked = miss.call(runtime_name(call), {pointer, gimple_call_arg(call, 1)});
+    diamond branch(call, head, {GE_EXPR, last, limit}, miss, &hit, profile_probability::unlikely());
+    if (alignment > 1) {
+        sequence second(call);
+        tree low_bits = second.binary(BIT_AND_EXPR, address, word(alignment - 1));
+        branch.also_take_if(second, {NE_EXPR, low_bits, word(remainder)});
+    }
+    if (result)
+        replace_uses_by(result, branch.merge(checked, direct));
+    remove_statement(call);
+    if (result)
+        release_ssa_name(result);
+}
+
+unsigned insert_window_tests()
+{
+    std::vector<check> checks = find_checks();
+    if (checks.empty())
+        return 0;
+    free_dominance_info(CDI_DOMINATORS);
+    for (auto each = checks.rbegin(); each != checks.rend(); ++each) {
+        const site *place = each->place;
+        if (place && ISDIGIT(runtime_name(each->call).back()) &&
+            place->fields.align_offset % place->fields.size == 0)
+            insert_window_test(each->call, place->fields);
+    }
+    mark_virtual_operands_for_renaming(cfun);
+    return TODO_update_ssa;
+}
+
+class function_pass : public gimple_opt_pass
+{
+  public:
+    function_pass(const char *title, unsigned (*job)())
+        : gimple_opt_pass({GIMPLE_PASS, title, OPTGROUP_NONE, TV_NONE, PROP_ssa, 0, 0, 0, 0}, g),
+          work(job)
+    {
+    }
+
+    opt_pass *clone() override { return new function_pass(name, work); }
+    bool gate(function *) override { return optimize > 0; }
+    unsigned execute(function *) override { return work(); }
+
+  private:
+    unsigned (*work)();
+};
+
+void insert_after_each(const char *plugin_name, const char *reference, opt_pass *pass)
+{
+    register_pass_info position = {pass, reference, 0, PASS_POS_INSERT_AFTER};
+    register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+}
+
+} // namespace
+
+void register_fast_path_passes(const char *plugin_name)
+{
+    insert_after_each(plugin_name, "forwprop", new function_pass("cuemu_locals", fold_local_checks));
+    insert_after_each(plugin_name, "fre", new function_pass("cuemu_members", fold_local_checks));
+    insert_after_each(plugin_name, "sanopt", new function_pass("cuemu_windows", insert_window_tests));
+}
