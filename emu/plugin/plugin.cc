@@ -66,6 +66,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
             return 1;
         }
     }
+    /* GCC would warn of the attribute in `__shared__ union { ... };`, which works without it. */
+    warn_attributes = 0;
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
     if (chosen.is_host) {
         register_host_pass(plugin->base_name);
