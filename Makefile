@@ -4,6 +4,8 @@
 #   SANITIZE=1           AddressSanitizer and UndefinedBehaviorSanitizer
 #   WERROR=1             warnings are errors
 #   LAUNCHER=ccache      a prefix for compile commands
+#   JOBS=n               parallel commands; the default is one for each processor
+# Goals: setup (installs missing packages), all, demo, test, clean, and those of each build.mk.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -12,6 +14,33 @@ CC := gcc
 endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O1
+
+PACKAGES = CC="$(CC)" CXX="$(CXX)" CPPFLAGS="$(CPPFLAGS)" emu/packaging/packages
+FIRST_GOALS := $(filter setup clean,$(MAKECMDGOALS))
+LATER_GOALS := $(filter-out setup clean,$(MAKECMDGOALS))
+MAKEFLAGS += --no-print-directory
+ifeq ($(MAKELEVEL),0)
+JOBS ?= 1
+MAKEFLAGS += -j$(JOBS)
+endif
+
+ifneq ($(FIRST_GOALS),)
+# These change what the rest of this file would find, so the other goals get a make of their own.
+.PHONY: $(MAKECMDGOALS) later-goals
+setup:
+	@$(PACKAGES) install build test setup
+clean:
+	rm -rf $(BUILD)
+$(LATER_GOALS): later-goals
+	@:
+later-goals: $(FIRST_GOALS)
+	@$(MAKE) $(LATER_GOALS)
+else
+
+ifneq ($(filter-out uninstall dist,$(or $(MAKECMDGOALS),all)),)
+MISSING := $(shell $(PACKAGES) list build $(if $(filter test suites,$(MAKECMDGOALS)),test))
+$(if $(MISSING),$(error missing packages: $(MISSING). `make setup` installs them))
+endif
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
@@ -34,7 +63,7 @@ TOOL_OBJECTS := $(call objects,$(addprefix emu/,$(TOOL_FOLDERS))) $(REPL_OBJECTS
 SUPPORT_OBJECTS := $(call objects,tests/support)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 
-.PHONY: all test suites clean
+.PHONY: all demo test suites
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -80,7 +109,13 @@ suites: all $(CHOSEN_SUITES)
 test: suites
 	@CUEMU_BUILD=$(BUILD) tests/run-suites $(CHOSEN_SUITES)
 
-clean:
-	rm -rf $(BUILD)
+# The second run has to fail, with the status of a finding.
+DEMO := $(BUILD)/bin/cuemu run $(BUILD)/clear_bins.so --grid 4,96 --block 32,8
+demo: all
+	$(BUILD)/bin/cuemu cc kernels/clear_bins.c -o $(BUILD)/clear_bins.so
+	$(DEMO) --shmem 352
+	@echo '$(DEMO) --shmem 88'; $(DEMO) --shmem 88; test $$? -eq 1
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+endif
