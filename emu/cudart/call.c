@@ -155,15 +155,12 @@ cudaError_t call_synchronize(void)
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    pthread_mutex_lock(&lock);
-    const cudaError_t error = fault_has_surfaced ? fault : last_error;
-    pthread_mutex_unlock(&lock);
-    return error;
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    const cudaError_t error = cudaPeekAtLastError();
+    const cudaError_t error = last_error;
     last_error = cudaSuccess;
     return error;
 }

@@ -214,8 +214,7 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags)
 {
-    (void)peer;
-    return API(VALID(flags == 0) ?: cudaErrorInvalidDevice);
+    return API(VALID(flags == 0) ?: call_check_device(peer) ?: cudaErrorPeerAccessUnsupported);
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer)

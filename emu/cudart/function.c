@@ -2,6 +2,7 @@
  *
  * Registers are not modelled, so only threads and shared memory limit how many blocks are resident.
  */
+#include "cudart/handle.h"
 #include "cudart/life.h"
 #include "cudart/registry.h"
 
@@ -40,7 +41,7 @@ static cudaError_t get_attributes(struct cudaFuncAttributes *attributes, const v
 {
     const struct function *const function = registry_function(stub);
     if (!function)
-        return cudaErrorInvalidDeviceFunction;
+        return HANDLE_ERROR;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = function->kernel->static_shared_bytes,
         .constSizeBytes = constant_bytes(function->kernel->unit),
@@ -58,7 +59,7 @@ static cudaError_t set_attribute(const void *stub, enum cudaFuncAttribute attrib
 {
     struct function *const function = registry_function(stub);
     if (!function)
-        return cudaErrorInvalidDeviceFunction;
+        return HANDLE_ERROR;
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
         (uint64_t)value <= left_after_static(function, life_capability()->shared_opt_in_bytes))
         function->dynamic_shared_limit = value;
@@ -72,7 +73,7 @@ static cudaError_t set_attribute(const void *stub, enum cudaFuncAttribute attrib
 
 static cudaError_t check_function(const void *stub)
 {
-    return registry_function(stub) ? cudaSuccess : cudaErrorInvalidDeviceFunction;
+    return registry_function(stub) ? cudaSuccess : HANDLE_ERROR;
 }
 
 static int resident_blocks(const struct function *function, int block_size, uint64_t shared_bytes)

@@ -6,10 +6,7 @@
 #include "cudart/stream.h"
 #include "memory/address.h"
 
-static cudaError_t check(enum handle_kind kind, const void *handle)
-{
-    return handle_get(kind, handle) ? cudaSuccess : HANDLE_ERROR;
-}
+
 
 static struct graph *graph_of(cudaGraph_t handle)
 {
@@ -28,7 +25,7 @@ static struct node *node_of(cudaGraphNode_t handle)
 
 static cudaError_t check_member(uint64_t graph_id, cudaGraphNode_t handle)
 {
-    return check(HANDLE_NODE, handle)
+    return handle_check(HANDLE_NODE, handle)
                ?: node_of(handle)->graph->id == graph_id
                   ? cudaSuccess
                   : call_misuse(cudaErrorInvalidValue, NULL, "is given a node of another graph");
@@ -46,7 +43,7 @@ static cudaError_t check_members(const struct graph *graph, const cudaGraphNode_
 static cudaError_t add(cudaGraphNode_t *node, cudaGraph_t handle, const cudaGraphNode_t *after,
                        size_t count, struct operation operation)
 {
-    const cudaError_t status = NEED(node) ?: check(HANDLE_GRAPH, handle) ?: check_members(graph_of(handle), after, count) ?: operation_check(&operation);
+    const cudaError_t status = NEED(node) ?: handle_check(HANDLE_GRAPH, handle) ?: check_members(graph_of(handle), after, count) ?: operation_check(&operation);
     if (status != cudaSuccess)
         return status;
     struct graph *const graph = graph_of(handle);
@@ -104,7 +101,7 @@ static cudaError_t list_nodes(const struct graph *graph, bool only_roots, cudaGr
 
 static cudaError_t check_kernel_node(cudaGraphNode_t handle)
 {
-    return check(HANDLE_NODE, handle)
+    return handle_check(HANDLE_NODE, handle)
                ?: VALID(node_of(handle)->operation.type == cudaGraphNodeTypeKernel);
 }
 
@@ -140,7 +137,7 @@ static cudaError_t instantiate(cudaGraphExec_t *executable, cudaGraph_t handle,
     if (flags & cudaGraphInstantiateFlagDeviceLaunch)
         life_refuse("launching graphs from device code is not supported");
     if (!handle_get(HANDLE_GRAPH, handle))
-        return HANDLE_ERROR;
+        return cudaErrorInvalidValue;
     if (graph_has_cycle(graph_of(handle)))
         return call_misuse(cudaErrorInvalidValue, NULL,
                            "is given a graph whose nodes depend on each other in a cycle");
@@ -196,7 +193,7 @@ cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned flags)
 
 cudaError_t cudaGraphClone(cudaGraph_t *clone, cudaGraph_t graph)
 {
-    return API(check(HANDLE_GRAPH, graph)
+    return API(handle_check(HANDLE_GRAPH, graph)
                    ?: GIVE(clone, graph_publish(graph_copy(graph_of(graph)))));
 }
 
@@ -250,7 +247,7 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                        const cudaGraphNode_t *after, size_t count,
                                        cudaGraph_t child)
 {
-    return API(check(HANDLE_GRAPH, child)
+    return API(handle_check(HANDLE_GRAPH, child)
                    ?: add(node, graph, after, count, child_operation(graph_of(child))));
 }
 
@@ -278,22 +275,22 @@ cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *node, cudaGraph_t graph,
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from,
                                      const cudaGraphNode_t *to, size_t count)
 {
-    return API(check(HANDLE_GRAPH, graph) ?: add_edges(graph_of(graph), from, to, count));
+    return API(handle_check(HANDLE_GRAPH, graph) ?: add_edges(graph_of(graph), from, to, count));
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
 {
-    return API(check(HANDLE_GRAPH, graph) ?: NEED(count) ?: list_nodes(graph_of(graph), false, nodes, count));
+    return API(handle_check(HANDLE_GRAPH, graph) ?: NEED(count) ?: list_nodes(graph_of(graph), false, nodes, count));
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *count)
 {
-    return API(check(HANDLE_GRAPH, graph) ?: NEED(count) ?: list_nodes(graph_of(graph), true, nodes, count));
+    return API(handle_check(HANDLE_GRAPH, graph) ?: NEED(count) ?: list_nodes(graph_of(graph), true, nodes, count));
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type)
 {
-    return API(check(HANDLE_NODE, node) ?: GIVE(type, node_of(node)->operation.type));
+    return API(handle_check(HANDLE_NODE, node) ?: GIVE(type, node_of(node)->operation.type));
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
@@ -325,24 +322,24 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *executable, cudaGraph
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const struct cudaKernelNodeParams *parameters)
 {
-    return API(check(HANDLE_EXECUTABLE, executable) ?: check_kernel_node(node) ?: check_member(executable_of(executable)->original_id, node)
+    return API(handle_check(HANDLE_EXECUTABLE, executable) ?: check_kernel_node(node) ?: check_member(executable_of(executable)->original_id, node)
                ?: set_kernel(executable_of(executable), node_of(node)->index, parameters));
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph,
                                 cudaGraphExecUpdateResultInfo *info)
 {
-    return API(check(HANDLE_EXECUTABLE, executable) ?: check(HANDLE_GRAPH, graph) ?: NEED(info) ?: update(executable_of(executable), graph_of(graph), info));
+    return API(handle_check(HANDLE_EXECUTABLE, executable) ?: handle_check(HANDLE_GRAPH, graph) ?: NEED(info) ?: update(executable_of(executable), graph_of(graph), info));
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream)
 {
-    return API(check(HANDLE_EXECUTABLE, executable) ?: stream_check(stream));
+    return API(handle_check(HANDLE_EXECUTABLE, executable) ?: stream_check(stream));
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream)
 {
-    return API(check(HANDLE_EXECUTABLE, executable) ?: launch(executable, stream));
+    return API(handle_check(HANDLE_EXECUTABLE, executable) ?: launch(executable, stream));
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable)

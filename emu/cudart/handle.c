@@ -29,6 +29,12 @@ static const char *const nouns[] = {
     [HANDLE_SURFACE] = "a surface object",
 };
 
+static cudaError_t error_for(enum handle_kind kind)
+{
+    const bool is_of_graphs = kind == HANDLE_GRAPH || kind == HANDLE_NODE || kind == HANDLE_EXECUTABLE;
+    return is_of_graphs ? cudaErrorInvalidValue : HANDLE_ERROR;
+}
+
 static struct entry *entry_of(const void *handle)
 {
     const uintptr_t offset = (uintptr_t)handle - FIRST_HANDLE;
@@ -71,7 +77,7 @@ void *handle_get(enum handle_kind kind, const void *handle)
     const struct entry *const entry = entry_of(handle);
     if (entry && entry->kind == kind)
         finding_relate(finding, "free", entry->destroyed, "it was destroyed here");
-    call_report(finding, HANDLE_ERROR);
+    call_report(finding, error_for(kind));
     return NULL;
 }
 
@@ -84,10 +90,15 @@ static void destroy(struct entry *entry)
         entry->release(object);
 }
 
+cudaError_t handle_check(enum handle_kind kind, const void *handle)
+{
+    return handle_get(kind, handle) ? cudaSuccess : error_for(kind);
+}
+
 cudaError_t handle_destroy(enum handle_kind kind, const void *handle)
 {
     if (!handle_get(kind, handle))
-        return HANDLE_ERROR;
+        return error_for(kind);
     destroy(entry_of(handle));
     return cudaSuccess;
 }

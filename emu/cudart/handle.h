@@ -30,6 +30,9 @@ void *handle_peek(enum handle_kind kind, const void *handle);
 void *handle_get(enum handle_kind kind, const void *handle);
 #define HANDLE_ERROR cudaErrorInvalidResourceHandle
 
+/* As handle_get, but gives the error, which for the handles of graphs is another. */
+cudaError_t handle_check(enum handle_kind kind, const void *handle);
+
 cudaError_t handle_destroy(enum handle_kind kind, const void *handle);
 void handle_destroy_all(void);
 

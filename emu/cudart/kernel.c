@@ -1,6 +1,7 @@
 #include "cudart/kernel.h"
 
 #include "base/alloc.h"
+#include "cudart/handle.h"
 #include "cudart/life.h"
 #include "cudart/output.h"
 #include "cudart/reference.h"
@@ -96,7 +97,7 @@ static cudaError_t prepare(struct operation *operation, const void *stub, void *
 {
     const struct function *const function = registry_function(stub);
     if (!function)
-        return cudaErrorInvalidDeviceFunction;
+        return HANDLE_ERROR;
     const struct kernel *const kernel = function->kernel;
     for (size_t i = 0; i < kernel->info->parameter_count; i++)
         if (!args || !args[i] || (!request->file && !signals_peek(&(char){0}, args[i], 1)))

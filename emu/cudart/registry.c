@@ -1,6 +1,7 @@
 #include "cudart/registry.h"
 
 #include "base/alloc.h"
+#include "cudart/handle.h"
 #include "cudart/life.h"
 #include "cudart/program.h"
 #include "cudart/signals.h"
@@ -119,7 +120,7 @@ struct function *registry_function(const void *stub)
     if (!kernel && add_library_at(stub))
         kernel = kernel_at(stub);
     if (!kernel) {
-        call_misuse(cudaErrorInvalidDeviceFunction,
+        call_misuse(HANDLE_ERROR,
                     "pass a __global__ function, and let __CUDA_ARCH__ decide nothing about which "
                     "kernels exist",
                     "is given a function that is not a kernel of this program");

@@ -16,7 +16,7 @@ struct function {
  */
 bool registry_start(struct error *error);
 
-/* The kernel with this stub; or NULL, after a finding of cudaErrorInvalidDeviceFunction. */
+/* The kernel with this stub; or NULL, after a finding of HANDLE_ERROR. */
 struct function *registry_function(const void *stub);
 
 /* The variable whose host copy starts at this address, or NULL. */

@@ -25,11 +25,12 @@ static cudaError_t check_aligned(const char *what, uint64_t value, unsigned alig
                        "is given %s that is not a multiple of %u bytes", what, alignment);
 }
 
+/* A texture may reach past its allocation: only a fetch from there is wrong. */
 static cudaError_t image_of_line(struct image *image, const struct cudaResourceDesc *resource)
 {
     const uint64_t address = (uintptr_t)resource->res.linear.devPtr;
     const size_t bytes = resource->res.linear.sizeInBytes;
-    const cudaError_t status = array_set_format(image, &resource->res.linear.desc) ?: transfer_check_device_range("memory", address, bytes)
+    const cudaError_t status = array_set_format(image, &resource->res.linear.desc) ?: transfer_check_device_pointer("memory", address)
         ?: check_aligned("an address", address, TEXTURE_ALIGNMENT) ?: VALID(bytes / image->texel_bytes <= (size_t)properties_get().maxTexture1DLinear);
     if (status != cudaSuccess)
         return status;
@@ -61,8 +62,7 @@ static cudaError_t image_of_rows(struct image *image, const struct cudaResourceD
     image->size[0] = (unsigned)width;
     image->size[1] = (unsigned)height;
     image->size[2] = 1;
-    return transfer_check_device_range("memory", address,
-                                       (height - 1) * pitch + width * image->texel_bytes)
+    return transfer_check_device_pointer("memory", address)
                ?: check_aligned("an address", address, TEXTURE_ALIGNMENT);
 }
 
@@ -105,8 +105,7 @@ static cudaError_t check_sampling(const struct texture *texture)
     if (sampling->readMode == cudaReadModeNormalizedFloat && image->format.x == 32)
         return call_misuse(cudaErrorInvalidNormSetting, "use cudaReadModeElementType",
                            "is asked to normalize channels of 32 bits");
-    if (sampling->filterMode == cudaFilterModeLinear && !texture_gives_floats(texture) &&
-        image->shape != CUEMU_TEXTURE_FETCH)
+    if (sampling->filterMode == cudaFilterModeLinear && !texture_gives_floats(texture) )
         return call_misuse(cudaErrorInvalidFilterSetting,
                            "use cudaFilterModePoint or cudaReadModeNormalizedFloat",
                            "is asked to filter integers");

@@ -123,18 +123,19 @@ static cudaError_t check_device_end(const struct end *end)
                               : call_report(host_for_device(end), cudaErrorInvalidValue);
 }
 
-cudaError_t transfer_check_device_range(const char *role, uint64_t address, uint64_t size)
+cudaError_t transfer_check_device_pointer(const char *role, uint64_t address)
 {
     const struct end end =
-        end_of(role, ACCESS_READ, (struct box){.address = address}, make_cudaExtent(size, 1, 1));
+        end_of(role, ACCESS_READ, (struct box){.address = address}, make_cudaExtent(1, 1, 1));
     return check_device_end(&end);
 }
 
 static cudaError_t check_pitch(const struct end *end, struct cudaExtent extent, cudaError_t error)
 {
-    if (extent.width <= end->box.pitch || (extent.height == 1 && extent.depth == 1))
+    const bool is_one_row = extent.height == 1 && extent.depth == 1;
+    if (extent.width <= end->box.pitch || (is_one_row && end->box.pitch == 0))
         return cudaSuccess;
-    return call_misuse(error, "a pitch and a width both count bytes",
+    return call_misuse(is_one_row ? cudaErrorInvalidValue : error, "a pitch and a width both count bytes",
                        "is given rows of %zu bytes, but a pitch of %" PRIu64 " for its %s",
                        extent.width, end->box.pitch, end->role);
 }

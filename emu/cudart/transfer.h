@@ -12,7 +12,7 @@ cudaError_t transfer_check_fill(const struct fill *fill);
 cudaError_t transfer_copy(const struct copy *copy);
 cudaError_t transfer_fill(const struct fill *fill);
 
-/* Checks that kernels can use `size` bytes at the address. `role` names them: "destination". */
-cudaError_t transfer_check_device_range(const char *role, uint64_t address, uint64_t size);
+/* Checks that kernels can use the memory at the address. `role` names it in a finding. */
+cudaError_t transfer_check_device_pointer(const char *role, uint64_t address);
 
 #endif
