@@ -255,5 +255,7 @@ cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags)
 cudaError_t cudaHostUnregister(void *pointer)
 {
     return API(call_synchronize()
-                   ?: release(pointer, 1U << REGION_REGISTERED, allocation_find(pointer) ? cudaErrorInvalidValue : cudaErrorHostMemoryNotRegistered));
+                   ?: release(pointer, 1U << REGION_REGISTERED,
+                              allocation_find(pointer) ? cudaErrorInvalidValue
+                                                       : cudaErrorHostMemoryNotRegistered));
 }

@@ -109,7 +109,8 @@ static cudaError_t copy_array_run(enum direction direction, cudaArray_const_t ar
 {
     struct box inner;
     return array_box(array, make_cudaPos(x, y, 0), make_cudaExtent(0, 0, 0), &inner)
-               ?: copy_with(direction, (struct box){.address = inner.address}, box_at(other, 0), size, 1, kind, stream);
+               ?: copy_with(direction, (struct box){.address = inner.address}, box_at(other, 0),
+                            size, 1, kind, stream);
 }
 
 static struct box pitched_box(struct cudaPitchedPtr pointer, struct cudaPos at)

@@ -6,8 +6,6 @@
 #include "cudart/stream.h"
 #include "memory/address.h"
 
-
-
 static struct graph *graph_of(cudaGraph_t handle)
 {
     return handle_peek(HANDLE_GRAPH, handle);

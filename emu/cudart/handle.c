@@ -31,7 +31,8 @@ static const char *const nouns[] = {
 
 static cudaError_t error_for(enum handle_kind kind)
 {
-    const bool is_of_graphs = kind == HANDLE_GRAPH || kind == HANDLE_NODE || kind == HANDLE_EXECUTABLE;
+    const bool is_of_graphs =
+        kind == HANDLE_GRAPH || kind == HANDLE_NODE || kind == HANDLE_EXECUTABLE;
     return is_of_graphs ? cudaErrorInvalidValue : HANDLE_ERROR;
 }
 

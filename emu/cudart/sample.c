@@ -63,20 +63,33 @@ static float from_half(uint16_t bits)
     return bits >> 15 ? -size : size;
 }
 
+static int32_t to_integer(const struct cudaChannelFormatDesc *format, uint32_t bits)
+{
+    const int32_t sign = format->f == cudaChannelFormatKindSigned ? 1 << (format->x - 1) : 0;
+    return ((int32_t)bits ^ sign) - sign;
+}
+
+/* A normalized integer's lowest value comes out a little below -1. */
+static double to_number(const struct cudaChannelFormatDesc *format, uint32_t bits)
+{
+    if (format->x == 32)
+        return (union channel){.bits = bits}.number;
+    if (format->f == cudaChannelFormatKindFloat)
+        return from_half((uint16_t)bits);
+    const int value_bits = format->x - (format->f == cudaChannelFormatKindSigned);
+    return (double)to_integer(format, bits) / ((1 << value_bits) - 1);
+}
+
 static union channel decode(const struct texture *texture, uint32_t bits)
 {
     const struct cudaChannelFormatDesc *const format = &texture->image.format;
     if (format->x == 32)
         return (union channel){.bits = bits};
-    if (format->f == cudaChannelFormatKindFloat)
-        return (union channel){.number = from_half((uint16_t)bits)};
-    const bool is_signed = format->f == cudaChannelFormatKindSigned;
-    const int32_t sign = is_signed ? 1 << (format->x - 1) : 0;
-    const int32_t value = ((int32_t)bits ^ sign) - sign;
-    if (texture->sampling.readMode == cudaReadModeElementType)
-        return (union channel){.bits = (uint32_t)value};
+    if (!texture_gives_floats(texture))
+        return (union channel){.bits = (uint32_t)to_integer(format, bits)};
+    const double number = to_number(format, bits);
     return (union channel){
-        .number = fmaxf((float)value / (float)((1 << (format->x - is_signed)) - 1), -1)};
+        .number = format->f == cudaChannelFormatKindSigned && number < -1 ? -1 : (float)number};
 }
 
 static uint64_t texel_address(const struct image *image, uint64_t x_bytes, uint64_t y, uint64_t z)
@@ -84,40 +97,62 @@ static uint64_t texel_address(const struct image *image, uint64_t x_bytes, uint6
     return image->box.address + x_bytes + y * image->box.pitch + z * image->box.slice_pitch;
 }
 
-static struct texel read_texel(const struct fetch *fetch, int x, int y, int z)
+/* Each channel's own bits. False for a texel of the border. */
+static bool read_bits(const struct fetch *fetch, int x, int y, int z, uint32_t bits[CHANNELS])
 {
-    const struct texture *const texture = fetch->texture;
-    const struct image *const image = &texture->image;
-    struct texel texel = {0};
-    if (x == BORDER || y == BORDER || z == BORDER) {
-        memcpy(&texel, texture->sampling.borderColor, image->channels * sizeof(float));
-        return texel;
-    }
-    unsigned char bytes[sizeof texel];
+    const struct image *const image = &fetch->texture->image;
+    if (x == BORDER || y == BORDER || z == BORDER)
+        return false;
+    unsigned char bytes[sizeof(struct texel)];
     running_read(fetch->site,
                  texel_address(image, (uint64_t)x * image->texel_bytes, (uint64_t)y, (uint64_t)z),
                  bytes, image->texel_bytes);
     const size_t channel_bytes = (size_t)image->format.x / 8;
-    for (size_t i = 0; i < image->channels; i++) {
-        uint32_t bits = 0;
-        memcpy(&bits, bytes + i * channel_bytes, channel_bytes);
-        texel.channels[i] = decode(texture, bits);
-    }
+    for (size_t i = 0; i < image->channels; i++)
+        memcpy(&bits[i], bytes + i * channel_bytes, channel_bytes);
+    return true;
+}
+
+static struct texel read_texel(const struct fetch *fetch, int x, int y, int z)
+{
+    const struct texture *const texture = fetch->texture;
+    uint32_t bits[CHANNELS] = {0};
+    const bool is_inside = read_bits(fetch, x, y, z, bits);
+    struct texel texel = {0};
+    for (size_t i = 0; i < texture->image.channels; i++)
+        texel.channels[i] = is_inside ? decode(texture, bits[i])
+                                      : (union channel){.number = texture->sampling.borderColor[i]};
     return texel;
 }
 
+static void read_numbers(const struct fetch *fetch, int x, int y, int z, double numbers[CHANNELS])
+{
+    const struct texture *const texture = fetch->texture;
+    uint32_t bits[CHANNELS] = {0};
+    const bool is_inside = read_bits(fetch, x, y, z, bits);
+    for (size_t i = 0; i < texture->image.channels; i++)
+        numbers[i] = is_inside ? to_number(&texture->image.format, bits[i])
+                               : texture->sampling.borderColor[i];
+}
+
 /* Wrapping and mirroring need normalized coordinates, and otherwise clamp. */
-static int resolve(const struct fetch *fetch, unsigned axis, int64_t index)
+static enum cudaTextureAddressMode mode_of(const struct fetch *fetch, unsigned axis)
 {
     const struct cudaTextureDesc *const sampling = &fetch->texture->sampling;
+    const enum cudaTextureAddressMode mode = sampling->addressMode[fetch->is_cube ? 0 : axis];
+    return mode == cudaAddressModeBorder || sampling->normalizedCoords ? mode
+                                                                       : cudaAddressModeClamp;
+}
+
+static int resolve(const struct fetch *fetch, unsigned axis, int64_t index)
+{
     const int64_t size = fetch->texture->image.size[axis];
-    const enum cudaTextureAddressMode mode =
-        fetch->is_cube ? cudaAddressModeClamp : sampling->addressMode[axis];
+    const enum cudaTextureAddressMode mode = mode_of(fetch, axis);
     if (index >= 0 && index < size)
         return (int)index;
     if (mode == cudaAddressModeBorder)
         return BORDER;
-    if (mode == cudaAddressModeClamp || !sampling->normalizedCoords)
+    if (mode == cudaAddressModeClamp)
         return index < 0 ? 0 : (int)size - 1;
     const int64_t period = mode == cudaAddressModeWrap ? size : 2 * size;
     const int64_t phase = (index % period + period) % period;
@@ -146,31 +181,52 @@ static struct span span_of(const struct fetch *fetch, unsigned axis, bool is_fil
     const int64_t fixed = (int64_t)floor((at - 0.5) * WEIGHT_ONE + 0.5);
     const int weight = (int)(fixed & (WEIGHT_ONE - 1));
     const int64_t index = (fixed - weight) / WEIGHT_ONE;
-    return (struct span){{resolve(fetch, axis, index), resolve(fetch, axis, index + 1)}, weight};
+    const int first = resolve(fetch, axis, index), second = resolve(fetch, axis, index + 1);
+    const bool is_clamped = first == second && mode_of(fetch, axis) == cudaAddressModeClamp;
+    return (struct span){{first, second}, is_clamped ? 0 : weight};
+}
+
+/* The hardware splits a weight of 256 along x, z and y in turn, and rounds each share. */
+static int corner_weight(const struct span spans[AXES], unsigned corner)
+{
+    static const unsigned order[AXES] = {0, 2, 1};
+    int weight = WEIGHT_ONE;
+    for (size_t i = 0; i < AXES; i++) {
+        const unsigned axis = order[i];
+        const int tie = axis == 1 && !(corner & 1) ? WEIGHT_ONE / 2 - 1 : WEIGHT_ONE / 2;
+        const int second = (weight * spans[axis].weight + tie) / WEIGHT_ONE;
+        weight = corner >> axis & 1 ? second : weight - second;
+    }
+    return weight;
+}
+
+/* Normalized integers are blended in 16 bits. Floats round a tie away from zero. */
+static float round_blend(const struct image *image, double sum)
+{
+    if (image->format.f == cudaChannelFormatKindFloat)
+        return (float)(sum * (1 + 0x1p-50));
+    const double steps = image->format.f == cudaChannelFormatKindSigned ? INT16_MAX : UINT16_MAX;
+    return (float)fmax(floor(sum * steps + 0.5 + 0x1p-20) / steps, -1);
 }
 
 /* A texel with no weight is not read, since its value does not matter. */
 static struct texel blend(const struct fetch *fetch, const struct span spans[AXES])
 {
+    const struct image *const image = &fetch->texture->image;
     double sums[CHANNELS] = {0};
     for (unsigned corner = 0; corner < 1U << fetch->axes; corner++) {
-        double weight = 1;
-        int at[AXES];
-        for (unsigned axis = 0; axis < AXES; axis++) {
-            const unsigned side = corner >> axis & 1;
-            weight *=
-                (double)(side ? spans[axis].weight : WEIGHT_ONE - spans[axis].weight) / WEIGHT_ONE;
-            at[axis] = spans[axis].index[side];
-        }
+        const int weight = corner_weight(spans, corner);
         if (weight == 0)
             continue;
-        const struct texel texel = read_texel(fetch, at[0], at[1], at[2]);
-        for (size_t i = 0; i < CHANNELS; i++)
-            sums[i] += weight * texel.channels[i].number;
+        double values[CHANNELS];
+        read_numbers(fetch, spans[0].index[corner & 1], spans[1].index[corner >> 1 & 1],
+                     spans[2].index[corner >> 2], values);
+        for (size_t i = 0; i < image->channels; i++)
+            sums[i] += values[i] * weight / WEIGHT_ONE;
     }
-    struct texel result;
-    for (size_t i = 0; i < CHANNELS; i++)
-        result.channels[i].number = (float)sums[i];
+    struct texel result = {0};
+    for (size_t i = 0; i < image->channels; i++)
+        result.channels[i].number = round_blend(image, sums[i]);
     return result;
 }
 

@@ -140,7 +140,10 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     return API(destroy(stream));
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return API(wait_for(stream) ?: capture_check_unsafe()); }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    return API(wait_for(stream) ?: capture_check_unsafe());
+}
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {

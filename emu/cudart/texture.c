@@ -105,7 +105,7 @@ static cudaError_t check_sampling(const struct texture *texture)
     if (sampling->readMode == cudaReadModeNormalizedFloat && image->format.x == 32)
         return call_misuse(cudaErrorInvalidNormSetting, "use cudaReadModeElementType",
                            "is asked to normalize channels of 32 bits");
-    if (sampling->filterMode == cudaFilterModeLinear && !texture_gives_floats(texture) )
+    if (sampling->filterMode == cudaFilterModeLinear && !texture_gives_floats(texture))
         return call_misuse(cudaErrorInvalidFilterSetting,
                            "use cudaFilterModePoint or cudaReadModeNormalizedFloat",
                            "is asked to filter integers");

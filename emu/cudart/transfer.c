@@ -135,7 +135,8 @@ static cudaError_t check_pitch(const struct end *end, struct cudaExtent extent, 
     const bool is_one_row = extent.height == 1 && extent.depth == 1;
     if (extent.width <= end->box.pitch || (is_one_row && end->box.pitch == 0))
         return cudaSuccess;
-    return call_misuse(is_one_row ? cudaErrorInvalidValue : error, "a pitch and a width both count bytes",
+    return call_misuse(is_one_row ? cudaErrorInvalidValue : error,
+                       "a pitch and a width both count bytes",
                        "is given rows of %zu bytes, but a pitch of %" PRIu64 " for its %s",
                        extent.width, end->box.pitch, end->role);
 }
