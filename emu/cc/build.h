@@ -31,7 +31,8 @@ char *build_file(struct build *build, const char *suffix);
 enum { BUILD_MOST_COMMANDS = 2 };
 
 /* Runs the commands side by side, and frees them. Of their messages it shows one set, as they would
- * mostly repeat each other. If one fails, the error is "cannot VERB 'SUBJECT'" or something better. */
+ * mostly repeat each other. If one fails, the error is "cannot VERB 'SUBJECT'" or something better.
+ */
 bool build_run(const struct build *build, struct words *commands, size_t count, const char *verb,
                const char *subject, struct error *error);
 

@@ -56,7 +56,8 @@ static char *private_folder(char *path, struct error *error)
     free(path);
     if (ok)
         return real;
-    error_set(error, "%s; remove it, or set XDG_CACHE_HOME to a folder of your own", error->message);
+    error_set(error, "%s; remove it, or set XDG_CACHE_HOME to a folder of your own",
+              error->message);
     free(real);
     return NULL;
 }

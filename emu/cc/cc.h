@@ -24,7 +24,8 @@ struct cc_request {
     size_t flag_count;
     unsigned arch; /* 35 for 3.5; 0 leaves it to the flags, and then to the default */
     /* A kernel template to instantiate, such as "scale<8, 32>", or NULL. A name that has no
-     * template arguments is ignored. It is looked up at the end of the file, in the global scope. */
+     * template arguments is ignored. It is looked up at the end of the file, in the global scope.
+     */
     const char *instantiate;
 };
 

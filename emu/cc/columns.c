@@ -125,6 +125,8 @@ static void move_to_macro_names(struct line made, struct line written, struct so
 static void restore_line(struct line made, struct sources *sources)
 {
     struct line written = source_line(source_tokens(sources, made.items), made.items->line);
+    if (!written.items)
+        return;
     size_t shorter = made.count < written.count ? made.count : written.count;
     size_t head = 0, tail = 0;
     for (; head < shorter && span_equals(made.items[head].text, written.items[head].text); head++)

@@ -67,7 +67,8 @@ static bool write_or_print(const char *path, const struct text *text, struct err
     return fflush(stdout) == 0 || FAIL(error, "cannot write to standard output");
 }
 
-/* Where a source's object would be without a link: its dependencies and notes are named after it. */
+/* Where a source's object would be without a link: its dependencies and notes are named after it.
+ */
 static char *object_name(const struct flags *flags, const char *source)
 {
     char *name = with_suffix(base_name(source), ".o");
@@ -169,7 +170,8 @@ static bool write_products(const struct build *build, const struct products *pro
                            const char *output, struct error *error)
 {
     const struct flags *flags = build->flags;
-    if (flags->goal == GOAL_PREPROCESS || (flags->goal == GOAL_DEPENDENCIES && !flags->dependency_file))
+    if (flags->goal == GOAL_PREPROCESS ||
+        (flags->goal == GOAL_DEPENDENCIES && !flags->dependency_file))
         return write_or_print(flags->output ? output : NULL, &products->text, error);
     if (products->text.length && !scratch_write(flags->dependency_file, &products->text, error))
         return false;
@@ -199,7 +201,8 @@ static bool check_input(const struct flags *flags, const char *input, const char
     if (!unsupported_check_input(input, error))
         return false;
     if (is_same_file(input, output))
-        return FAIL(error, "the output would overwrite the input '%s'; give -o another name", input);
+        return FAIL(error, "the output would overwrite the input '%s'; give -o another name",
+                    input);
     if (!flags_language(flags, input) &&
         (has_suffix(input, ".h") || has_suffix(input, ".cuh") || has_suffix(input, ".hpp")))
         return FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input);
@@ -219,7 +222,8 @@ static bool check_request(const struct flags *flags, const char *output, struct 
     bool needs_source = flags->goal == GOAL_OBJECTS || flags->goal == GOAL_PREPROCESS ||
                         flags->goal == GOAL_DEPENDENCIES;
     if (!(needs_source ? sources : files))
-        return FAIL(error, "no .c, .cu or .cpp file to compile; try `cuemu cc kernel.c -o kernel.so`");
+        return FAIL(error,
+                    "no .c, .cu or .cpp file to compile; try `cuemu cc kernel.c -o kernel.so`");
     if (language_of(output))
         return FAIL(error, "the output '%s' is named like a source file; give -o another name",
                     output);

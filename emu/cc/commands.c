@@ -64,15 +64,36 @@ static void add_colour(struct words *command)
         words_add(command, "-fdiagnostics-color=always");
 }
 
-/* The flags for the host's compiler that change what the source means, and not what is made of it. */
+/* The flags for the host's compiler that change what the source means, and not what is made of it.
+ */
 static bool changes_language(const char *flag)
 {
     static const char *const starts[] = {
-        "-D",          "-U",          "-I",           "-fpermissive", "-fms-ext",
-        "-fsigned-",   "-funsigned-", "-fshort-",     "-ftemplate-",  "-fconstexpr-",
-        "-fconcepts",  "-fcoroutines", "-fext-numeric", "-fchar8_t",    "-finput-charset",
-        "-fopenmp",    "-pthread",    "-m",           "-w",           "-Wno-",
-        "-fdiagnostics-", "-fmax-errors", "-fdebug-prefix", "-ffile-prefix", "-fno-operator-names",
+        "-D",
+        "-U",
+        "-I",
+        "-fpermissive",
+        "-fms-ext",
+        "-fsigned-",
+        "-funsigned-",
+        "-fshort-",
+        "-ftemplate-",
+        "-fconstexpr-",
+        "-fconcepts",
+        "-fcoroutines",
+        "-fext-numeric",
+        "-fchar8_t",
+        "-finput-charset",
+        "-fopenmp",
+        "-pthread",
+        "-m",
+        "-w",
+        "-Wno-",
+        "-fdiagnostics-",
+        "-fmax-errors",
+        "-fdebug-prefix",
+        "-ffile-prefix",
+        "-fno-operator-names",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (strncmp(flag, starts[i], strlen(starts[i])) == 0)

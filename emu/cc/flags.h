@@ -23,7 +23,7 @@ struct flags {
     struct words inputs; /* files and -l flags, in order */
     enum language forced_language;
     char *output, *output_folder;
-    char *host_compiler; /* from -ccbin */
+    char *host_compiler;                            /* from -ccbin */
     char *c_standard, *cxx_standard, *optimization; /* whole flags, or NULL */
 
     /* These are in GCC's language. */

@@ -31,8 +31,8 @@ bool link_output(const struct build *build, const struct words *inputs, bool onl
     if (is_program) /* First, so that it runs before the program's own constructors. */
         words_addf(&command, "%s/lib/cuemu/start.o", build->toolchain->prefix);
     else /* A kernel may well have the name of a function in the process that loads it. */
-        WORDS_ADD(&command, "-shared", flags->shared && !only_c ? "-Wl,-Bsymbolic-functions"
-                                                                : "-Wl,-Bsymbolic");
+        WORDS_ADD(&command, "-shared",
+                  flags->shared && !only_c ? "-Wl,-Bsymbolic-functions" : "-Wl,-Bsymbolic");
     words_add_all(&command, inputs);
     /* A kernel library finds the emulator in whichever process loads it. */
     if (is_program || (flags->shared && !only_c))

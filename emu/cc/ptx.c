@@ -31,7 +31,8 @@ static const struct {
     {2, " add.u32 add.s32 add.u64 add.s64 sub.u32 sub.s32 sub.u64 sub.s64 mul.lo.u32 mul.lo.s32"
         " mul.hi.u32 mul.hi.s32 mul.wide.u32 and.b32 or.b32 xor.b32 shl.b32 shr.b32 shr.u32"
         " shr.s32 "},
-    {3, " bfe.u32 bfe.s32 bfe.u64 bfe.s64 prmt.b32 mad.lo.u32 mad.lo.s32 "},
+    {3, " bfe.u32 bfe.s32 bfe.u64 bfe.s64 prmt.b32 mad.lo.u32 mad.lo.s32"
+        " vabsdiff4.u32.u32.u32.add "},
     {4, " bfi.b32 bfi.b64 lop3.b32 "},
 };
 static const char procedures[] = " membar.cta membar.gl membar.sys trap exit ";

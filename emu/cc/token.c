@@ -28,7 +28,7 @@ static char peek(const struct reader *reader, size_t ahead)
     return (size_t)(reader->end - reader->at) > ahead ? reader->at[ahead] : '\0';
 }
 
-static bool looking_at(const struct reader *reader, const char *text)
+static inline bool looking_at(const struct reader *reader, const char *text)
 {
     if (peek(reader, 0) != *text)
         return false;
@@ -143,7 +143,8 @@ static void skip_punctuator(struct reader *reader)
         "!=",   "&&",  "||",  "++",  "--",  "->",  "::", ".*", "+=", "-=", "*=",
         "/=",   "%=",  "&=",  "|=",  "^=",  "##",  "<%", "%>", "%:", ":>",
     };
-    for (size_t i = 0; i < COUNT_OF(longest_first); i++) {
+    bool may_be_long = peek(reader, 1) && strchr("<>=.&|+-:*#%", peek(reader, 1));
+    for (size_t i = 0; may_be_long && i < COUNT_OF(longest_first); i++) {
         if (*reader->at == *longest_first[i] && looking_at(reader, longest_first[i])) {
             reader->at += strlen(longest_first[i]);
             return;
@@ -250,7 +251,7 @@ struct tokens tokens_read(const char *text, size_t length, bool preprocessed)
         reader.at_line_start = false;
         token.text.length = reader.at - token.text.start;
         if (keep)
-            *APPEND(tokens.items, tokens.count) = token;
+            tokens_add(&tokens, &token, 0, 1);
     }
 }
 
@@ -334,8 +335,13 @@ void tokens_write(const struct tokens *tokens, struct text *text)
 
 void tokens_add(struct tokens *tokens, const struct token *source, size_t first, size_t end)
 {
+    size_t needed = tokens->count + (end - first);
+    if (needed > tokens->capacity) {
+        tokens->capacity = 2 * needed;
+        tokens->items = alloc_resize(tokens->items, tokens->capacity, sizeof *tokens->items);
+    }
     for (size_t i = first; i < end; i++)
-        *APPEND(tokens->items, tokens->count) = source[i];
+        tokens->items[tokens->count++] = source[i];
 }
 
 void tokens_addf(struct tokens *tokens, const struct token *at, const char *format, ...)
@@ -351,7 +357,7 @@ void tokens_addf(struct tokens *tokens, const struct token *at, const char *form
     token.spaced = true;
     token.text.length = code.length;
     token.text.start = *APPEND(tokens->made, tokens->made_count) = text_take(&code);
-    *APPEND(tokens->items, tokens->count) = token;
+    tokens_add(tokens, &token, 0, 1);
 }
 
 void tokens_replace(struct tokens *tokens, struct tokens *rewritten)
@@ -372,12 +378,6 @@ void tokens_free(struct tokens *tokens)
     *tokens = (struct tokens){0};
 }
 
-bool tokens_is(const struct tokens *tokens, size_t index, const char *text)
-{
-    return index < tokens->count &&
-           span_equals(tokens->items[index].text, (struct span){text, strlen(text)});
-}
-
 /* 1 for an opening bracket, -1 for a closing one, else 0. */
 static int nesting_change(const struct token *token)
 {
@@ -393,11 +393,6 @@ size_t tokens_partner(const struct tokens *tokens, size_t index)
         if ((depth += nesting_change(&tokens->items[i])) == 0)
             return i;
     return TOKEN_NONE;
-}
-
-bool span_equals(struct span a, struct span b)
-{
-    return a.length == b.length && (a.start == b.start || memcmp(a.start, b.start, a.length) == 0);
 }
 
 char *token_file_name(const struct token *token)

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -37,7 +38,7 @@ struct token {
 
 struct tokens {
     struct token *items;
-    size_t count;
+    size_t count, capacity;
     char **made; /* the text of the tokens that tokens_addf made */
     size_t made_count;
 };
@@ -54,21 +55,27 @@ void tokens_write(const struct tokens *tokens, struct text *text);
 void tokens_add(struct tokens *tokens, const struct token *source, size_t first, size_t end);
 
 /* Appends one line's worth of code, which the compiler will see at the place of `at`. */
-__attribute__((format(printf, 3, 4))) void tokens_addf(struct tokens *tokens,
-                                                       const struct token *at, const char *format,
-                                                       ...);
+__attribute__((format(printf, 3, 4))) void
+tokens_addf(struct tokens *tokens, const struct token *at, const char *format, ...);
 
 /* Makes `rewritten`, which was built from `tokens`, take their place. */
 void tokens_replace(struct tokens *tokens, struct tokens *rewritten);
 void tokens_free(struct tokens *tokens);
 
+static inline bool span_equals(struct span a, struct span b)
+{
+    return a.length == b.length && (a.start == b.start || memcmp(a.start, b.start, a.length) == 0);
+}
+
 /* Whether there is a token at this index and it has this text. */
-bool tokens_is(const struct tokens *tokens, size_t index, const char *text);
+static inline bool tokens_is(const struct tokens *tokens, size_t index, const char *text)
+{
+    return index < tokens->count &&
+           span_equals((struct span){text, strlen(text)}, tokens->items[index].text);
+}
 
 /* The partner of the round, square or curly bracket at this index, or TOKEN_NONE. */
 size_t tokens_partner(const struct tokens *tokens, size_t index);
-
-bool span_equals(struct span a, struct span b);
 
 /* The token's file name without quotes and escapes, for the caller to free. */
 char *token_file_name(const struct token *token);

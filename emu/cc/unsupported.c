@@ -59,8 +59,10 @@ bool unsupported_flag(const char *flag, struct error *error)
 bool unsupported_check_input(const char *path, struct error *error)
 {
     if (has_suffix(path, ".ptx") || has_suffix(path, ".cubin") || has_suffix(path, ".fatbin"))
-        return FAIL(error, "%s: PTX files and compiled GPU code are not supported; give cuemu the "
-                           "source that it was made from", path);
+        return FAIL(error,
+                    "%s: PTX files and compiled GPU code are not supported; give cuemu the "
+                    "source that it was made from",
+                    path);
     return true;
 }
 
@@ -80,9 +82,9 @@ bool unsupported_check_messages(const char *messages, struct error *error)
     header += strlen(before);
     if (*header == '\033') /* the end of a colour */
         header += strspn(header, "\033[mK");
-    return !library_name(header) || FAIL(error, "<%.*s>: %s is not supported; %s",
-                                         (int)strcspn(header, ":\n"), header, library_name(header),
-                                         advice);
+    return !library_name(header) ||
+           FAIL(error, "<%.*s>: %s is not supported; %s", (int)strcspn(header, ":\n"), header,
+                library_name(header), advice);
 }
 
 static bool contains(struct span span, const char *part)

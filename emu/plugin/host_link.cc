@@ -19,7 +19,8 @@ void check_for_launch(void *decl, void *)
     tree function = static_cast<tree>(decl);
     if (!is_kernel(function) && !has_attribute(function, "cuemu_device"))
         return;
-    if (tree launch = walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_launch, nullptr))
+    if (tree launch =
+            walk_tree_without_duplicates(&DECL_SAVED_TREE(function), find_launch, nullptr))
         error_at(EXPR_LOC_OR_LOC(launch, DECL_SOURCE_LOCATION(function)),
                  "device-side launches (dynamic parallelism) are not supported by cuemu");
 }
@@ -40,7 +41,8 @@ bool is_users_device_symbol(const symtab_node *node)
 void rename_symbols(void *, void *)
 {
     symtab_node *node;
-    FOR_EACH_SYMBOL (node) {
+    FOR_EACH_SYMBOL(node)
+    {
         if (!is_users_device_symbol(node))
             continue;
         std::string name = std::string(symbol_name(node->decl)) + ".device";
@@ -51,12 +53,12 @@ void rename_symbols(void *, void *)
 void check_extern_variables(void *, void *)
 {
     varpool_node *node;
-    FOR_EACH_VARIABLE (node)
-        if (!node->definition && is_device_variable(node->decl) && node->referred_to_p())
-            error_at(DECL_SOURCE_LOCATION(node->decl),
-                     "the device variable %qD is defined in another file, which needs "
-                     "%<-rdc=true%> or %<-dc%> for both",
-                     node->decl);
+    FOR_EACH_VARIABLE(node)
+    if (!node->definition && is_device_variable(node->decl) && node->referred_to_p())
+        error_at(DECL_SOURCE_LOCATION(node->decl),
+                 "the device variable %qD is defined in another file, which needs "
+                 "%<-rdc=true%> or %<-dc%> for both",
+                 node->decl);
 }
 
 } // namespace
@@ -68,5 +70,6 @@ void register_device_linkage(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, check_for_launch, nullptr);
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_END, rename_symbols, nullptr);
     if (pairing_variables_are_private())
-        register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, check_extern_variables, nullptr);
+        register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, check_extern_variables,
+                          nullptr);
 }

@@ -101,7 +101,8 @@ static void a_kernel_template_is_instantiated_on_request(void **state)
     const char *source = scratch_file("scale.cu", "template <int A, int B> __global__ void scale()"
                                                   "{ printf(\"%d\", A * B); }\n"
                                                   "void absent();\nint main() { absent(); }\n");
-    const char *library = built((struct cc_request){.source = source, .instantiate = "scale<8, 32>"});
+    const char *library =
+        built((struct cc_request){.source = source, .instantiate = "scale<8, 32>"});
     struct outcome ran = CUEMU("run", library, "--grid", "1", "--block", "1");
     assert_status(ran, 0);
     assert_string_equal(ran.out, "256");

@@ -154,11 +154,12 @@ static void the_wrong_compiler_is_explained(void **state)
     const char *other = scratch_file("other-gcc", "#!/bin/sh\n"
                                                   "[ \"$1\" = --version ] && echo 'other 99.1'\n");
     assert_int_equal(chmod(other, S_IRWXU), 0);
-    const char *const compilers[][2] = {{other, "it is other 99.1"}, {"absent-gcc", "cannot be run"}};
+    const char *const compilers[][2] = {{other, "it is other 99.1"},
+                                        {"absent-gcc", "cannot be run"}};
     for (size_t i = 0; i < COUNT_OF(compilers); i++) {
-        struct outcome built = RUN("env", formatted("CUEMU_CC=%s", compilers[i][0]),
-                                   build_path("bin/cuemu"), "cc", kernel_file(), "-o",
-                                   scratch_path("wrong.so"));
+        struct outcome built =
+            RUN("env", formatted("CUEMU_CC=%s", compilers[i][0]), build_path("bin/cuemu"), "cc",
+                kernel_file(), "-o", scratch_path("wrong.so"));
         assert_refused(built, compilers[i][1]);
         assert_contains(built.err, "build cuemu again");
     }
@@ -196,7 +197,8 @@ static void gcov_counts_the_threads_on_each_line(void **state)
     static const char *const languages[] = {"c", "cu"};
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         const char *library = scratch_path("covered.so");
-        assert_status(CUEMU("cc", "--coverage", "-x", languages[i], kernel_file(), "-o", library), 0);
+        assert_status(CUEMU("cc", "--coverage", "-x", languages[i], kernel_file(), "-o", library),
+                      0);
         result_of(library);
         const char *counts = RUN("gcov", "--stdout", scratch_path("kernel.gcda")).out;
         assert_contains(counts, "4:    4:    if (threadIdx.x == 0)");

@@ -3,8 +3,6 @@
 
 #include "support/support.h"
 
-#define PROGRAMS "tests/cc/programs/"
-
 static const char *absolute(const char *path)
 {
     char *real = realpath(path, NULL);
@@ -26,25 +24,25 @@ static void the_traps_of_real_code_are_avoided(void **state)
 {
     (void)state;
     const char *program = scratch_path("traps");
-    struct outcome built = CUEMU("cc", "-arch=sm_86", PROGRAMS "traps.cu", "-o", program);
+    struct outcome built = CUEMU("cc", "-arch=sm_86", "tests/cc/programs/traps.cu", "-o", program);
     assert_status(built, 0);
     assert_string_equal(built.err, "");
-    assert_string_equal(output_of(program), file_contents(PROGRAMS "traps.out"));
+    assert_string_equal(output_of(program), file_contents("tests/cc/programs/traps.out"));
 }
 
 static void inline_ptx_follows_the_manual(void **state)
 {
     (void)state;
     const char *program = scratch_path("ptx");
-    assert_status(CUEMU("cc", PROGRAMS "ptx.cu", "-o", program), 0);
-    assert_string_equal(output_of(program), file_contents(PROGRAMS "ptx.out"));
+    assert_status(CUEMU("cc", "tests/cc/programs/ptx.cu", "-o", program), 0);
+    assert_string_equal(output_of(program), file_contents("tests/cc/programs/ptx.out"));
 }
 
 static void an_ordinary_makefile_builds_a_mix_of_languages(void **state)
 {
     (void)state;
     const char *folder = scratch_path("make");
-    assert_status(RUN("cp", "-r", PROGRAMS "project", folder), 0);
+    assert_status(RUN("cp", "-r", "tests/cc/programs/project", folder), 0);
     const char *nvcc = formatted("NVCC='%s' cc", absolute(build_path("bin/cuemu")));
     struct outcome made = RUN("env", "-u", "MAKEFLAGS", "make", "-C", folder, nvcc);
     assert_status(made, 0);
@@ -60,13 +58,14 @@ static void cmake_needs_one_setting(void **state)
     if (!have_program("cmake"))
         skip();
     const char *folder = scratch_path("cmake");
-    const char *setting = formatted("-DCMAKE_TOOLCHAIN_FILE=%s",
-                                    absolute(build_path("lib/cuemu/toolchain.cmake")));
+    const char *setting =
+        formatted("-DCMAKE_TOOLCHAIN_FILE=%s", absolute(build_path("lib/cuemu/toolchain.cmake")));
     const char *sanitizers = "-DCMAKE_EXE_LINKER_FLAGS=";
 #ifdef __SANITIZE_ADDRESS__
     sanitizers = "-DCMAKE_EXE_LINKER_FLAGS=-fsanitize=address,undefined";
 #endif
-    assert_status(RUN("cmake", "-S", PROGRAMS "project", "-B", folder, setting, sanitizers), 0);
+    assert_status(
+        RUN("cmake", "-S", "tests/cc/programs/project", "-B", folder, setting, sanitizers), 0);
     assert_status(RUN("cmake", "--build", folder), 0);
     assert_string_equal(output_of(formatted("%s/app", folder)), "821 on 1\n");
 }
@@ -77,16 +76,17 @@ static void without_rdc_each_file_has_its_own_variables(void **state)
     (void)state;
     scratch_file("cuPrintf.cu", "#error not this copy\n");
     const char *source = scratch_file(
-        "own.cu", "#include \"cuPrintf.cu\"\n"
-                  "__constant__ int value = VALUE;\n"
-                  "inline __device__ int scale() { return VALUE; }\n"
-                  "static __global__ void show() { cuPrintf(\"%d \", value * scale()); }\n"
-                  "void other();\n"
-                  "#if VALUE == 2\n"
-                  "void other() { show<<<1, 1>>>(); }\n"
-                  "#else\n"
-                  "int main() { cudaPrintfInit(); other(); show<<<1, 1>>>(); cudaPrintfDisplay(); }\n"
-                  "#endif\n");
+        "own.cu",
+        "#include \"cuPrintf.cu\"\n"
+        "__constant__ int value = VALUE;\n"
+        "inline __device__ int scale() { return VALUE; }\n"
+        "static __global__ void show() { cuPrintf(\"%d \", value * scale()); }\n"
+        "void other();\n"
+        "#if VALUE == 2\n"
+        "void other() { show<<<1, 1>>>(); }\n"
+        "#else\n"
+        "int main() { cudaPrintfInit(); other(); show<<<1, 1>>>(); cudaPrintfDisplay(); }\n"
+        "#endif\n");
     const char *object = scratch_path("own.o"), *program = scratch_path("own");
     assert_status(CUEMU("cc", "-DVALUE=2", "-c", source, "-o", object), 0);
     assert_status(CUEMU("cc", "-D", "VALUE=3", source, object, "-o", program), 0);

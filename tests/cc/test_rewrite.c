@@ -120,8 +120,9 @@ static void tokens_keep_their_lines_and_columns(void **state)
     assert_true(rewrite_launches(&tokens, NULL));
     tokens_write(&tokens, &text);
     static const char *const places[][2] = {
-        {"first", "1:7"}, {"made", "2:3"},  {"second", "2:17"},   {"third", "2:32"}, {"kernel", "3:1"},
-        {"grid", "3:10"}, {"block", "4:6"}, {"argument", "4:15"}, {"last", "4:27"},
+        {"first", "1:7"},  {"made", "2:3"},      {"second", "2:17"},
+        {"third", "2:32"}, {"kernel", "3:1"},    {"grid", "3:10"},
+        {"block", "4:6"},  {"argument", "4:15"}, {"last", "4:27"},
     };
     for (size_t i = 0; i < COUNT_OF(places); i++)
         assert_string_equal(place_in(text.data, places[i][0]), places[i][1]);
@@ -157,11 +158,56 @@ static void unknown_assembly_is_left_alone(void **state)
 static void add_random_code(struct text *text, unsigned *seed)
 {
     static const char *const pieces[] = {
-        "k", "<<<", ">>>", "k<<<1,2>>>(", "<", ">", ">>", "(", ")", ")", "[", "]", "{", "}", ",",
-        ";", "::", "->", ".", " ", "\n", "template ", "if", "operator", "1'0", "1e+", "\"", "'",
-        "\\", "\\\n", "R\"x(", ")x\"", "/*", "*/", "//", "\xe9", "\n# 7 \"b.h\" 1 3\n", "\n# 9", "\n#",
-        "asm(\"", "asm(\"mov.b64 {%0,%1},%2;\":\"=r\"(a),\"=r\"(b):\"d\"(c))", "ld.v4.u32 ",
-        "st.u8 [%0+", "bfe.u32 ", "mov.u32 %0,", "%0", "%tid.x", "%99", "0f", ";\":\"+l\"(a)",
+        "k",
+        "<<<",
+        ">>>",
+        "k<<<1,2>>>(",
+        "<",
+        ">",
+        ">>",
+        "(",
+        ")",
+        ")",
+        "[",
+        "]",
+        "{",
+        "}",
+        ",",
+        ";",
+        "::",
+        "->",
+        ".",
+        " ",
+        "\n",
+        "template ",
+        "if",
+        "operator",
+        "1'0",
+        "1e+",
+        "\"",
+        "'",
+        "\\",
+        "\\\n",
+        "R\"x(",
+        ")x\"",
+        "/*",
+        "*/",
+        "//",
+        "\xe9",
+        "\n# 7 \"b.h\" 1 3\n",
+        "\n# 9",
+        "\n#",
+        "asm(\"",
+        "asm(\"mov.b64 {%0,%1},%2;\":\"=r\"(a),\"=r\"(b):\"d\"(c))",
+        "ld.v4.u32 ",
+        "st.u8 [%0+",
+        "bfe.u32 ",
+        "mov.u32 %0,",
+        "%0",
+        "%tid.x",
+        "%99",
+        "0f",
+        ";\":\"+l\"(a)",
     };
     for (int count = rand_r(seed) % 24; count > 0; count--)
         text_add(text, pieces[rand_r(seed) % COUNT_OF(pieces)]);

@@ -54,8 +54,11 @@ CUEMU_PTX(dynamic_smem_size, (void), cuemu_rt_dynamic_shared_size())
 
 /* ---- Ordering and ending ---- */
 
-#define CUEMU_PTX_ACTION(name, function) \
-    CUEMU_INLINE void cuemu_ptx_##name(void) { function(); }
+#define CUEMU_PTX_ACTION(name, function)                                                           \
+    CUEMU_INLINE void cuemu_ptx_##name(void)                                                       \
+    {                                                                                              \
+        function();                                                                                \
+    }
 
 CUEMU_PTX_ACTION(bar_sync, __syncthreads)
 CUEMU_PTX_ACTION(membar_cta, __threadfence_block)
@@ -79,6 +82,10 @@ CUEMU_PTX_WRAPPING(s64, 64)
 CUEMU_PTX(mul_wide_u32, (uint32_t a, uint32_t b), (uint64_t)a *b)
 CUEMU_PTX(mul_hi_u32, (uint32_t a, uint32_t b), (uint64_t)a *b >> 32)
 CUEMU_PTX(mul_hi_s32, (int32_t a, int32_t b), (uint64_t)((int64_t)a *b) >> 32)
+CUEMU_PTX(distance, (uint8_t a, uint8_t b), a > b ? a - b : b - a)
+CUEMU_PTX(vabsdiff4_u32_u32_u32_add, (uint32_t a, uint32_t b, uint32_t sum),
+          (uint32_t)(sum + cuemu_ptx_distance(a, b) + cuemu_ptx_distance(a >> 8, b >> 8) +
+                     cuemu_ptx_distance(a >> 16, b >> 16) + cuemu_ptx_distance(a >> 24, b >> 24)))
 
 /* ---- Bits ---- */
 
@@ -117,7 +124,7 @@ CUEMU_PTX(bfind_shiftamt_s64, (int64_t a), cuemu_ptx_from_top(cuemu_ptx_bfind_s6
 /* A field's start and length count only in their low eight bits. */
 CUEMU_PTX(ones, (unsigned count), count < 64 ? (1ULL << count) - 1 : ~0ULL)
 CUEMU_PTX(bfe_u64, (uint64_t a, uint8_t start, uint8_t length),
-          start < 64 ? a >> start & cuemu_ptx_ones(length) : 0)
+          start < 64 ? a >> start &cuemu_ptx_ones(length) : 0)
 CUEMU_PTX(bfe_u32, (uint32_t a, uint8_t start, uint8_t length), cuemu_ptx_bfe_u64(a, start, length))
 
 CUEMU_INLINE uint64_t cuemu_ptx_bfe_s64(int64_t a, uint8_t start, uint8_t length)
@@ -131,7 +138,8 @@ CUEMU_INLINE uint64_t cuemu_ptx_bfe_s64(int64_t a, uint8_t start, uint8_t length
 CUEMU_PTX(bfe_s32, (int32_t a, uint8_t start, uint8_t length),
           (uint32_t)cuemu_ptx_bfe_s64(a, start, length))
 
-CUEMU_INLINE uint64_t cuemu_ptx_bfi_b64(uint64_t field, uint64_t into, uint8_t start, uint8_t length)
+CUEMU_INLINE uint64_t cuemu_ptx_bfi_b64(uint64_t field, uint64_t into, uint8_t start,
+                                        uint8_t length)
 {
     if (start >= 64)
         return into;

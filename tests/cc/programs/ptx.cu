@@ -47,6 +47,7 @@ __global__ void compute()
     OP32("brev.b32", "%1"); OP32("shl.b32", "%1, %2"); OP32("shr.u32", "%1, %2");
     OP32("shr.s32", "%1, %2"); OP32("mul.hi.s32", "%1, -7"); OP32("mad.lo.u32", "%1, %2, %3");
     OP64("mul.wide.u32", "%1, %2"); OP64("sub.u64", "%4, %5"); OP64("mov.b64", "{%2, %1}");
+    OP32("vabsdiff4.u32.u32.u32.add", "%1, %2, %3");
 }
 
 __global__ void move()
