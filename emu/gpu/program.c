@@ -3,10 +3,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "cc/process.h"
 #include "cc/scratch.h"
+#include "cli/input_tape.h"
 #include "cli/message.h"
 #include "cli/target.h"
-#include "gpu/replay.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,20 +22,23 @@ struct outcome {
 };
 
 static bool run_program(const char *path, const struct setup *setup, struct process *process,
-                        struct replay *replay, struct error *error)
+                        struct input_tape *tape, struct error *error)
 {
     struct words command = {0};
-    words_addf(&command, "%s%s", strchr(path, '/') ? "" : "./", path);
+    words_add(&command, setup->options.target); /* so that both builds print the same argv[0] */
     words_add_all(&command, &setup->options.program_args);
     process->command = &command;
-    bool ok = replay ? replay_run(replay, process, error) : process_run(process, error);
+    process->program = path;
+    bool ok = (!tape || input_tape_play(tape, error)) && process_run(process, error);
+    if (tape)
+        input_tape_stop(tape);
     process->command = NULL;
     words_free(&command);
     return ok;
 }
 
 /* The executable lies in memory, so that nothing is left behind however the program ends. */
-static bool run_on_gpu(const struct setup *setup, struct process *process, struct replay *replay,
+static bool run_on_gpu(const struct setup *setup, struct process *process, struct input_tape *tape,
                        struct error *error)
 {
     const struct text *image = &setup->code.image;
@@ -43,7 +47,7 @@ static bool run_on_gpu(const struct setup *setup, struct process *process, struc
     if (!ok)
         error_set(error, "cannot unpack the GPU's program: %s", strerror(errno));
     char *path = alloc_format("/proc/self/fd/%d", file);
-    ok = ok && run_program(path, setup, process, replay, error);
+    ok = ok && run_program(path, setup, process, tape, error);
     free(path);
     if (file >= 0)
         close(file);
@@ -93,7 +97,7 @@ static bool collect_findings(const char *path, const struct options *common,
     return ok;
 }
 
-static bool run_on_emulator(const struct setup *setup, struct replay *replay,
+static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
                             struct outcome *outcome, struct error *error)
 {
     const struct options *common = &setup->options.common;
@@ -111,7 +115,7 @@ static bool run_on_emulator(const struct setup *setup, struct replay *replay,
     struct words environment = {0};
     words_addf(&environment, OPTIONS_VARIABLE "=%s", flags);
     struct process process = {.setenv = &environment, .out = &outcome->out};
-    bool ok = run_program(program, setup, &process, replay, error);
+    bool ok = run_program(program, setup, &process, tape, error);
     outcome->status = process.status;
     fwrite(text_string(&outcome->out), 1, outcome->out.length, stdout);
     fflush(stdout);
@@ -152,7 +156,7 @@ static int judge(const struct setup *setup, const struct output_rules *rules,
 }
 
 static int compare_with_gpu(const struct setup *setup, const struct output_rules *rules,
-                            struct replay *replay, const struct outcome *emulator)
+                            struct input_tape *tape, const struct outcome *emulator)
 {
     if (emulator->would_hang) {
         message_print(LEFT_OFF_GPU);
@@ -161,7 +165,7 @@ static int compare_with_gpu(const struct setup *setup, const struct output_rules
     struct error error;
     struct outcome gpu = {0};
     struct process process = {.out = &gpu.out};
-    bool ok = run_on_gpu(setup, &process, replay, &error);
+    bool ok = run_on_gpu(setup, &process, tape, &error);
     gpu.status = process.status;
     int status = ok ? judge(setup, rules, emulator, &gpu) : message_trouble("%s", error.message);
     text_free(&gpu.out);
@@ -177,12 +181,12 @@ int program_compare(const struct setup *setup, const struct output_rules *rules)
         return message_trouble("a program is compared under one schedule; choose it with --seed, "
                                "or use 'cuemu run --schedules'");
     struct error error;
-    struct replay replay = {0};
+    struct input_tape tape;
     struct outcome emulator = {0};
-    int status = run_on_emulator(setup, &replay, &emulator, &error)
-                     ? compare_with_gpu(setup, rules, &replay, &emulator)
+    int status = input_tape_open(&tape, &error) && run_on_emulator(setup, &tape, &emulator, &error)
+                     ? compare_with_gpu(setup, rules, &tape, &emulator)
                      : message_trouble("%s", error.message);
     text_free(&emulator.out);
-    text_free(&replay.seen);
+    input_tape_close(&tape);
     return status;
 }
