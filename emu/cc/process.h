@@ -12,7 +12,6 @@
 struct process {
     const struct words *command; /* its first word is looked for on PATH */
     const char *file;            /* the program to run instead of that word; or NULL */
-    const char *program;         /* what to run instead of that first word; or NULL */
     const struct words *setenv;  /* NAME=VALUE, on top of this process's environment; or NULL */
     struct text *out, *err;      /* what it prints is appended; NULL leaves the stream as ours */
     int status;                  /* once it has ended: its exit status, or 128 plus the signal */

@@ -116,7 +116,8 @@ struct job *job_prepare(const struct run_options *options, struct error *error)
     job->library = target_open_library(options, error);
     job->kernel = job->library ? library_find_kernel(job->library, options->kernel, error) : NULL;
     if (!job->kernel || !arguments_read(job, error) || !read_requests(job, error) ||
-        (options->schedule_count > 0 && !add_device_variables(job, error))) {
+        ((options->schedule_count > 0 || options->wants_variables) &&
+         !add_device_variables(job, error))) {
         job_free(job);
         return NULL;
     }

@@ -38,6 +38,7 @@ struct run_options {
     struct tolerance tolerance;
     uint64_t first_seed, schedule_count; /* of --schedules; the count is 0 without it */
     bool on_gpu;
+    bool wants_variables; /* a command sets it: the job is to hold each writable variable */
     bool verbose;
     bool wants_help; /* -h or --help was seen; then nothing else has been checked */
     /* The words that choose the code and its input, without those that choose the seed, the

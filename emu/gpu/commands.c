@@ -88,6 +88,7 @@ int compare_command(int argc, char **argv)
         help_print_options(own_table, SIZE_MAX);
         help_print_run_options();
     } else {
+        options.wants_variables = true;
         status = compare(&options, patterns.data);
     }
     run_options_free(&options);

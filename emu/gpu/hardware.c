@@ -40,7 +40,7 @@ static bool find_variable(struct placement *place, const struct gpu_code *code, 
     const struct buffer *buffer = &place->job->buffers[index];
     size_t matches, size = 0;
     const char *symbol = gpu_code_variable(code, buffer->variable->name, &matches);
-    if (matches > 1)
+    if (matches > 1 && buffer->given_bytes)
         return FAIL(error, "nvcc's code has several variables named '%s'; rename one",
                     buffer->name);
     int status = symbol ? place->driver->module_global(&place->addresses[index], &size,

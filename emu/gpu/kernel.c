@@ -265,7 +265,8 @@ int kernel_compare(const struct setup *setup, const struct output_rules *rules)
     struct launch_result result;
     if (job_launch(setup->job, session, &result) && !session->interrupted) {
         contest.results = job_results(setup->job);
-        job_report(setup->job, contest.results, session);
+        if (result.status != LAUNCH_REJECTED)
+            job_report(setup->job, contest.results, session);
         if (result.status == LAUNCH_TIMEOUT) {
             message_print(LEFT_OFF_GPU);
             session->failed = true;

@@ -56,6 +56,13 @@ static const struct passed_flag {
 /* Returns how many words it took, which is 0 for a flag of another kind. */
 static size_t pass_flag(struct recipe *recipe, const char *flag, const char *next)
 {
+    if (next && strcmp(flag, "-Xcompiler") == 0) {
+        char *list = alloc_string(next), *rest = list;
+        for (const char *word; (word = strtok_r(rest, ", ", &rest));)
+            add_response(&recipe->compiler_flags, word);
+        free(list);
+        return 2;
+    }
     for (const struct passed_flag *known = passed_flags;
          known < passed_flags + COUNT_OF(passed_flags); known++) {
         bool is_apart = strcmp(flag, known->name) == 0 || strcmp(flag, known->long_name) == 0;
@@ -71,7 +78,7 @@ static size_t pass_flag(struct recipe *recipe, const char *flag, const char *nex
 
 static bool sort_flags(struct recipe *recipe, struct error *error)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789+-=_";
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzG0123456789+-=_";
     const struct gpu_build *build = recipe->build;
     bool chooses_fmad = false;
     for (size_t i = 0, taken; i < build->flag_count; i += taken ? taken : 1) {

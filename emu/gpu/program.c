@@ -28,7 +28,7 @@ static bool run_program(const char *path, const struct setup *setup, struct proc
     words_add(&command, setup->options.target); /* so that both builds print the same argv[0] */
     words_add_all(&command, &setup->options.program_args);
     process->command = &command;
-    process->program = path;
+    process->file = path;
     bool ok = (!tape || input_tape_play(tape, error)) && process_run(process, error);
     if (tape)
         input_tape_stop(tape);

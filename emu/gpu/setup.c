@@ -7,14 +7,44 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void follow_gpu_capability(struct setup *setup)
+static bool is_flag(const char *word, const char *name)
+{
+    size_t length = strlen(name);
+    return strncmp(word, name, length) == 0 && (word[length] == '\0' || word[length] == '=');
+}
+
+/* Sorts a source target's flags into those for nvcc and the architecture that they choose, which
+ * is the highest that they name, or 0. */
+static unsigned read_compile_flags(const struct words *flags, struct words *passed)
+{
+    unsigned chosen = 0;
+    for (char **at = flags->items; at && *at; at++) {
+        const char *word = *at, *equals = strchr(word, '=');
+        bool is_for_host = is_flag(word, "-Xcompiler");
+        if (!is_for_host && !is_flag(word, "-arch") && !is_flag(word, "--gpu-architecture") &&
+            !is_flag(word, "-gencode")) {
+            words_add(passed, word);
+            continue;
+        }
+        const char *value = equals ? equals + 1 : *++at, *digits = strpbrk(value, "0123456789");
+        if (is_for_host)
+            WORDS_ADD(passed, "-Xcompiler", value);
+        else if (digits && strtoul(digits, NULL, 10) > chosen)
+            chosen = strtoul(digits, NULL, 10);
+    }
+    return chosen;
+}
+
+static void choose_capability(struct setup *setup)
 {
     struct options *common = &setup->options.common;
+    unsigned chosen = read_compile_flags(&setup->options.compile_flags, &setup->nvcc_flags);
     if (common->capability_given || !target_is_source(setup->options.target))
         return;
+    unsigned limit = chosen ? chosen : setup->driver.capability;
     size_t count;
     const struct capability *table = capability_table(&count);
-    for (size_t i = 0; i < count && table[i].number <= setup->driver.capability; i++)
+    for (size_t i = 0; i < count && table[i].number <= limit; i++)
         common->device.capability = &table[i];
     common->capability_given = common->device.capability->number != DEFAULT_CAPABILITY;
 }
@@ -30,8 +60,8 @@ static bool build_source(struct setup *setup, struct error *error)
                *kernel = setup->job ? setup->job->kernel->info->name : "";
     struct gpu_build build = {.sources = &source,
                               .source_count = 1,
-                              .flags = (const char *const *)options->compile_flags.items,
-                              .flag_count = options->compile_flags.count,
+                              .flags = (const char *const *)setup->nvcc_flags.items,
+                              .flag_count = setup->nvcc_flags.count,
                               .include_directory = include,
                               .capability = options->common.device.capability->number,
                               .is_program = !setup->job,
@@ -62,7 +92,7 @@ bool setup_prepare(struct setup *setup, const struct run_options *options, struc
         return FAIL(error, "a GPU runs every block of its grid; leave out --only-blocks");
     if (!driver_open(&setup->driver, error))
         return false;
-    follow_gpu_capability(setup);
+    choose_capability(setup);
     if (options->has_launch) {
         setup->job = job_prepare(&setup->options, error);
         if (!setup->job)
@@ -85,6 +115,7 @@ void setup_free(struct setup *setup)
     if (setup->job)
         job_free(setup->job);
     gpu_code_free(&setup->code);
+    words_free(&setup->nvcc_flags);
 }
 
 const char *setup_label(const struct setup *setup)

@@ -11,6 +11,7 @@ struct setup {
     /* The caller's, whose storage it shares. A source target without --cc gets the GPU's
      * capability, so that both sides see one __CUDA_ARCH__. */
     struct run_options options;
+    struct words nvcc_flags;
     struct driver driver;
     struct gpu_code code;
     struct job *job; /* NULL if the target's main is to run */
