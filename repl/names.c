@@ -1,0 +1,376 @@
+/* names.c - what a name means from a viewpoint. A binding remembers it for one place in the code,
+ * so that a condition pays for the search once. */
+#include "repl/viewpoint.h"
+
+#include "base/alloc.h"
+#include "repl/geometry.h"
+#include "repl/sites.h"
+#include "repl/syntax.h"
+
+#include <string.h>
+
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_LOCAL,
+    MEANS_MEMBER, /* of the object that the local `this` points to */
+    MEANS_BUILT_IN,
+    MEANS_ARGUMENT,
+    MEANS_VARIABLE,
+};
+
+enum built_in {
+    THREAD_INDEX,
+    BLOCK_INDEX,
+    BLOCK_SIZE,
+    GRID_SIZE,
+    WARP_WIDTH,
+    LANE,
+    WARP,
+    THREAD_NUMBER,
+    BLOCK_NUMBER,
+    LAUNCH_NUMBER,
+    TRUTH,
+    FALSEHOOD,
+    NULL_POINTER,
+    NULL_MACRO,
+};
+
+static const char *const built_ins[] = {
+    "threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "$lane",   "$warp",
+    "$thread",   "$block",   "$launch",  "true",    "false",    "nullptr", "NULL",
+};
+
+static struct value xyz_value(struct xyz xyz, bool is_size)
+{
+    static struct type_member members[3];
+    static struct type types[2];
+    if (!types[0].name) {
+        for (size_t i = 0; i < COUNT_OF(members); i++)
+            members[i] = (struct type_member){.name = &"x\0y\0z"[2 * i],
+                                              .type = basic_types()->uint32,
+                                              .offset = i * sizeof xyz.x};
+        for (size_t i = 0; i < COUNT_OF(types); i++)
+            types[i] = (struct type){.kind = TYPE_STRUCT,
+                                     .name = i ? "dim3" : "uint3",
+                                     .size = sizeof xyz,
+                                     .alignment = sizeof xyz.x,
+                                     .is_vector = true,
+                                     .members = members,
+                                     .member_count = COUNT_OF(members)};
+    }
+    struct value value = {.type = &types[is_size]};
+    memcpy(value.bytes, &xyz, sizeof xyz);
+    return value;
+}
+
+static struct value built_in_value(const struct viewpoint *viewpoint, enum built_in which)
+{
+    static const struct launch_config idle = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
+    const struct debugger *debugger = viewpoint->debugger;
+    const struct launch_config *config =
+        debugger->timeline.launch ? debugger_config(debugger) : &idle;
+    const struct basic_types *types = basic_types();
+    struct thread_id who = viewpoint->who;
+    switch (which) {
+    case THREAD_INDEX:
+        return xyz_value(geometry_position(who.thread, config->block), false);
+    case BLOCK_INDEX:
+        return xyz_value(geometry_position(who.block, config->grid), false);
+    case BLOCK_SIZE:
+        return xyz_value(config->block, true);
+    case GRID_SIZE:
+        return xyz_value(config->grid, true);
+    case WARP_WIDTH:
+        return value_of_integer(types->int32, WARP_SIZE);
+    case LANE:
+        return value_of_integer(types->int32, who.thread % WARP_SIZE);
+    case WARP:
+        return value_of_integer(types->int32, who.thread / WARP_SIZE);
+    case THREAD_NUMBER:
+        return value_of_integer(types->int32, who.thread);
+    case BLOCK_NUMBER:
+        return value_of_integer(types->int64, who.block);
+    case LAUNCH_NUMBER:
+        return value_of_integer(types->int64, debugger->launch_number);
+    case TRUTH:
+    case FALSEHOOD:
+        return value_of_integer(types->boolean, which == TRUTH);
+    default:
+        return value_of_integer(type_pointer_to(type_builtin("void")), 0);
+    }
+}
+
+bool names_match(const char *qualified, const char *name)
+{
+    size_t whole = strlen(qualified), part = strlen(name);
+    if (whole < part || strcmp(qualified + whole - part, name) != 0)
+        return false;
+    return whole == part || (whole >= part + 2 && qualified[whole - part - 1] == ':');
+}
+
+/* Of several instances of a template, `local` picks its own by size. */
+static bool describes(const struct cuemu_variable *variable, const char *name,
+                      const struct local *local)
+{
+    if (variable->storage == CUEMU_STORAGE_LOCAL || !names_match(variable->name, name))
+        return false;
+    if (!local || variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
+        return true;
+    return variable->line == local->line && variable->size == local->type->size;
+}
+
+static const struct cuemu_variable *find_in_unit(const struct cuemu_unit *unit, const char *name,
+                                                 const struct local *local)
+{
+    const struct cuemu_variable *found = NULL;
+    for (const struct cuemu_variable *variable = unit->variables;
+         variable < unit->variables + unit->variable_count; variable++) {
+        bool is_shared = variable->storage == CUEMU_STORAGE_SHARED ||
+                         variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED;
+        if (!is_shared && describes(variable, name, local) &&
+            (!found || strcmp(variable->name, name) == 0))
+            found = variable;
+    }
+    return found;
+}
+
+static const struct cuemu_variable *find_variable(const struct debugger *debugger, const char *name,
+                                                  const struct local *local)
+{
+    const struct cuemu_variable *found = NULL;
+    if (debugger->timeline.launch) {
+        const struct kernel *kernel = debugger_config(debugger)->kernel;
+        for (uint32_t i = 0; i < kernel->info->shared_count; i++)
+            if (describes(kernel->info->shared[i], name, local))
+                return kernel->info->shared[i];
+        found = find_in_unit(kernel->unit, name, local);
+    }
+    size_t count;
+    const struct module *const *modules = debugger_modules(debugger, &count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t unit = 0; !found && unit < modules[i]->unit_count; unit++)
+            found = find_in_unit(modules[i]->units[unit], name, local);
+    return found;
+}
+
+struct value names_variable_value(const struct viewpoint *viewpoint,
+                                  const struct cuemu_variable *variable, const struct type *type)
+{
+    if (variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED && type->kind == TYPE_ARRAY &&
+        type->target->size)
+        type = type_array_of(type->target, debugger_config(viewpoint->debugger)->shared_bytes /
+                                               type->target->size);
+    return value_at(type, variable->address);
+}
+
+static bool read_word(void *context, uint64_t address, uint64_t *word)
+{
+    const struct environment *environment = context;
+    bool written[sizeof *word];
+    return environment->read(environment->context, address, word, written, sizeof *word, NULL);
+}
+
+/* Its slot holds whatever was on the stack, which would pass for a value. */
+static bool is_ahead(const struct frame *frame, const struct local *local)
+{
+    if (local->is_parameter || local->is_hidden)
+        return false;
+    return local->line > frame->place.line ||
+           (local->line == frame->place.line && frame->site && sites_opens_line(frame->site));
+}
+
+bool names_local_value(struct viewpoint *viewpoint, const struct local *local, struct value *value,
+                       struct error *error)
+{
+    uint64_t address;
+    if (local->kind == LOCAL_CONSTANT) {
+        *value = value_of_integer(local->type, local->constant);
+        return true;
+    }
+    if (local->kind == LOCAL_ON_STACK &&
+        frame_locate(viewpoint->frame, local, read_word, &viewpoint->environment, &address)) {
+        *value = value_at(local->type, address);
+        value->never_written = is_ahead(viewpoint->frame, local);
+        return true;
+    }
+    const struct cuemu_variable *variable = find_variable(viewpoint->debugger, local->name, local);
+    if (variable) {
+        *value = names_variable_value(viewpoint, variable, local->type);
+        return true;
+    }
+    if (viewpoint->debugger->timeline.has_lines)
+        return FAIL(error, "'%s' has no storage, since the kernel never uses it", local->name);
+    return FAIL(error, "'%s' has been optimized out; `cuemu cc` without -O keeps every variable",
+                local->name);
+}
+
+bool names_argument_value(const struct viewpoint *viewpoint, unsigned index, struct value *value,
+                          struct error *error)
+{
+    const struct launch_config *config = debugger_config(viewpoint->debugger);
+    const struct type *type = type_of_parameter(config->kernel, index);
+    if (!type)
+        return FAIL(error, "the kernel has no debug information; build it with -g");
+    *value = (struct value){.type = type, .home = VALUE_HELD, .held = config->args[index]};
+    return true;
+}
+
+static const struct local *find_local(const struct viewpoint *viewpoint, const char *name)
+{
+    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const struct local *found = NULL;
+    for (size_t i = 0; scope && i < scope->local_count; i++) {
+        const struct local *local = &scope->locals[i];
+        /* One that is declared further down does not hide an outer one yet. */
+        if (strcmp(local->name, name) == 0 &&
+            (!found || found->line > viewpoint->frame->place.line))
+            found = local;
+    }
+    return found;
+}
+
+static const struct cuemu_parameter *find_argument(const struct viewpoint *viewpoint,
+                                                   const char *name)
+{
+    if (!viewpoint->debugger->timeline.launch)
+        return NULL;
+    const struct cuemu_kernel *kernel = debugger_config(viewpoint->debugger)->kernel->info;
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        if (kernel->parameters[i].name && strcmp(kernel->parameters[i].name, name) == 0)
+            return &kernel->parameters[i];
+    return NULL;
+}
+
+/* An address in the compilation unit whose types and constants are in sight; 0 if there is none. */
+static uintptr_t unit_pc(const struct viewpoint *viewpoint)
+{
+    const struct debugger *debugger = viewpoint->debugger;
+    if (viewpoint->frame && viewpoint->frame->scope)
+        return viewpoint->frame->scope->pc;
+    if (debugger->timeline.launch)
+        return (uintptr_t)debugger_config(debugger)->kernel->info->entry;
+    size_t count;
+    const struct module *const *modules = debugger_modules(debugger, &count);
+    return count && modules[0]->kernel_count ? (uintptr_t)modules[0]->kernels[0].info->entry : 0;
+}
+
+static bool bind_to(struct binding *binding, enum meaning kind, const void *meaning)
+{
+    binding->kind = meaning ? (int)kind : MEANS_NOTHING;
+    binding->meaning = meaning;
+    return meaning != NULL;
+}
+
+static const char *const *find_built_in(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(built_ins); i++)
+        if (strcmp(built_ins[i], name) == 0)
+            return &built_ins[i];
+    return NULL;
+}
+
+static const struct local *find_object_with(const struct viewpoint *viewpoint, const char *name)
+{
+    const struct local *object = find_local(viewpoint, "this");
+    struct type_member member;
+    return object && object->type->kind == TYPE_POINTER &&
+                   type_find_member(object->type->target, name, &member)
+               ? object
+               : NULL;
+}
+
+/* The kernel's arguments stay in sight in the functions that it calls, behind every other name. */
+static bool bind(const struct viewpoint *viewpoint, const char *name, struct binding *binding)
+{
+    const struct local *local = find_local(viewpoint, name);
+    const struct cuemu_parameter *argument = find_argument(viewpoint, name);
+    if (local && local->kind != LOCAL_ON_STACK && local->is_parameter && argument &&
+        viewpoint->frame == &viewpoint->frames.items[viewpoint->frames.count - 1])
+        local = NULL;
+    return bind_to(binding, MEANS_LOCAL, local) ||
+           bind_to(binding, MEANS_MEMBER, find_object_with(viewpoint, name)) ||
+           bind_to(binding, MEANS_BUILT_IN, find_built_in(name)) ||
+           bind_to(binding, MEANS_ARGUMENT, viewpoint->frames.count < 2 ? argument : NULL) ||
+           bind_to(binding, MEANS_VARIABLE, find_variable(viewpoint->debugger, name, NULL)) ||
+           bind_to(binding, MEANS_ARGUMENT, argument) ||
+           (name[0] != '$' && unit_pc(viewpoint) &&
+            bind_to(binding, MEANS_LOCAL, scopes_find_constant(unit_pc(viewpoint), name)));
+}
+
+static bool explain_unknown(const struct viewpoint *viewpoint, const char *name,
+                            struct error *error)
+{
+    const struct debugger *debugger = viewpoint->debugger;
+    const char *why = "";
+    if (!debugger->has_started)
+        why = "; nothing is running yet, so there are no locals";
+    else if (!debugger->timeline.launch)
+        why = "; the variables of host code are gdb's job";
+    else if (!viewpoint->frame)
+        why = "; a thread has locals only between its start and its exit";
+    return FAIL(error, "no symbol \"%s\" in current context%s", name, why);
+}
+
+static bool member_value(struct viewpoint *viewpoint, const struct local *object, const char *name,
+                         struct value *value, struct error *error)
+{
+    if (!names_local_value(viewpoint, object, value, error) ||
+        !value_load(value, &viewpoint->environment, error))
+        return false;
+    uint64_t address;
+    memcpy(&address, value->bytes, sizeof address);
+    *value = value_at(object->type->target, address);
+    return value_member(value, name, error);
+}
+
+bool names_lookup(void *context, const char *name, struct binding *binding, struct value *value,
+                  struct error *error)
+{
+    struct viewpoint *viewpoint = context;
+    const struct debugger *debugger = viewpoint->debugger;
+    const struct kernel *kernel =
+        debugger->timeline.launch ? debugger_config(debugger)->kernel : NULL;
+    const void *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    if (!binding->kind || binding->scope != scope || binding->kernel != kernel) {
+        *binding = (struct binding){.scope = scope, .kernel = kernel};
+        bind(viewpoint, name, binding);
+    }
+    switch ((enum meaning)binding->kind) {
+    case MEANS_LOCAL:
+        return names_local_value(viewpoint, binding->meaning, value, error);
+    case MEANS_MEMBER:
+        return member_value(viewpoint, binding->meaning, name, value, error);
+    case MEANS_BUILT_IN:
+        *value = built_in_value(viewpoint, (const char *const *)binding->meaning - built_ins);
+        return true;
+    case MEANS_ARGUMENT:
+        return kernel && names_argument_value(viewpoint,
+                                              (const struct cuemu_parameter *)binding->meaning -
+                                                  kernel->info->parameters,
+                                              value, error);
+    case MEANS_VARIABLE:
+        *value =
+            names_variable_value(viewpoint, binding->meaning, type_of_variable(binding->meaning));
+        return true;
+    default:
+        return name[0] == '$' ? history_find(&debugger->history, name, value, error)
+                              : explain_unknown(viewpoint, name, error);
+    }
+}
+
+const struct type *names_find_type(void *context, const char *name)
+{
+    const struct viewpoint *viewpoint = context;
+    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    static struct map known;
+    uintptr_t pc = unit_pc(viewpoint);
+    uint64_t key = hash_string(hash_number(pc, (uintptr_t)scope), name);
+    const struct type *type = map_get(&known, key);
+    if (type)
+        return type;
+    type = scope ? scope_find_type(scope, name) : NULL;
+    if (!type)
+        type = pc ? type_find(pc, name) : type_builtin(name);
+    map_put(&known, key, (void *)type);
+    return type;
+}

@@ -1,0 +1,91 @@
+/* timeline.h - a launch as a numbered sequence of events, in which one can move both ways.
+ *
+ * Going back is running again from the start. What the user did to the launch on the way, storing
+ * to memory or letting one thread move alone, is logged and done again at the same event.
+ */
+#ifndef CUEMU_REPL_TIMELINE_H
+#define CUEMU_REPL_TIMELINE_H
+
+#include "core/inspect.h"
+
+#define TIMELINE_NO_LIMIT UINT64_MAX
+
+struct thread_id {
+    uint64_t block;
+    unsigned thread;
+};
+
+enum event_kind {
+    EVENT_BEGIN, /* no thread has run */
+    EVENT_START,
+    EVENT_LINE,
+    EVENT_ACCESS,
+    EVENT_BARRIER,
+    EVENT_FINDING,
+    EVENT_EXIT,
+    EVENT_BLOCKED,   /* the thread that moves alone can go no further */
+    EVENT_INTERRUPT, /* between two events, so it has the number of the one before */
+    EVENT_END,
+};
+
+struct event {
+    uint64_t number;
+    enum event_kind kind;
+    struct thread_id who;
+    const struct cuemu_site *site; /* of a line, an access or a barrier */
+    /* A step may end here: a line, or an access or a barrier in code without line calls. */
+    bool is_step;
+    bool begins_line;  /* a step that is not the rest of a line which the thread had begun */
+    bool opens_thread; /* its first line, or its start in code without line calls */
+    bool opens_launch; /* the first event that opens a thread */
+    bool ends_barrier; /* the last thread has arrived */
+    struct access_event access;
+    const struct finding *finding; /* valid until the launch moves */
+};
+
+/* Runs on a device thread's stack for every event, so it must be quick and shallow. */
+typedef bool event_filter(void *context, const struct event *event);
+
+struct timeline {
+    struct launch *launch;
+    struct event now;
+    bool has_lines;
+    struct timeline_state *state;
+};
+
+/* Set by a signal handler to end the current move early. The caller clears it. */
+extern volatile sig_atomic_t timeline_interrupted;
+
+void timeline_open(struct timeline *timeline, struct launch *launch);
+void timeline_close(struct timeline *timeline);
+
+/* Moves to the next event that the filter wants (it may be NULL), and at most to `limit`. It also
+ * stops at the end, at an interrupt, and where a thread that moves alone is blocked. */
+void timeline_advance(struct timeline *timeline, event_filter *filter, void *context,
+                      uint64_t limit);
+
+/* Moves to that event, earlier or later. Ctrl-C does not stop it. */
+void timeline_seek(struct timeline *timeline, uint64_t number);
+
+/* Goes to the beginning, and forgets what the user did. */
+void timeline_restart(struct timeline *timeline);
+
+/* Stores to memory as that thread sees it, now and whenever this event is reached again. */
+bool timeline_poke(struct timeline *timeline, struct thread_id who, uint64_t address,
+                   const void *bytes, size_t size, struct error *error);
+
+/* From here on only that thread moves; NULL for the seeded schedule. */
+void timeline_run_only(struct timeline *timeline, const struct thread_id *who);
+
+/* Differs once the user has changed what leads up to that event. */
+uint64_t timeline_past(const struct timeline *timeline, uint64_t number);
+
+/* NULL unless its block is resident. */
+struct thread *timeline_thread(const struct timeline *timeline, struct thread_id who);
+
+static inline bool same_thread(struct thread_id a, struct thread_id b)
+{
+    return a.block == b.block && a.thread == b.thread;
+}
+
+#endif
