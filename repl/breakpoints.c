@@ -1,7 +1,7 @@
 #include "repl/breakpoints.h"
 
 #include "base/alloc.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 #include "repl/sites.h"
 #include "repl/viewpoint.h"
 
@@ -66,6 +66,9 @@ static bool is_at_site(const struct breakpoint *breakpoint, const struct cuemu_s
         return (site->flags & CUEMU_SITE_ENTRY) &&
                sites_function_matches(site->function, breakpoint->place.function);
     if (breakpoint->kind != BREAK_LINE || site->line != breakpoint->place.line || !site->file)
+        return false;
+    /* As in gdb, a `for` line and a statement of several lines stop once, where they begin. */
+    if ((site->flags & CUEMU_SITE_LINE) && !sites_opens_line(site))
         return false;
     return strcmp(site->file, breakpoint->place.file) == 0 ||
            (strcmp(base_name(site->file), base_name(breakpoint->place.file)) == 0 &&

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/words.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 
 #include <ctype.h>
 #include <stdlib.h>

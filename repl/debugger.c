@@ -2,7 +2,7 @@
 
 #include "cudart/program.h"
 #include "repl/commands.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 #include "repl/watch.h"
 
 #include <stdlib.h>
@@ -59,10 +59,11 @@ void debugger_prompt(struct debugger *debugger)
     debugger->leaves_prompt = false;
     while (!debugger->leaves_prompt && !debugger->quits) {
         enum line_origin origin;
+        clear_interrupt(debugger);
         fflush(stdout);
-        clear_interrupt(debugger);
         char *line = input_read(debugger, &origin);
-        clear_interrupt(debugger);
+        if (origin != LINE_QUEUED)
+            clear_interrupt(debugger);
         debugger->quits = !line;
         if (line && origin != LINE_TYPED && debugger->settings.echo)
             say(*line ? PROMPT "%s\n" : "(cuemu)%s\n", line);

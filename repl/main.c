@@ -61,22 +61,15 @@ static int debug_kernel(const struct run_options *options, const char *commands)
     struct job *job = job_prepare(options, &error);
     struct session *session = job ? session_start(&options->common, &error) : NULL;
     if (!session) {
-        if (job)
-            job_free(job);
+        job_free(job);
         return message_trouble("%s", error.message);
     }
     struct debugger *debugger = alloc_zeroed(1, sizeof *debugger);
-    struct launch_result result;
     debugger_init(debugger);
     debugger->module = job->library->module;
     input_push(&debugger->input, commands);
     debugger_attach(debugger, session);
-    if (job_launch(job, session, &result) && result.status != LAUNCH_INTERRUPTED &&
-        result.status != LAUNCH_REJECTED) {
-        struct array *results = job_results(job);
-        job_report(job, results, session);
-        free(results);
-    }
+    job_run(job, session);
     /* To quit early is no failure. */
     session->interrupted = false;
     int status = session_finish(session, 0);

@@ -113,7 +113,7 @@ static void paint_cell(struct text *out, const struct drawing *drawing, unsigned
 static void draw_row(const struct drawing *drawing, const char *label, unsigned first,
                      unsigned count)
 {
-    bool colour = output_has_colour();
+    bool colour = reply_has_colour();
     struct text out = {0};
     text_add(&out, label);
     for (unsigned i = first; i < first + count; i++) {
@@ -135,7 +135,7 @@ static int digits(unsigned number)
 /* A power of two, so that rows line up with warps. */
 static unsigned cells_per_row(const struct drawing *drawing, int label_width)
 {
-    unsigned room = ((int)output_columns() > label_width ? output_columns() - label_width : 0) /
+    unsigned room = ((int)reply_columns() > label_width ? reply_columns() - label_width : 0) /
                     (drawing->width + 1);
     unsigned count = WARP_SIZE;
     if (drawing->size.x <= room && drawing->size.y > 1)

@@ -69,8 +69,7 @@ static bool has_local(const struct scope *scope, size_t first, const char *name)
 static void add_children(struct scope *scope, Dwarf_Die *block, Dwarf_Addr address, size_t first)
 {
     Dwarf_Die die;
-    FOR_EACH_CHILD(die, block)
-    {
+    FOR_EACH_CHILD (die, block) {
         int tag = dwarf_tag(&die), line = 0;
         const char *name = dwarf_diename(&die);
         if (tag == DW_TAG_GNU_formal_parameter_pack)
@@ -163,8 +162,7 @@ const struct scope *scopes_at(uintptr_t pc, size_t *count)
 static const struct type *find_type_in(Dwarf_Die *block, const char *name)
 {
     Dwarf_Die die;
-    FOR_EACH_CHILD(die, block)
-    {
+    FOR_EACH_CHILD (die, block) {
         int tag = dwarf_tag(&die);
         const char *own = dwarf_diename(&die);
         bool named = own && strcmp(own, name) == 0;
@@ -194,8 +192,7 @@ const struct type *scope_find_type(const struct scope *scope, const char *name)
 static bool find_constant_in(Dwarf_Die *parent, const char *name, struct local *local)
 {
     Dwarf_Die die;
-    FOR_EACH_CHILD(die, parent)
-    {
+    FOR_EACH_CHILD (die, parent) {
         int tag = dwarf_tag(&die);
         const char *own = dwarf_diename(&die);
         size_t length = own ? strlen(own) : 0;

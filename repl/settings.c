@@ -1,7 +1,7 @@
 /* settings.c - `set` and `show`. */
 #include "repl/commands.h"
 
-#include "repl/output.h"
+#include "repl/reply.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "repl/stop.h"
 
+#include "cudart/output.h"
 #include "repl/geometry.h"
 #include "repl/watch.h"
 
@@ -190,6 +191,8 @@ void stop_report(struct debugger *debugger, enum outcome outcome, struct positio
                                     ? &debugger->write.event
                                     : &debugger->timeline.now;
     struct thread_id was = debugger->focus;
+    if (debugger_has_program(debugger))
+        output_flush();
     advise_rebuild(debugger);
     if (outcome == OUTCOME_END) {
         report_end(debugger);

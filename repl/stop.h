@@ -3,7 +3,7 @@
 #define CUEMU_REPL_STOP_H
 
 #include "repl/motion.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 #include "repl/viewpoint.h"
 
 /* Reports the outcome of a move. `from` is where the focused thread was: a frame's heading is shown

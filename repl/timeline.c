@@ -17,12 +17,10 @@ struct action {
     size_t size;
 };
 
-enum { RECENT_LINES = 16 };
-
 struct track {
     struct thread_id who;
     bool is_open;
-    const struct cuemu_site *recent[RECENT_LINES]; /* the latest step on a line, by its number */
+    const struct cuemu_site *last_step;
 };
 
 struct timeline_state {
@@ -68,14 +66,12 @@ static struct track *track_of(struct timeline_state *state, const struct thread 
     return track;
 }
 
-/* Order rises along every path, so a later site of the same line goes on with it, while the same
- * or an earlier one means that the thread has come round again. */
-static bool begins_line(struct track *track, const struct cuemu_site *site)
+/* In code without line calls, the accesses that follow each other on a line are one visit to it. */
+static bool begins_line(struct track *track, enum event_kind kind, const struct cuemu_site *site)
 {
-    const struct cuemu_site **slot = &track->recent[site->line % RECENT_LINES], *last = *slot;
-    *slot = site;
-    return !last || last->line != site->line || last->function != site->function ||
-           site->order <= last->order;
+    const struct cuemu_site *last = track->last_step;
+    track->last_step = site;
+    return kind == EVENT_LINE || !last || last->line != site->line || site->order <= last->order;
 }
 
 static bool announce(struct timeline *timeline, enum event_kind kind, const struct thread *thread,
@@ -96,7 +92,7 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     event->site = site;
     event->is_step =
         site && !(site->flags & CUEMU_SITE_SYSTEM) && (kind == EVENT_LINE || !timeline->has_lines);
-    event->begins_line = event->is_step && begins_line(track, site);
+    event->begins_line = event->is_step && begins_line(track, kind, site);
     event->opens_thread =
         !track->is_open && (timeline->has_lines ? event->is_step : kind == EVENT_START);
     event->opens_launch = event->opens_thread && !state->is_open;

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "memory/memory.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 #include "repl/viewpoint.h"
 
 #include <inttypes.h>

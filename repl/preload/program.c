@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "repl/commands.h"
 #include "repl/handover.h"
-#include "repl/output.h"
+#include "repl/reply.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,10 +89,10 @@ static void on_started(void *context, struct session *session, struct device *de
     (void)device;
     debugger_attach(debugger, session);
     input_push(&debugger->input, origin.commands);
-    output_set_quiet(true);
+    reply_set_quiet(true);
     for (char *rest = origin.setup, *line; (line = strsep(&rest, "\n"));)
         command_execute(debugger, line, false);
-    output_set_quiet(false);
+    reply_set_quiet(false);
     if (!debugger->has_started)
         prompt_in_host_code(debugger);
 }

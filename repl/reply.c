@@ -1,4 +1,4 @@
-#include "repl/output.h"
+#include "repl/reply.h"
 
 #include "base/alloc.h"
 #include "base/file.h"
@@ -15,17 +15,17 @@ enum { DEFAULT_COLUMNS = 100 };
 
 static bool is_quiet;
 
-void output_set_quiet(bool quiet)
+void reply_set_quiet(bool quiet)
 {
     is_quiet = quiet;
 }
 
-bool output_has_colour(void)
+bool reply_has_colour(void)
 {
     return render_wants_colour(stdout);
 }
 
-unsigned output_columns(void)
+unsigned reply_columns(void)
 {
     struct winsize size;
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
@@ -60,7 +60,7 @@ void say_error(const struct error *error)
 void say_finding(const struct finding *finding)
 {
     struct text text = {0};
-    render_finding(&text, finding, output_has_colour());
+    render_finding(&text, finding, reply_has_colour());
     fputs(text_string(&text), stdout);
     text_free(&text);
 }

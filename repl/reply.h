@@ -1,7 +1,7 @@
-/* output.h - the debugger's replies, on standard output. Nothing in them can send an escape to the
+/* reply.h - the debugger's replies, on standard output. Nothing in them can send an escape to the
  * terminal. */
-#ifndef CUEMU_REPL_OUTPUT_H
-#define CUEMU_REPL_OUTPUT_H
+#ifndef CUEMU_REPL_REPLY_H
+#define CUEMU_REPL_REPLY_H
 
 #include "base/error.h"
 #include "report/finding.h"
@@ -18,9 +18,9 @@ void say_finding(const struct finding *finding);
 unsigned say_source(struct place place, unsigned first, unsigned last, struct error *error);
 
 /* While quiet, replies are dropped and errors are not. */
-void output_set_quiet(bool quiet);
-bool output_has_colour(void);
-unsigned output_columns(void);
+void reply_set_quiet(bool quiet);
+bool reply_has_colour(void);
+unsigned reply_columns(void);
 
 /* Text that lasts as long as the expression which asked for it: `name_xyz(xyz).text`. */
 struct label {
