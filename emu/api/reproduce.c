@@ -55,7 +55,7 @@ static void add_pointer(struct recipe *recipe, struct text *out, const char *nam
     const uint64_t offset = address - buffer->base;
     const char *const first_name = map_get(&recipe->names, buffer->base);
     if (first_name) {
-        text_addf(out, offset ? "&%s+%" PRIu64 : "&%s", first_name, offset / element);
+        text_addf(out, offset ? "&%s+%" PRIu64 "B" : "&%s", first_name, offset);
         return;
     }
     if (offset == 0)

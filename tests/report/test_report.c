@@ -1,0 +1,265 @@
+#include "support/support.h"
+
+#include "base/alloc.h"
+#include "report/export.h"
+#include "report/render.h"
+#include "report/suppress.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct place place_in(const char *file, const char *source, unsigned line, unsigned first,
+                             unsigned last)
+{
+    scratch_file(file, source);
+    return (struct place){intern(file), intern(scratch_path(".")), intern("put"), line, first,
+                          last};
+}
+
+static struct finding *sample(void)
+{
+    static const char source[] =
+        "// one\n\ttile[i] = in[i];\n    put(i);\n  scale<<<1, n, n>>>();\n";
+    struct finding *const finding =
+        finding_new(FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, place_in("my scale.cu", source, 2, 2, 8),
+                    "%d-byte write past the end of 'tile'", 4);
+    finding->label = alloc_string("tile[22] occupies bytes 88..91");
+    finding->hardware = alloc_string("a real GPU goes on");
+    finding->hint = alloc_string("this counts bytes.\nPass {352}.");
+    finding->kernel = intern("scale<8, 32>");
+    finding->launch = 2;
+    finding->has_thread = true;
+    finding->thread.x = 22;
+    finding->count = 66;
+    finding->space = CUEMU_SPACE_SHARED;
+    finding->access = ACCESS_WRITE;
+    finding->size = 4;
+    for (int i = 0; i < 2; i++)
+        *APPEND(finding->callers, finding->caller_count) = place_in("my scale.cu", source, 3, 0, 0);
+    finding_relate(finding, "launch", place_in("my scale.cu", source, 4, 17, 17),
+                   "it has 88 bytes");
+    finding_note(finding, "enough for 22 floats");
+    return finding;
+}
+
+/* Frees the finding. */
+static const char *rendered(struct finding *finding, bool colour)
+{
+    struct text text = {0};
+    render_finding(&text, finding, colour);
+    const char *const kept = formatted("%s", text.data);
+    text_free(&text);
+    finding_free(finding);
+    return kept;
+}
+
+static json_t *parsed(char *document)
+{
+    json_t *const value = json_loads(document, 0, NULL);
+    free(document);
+    assert_non_null(value);
+    return value;
+}
+
+static void a_report_has_every_part(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        rendered(sample(), false),
+        "error[out-of-bounds]: 4-byte write past the end of 'tile'\n"
+        "  my scale.cu:2 in put, kernel scale<8, 32>, launch 2, block (0,0,0), thread (22,0,0)\n"
+        "    2 | tile[i] = in[i];\n"
+        "      | ^^^^^^^ tile[22] occupies bytes 88..91\n"
+        "  called from my scale.cu:3 in put (2 times)\n"
+        "note: it has 88 bytes\n"
+        "  my scale.cu:4\n"
+        "    4 | scale<<<1, n, n>>>();\n"
+        "      |               ^\n"
+        "note: enough for 22 floats\n"
+        "note: 66 threads do this; the first is shown\n"
+        "hardware: a real GPU goes on\n"
+        "help: this counts bytes.\n"
+        "      Pass {352}.\n");
+    assert_contains(rendered(sample(), true), "\033[1;31merror[out-of-bounds]");
+}
+
+static void users_text_sends_no_escapes(void **state)
+{
+    (void)state;
+    const struct place place =
+        place_in("e\033.c", "\xef\xbb\xbf/*\033[2J \xe9 \xc2\x9b é*/ x = 1;\r\n", 1, 18, 18);
+    assert_string_equal(
+        rendered(finding_new(FINDING_ASSERT, SEVERITY_WARNING, place, "a\rb\nerror[race]"), false),
+        "warning[assert]: a\\x0db\n"
+        "  error[race]\n"
+        "  e\\x1b.c:1 in put\n"
+        "    1 | /*\\x1b[2J \\xe9 \\xc2\\x9b é*/ x = 1;\n"
+        "      |                             ^\n");
+}
+
+static void a_long_line_is_cut_around_its_marks(void **state)
+{
+    (void)state;
+    const struct place place =
+        place_in("long.c", formatted("a%*sbad%*sz\n", 999, "", 999, ""), 1, 1001, 1003);
+    const char *const report =
+        rendered(finding_new(FINDING_NAN, SEVERITY_WARNING, place, "m"), false);
+    assert_contains(report, formatted("| ...%*sbad", 40, ""));
+    assert_contains(report, formatted("| %*s^^^\n", 43, ""));
+    assert_in_range(strlen(report), 1, 400);
+}
+
+static void the_label_survives_a_missing_source(void **state)
+{
+    (void)state;
+    struct finding *const finding =
+        finding_new(FINDING_RACE, SEVERITY_ERROR, (struct place){.file = "gone.c", .line = 7}, "m");
+    finding->label = alloc_string("label");
+    assert_string_equal(rendered(finding, false), "error[race]: m\n  gone.c:7\n  label\n");
+}
+
+static void json_has_the_documented_fields(void **state)
+{
+    (void)state;
+    struct finding *const finding = sample();
+    finding_note(finding, "\"\033\xff");
+    json_t *const document = parsed(
+        export_json(&(struct report){.findings = (const struct finding *[]){finding}, .count = 1}));
+    const char *kind, *severity, *file, *space, *role, *note, *other_note;
+    int version, line, x, y, z, count, size, related_line;
+    assert_int_equal(json_unpack(document, "{si s[{ss ss ss si s[iii] si ss si s[{ss si}] s[ss]}]}",
+                                 "version", &version, "findings", "kind", &kind, "severity",
+                                 &severity, "file", &file, "line", &line, "thread", &x, &y, &z,
+                                 "count", &count, "space", &space, "size", &size, "related", "role",
+                                 &role, "line", &related_line, "notes", &other_note, &note),
+                     0);
+    assert_string_equal(formatted("%d %s %s %s:%d %d,%d,%d %d %s %d %s:%d", version, kind, severity,
+                                  file, line, x, y, z, count, space, size, role, related_line),
+                        "1 out-of-bounds error my scale.cu:2 22,0,0 66 shared 4 launch:4");
+    assert_string_equal(note, "\"\033\xef\xbf\xbd");
+    json_decref(document);
+    finding_free(finding);
+}
+
+static void sarif_has_rules_places_and_suppressions(void **state)
+{
+    (void)state;
+    struct finding *const finding = sample();
+    struct finding *const hidden = finding_new(FINDING_RACE, SEVERITY_WARNING,
+                                               (struct place){.file = "Makefile", .line = 1}, "m");
+    json_t *const document =
+        parsed(export_sarif(&(struct report){.findings = (const struct finding *[]){finding},
+                                             .count = 1,
+                                             .suppressed = (const struct finding *[]){hidden},
+                                             .suppressed_count = 1}));
+    json_t *rules, *first, *second;
+    assert_int_equal(json_unpack(document, "{s[{s{s{so}} s[oo!]}]}", "runs", "tool", "driver",
+                                 "rules", &rules, "results", &first, &second),
+                     0);
+    const char *uri, *text, *base, *how, *rule;
+    int end_column, index;
+    assert_int_equal(json_unpack(first, "{s{ss} s[{s{s{ss} s{si}}}]}", "message", "text", &text,
+                                 "locations", "physicalLocation", "artifactLocation", "uri", &uri,
+                                 "region", "endColumn", &end_column),
+                     0);
+    assert_contains(uri, "file:///");
+    assert_contains(uri, "/my%20scale.cu");
+    assert_contains(text, "Pass {{352}}.");
+    assert_int_equal(end_column, 9);
+    assert_int_equal(json_unpack(second, "{si s[{ss}] s[{s{s{ss ss}}}]}", "ruleIndex", &index,
+                                 "suppressions", "kind", &how, "locations", "physicalLocation",
+                                 "artifactLocation", "uri", &uri, "uriBaseId", &base),
+                     0);
+    assert_int_equal(json_unpack(json_array_get(rules, (size_t)index), "{ss}", "id", &rule), 0);
+    assert_string_equal(formatted("%s %s %s %s", rule, how, uri, base),
+                        "race external Makefile SRCROOT");
+    json_decref(document);
+    finding_free(finding);
+    finding_free(hidden);
+}
+
+static bool hides(const char *rules)
+{
+    struct suppressions suppressions = {0};
+    assert_true(suppressions_load(&suppressions, scratch_file("rules", rules), NULL));
+    struct finding *const finding = sample();
+    const bool hidden = suppressions_match(&suppressions, finding);
+    finding_free(finding);
+    suppressions_free(&suppressions);
+    return hidden;
+}
+
+static void a_rule_hides_only_what_all_its_fields_match(void **state)
+{
+    (void)state;
+    assert_true(hides("\xef\xbb\xbf# known\r\n\r\nkind=race\r\nkind=out-of-bounds # why\r\n"));
+    assert_true(hides("kernel=scale"));
+    assert_true(hides("kernel='scale<8, *>' function=put"));
+    assert_true(hides("file=\"my scale.cu\""));
+    assert_true(hides("file=cuemu-test-*/*.cu"));
+    assert_false(hides(""));
+    assert_false(hides("kind=race kernel=scale"));
+    assert_false(hides("kernel=scal"));
+    assert_false(hides("file=scale.cu"));
+    assert_false(hides("function=get"));
+}
+
+static void a_bad_rule_is_refused_with_its_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"kind=race\nkind=raec", "rules:2: there is no kind 'raec'"},
+        {"race", "rules:1: 'race' is none of"},
+        {"file=", "lacks a pattern"},
+        {"file=a file=b", "comes twice"},
+        {"file='a", "quote is not closed"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct suppressions suppressions = {0};
+        struct error error;
+        assert_false(suppressions_load(&suppressions, scratch_file("rules", cases[i][0]), &error));
+        assert_contains(error.message, cases[i][1]);
+        assert_int_equal(suppressions.count, 0);
+        suppressions_free(&suppressions);
+    }
+}
+
+static struct finding *add(struct finding_list *list, enum severity severity, unsigned line)
+{
+    return finding_list_add(list, finding_new(FINDING_RACE, severity,
+                                              (struct place){.file = "a.c", .line = line}, "m"));
+}
+
+static void repeats_fold_but_an_error_is_never_lost(void **state)
+{
+    (void)state;
+    struct finding_list list = {0};
+    const struct finding *const warning = add(&list, SEVERITY_WARNING, 1);
+    assert_ptr_equal(add(&list, SEVERITY_WARNING, 1), warning);
+    assert_int_equal(warning->count, 2);
+    assert_ptr_not_equal(add(&list, SEVERITY_ERROR, 1), warning);
+    finding_list_clear(&list);
+    for (unsigned line = 1; line <= FINDINGS_KEPT + 5; line++)
+        add(&list, SEVERITY_WARNING, line);
+    assert_int_equal(list.dropped, 5);
+    assert_non_null(add(&list, SEVERITY_ERROR, 9000));
+    assert_null(add(&list, SEVERITY_ERROR, 9001));
+    finding_list_clear(&list);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_report_has_every_part),
+        cmocka_unit_test(users_text_sends_no_escapes),
+        cmocka_unit_test(a_long_line_is_cut_around_its_marks),
+        cmocka_unit_test(the_label_survives_a_missing_source),
+        cmocka_unit_test(json_has_the_documented_fields),
+        cmocka_unit_test(sarif_has_rules_places_and_suppressions),
+        cmocka_unit_test(a_rule_hides_only_what_all_its_fields_match),
+        cmocka_unit_test(a_bad_rule_is_refused_with_its_line),
+        cmocka_unit_test(repeats_fold_but_an_error_is_never_lost),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
