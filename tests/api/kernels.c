@@ -43,8 +43,8 @@ __global__ void misbehave(int how, int *out)
         assert(!out);
     if (how == 2)
         *out = deeper(0);
-    while (how == 3)
+    while (how == 3) /* NOLINT(bugprone-infinite-loop) */
         ;
-    if (how == 4)
+    if (how == 4) /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero) */
         printf("thread %u: %d\n", threadIdx.x, 1 / (how - 4));
 }
