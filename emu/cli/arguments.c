@@ -6,8 +6,8 @@
 #include "cli/type_layout.h"
 #include "cli/value.h"
 #include "report/render.h"
+#include "session/describe.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -20,26 +20,6 @@ struct arguments {
     struct settings defaults;
     char *source_folder;
 };
-
-const char *job_defaults(const struct library *library, const struct kernel *kernel)
-{
-    const char *name = kernel->info->name;
-    size_t end = strcspn(name, "<"), start = end;
-    while (start > 0 && name[start - 1] != ':')
-        start--;
-    char *symbol = alloc_format("cuemu_defaults_%.*s", (int)(end - start), name + start);
-    const char *text = library->handle ? dlsym(library->handle, symbol) : NULL;
-    free(symbol);
-    return text;
-}
-
-const char *arguments_parameter_name(const struct kernel *kernel, unsigned index)
-{
-    const char *name = kernel->info->parameters[index].name;
-    char numbered[32];
-    snprintf(numbered, sizeof numbered, "arg%u", index);
-    return intern(name && *name ? name : numbered);
-}
 
 static void suggest_value(struct text *text, const struct type *type, uint64_t threads)
 {
@@ -73,7 +53,7 @@ static void suggest_value(struct text *text, const struct type *type, uint64_t t
     }
 }
 
-void arguments_suggest(struct text *text, const char *name, const struct type *type,
+static void suggest_flag(struct text *text, const char *name, const struct type *type,
                        uint64_t threads)
 {
     struct text setting = {0};
@@ -87,7 +67,7 @@ void arguments_suggest(struct text *text, const char *name, const struct type *t
 static bool read_defaults(struct arguments *arguments, struct error *error)
 {
     const struct job *job = arguments->reader.job;
-    const char *text = job_defaults(job->library, job->kernel);
+    const char *text = describe_defaults(job->library, job->kernel);
     if (!text)
         return true;
     struct words words = {0};
@@ -167,7 +147,7 @@ static bool check_complete(const struct arguments *arguments, struct error *erro
         if (find_argument(arguments, parameter->name) || !needs_value(parameter->type))
             continue;
         text_addf(&names, "%s'%s'", missing++ ? ", " : "", parameter->name);
-        arguments_suggest(&flags, parameter->name, parameter->type, suggested_count(job->options));
+        suggest_flag(&flags, parameter->name, parameter->type, suggested_count(job->options));
     }
     if (missing > 0)
         error_set(error, "no value for the parameter%s %s of\n  %s\nAdd, for example:\n %s",
@@ -213,7 +193,7 @@ static bool fill_variable(struct value_reader *reader, size_t index, const char 
     struct buffer *variable = &reader->job->buffers[index];
     struct buffer value = {.name = variable->name, .type = variable->type};
     size_t size = array_size(&variable->initial), count = variable->initial.count;
-    bool is_single = variable->initial.is_single;
+    bool is_single = variable->initial.is_single && text[0] != '(';
     /* The buffer that a pointer points to takes over the name, as it does from a parameter. */
     bool ok = (is_single ? value_read_one : value_read_buffer)(reader, text, &value);
     if (ok && array_size(&value.initial) > size)
@@ -325,7 +305,7 @@ static bool declare_parameters(struct job *job, struct error *error)
                         job->options->target, info->name);
         *APPEND(job->buffers, job->buffer_count) =
             (struct buffer){.role = BUFFER_PARAMETER,
-                            .name = arguments_parameter_name(job->kernel, i),
+                            .name = describe_parameter_name(job->kernel, i),
                             .type = type};
     }
     return true;

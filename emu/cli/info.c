@@ -1,21 +1,19 @@
 #include "cli/commands.h"
 
-#include "base/alloc.h"
-#include "cli/help.h"
-#include "cli/job.h"
+#include "base/file.h"
+#include "cc/process.h"
 #include "cli/message.h"
 #include "cli/target.h"
-#include "report/render.h"
+#include "session/describe.h"
+#include "session/session.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { KIB = 1024 };
 
 static int print_help(void)
 {
-    puts("Usage: cuemu info TARGET [--kernel NAME] [--cc X.Y] [-D NAME] [-I DIR]\n"
+    puts("Usage: cuemu info TARGET [--kernel NAME] [--json FILE] [--cc X.Y] [-D NAME] [-I DIR]\n"
          "       cuemu info --cc X.Y\n\n"
          "Lists a target's kernels, their parameters and its device variables; or the limits and\n"
          "features of a compute capability.\n\n"
@@ -70,93 +68,58 @@ static void print_capability(const struct capability *c)
     print_features(c, false);
 }
 
-static void add_variable(struct text *out, const char *qualifier,
-                         const struct cuemu_variable *variable)
+/* A program describes itself, in a run of its own. */
+static bool ask_program(const struct run_options *options, const char *form, struct text *out,
+                        struct error *error)
 {
-    text_addf(out, "%s %s", qualifier,
-              type_declaration(type_of_variable(variable), variable->name));
-    if (variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
-        text_add(out, ", sized by --shmem\n");
-    else
-        text_addf(out, ", %" PRIu64 " byte%s\n", variable->size, text_plural(variable->size));
+    if (options->kernel)
+        return FAIL(error, "--kernel needs a source file or a kernel library, not a program");
+    char *path = target_program(options, error);
+    struct words command = {0}, environment = {0};
+    words_add(&command, options->target);
+    words_addf(&environment, DESCRIBE_VARIABLE "=%s", form);
+    struct process process = {.command = &command, .file = path, .setenv = &environment, .out = out};
+    bool ok = path && process_run(&process, error) &&
+              (process.status == 0 || FAIL(error, "%s did not start", options->target));
+    words_free(&command);
+    words_free(&environment);
+    free(path);
+    return ok;
 }
 
-static void add_kernel(struct text *out, const struct library *library, const struct kernel *kernel)
+static bool describe(const struct run_options *options, struct text *text, struct text *json,
+                     struct error *error)
 {
-    const struct cuemu_kernel *info = kernel->info;
-    text_addf(out, "\nkernel %s\n  at ", type_kernel_signature(kernel));
-    render_place(out, (struct place){.file = info->file, .line = info->line});
-    text_add(out, "\n");
-    if (info->symbol && strcmp(info->symbol, info->name) != 0)
-        text_addf(out, "  symbol %s\n", info->symbol);
-    text_addf(out, "  parameters: %" PRIu64 " bytes\n", kernel->parameter_bytes);
-    if (info->max_threads)
-        text_addf(out, "  launch bounds: at most %u threads in a block\n", info->max_threads);
-    for (uint32_t i = 0; i < info->shared_count; i++)
-        add_variable(out,
-                     info->shared[i]->storage == CUEMU_STORAGE_SHARED ? "  __shared__"
-                                                                      : "  extern __shared__",
-                     info->shared[i]);
-    const char *defaults = job_defaults(library, kernel);
-    if (defaults)
-        text_addf(out, "  defaults: %s\n", defaults);
-}
-
-static void add_variables(struct text *out, const struct module *module)
-{
-    static const char *const qualifiers[] = {[CUEMU_STORAGE_DEVICE] = "__device__",
-                                             [CUEMU_STORAGE_CONSTANT] = "__constant__",
-                                             [CUEMU_STORAGE_MANAGED] = "__managed__"};
-    const char *gap = "\n";
-    for (size_t i = 0; i < module->unit_count; i++) {
-        for (size_t k = 0; k < module->units[i]->variable_count; k++) {
-            const struct cuemu_variable *variable = &module->units[i]->variables[k];
-            if (variable->storage >= COUNT_OF(qualifiers) || !qualifiers[variable->storage] ||
-                variable->flags & CUEMU_VARIABLE_EXTERN)
-                continue;
-            text_add(out, gap);
-            gap = "";
-            add_variable(out, qualifiers[variable->storage], variable);
-        }
+    struct file_facts facts;
+    if (!target_is_source(options->target) && library_inspect(options->target, &facts, error) &&
+        facts.is_program)
+        return ask_program(options, "text", text, error) &&
+               (!options->common.json_path || ask_program(options, "json", json, error));
+    struct library *library = target_open_library(options, error);
+    if (!library)
+        return false;
+    struct description description = {options->target, &library, 1, NULL};
+    bool ok = !options->kernel || (description.only = library_find_kernel(library, options->kernel, error));
+    if (ok) {
+        describe_text(&description, text);
+        describe_json(&description, json);
     }
-}
-
-static int print_library(const struct run_options *options, const struct library *library)
-{
-    struct error error;
-    const struct module *module = library->module;
-    const struct kernel *chosen = NULL;
-    if (options->kernel && !(chosen = library_find_kernel(library, options->kernel, &error)))
-        return message_trouble("%s", error.message);
-    bool is_given;
-    unsigned arch = library_arch(library, &is_given);
-    struct text out = {0}, safe = {0};
-    text_addf(&out, "%s: %zu kernel%s, ", options->target, module->kernel_count,
-              text_plural(module->kernel_count));
-    if (module->is_plain)
-        text_add(&out, "built without cuemu's plugin\n");
-    else
-        text_addf(&out, "built for capability %u.%u\n", arch / 10, arch % 10);
-    for (size_t i = 0; i < module->kernel_count; i++)
-        if (!chosen || chosen == &module->kernels[i])
-            add_kernel(&out, library, &module->kernels[i]);
-    add_variables(&out, module);
-    render_safe(&safe, out.data);
-    fputs(safe.data, stdout);
-    text_free(&out);
-    text_free(&safe);
-    return EXIT_CLEAN;
+    library_close(library);
+    return ok;
 }
 
 static int print_target(const struct run_options *options)
 {
     struct error error;
-    struct library *library = target_open_library(options, &error);
-    if (!library)
-        return message_trouble("%s", error.message);
-    int status = print_library(options, library);
-    library_close(library);
-    return status;
+    struct text text = {0}, json = {0};
+    const char *json_path = options->common.json_path;
+    bool ok = describe(options, &text, &json, &error) &&
+              (!json_path || file_write(json_path, json.data, json.length, &error));
+    if (ok)
+        fputs(text_string(&text), stdout);
+    text_free(&text);
+    text_free(&json);
+    return ok ? EXIT_CLEAN : message_trouble("%s", error.message);
 }
 
 int info_command(int argc, char **argv)

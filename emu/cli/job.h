@@ -85,7 +85,4 @@ void job_report(const struct job *job, const struct array *results, struct sessi
 /* job_launch, and job_report if the kernel ran and was not interrupted. */
 void job_run(struct job *job, struct session *session);
 
-/* The text of the kernel's CUEMU_DEFAULTS, or NULL. */
-const char *job_defaults(const struct library *library, const struct kernel *kernel);
-
 #endif
