@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define MATIO_FUNCTIONS(X)                                                                         \
     X(Mat_LogInitFunc)                                                                             \
@@ -74,6 +75,23 @@ static bool damaged(struct error *error)
                 matio.complaint[0] ? matio.complaint : "a variable lacks its data");
 }
 
+/* matio makes up what is missing from a file of versions 5 to 7, which is a header and then
+ * variables that each begin with their type and size. */
+static bool is_cut_short(FILE *stream)
+{
+    char header[128];
+    struct stat status;
+    if (fread(header, sizeof header, 1, stream) != 1 || fstat(fileno(stream), &status) != 0)
+        return false;
+    bool is_swapped = memcmp(header + 124, "\1\0MI", 4) == 0;
+    if (!is_swapped && memcmp(header + 124, "\0\1IM", 4) != 0)
+        return false;
+    off_t at = sizeof header;
+    for (uint32_t tag[2]; pread(fileno(stream), tag, sizeof tag, at) == sizeof tag;)
+        at += (off_t)sizeof tag + (is_swapped ? __builtin_bswap32(tag[1]) : tag[1]);
+    return at > status.st_size;
+}
+
 /* Opens a file that begins as versions 4 to 7.3 do. */
 static mat_t *open_file(const char *path, struct error *error)
 {
@@ -82,8 +100,13 @@ static mat_t *open_file(const char *path, struct error *error)
         error_set(error, "%s", strerror(errno));
         return NULL;
     }
-    int first = getc(stream);
+    int first = ungetc(getc(stream), stream);
+    bool is_whole = !is_cut_short(stream);
     fclose(stream);
+    if (!is_whole) {
+        damaged(error);
+        return NULL;
+    }
     mat_t *file = first == '#' || first == 'O' ? NULL : matio.Mat_Open(path, MAT_ACC_RDONLY);
     if (!file)
         error_set(error, "it is not in MATLAB's binary format; in Octave, save it with `save -v7`");
@@ -264,10 +287,13 @@ bool mat_write(const char *path, const char *old_path, const char *variable,
             variable, classes[kind].class, classes[kind].type, 2, shape, flat.bytes,
             MAT_F_DONT_COPY_DATA | (is_logical ? MAT_F_LOGICAL : 0));
         ok = keep_others(file, old_path, variable, error);
+        errno = 0;
         if (ok && made)
             matio.Mat_VarWrite(file, made, MAT_COMPRESSION_NONE);
         matio.Mat_VarFree(made);
         matio.Mat_Close(file);
+        if (errno == ENOSPC || errno == EFBIG || errno == EDQUOT || errno == EIO)
+            ok = FAIL(error, "%s", strerror(errno));
     }
     ok = ok && verify(path, variable, &flat, error);
     array_free(&flat);

@@ -1,0 +1,22 @@
+/* cuemu.CUDAKernel under Octave. */
+#include "support/support.h"
+
+static void a_chunked_loop_and_its_mistakes(void **state)
+{
+    (void)state;
+    if (!have_program("octave-cli"))
+        skip();
+    const char *source = scratch_file("it's a \"$x\".cu", file_contents("tests/matlab/chunks.cu"));
+    scratch_file("source.txt", source);
+    struct outcome outcome =
+        RUN("octave-cli", "-qfH", "--path", build_path("share/cuemu/matlab"), "--path",
+            "tests/matlab", "--eval", formatted("chunks(fileread('%s'))", scratch_path("source.txt")));
+    assert_status(outcome, 0);
+    assert_golden(outcome.out, "tests/matlab/chunks.out");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_chunked_loop_and_its_mistakes)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
