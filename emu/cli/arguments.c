@@ -54,7 +54,7 @@ static void suggest_value(struct text *text, const struct type *type, uint64_t t
 }
 
 static void suggest_flag(struct text *text, const char *name, const struct type *type,
-                       uint64_t threads)
+                         uint64_t threads)
 {
     struct text setting = {0};
     text_addf(&setting, "%s=", name);

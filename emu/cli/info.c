@@ -78,7 +78,8 @@ static bool ask_program(const struct run_options *options, const char *form, str
     struct words command = {0}, environment = {0};
     words_add(&command, options->target);
     words_addf(&environment, DESCRIBE_VARIABLE "=%s", form);
-    struct process process = {.command = &command, .file = path, .setenv = &environment, .out = out};
+    struct process process = {
+        .command = &command, .file = path, .setenv = &environment, .out = out};
     bool ok = path && process_run(&process, error) &&
               (process.status == 0 || FAIL(error, "%s did not start", options->target));
     words_free(&command);
@@ -99,7 +100,8 @@ static bool describe(const struct run_options *options, struct text *text, struc
     if (!library)
         return false;
     struct description description = {options->target, &library, 1, NULL};
-    bool ok = !options->kernel || (description.only = library_find_kernel(library, options->kernel, error));
+    bool ok = !options->kernel ||
+              (description.only = library_find_kernel(library, options->kernel, error));
     if (ok) {
         describe_text(&description, text);
         describe_json(&description, json);

@@ -32,7 +32,7 @@ static struct layout own_layout(const struct packed *packed)
 {
     const struct packed_field *first = &packed->fields[0];
     bool is_plain = packed->field_count == 1 && first->name[0] == '\0';
-    uint64_t width = packed->rank == 2 ? packed->shape[1] : 0;
+    uint64_t width = packed->rank == 2 && packed->shape[0] > 1 ? packed->shape[1] : 0;
     if (is_plain && (width < 2 || width > WIDEST_VECTOR))
         return layout_of_scalar(first->scalar);
     static const char *const columns[WIDEST_VECTOR] = {"[0]", "[1]", "[2]", "[3]"};

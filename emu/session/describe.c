@@ -39,7 +39,8 @@ static const char *storage_of(const struct cuemu_variable *variable)
     static const char *const qualifiers[] = {[CUEMU_STORAGE_DEVICE] = "__device__",
                                              [CUEMU_STORAGE_CONSTANT] = "__constant__",
                                              [CUEMU_STORAGE_MANAGED] = "__managed__"};
-    bool is_listed = variable->storage < COUNT_OF(qualifiers) && !(variable->flags & CUEMU_VARIABLE_EXTERN);
+    bool is_listed =
+        variable->storage < COUNT_OF(qualifiers) && !(variable->flags & CUEMU_VARIABLE_EXTERN);
     return is_listed ? qualifiers[variable->storage] : NULL;
 }
 
@@ -162,7 +163,7 @@ static json_t *kernel_object(const struct library *library, const struct kernel 
     for (unsigned i = 0; i < info->parameter_count; i++) {
         const struct type *type = type_of_parameter(kernel, i);
         json_part_append(parameters, typed_object(describe_parameter_name(kernel, i),
-                                                       type ? type : type_builtin("void")));
+                                                  type ? type : type_builtin("void")));
     }
     json_part_set_text(object, "name", info->name);
     json_part_set_text(object, "symbol", info->symbol ? info->symbol : info->name);

@@ -45,7 +45,8 @@ static void bad_usage_names_the_mend(void **state)
     assert_refused(CUEMU("run", kernels()), "add --grid");
     assert_refused(CUEMU("run", "tests/cli/kernels.c"), "has no main");
     assert_refused(CUEMU("run", kernels(), "--grid", "1"), "add --block");
-    assert_refused(CUEMU("run", kernels(), "--print", "out"), "--print is for launching one kernel");
+    assert_refused(CUEMU("run", kernels(), "--print", "out"),
+                   "--print is for launching one kernel");
     assert_refused(CUEMU("run", kernels(), "--grid=1", "--block=1"), "scalars");
     assert_refused(LAUNCH("ad", "1", "1"), "add");
     assert_refused(LAUNCH("add", "4x96", "1"), "--grid takes one to three whole numbers");
@@ -83,7 +84,8 @@ static void a_failed_expectation_is_explained(void **state)
     assert_contains(ADD("--check=none", "--expect", "out=1,2,3,5").err, "thread (3,0,0)");
     outcome = ADD("--arg", "n=3", "--expect", "out=1,2,3,0");
     assert_status(outcome, 1);
-    assert_contains(outcome.err, "out[3] was never written, expected 0\nnote: no thread wrote out[3]");
+    assert_contains(outcome.err,
+                    "out[3] was never written, expected 0\nnote: no thread wrote out[3]");
     outcome = ADD("--expect", "out=1,2");
     assert_status(outcome, 1);
     assert_contains(outcome.err, "out has 4 elements, but the expected value has 2");
@@ -144,8 +146,8 @@ static void a_library_built_without_the_plugin(void **state)
 {
     (void)state;
     const char *plain = scratch_path("plain.so");
-    assert_status(RUN("cc", "-g", "-shared", "-fPIC", "-Iinclude", "tests/cli/kernels.c", "-o", plain),
-                  0);
+    assert_status(
+        RUN("cc", "-g", "-shared", "-fPIC", "-Iinclude", "tests/cli/kernels.c", "-o", plain), 0);
     assert_prints(CUEMU("run", plain, "--kernel=weigh", "--grid=1", "--block=4", "--print=out",
                         "--schedules=3"),
                   "out = {1, 4, 9, 18}\n");

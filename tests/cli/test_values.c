@@ -69,9 +69,9 @@ static void pointers_into_other_arguments(void **state)
 static void structs_by_name_and_by_position(void **state)
 {
     (void)state;
-    assert_prints(ONE("unpack", "--arg", "out=empty:6", "--arg", VIEW, "--print", "out", "--print",
-                      "v.data"),
-                  "out = {9, 2, 6, 5, 7, 0.5}\nv.data = {7, 8, 9}\n");
+    assert_prints(
+        ONE("unpack", "--arg", "out=empty:6", "--arg", VIEW, "--print", "out", "--print", "v.data"),
+        "out = {9, 2, 6, 5, 7, 0.5}\nv.data = {7, 8, 9}\n");
     assert_prints(ONE("unpack", "--arg", "out=empty:6", "--arg",
                       "v={2, iota:2, {1,2}, fill:3:4, 0, 1, 0}", "--print", "out"),
                   "out = {1, 2, 4, 0, 1, 0}\n");
@@ -138,9 +138,11 @@ static void damaged_values_are_refused_or_read(void **state)
         {"--kernel=keep", "raw=(struct item)iota:3"},
         {"--kernel=add", "out=&in+3B"},
     };
-    static const char *const tokens[] = {",", "{", "}", "[", "]", "{}", "=", ":", "&", "'", " ", "-",
-                                         "(", ")", "1", "nan", "null", "fill:2:", "empty:1", "(void)",
-                                         "99999999999999999999", "(float *)"};
+    static const char *const tokens[] = {
+        ",",        "{",   "}",    "[",       "]",       "{}",     "=",
+        ":",        "&",   "'",    " ",       "-",       "(",      ")",
+        "1",        "nan", "null", "fill:2:", "empty:1", "(void)", "99999999999999999999",
+        "(float *)"};
     uint64_t random = 3;
     unsigned long rounds = fuzz_rounds(3000), accepted = 0;
     struct library *pinned = library_open(kernels(), NULL);

@@ -38,7 +38,8 @@ static void npy_of_any_version_order_and_type(void **state)
     assert_string_equal(loaded(NPY("'|b1'", "(2,)", "\1\0"), f32), "1 0");
     assert_string_equal(loaded(NPY("'<f4'", "(0, 3)", ""), f32), "");
     assert_string_equal(loaded(NPY("'|V2'", "(1,)", "\xc0\x3f"), OF(SCALAR_BF16)), "1.5");
-    assert_string_equal(loaded(NPY("'<c8'", "(1,)", "\0\0\x80\x3f\0\0\0\x40"), FLOAT2), "{x=1, y=2}");
+    assert_string_equal(loaded(NPY("'<c8'", "(1,)", "\0\0\x80\x3f\0\0\0\x40"), FLOAT2),
+                        "{x=1, y=2}");
     assert_string_equal(
         loaded(npy_file(1, "'|u1'", "True", "(2, 3, 2)", "\0\6\2\10\4\12\1\7\3\11\5\13", 12), f32),
         "0 1 2 3 4 5 6 7 8 9 10 11");
@@ -104,7 +105,8 @@ static void snapshots_remember_what_was_never_written(void **state)
     assert_true(array_forget(&array, NULL));
     array_mark_written(&array, 8, 16);
     assert_true(data_save_snapshot(scratch_path("part.npy"), &array, NULL));
-    assert_string_equal(loaded(scratch_path("part.npy"), NULL), "{tag=?, weight=2} {tag=3, weight=?}");
+    assert_string_equal(loaded(scratch_path("part.npy"), NULL),
+                        "{tag=?, weight=2} {tag=3, weight=?}");
     array_free(&array);
 }
 
@@ -159,12 +161,12 @@ static void mat_files_of_octave(void **state)
     if (!mat_available(NULL) || !have_program("octave-cli"))
         skip();
     round_trip("ours.mat", FLOAT2, "1 2 3 4 5 6");
-    struct outcome octave = RUN(
-        "octave-cli", "-qfH", "--eval",
-        formatted("cd('%s'); a = [1 2; 3 4]; b = int16([-1 2]); c = single(1+2i); s = 'text';"
-                  "save -v6 v5.mat a b c s; save -v7 v7.mat a b c s; save text.mat a;"
-                  "load ours.mat; printf('%%s %%s', class(x), mat2str(x))",
-                  scratch_path("")));
+    struct outcome octave =
+        RUN("octave-cli", "-qfH", "--eval",
+            formatted("cd('%s'); a = [1 2; 3 4]; b = int16([-1 2]); c = single(1+2i); s = 'text';"
+                      "save -v6 v5.mat a b c s; save -v7 v7.mat a b c s; save text.mat a;"
+                      "load ours.mat; printf('%%s %%s', class(x), mat2str(x))",
+                      scratch_path("")));
     assert_string_equal(octave.out, "single [1 3 5;2 4 6]");
     for (int version = 5; version <= 7; version += 2) {
         const char *path = scratch_path(formatted("v%d.mat", version));

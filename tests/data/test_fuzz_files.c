@@ -51,9 +51,30 @@ static void damaged_tables(void **state)
         "1.0e+02 *\nColumns 1 through 2\n1 2\nColumn 3\n3\t4\n",
         "# name: a\n# type: matrix\n# ndims: 2\n 2 1\n1\n2\n",
     };
-    static const char *const tokens[] = {",", ";", "\t", " ", "\n", "\r", "\"", "'", ".", "[", "]",
-                                         "(", "=", "#", "%", "-", "000", "e9", "D", "\u00a0", "|",
-                                         "\xff\xfe", "# decimal=,\n", "sep=,\n"};
+    static const char *const tokens[] = {",",
+                                         ";",
+                                         "\t",
+                                         " ",
+                                         "\n",
+                                         "\r",
+                                         "\"",
+                                         "'",
+                                         ".",
+                                         "[",
+                                         "]",
+                                         "(",
+                                         "=",
+                                         "#",
+                                         "%",
+                                         "-",
+                                         "000",
+                                         "e9",
+                                         "D",
+                                         "\u00a0",
+                                         "|",
+                                         "\xff\xfe",
+                                         "# decimal=,\n",
+                                         "sep=,\n"};
     const struct layout *layouts[] = {NULL, OF(SCALAR_F32), OF(SCALAR_I16), FLOAT2, PADDED};
     uint64_t random = 1;
     unsigned long rounds = fuzz_rounds(20000), accepted = 0;
@@ -74,8 +95,9 @@ static void damaged_tables(void **state)
 static void damaged_npy_files(void **state)
 {
     (void)state;
-    static const char *const tokens[] = {"'", "(", ")", "[", "]", ",", "0", "9", "99999999999", ">",
-                                         "c", "V", "f16", "True", ", (2,)", "[('a', ", "\\", " "};
+    static const char *const tokens[] = {"'",   "(",    ")",           "[",       "]",  ",",
+                                         "0",   "9",    "99999999999", ">",       "c",  "V",
+                                         "f16", "True", ", (2,)",      "[('a', ", "\\", " "};
     const struct layout *layouts[] = {NULL, OF(SCALAR_F64), OF(SCALAR_BF16), FLOAT2, PADDED};
     struct array arrays[] = {array_of(OF(SCALAR_F32), "1 2 3 4"), array_of(FLOAT2, "1 2 3 4"),
                              array_of(PADDED, "1 2 3 4")};

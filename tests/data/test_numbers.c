@@ -13,7 +13,8 @@ static void assert_reads_back(enum scalar scalar, uint64_t bits)
     struct error error;
     if (isnan(scalar_value(scalar, bits)))
         return;
-    if (!field_assign_text(&field, (unsigned char *)&back, scalar_format(scalar, bits, text), &error))
+    if (!field_assign_text(&field, (unsigned char *)&back, scalar_format(scalar, bits, text),
+                           &error))
         fail_msg("%s", error.message);
     assert_int_equal(back, bits);
 }
@@ -117,8 +118,9 @@ static void tolerances_have_numpys_meaning(void **state)
     assert_string_equal(verdict(f32, "2", "1", (struct tolerance){0.5, 0.5, 0}), "pass");
     assert_string_equal(verdict(f32, "nan", "1", (struct tolerance){1e30, 1e30, UINT64_MAX}),
                         "  a[0] = nan, not 1\n");
-    assert_string_equal(verdict(OF(SCALAR_I64), "9007199254740993", "9007199254740992", exact),
-                        "  a[0] = 9007199254740993, not 9007199254740992\n--atol 1 or --rtol 1.2e-16");
+    assert_string_equal(
+        verdict(OF(SCALAR_I64), "9007199254740993", "9007199254740992", exact),
+        "  a[0] = 9007199254740993, not 9007199254740992\n--atol 1 or --rtol 1.2e-16");
     assert_contains(verdict(FLOAT2, "1 2 3 4", "1 2 3 0", exact), "a[1].y = 4, not 0\n--atol 4 or");
 }
 

@@ -45,13 +45,21 @@ static void spellings_give_one_buffer(void **state)
         "x = [1.5 2; -3 4.25];\n",
         "out = {1.5, 2, -3,\n  4.25}\n",
         "   1.5000000e+00   2.0000000e+00\n  -3.0000000e+00   4.2500000e+00\n",
-        "x =\n\n   1.0e+02 *\n\n  Columns 1 through 3\n\n 0.0150 0.0200 -0.0300\n\n  Column 4\n\n 0.0425\n",
-        "# Created by Octave\n# name: x\n# type: int32 matrix\n# ndims: 2\n 4 1\n 1.5\n 2\n -3\n 4.25\n",
+        "x =\n\n   1.0e+02 *\n\n  Columns 1 through 3\n\n 0.0150 0.0200 -0.0300\n\n  Column 4\n\n "
+        "0.0425\n",
+        "# Created by Octave\n# name: x\n# type: int32 matrix\n# ndims: 2\n 4 1\n 1.5\n 2\n -3\n "
+        "4.25\n",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (strcmp(read_as(spellings[i], OF(SCALAR_F32)), "1.5 2 -3 4.25") != 0)
             fail_msg("%s\ngave %s", spellings[i], read_as(spellings[i], OF(SCALAR_F32)));
-    assert_string_equal(loaded(scratch_bytes("wide.txt", "\xff\xfe" "1\0\t\0" "2\0", 8), NULL), "1 2");
+    assert_string_equal(loaded(scratch_bytes("wide.txt",
+                                             "\xff\xfe"
+                                             "1\0\t\0"
+                                             "2\0",
+                                             8),
+                               NULL),
+                        "1 2");
 }
 
 static void thousands_are_grouped_only_when_certain(void **state)
@@ -88,7 +96,8 @@ static void doubtful_files_are_refused_with_their_line(void **state)
         {"a,b\nx,1\ny,2\n", "line 2: 'x' is not a number"},
         {"[0 1 ... 9]", "line 1: '...' is not a number: values were left out"},
         {"Columns 1 through 2\n1 2\n4 5\nColumn 3\n3\n6\n", "groups of columns"},
-        {"# name: a\n# type: scalar\n1\n# name: b\n# type: scalar\n2\n", "line 4: a second variable"},
+        {"# name: a\n# type: scalar\n1\n# name: b\n# type: scalar\n2\n",
+         "line 4: a second variable"},
         {"# name: a\n# type: double_range\n1 5 1\n", "line 2: Octave did not list"},
         {"1\n1e39\n", "line 2: 1e39 does not fit float"},
         {"1\n1e-50\n", "line 2: 1e-50 does not fit float: it would become 0"},

@@ -8,9 +8,9 @@ static void a_chunked_loop_and_its_mistakes(void **state)
         skip();
     const char *source = scratch_file("it's a \"$x\".cu", file_contents("tests/matlab/chunks.cu"));
     scratch_file("source.txt", source);
-    struct outcome outcome =
-        RUN("octave-cli", "-qfH", "--path", build_path("share/cuemu/matlab"), "--path",
-            "tests/matlab", "--eval", formatted("chunks(fileread('%s'))", scratch_path("source.txt")));
+    struct outcome outcome = RUN("octave-cli", "-qfH", "--path", build_path("share/cuemu/matlab"),
+                                 "--path", "tests/matlab", "--eval",
+                                 formatted("chunks(fileread('%s'))", scratch_path("source.txt")));
     assert_status(outcome, 0);
     assert_golden(outcome.out, "tests/matlab/chunks.out");
 }
