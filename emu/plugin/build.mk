@@ -13,6 +13,11 @@ $(BUILD)/obj/emu/plugin/%.o: emu/plugin/%.cc
 	@mkdir -p $(@D)
 	$(LAUNCHER) $(PLUGIN_CXX) $(PLUGIN_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/lib/cuemu/plugin.so: $(PLUGIN_OBJECTS)
+# With weak references the plugin still loads into another GCC, and can say what is wrong.
+$(BUILD)/obj/emu/plugin.o: $(PLUGIN_OBJECTS)
+	$(PLUGIN_CXX) -r -nostdlib $^ -o $@
+	objcopy --weaken $@
+
+$(BUILD)/lib/cuemu/plugin.so: $(BUILD)/obj/emu/plugin.o
 	@mkdir -p $(@D)
-	$(PLUGIN_CXX) -shared $^ -o $@
+	$(PLUGIN_CXX) -shared -Wl,--no-as-needed $< -o $@

@@ -192,7 +192,7 @@ bool same_line(location_t a, location_t b)
 
 bool starts_line(const gimple *statement)
 {
-    return (does_work(statement) || gimple_code(statement) == GIMPLE_PREDICT) &&
+    return gimple_code(statement) != GIMPLE_LABEL && !is_bookkeeping(statement) &&
            is_known(gimple_location(statement));
 }
 
@@ -256,6 +256,27 @@ void plan_block_ticks(basic_block block, std::vector<tick> &ticks)
     }
 }
 
+/* A debugger stops at `break;` and at the closing brace, though neither has a statement. */
+void mark_lines_without_code()
+{
+    basic_block block;
+    FOR_EACH_BB_FN (block, cfun) {
+        gimple *last = last_of(block);
+        if (last && gimple_code(last) == GIMPLE_RETURN && is_known(cfun->function_end_locus)) {
+            gimple_set_location(last, cfun->function_end_locus);
+            gimple_set_block(last, DECL_INITIAL(current_function_decl));
+        } else if (single_succ_p(block) && !(last && stmt_ends_bb_p(last))) {
+            location_t jump = single_succ_edge(block)->goto_locus;
+            location_t before = line_at_end(block);
+            if (!is_known(jump) || LOCATION_LINE(jump) <= LOCATION_LINE(before))
+                continue;
+            sequence mark(jump);
+            mark.add(gimple_build_nop());
+            mark.append_to(block);
+        }
+    }
+}
+
 std::vector<tick> plan_ticks(const control_plan &plan)
 {
     std::vector<tick> ticks;
@@ -272,6 +293,7 @@ std::vector<tick> plan_ticks(const control_plan &plan)
 
 control_plan number_statements()
 {
+    mark_lines_without_code();
     return numbering().run();
 }
 

@@ -26,6 +26,7 @@ library_role role_by_name(const std::string &name)
         {"trap", library_role::trap},
         {"unreachable", library_role::trap},
         {"unreachable trap", library_role::trap},
+        {"__cxa_throw_bad_array_new_length", library_role::trap},
         {"clock", library_role::clock},
         {"alloca", library_role::harmless},
         {"alloca_with_align", library_role::harmless},

@@ -89,6 +89,37 @@ void remove_indirect_clobbers()
             remove_statement(statement);
 }
 
+/* A device has no exceptions, so where the standard library would throw one it traps. */
+void replace_throws()
+{
+    for (gimple *statement : all_statements()) {
+        tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+        if (!callee || strcmp(symbol_name(callee), "__cxa_allocate_exception") != 0)
+            continue;
+        if (!DECL_IN_SYSTEM_HEADER(current_function_decl) &&
+            !DECL_DECLARED_CONSTEXPR_P(current_function_decl) &&
+            !has_attribute(current_function_decl, "cuemu_host"))
+            error_at(gimple_location(statement), "device code cannot throw an exception");
+        sequence code(statement);
+        gcall *trap = gimple_build_call(builtin_decl_explicit(BUILT_IN_TRAP), 0);
+        code.add(trap);
+        code.insert_before(statement);
+        gimple_call_set_ctrl_altering(trap, true);
+        fixup_noreturn_call(trap);
+    }
+}
+
+/* Inlining at the location of the call leaves the blocks of an operand's location behind. */
+void forget_operand_locations()
+{
+    for (gimple *statement : all_statements()) {
+        for (unsigned i = 0; i < gimple_num_ops(statement); i++)
+            if (tree operand = gimple_op(statement, i); operand && EXPR_P(operand))
+                gimple_set_op(statement, i, unshare_expr_without_location(operand));
+        update_stmt(statement);
+    }
+}
+
 void simplify_callees()
 {
     for (gimple *statement : all_statements()) {
@@ -173,6 +204,7 @@ void prepare_function(cgraph_node *node)
     DECL_FUNCTION_SPECIFIC_OPTIMIZATION(node->decl) = NULL_TREE;
     inside_function scope(node->decl);
     remove_exception_edges();
+    replace_throws();
     remove_shared_construction();
     remove_indirect_clobbers();
     simplify_callees();
@@ -181,5 +213,7 @@ void prepare_function(cgraph_node *node)
         fuse_multiply_adds();
     finish_changes();
     inline_header_functions(node);
+    if (is_to_be_inlined(node->decl))
+        forget_operand_locations();
     finished.insert(node);
 }

@@ -316,6 +316,20 @@ bool is_exported_device_function(symtab_node *node)
            (!DECL_COMDAT(decl) || node->forced_by_abi);
 }
 
+/* Nothing runs when a module is loaded, so such a variable would silently be zero. */
+void refuse_dynamic_initializer(symtab_node *node)
+{
+    ipa_ref *reference;
+    for (unsigned i = 0; node->iterate_referring(i, reference); i++) {
+        if (reference->use == IPA_REF_STORE &&
+            strstr(symbol_name(reference->referring->decl), "__static_initialization")) {
+            error_at(DECL_SOURCE_LOCATION(node->decl), "the device variable %qs needs a constant "
+                     "initializer", source_name(node->decl).c_str());
+            return;
+        }
+    }
+}
+
 void search::run()
 {
     std::vector<symtab_node *> nodes = definitions_in_source_order();
@@ -324,10 +338,12 @@ void search::run()
             add_function(body_of(node->decl));
     for (symtab_node *node : nodes) {
         place = DECL_SOURCE_LOCATION(node->decl);
-        if (is_device_variable(node->decl) && !has_real_address(node->decl))
+        if (is_device_variable(node->decl)) {
+            refuse_dynamic_initializer(node);
             use_variable(node->decl);
-        else if (is_exported_device_function(node) && !has_attribute(node->decl, "cuemu_host"))
+        } else if (is_exported_device_function(node) && !has_attribute(node->decl, "cuemu_host")) {
             add_function(body_of(node->decl));
+        }
     }
     drain();
     is_certain = false;
