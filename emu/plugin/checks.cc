@@ -22,6 +22,11 @@ tree base_address(sequence &code, tree base)
 {
     if (TREE_CODE(base) == MEM_REF)
         return code.convert(ptr_type_node, TREE_OPERAND(base, 0));
+    if (is_built_in_index(base)) { /* as in std::min(threadIdx.x, n), which takes a reference */
+        tree copy = new_local(TREE_TYPE(base));
+        code.store(copy, base);
+        base = copy;
+    }
     if (!DECL_P(base) || (is_global_var(base) && has_real_address(base)))
         return address_in(base);
     tree descriptor = address_of(variable_of(base));
@@ -51,7 +56,7 @@ bool needs_translation(tree value, bool locals_stay_real)
     if (!value || TREE_CODE(value) != ADDR_EXPR)
         return false;
     tree base = get_base_address(TREE_OPERAND(value, 0));
-    if (local_of(base))
+    if (local_of(base) || is_built_in_index(base))
         return !locals_stay_real;
     return VAR_P(base) && !has_real_address(base);
 }

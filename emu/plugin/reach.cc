@@ -372,10 +372,14 @@ bool has_real_address(tree variable)
                             TREE_CODE(DECL_INITIAL(variable)) == STRING_CST; /* __func__ */
     if (DECL_VIRTUAL_P(variable) || is_function_name)
         return true;
-    static const std::set<std::string> emulator_state = {
-        "threadIdx", "blockIdx", "blockDim", "gridDim", "cuemu_rt_running",
-    };
-    return DECL_EXTERNAL(variable) && emulator_state.count(symbol_name(variable));
+    return is_built_in_index(variable) ||
+           (DECL_EXTERNAL(variable) && !strcmp(symbol_name(variable), "cuemu_rt_running"));
+}
+
+bool is_built_in_index(tree variable)
+{
+    static const std::set<std::string> names = {"threadIdx", "blockIdx", "blockDim", "gridDim"};
+    return VAR_P(variable) && DECL_EXTERNAL(variable) && names.count(symbol_name(variable));
 }
 
 bool is_device_callable(tree function)

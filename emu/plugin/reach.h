@@ -30,6 +30,9 @@ void find_device_code(device_code &code);
  * indices, the emulator's state, virtual tables and literals. */
 bool has_real_address(tree variable);
 
+/* threadIdx and its kin. */
+bool is_built_in_index(tree variable);
+
 /* Whether a call of this function, which has no role in the library, runs device code. */
 bool is_device_callable(tree function);
 

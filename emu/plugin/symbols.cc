@@ -56,13 +56,17 @@ bool is_needed(const device_code &code, symtab_node *node)
            (node->alias && node->analyzed && code.symbols.count(node->ultimate_alias_target()));
 }
 
-bool is_used_by_host(const device_code &code, symtab_node *node)
+/* At -O0 the compiler keeps what nothing uses, and here that would be unchecked device code. */
+void drop_unless_host_uses(symtab_node *node)
 {
-    ipa_ref *reference;
-    for (unsigned i = 0; node->iterate_referring(i, reference); i++)
-        if (!code.symbols.count(reference->referring))
-            return true;
-    return false;
+    tree decl = node->decl;
+    bool is_device_only = is_shared_variable(decl) ||
+                          (has_attribute(decl, "cuemu_device") && !has_attribute(decl, "cuemu_host"));
+    if (!is_device_only)
+        return;
+    make_local(node);
+    node->force_output = false;
+    DECL_PRESERVE_P(decl) = 0;
 }
 
 } // namespace
@@ -100,9 +104,10 @@ void settle_symbols(const device_code &code, const std::vector<symtab_node *> &o
     for (symtab_node *node : original) {
         if (is_needed(code, node))
             settle_linkage(node);
-        else if (lang_GNU_CXX() ? node->definition
-                                : is_shared_variable(node->decl) && !is_used_by_host(code, node))
+        else if (node->definition && lang_GNU_CXX())
             unwanted.push_back(node);
+        else if (node->definition)
+            drop_unless_host_uses(node);
     }
     for (symtab_node *node : unwanted)
         if (!VAR_P(node->decl) || !DECL_IN_CONSTANT_POOL(node->decl))
