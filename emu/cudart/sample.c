@@ -92,6 +92,26 @@ static union channel decode(const struct texture *texture, uint32_t bits)
         .number = format->f == cudaChannelFormatKindSigned && number < -1 ? -1 : (float)number};
 }
 
+/* The border is stored in the texture's format. */
+static double border_number(const struct texture *texture, size_t channel)
+{
+    const struct cudaChannelFormatDesc *const format = &texture->image.format;
+    const double colour = texture->sampling.borderColor[channel];
+    if (format->f == cudaChannelFormatKindFloat)
+        return colour;
+    const bool is_signed = format->f == cudaChannelFormatKindSigned;
+    const double steps = (1 << (format->x - is_signed)) - 1;
+    return ceil(fmin(fmax(colour, is_signed ? -1 : 0), 1) * steps - 0.5) / steps + 0.0;
+}
+
+static union channel border_channel(const struct texture *texture, size_t channel)
+{
+    const bool is_normalized =
+        texture->sampling.readMode == cudaReadModeNormalizedFloat && texture->image.format.x < 32;
+    return (union channel){.number = is_normalized ? (float)border_number(texture, channel)
+                                                   : texture->sampling.borderColor[channel]};
+}
+
 static uint64_t texel_address(const struct image *image, uint64_t x_bytes, uint64_t y, uint64_t z)
 {
     return image->box.address + x_bytes + y * image->box.pitch + z * image->box.slice_pitch;
@@ -120,8 +140,7 @@ static struct texel read_texel(const struct fetch *fetch, int x, int y, int z)
     const bool is_inside = read_bits(fetch, x, y, z, bits);
     struct texel texel = {0};
     for (size_t i = 0; i < texture->image.channels; i++)
-        texel.channels[i] = is_inside ? decode(texture, bits[i])
-                                      : (union channel){.number = texture->sampling.borderColor[i]};
+        texel.channels[i] = is_inside ? decode(texture, bits[i]) : border_channel(texture, i);
     return texel;
 }
 
@@ -131,8 +150,8 @@ static void read_numbers(const struct fetch *fetch, int x, int y, int z, double 
     uint32_t bits[CHANNELS] = {0};
     const bool is_inside = read_bits(fetch, x, y, z, bits);
     for (size_t i = 0; i < texture->image.channels; i++)
-        numbers[i] = is_inside ? to_number(&texture->image.format, bits[i])
-                               : texture->sampling.borderColor[i];
+        numbers[i] =
+            is_inside ? to_number(&texture->image.format, bits[i]) : border_number(texture, i);
 }
 
 /* Wrapping and mirroring need normalized coordinates, and otherwise clamp. */
@@ -186,10 +205,10 @@ static struct span span_of(const struct fetch *fetch, unsigned axis, bool is_fil
     return (struct span){{first, second}, is_clamped ? 0 : weight};
 }
 
-/* The hardware splits a weight of 256 along x, z and y in turn, and rounds each share. */
+/* The hardware splits a weight of 256 along z, x and y in turn, and rounds each share. */
 static int corner_weight(const struct span spans[AXES], unsigned corner)
 {
-    static const unsigned order[AXES] = {0, 2, 1};
+    static const unsigned order[AXES] = {2, 0, 1};
     int weight = WEIGHT_ONE;
     for (size_t i = 0; i < AXES; i++) {
         const unsigned axis = order[i];
@@ -200,11 +219,21 @@ static int corner_weight(const struct span spans[AXES], unsigned corner)
     return weight;
 }
 
-/* Normalized integers are blended in 16 bits. Floats round a tie away from zero. */
+static float round_to_half(double number)
+{
+    enum { HALF_DIGITS = 11, LEAST_EXPONENT = -13 };
+    int exponent = 0;
+    frexp(number, &exponent);
+    const double step =
+        ldexp(1, (exponent < LEAST_EXPONENT ? LEAST_EXPONENT : exponent) - HALF_DIGITS);
+    return (float)(isfinite(number) ? round(number / step) * step : number);
+}
+
+/* Normalized integers are blended in 16 bits. Floats and halves round a tie away from zero. */
 static float round_blend(const struct image *image, double sum)
 {
     if (image->format.f == cudaChannelFormatKindFloat)
-        return (float)(sum * (1 + 0x1p-50));
+        return image->format.x == 16 ? round_to_half(sum) : (float)(sum * (1 + 0x1p-50));
     const double steps = image->format.f == cudaChannelFormatKindSigned ? INT16_MAX : UINT16_MAX;
     return (float)fmax(floor(sum * steps + 0.5 + 0x1p-20) / steps, -1);
 }
@@ -290,7 +319,7 @@ static bool suits(const struct cuemu_site *site, const struct texture *texture, 
 {
     const unsigned actual = texture->image.shape;
     if ((shape == CUEMU_TEXTURE_FETCH) == (actual == CUEMU_TEXTURE_FETCH) &&
-        is_cube(shape) == is_cube(actual))
+        is_cube(shape) == is_cube(actual) && (shape != cudaTextureType3D || actual == shape))
         return true;
     running_report(site, FINDING_API_MISUSE, SEVERITY_ERROR, LAUNCH_OK,
                    "this kind of fetch does not suit the texture's memory",

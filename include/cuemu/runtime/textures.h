@@ -197,16 +197,20 @@ CUEMU_SURFACE(surf2DLayered, (int x, int y, int layer), (x, y, layer))
 #undef CUEMU_OBJECT_FETCH
 #undef CUEMU_LIST
 
-#define CUEMU_MIPMAP_FETCH(name)                                                                   \
+#define CUEMU_LACKS_FETCH(name, feature)                                                           \
     template <class T = void>                                                                      \
-    __device__ T name(...) __attribute__((error("cuemu does not support mipmapped textures")))
-CUEMU_MIPMAP_FETCH(tex1DLod);
-CUEMU_MIPMAP_FETCH(tex2DLod);
-CUEMU_MIPMAP_FETCH(tex3DLod);
-CUEMU_MIPMAP_FETCH(tex1DGrad);
-CUEMU_MIPMAP_FETCH(tex2DGrad);
-CUEMU_MIPMAP_FETCH(tex3DGrad);
-#undef CUEMU_MIPMAP_FETCH
+    __device__ T name(...) __attribute__((error("cuemu does not support " feature)))
+CUEMU_LACKS_FETCH(tex1DLod, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex2DLod, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex3DLod, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex2DLayeredLod, "mipmapped textures");
+CUEMU_LACKS_FETCH(texCubemapLod, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex1DGrad, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex2DGrad, "mipmapped textures");
+CUEMU_LACKS_FETCH(tex3DGrad, "mipmapped textures");
+CUEMU_LACKS_FETCH(surfCubemapread, "cubemap surfaces");
+CUEMU_LACKS_FETCH(surfCubemapwrite, "cubemap surfaces");
+#undef CUEMU_LACKS_FETCH
 }
 
 #endif
