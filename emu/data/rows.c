@@ -105,6 +105,9 @@ static void simplify(char *line)
         if (starts_with(from, "\u2212")) {
             *to++ = '-';
             from += 3;
+        } else if (starts_with(from, "\xef\xbc") && (from[2] & 0xe0) == 0x80) {
+            *to++ = (char)(' ' + (from[2] & 0x1f)); /* full-width digits and punctuation */
+            from += 3;
         } else if (starts_with(from, "\uFEFF")) {
             from += 3;
         } else if (starts_with(from, "\u00A0") || starts_with(from, "\u202F") ||
@@ -147,7 +150,7 @@ static bool is_comment(const char *text)
 {
     if (*text == '#')
         return !rows_is_missing(text, strcspn(text, DELIMITERS));
-    return *text == '%' || starts_with(text, "//");
+    return *text == '%' || starts_with(text, "//") || starts_with(text, "```");
 }
 
 static void trim(char *text)
@@ -181,7 +184,8 @@ static bool add_line(struct splitter *splitter, char *text, size_t line, struct 
     if (is_comment(start))
         return read_comment(splitter, start, line, error);
     trim(text);
-    if (text[strspn(text, DELIMITERS)] == '\0' || read_scale(rows, start))
+    bool is_blank = text[strspn(text, DELIMITERS)] == '\0' && strcmp(text, ROWS_EMPTY_CELL) != 0;
+    if (is_blank || read_scale(rows, start))
         return true;
     if (strncasecmp(start, "sep=", 4) == 0 && start[4] && strchr(",;|\t", start[4]))
         rows->separator = start[4];
@@ -198,6 +202,8 @@ static bool add_line(struct splitter *splitter, char *text, size_t line, struct 
 
 static bool is_all_numbers(const char *text)
 {
+    if (strcmp(text, ROWS_EMPTY_CELL) == 0)
+        return false;
     for (text += strspn(text, DELIMITERS); *text; text += strspn(text, DELIMITERS)) {
         size_t length = strcspn(text, DELIMITERS);
         size_t quotes = length > 2 && text[0] == '\'';

@@ -7,6 +7,9 @@
 
 #include <stddef.h>
 
+/* How a table of one column tells a missing value from a blank line. */
+#define ROWS_EMPTY_CELL "\"\""
+
 struct row {
     char *text;
     size_t line;

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define IF_TITLE "; if that line is a title or a header, begin it with #"
+
 struct table {
     struct rows rows;
     struct dialect dialect;
@@ -78,7 +80,8 @@ static void find_header(struct table *table)
     if (rows->first_data == 0 || rows->is_free_form)
         return;
     table->header = rows->items[rows->first_data - 1].text;
-    if (first_cell(table, table->header).length == 0 && are_numbered(table, rows->first_data))
+    if (separator != '\n' && first_cell(table, table->header).length == 0 &&
+        are_numbered(table, rows->first_data))
         table->margin = 1;
 }
 
@@ -167,7 +170,28 @@ static bool check_title(const struct table *table, const struct row *row, bool h
                            (fits && numbers > 0 && !is_prose)))
         return true;
     not_a_number(culprit, row->line, error);
-    return FAIL(error, "%s\nIf that line is a title or a header, begin it with #.", error->message);
+    return FAIL(error, "%s" IF_TITLE, error->message);
+}
+
+/* The row just above the data must not be a first value gone wrong, or head a column of nothing. */
+static bool check_header(const struct table *table, struct error *error)
+{
+    const struct row *first = &table->rows.items[table->rows.first_data];
+    if (!table->header)
+        return true;
+    if (table->dialect.separator == '\n') {
+        const char *space = strrchr(table->header, ' ');
+        bool has_value =
+            space && strpbrk(space, ".,") && rows_is_number(space + 1, strlen(space + 1));
+        if (!has_value && strcmp(table->header, ROWS_EMPTY_CELL) != 0)
+            return true;
+        not_a_number(first_cell(table, table->header), first[-1].line, error);
+        return FAIL(error, "%s" IF_TITLE, error->message);
+    }
+    struct extent header = measure(table, table->header);
+    bool has_empty_column = header.end > table->margin + table->width &&
+                            measure(table, first->text).cells >= header.end;
+    return !has_empty_column || not_a_number((struct cell){.text = ""}, first->line, error);
 }
 
 /* With no row to learn from, each is tried with the separator that it has. */
@@ -282,7 +306,7 @@ static bool read_rows(struct table *table, const struct layout *layout, struct a
     if (!dialect_detect(rows, wants_integers(layout), &table->dialect, error))
         return false;
     find_header(table);
-    if (!find_shape(table, error))
+    if (!find_shape(table, error) || !check_header(table, error))
         return false;
     for (size_t i = 0; i < rows->first_data; i++)
         if (!check_title(table, &rows->items[i], true, error))

@@ -16,6 +16,7 @@ static void spellings_give_one_buffer(void **state)
         "1.5\n2\n-3\n4.25",
         "1.5 2\n-3 4.25\n",
         "1.5\t2\n-3\t4.25\n",
+        "```\n\uff11\uff0e5\n2\n-3\n4.25\n```\n",
         "1.5|2\n-3|4.25\n",
         "1.5;2\n-3;4.25\n",
         "1,5;2\n-3;4,25\n",
@@ -102,6 +103,10 @@ static void doubtful_files_are_refused_with_their_line(void **state)
         {"1\n1e39\n", "line 2: 1e39 does not fit float"},
         {"1\n1e-50\n", "line 2: 1e-50 does not fit float: it would become 0"},
         {"16777217\n", "line 1: 16777217 does not fit float: it would become 16777216"},
+        {"x,y\n1,\n2,\n", "line 2: a cell is empty"},
+        {"1\n\"\"\n2\n", "line 2 has 0 numbers"},
+        {"x\n\"\"\n2\n", "line 2: a cell is empty"},
+        {"about 1.5\n2\n", "line 1: 'about 1.5' is not a number"},
         {"# nothing\n", "it has no numbers"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
