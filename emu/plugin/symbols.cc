@@ -83,11 +83,12 @@ void separate_host_code(const device_code &code)
     std::map<cgraph_node *, cgraph_node *> copies;
     for (size_t i = 0; i < callers.size(); i++) {
         for (cgraph_edge *call = callers[i]->callees; call; call = call->next_callee) {
-            if (!code.by_decl.count(call->callee->decl) || is_kernel(call->callee->decl))
+            cgraph_node *callee = call->callee->ultimate_alias_target();
+            if (!code.by_decl.count(callee->decl) || is_kernel(callee->decl))
                 continue;
-            cgraph_node *&copy = copies[call->callee];
+            cgraph_node *&copy = copies[callee];
             if (!copy) {
-                copy = call->callee->create_version_clone_with_body(vNULL, nullptr, nullptr,
+                copy = callee->create_version_clone_with_body(vNULL, nullptr, nullptr,
                                                                     nullptr, nullptr, "host");
                 callers.push_back(copy);
             }
