@@ -115,12 +115,10 @@ void isolate_assembly(gasm *assembly)
     update_stmt(assembly);
 }
 
-/* A store's location is the whole assignment, with its caret on the operator. */
-location_t location_of(const gassign *statement, tree reference, bool is_store)
+/* A statement's location may be a whole assignment, or the name that a declaration declares. */
+location_t location_of(const gassign *statement, tree reference)
 {
     location_t whole = gimple_location(statement);
-    if (!is_store && !AGGREGATE_TYPE_P(TREE_TYPE(reference)))
-        return whole;
     location_t own = EXPR_LOCATION(reference);
     bool is_on_line = LOCATION_LOCUS(own) > BUILTINS_LOCATION &&
                       LOCATION_FILE(own) == LOCATION_FILE(whole) &&
@@ -134,7 +132,7 @@ memory_access describe(gassign *statement, bool is_store)
     tree reference = access.reference();
     extent bytes = extent_of(reference);
     access.local = local_of(reference);
-    access.place = new_site(location_of(statement, reference, is_store), gimple_uid(statement));
+    access.place = new_site(location_of(statement, reference), gimple_uid(statement));
     if (DECL_P(bytes.base) && (access.local || !has_real_address(bytes.base)))
         access.place->named = variable_of(bytes.base);
 

@@ -24,6 +24,9 @@ tree base_address(sequence &code, tree base)
         return code.convert(ptr_type_node, TREE_OPERAND(base, 0));
     if (is_built_in_index(base)) { /* as in std::min(threadIdx.x, n), which takes a reference */
         tree copy = new_local(TREE_TYPE(base));
+        DECL_NAME(copy) = DECL_NAME(base);
+        DECL_ARTIFICIAL(copy) = 0;
+        DECL_SOURCE_LOCATION(copy) = LOCATION_LOCUS(code.location);
         code.store(copy, base);
         base = copy;
     }
