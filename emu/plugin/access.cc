@@ -154,8 +154,8 @@ memory_access describe(gassign *statement, bool is_store)
 extent extent_of(tree reference)
 {
     if (tree unit = representative_of(reference))
-        reference = build3(COMPONENT_REF, TREE_TYPE(unit), TREE_OPERAND(reference, 0), unit,
-                           NULL_TREE);
+        reference =
+            build3(COMPONENT_REF, TREE_TYPE(unit), TREE_OPERAND(reference, 0), unit, NULL_TREE);
     poly_int64 bit_size, bit_offset;
     machine_mode mode;
     int is_unsigned, is_reversed, is_volatile = 0;

@@ -200,9 +200,11 @@ void report_if_first(gimple *before, const floating_test &test, tree is_nan)
     tree all_finite = boolean_true_node;
     for (tree operand : test.operands) {
         tree type = TREE_TYPE(operand);
-        tree finite = head.compare(LE_EXPR, head.unary(ABS_EXPR, type, operand), largest_finite(type));
-        all_finite = all_finite == boolean_true_node ? finite
-                                                     : head.binary(BIT_AND_EXPR, all_finite, finite);
+        tree finite =
+            head.compare(LE_EXPR, head.unary(ABS_EXPR, type, operand), largest_finite(type));
+        all_finite = all_finite == boolean_true_node
+                         ? finite
+                         : head.binary(BIT_AND_EXPR, all_finite, finite);
     }
     report.call("not_finite", {address_of(new_site(test.statement)), is_nan});
     diamond(before, head, {NE_EXPR, all_finite, boolean_false_node}, report);
@@ -279,8 +281,9 @@ void fuse(gassign *sum)
         tree &negated = is_first ? addend : factor;
         negated = code.unary(NEGATE_EXPR, type, negated);
     }
-    gcall *fused = gimple_build_call(builtin_decl_explicit(is_float(type) ? BUILT_IN_FMAF : BUILT_IN_FMA),
-                                     3, factor, gimple_assign_rhs2(product), addend);
+    gcall *fused =
+        gimple_build_call(builtin_decl_explicit(is_float(type) ? BUILT_IN_FMAF : BUILT_IN_FMA), 3,
+                          factor, gimple_assign_rhs2(product), addend);
     gimple_call_set_lhs(fused, result);
     code.add(fused);
     code.insert_before(sum);

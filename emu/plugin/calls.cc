@@ -145,10 +145,10 @@ void rewrite_host_call(gcall *call)
 /* The function's own entry in the chain, made when its first call needs it. */
 class frame
 {
-  public:
+public:
     void surround(gcall *call);
 
-  private:
+private:
     void create();
     static tree innermost() { return running_field(ptr_type_node, offsetof(cuemu_running, frame)); }
     tree field(size_t offset) { return memory_at(ptr_type_node, address_in(record), offset); }
@@ -254,7 +254,8 @@ void find_call_sites(const std::vector<gimple *> &statements, call_sites &sites)
         if (name.empty() || !gimple_call_num_args(statement))
             continue;
         tree first = gimple_call_arg(statement, 0);
-        while (TREE_CODE(first) == SSA_NAME && gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(first)))
+        while (TREE_CODE(first) == SSA_NAME &&
+               gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(first)))
             first = gimple_assign_rhs1(SSA_NAME_DEF_STMT(first));
         if (TREE_CODE(first) == SSA_NAME && sites.count(SSA_NAME_DEF_STMT(first))) {
             site *place = sites[statement] = sites[SSA_NAME_DEF_STMT(first)];
@@ -286,7 +287,8 @@ void rewrite_calls(const std::vector<gimple *> &statements, const call_sites &si
 tree build_invoker(tree kernel)
 {
     tree type = build_function_type_list(void_type_node, ptr_type_node, NULL_TREE);
-    tree decl = build_decl(BUILTINS_LOCATION, FUNCTION_DECL, create_tmp_var_name("cuemu_invoke"), type);
+    tree decl =
+        build_decl(BUILTINS_LOCATION, FUNCTION_DECL, create_tmp_var_name("cuemu_invoke"), type);
     SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     TREE_STATIC(decl) = TREE_USED(decl) = TREE_NOTHROW(decl) = 1;
     DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;

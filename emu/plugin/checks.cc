@@ -72,7 +72,8 @@ tree translate(sequence &code, tree address)
 
 void translate_operands(gimple *statement)
 {
-    bool locals_stay_real = !runtime_name(statement).empty() || gimple_code(statement) == GIMPLE_ASM;
+    bool locals_stay_real =
+        !runtime_name(statement).empty() || gimple_code(statement) == GIMPLE_ASM;
     sequence code(statement);
     for (unsigned i = 0; i < gimple_num_ops(statement); i++) {
         tree operand = gimple_op(statement, i);
@@ -125,8 +126,8 @@ tree moved_to(tree pointer, tree reference, const extent &bytes)
     if (is_part) {
         tree whole = TREE_OPERAND(reference, 0);
         moved = copy_node(reference);
-        TREE_OPERAND(moved, 0) = memory_at(unaligned(TREE_TYPE(whole)), pointer,
-                                           extent_of(whole).offset - bytes.offset);
+        TREE_OPERAND(moved, 0) =
+            memory_at(unaligned(TREE_TYPE(whole)), pointer, extent_of(whole).offset - bytes.offset);
     } else {
         moved = memory_at(unaligned(TREE_TYPE(reference)), pointer);
     }

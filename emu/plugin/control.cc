@@ -21,9 +21,9 @@ unsigned weight_of(const gimple *statement)
 {
     if (!does_work(statement))
         return 0;
-    bool is_access = gimple_assign_single_p(statement) &&
-                     (needs_check(gimple_assign_lhs(statement)) ||
-                      needs_check(gimple_assign_rhs1(statement)));
+    bool is_access =
+        gimple_assign_single_p(statement) &&
+        (needs_check(gimple_assign_lhs(statement)) || needs_check(gimple_assign_rhs1(statement)));
     return is_access ? access_weight : 1;
 }
 
@@ -59,10 +59,10 @@ location_t loop_location(edge back)
  * follows the source. */
 class numbering
 {
-  public:
+public:
     control_plan run();
 
-  private:
+private:
     unsigned number_loop(class loop *current);
     unsigned number_block(basic_block block);
     basic_block take_ready(class loop *current);

@@ -165,7 +165,7 @@ const pass_data device_pass_data = {
 
 class device_pass : public simple_ipa_opt_pass
 {
-  public:
+public:
     explicit device_pass(target_choice choice)
         : simple_ipa_opt_pass(device_pass_data, g), target(choice)
     {
@@ -183,7 +183,7 @@ class device_pass : public simple_ipa_opt_pass
         return 0;
     }
 
-  private:
+private:
     target_choice target;
 };
 

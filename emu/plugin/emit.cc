@@ -16,12 +16,10 @@ const ggc_root_tab roots[] = {
 std::string signature_of(const std::string &name)
 {
     static const std::map<std::string, std::string> signatures = {
-        {"local_fault", "pwp"},   {"loop", "vp"},
-        {"line", "vp"},           {"callee", "vpp"},
-        {"not_finite", "vpi"},    {"divided_by_zero", "vp"},
-        {"memmove", "ppppw"},     {"memset", "pppiw"},
-        {"malloc", "ppw"},        {"free", "vpp"},
-        {"print", "ipippu"},      {"misuse", "vpppp"},
+        {"local_fault", "pwp"},   {"loop", "vp"},        {"line", "vp"},
+        {"callee", "vpp"},        {"not_finite", "vpi"}, {"divided_by_zero", "vp"},
+        {"memmove", "ppppw"},     {"memset", "pppiw"},   {"malloc", "ppw"},
+        {"free", "vpp"},          {"print", "ipippu"},   {"misuse", "vpppp"},
         {"assert_failed", "vpp"}, {"clock", "w"},
     };
     auto found = signatures.find(name);

@@ -28,7 +28,7 @@ inline tree word(unsigned HOST_WIDE_INT value)
 /* Statements that are not in the function yet. They all have one location. */
 class sequence
 {
-  public:
+public:
     explicit sequence(location_t where) : location(where) {}
     explicit sequence(const gimple *like) : location(gimple_location(like)) {}
 
@@ -50,7 +50,7 @@ class sequence
     bool empty() const { return gimple_seq_empty_p(statements); }
     const location_t location;
 
-  private:
+private:
     tree assign(tree type, tree_code code, tree first, tree second, tree third);
     gimple_seq statements = nullptr;
 };
@@ -63,7 +63,7 @@ struct condition {
 /* Puts `head; if (test) taken; else otherwise;` in front of a statement. */
 class diamond
 {
-  public:
+public:
     diamond(gimple *before, sequence &head, condition test, sequence &taken,
             sequence *otherwise = nullptr,
             profile_probability chance = profile_probability::very_unlikely());
@@ -74,7 +74,7 @@ class diamond
     /* The value, after the branch, that is the first if it was taken and else the second. */
     tree merge(tree if_taken, tree if_not) const;
 
-  private:
+private:
     edge from_taken, from_otherwise;
 };
 

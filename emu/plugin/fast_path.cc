@@ -191,7 +191,7 @@ unsigned insert_window_tests()
 
 class function_pass : public gimple_opt_pass
 {
-  public:
+public:
     function_pass(const char *title, unsigned (*job)())
         : gimple_opt_pass({GIMPLE_PASS, title, OPTGROUP_NONE, TV_NONE, PROP_ssa, 0, 0, 0, 0}, g),
           work(job)
@@ -202,7 +202,7 @@ class function_pass : public gimple_opt_pass
     bool gate(function *) override { return optimize > 0; }
     unsigned execute(function *) override { return work(); }
 
-  private:
+private:
     unsigned (*work)();
 };
 
@@ -216,7 +216,9 @@ void insert_after_each(const char *plugin_name, const char *reference, opt_pass 
 
 void register_fast_path_passes(const char *plugin_name)
 {
-    insert_after_each(plugin_name, "forwprop", new function_pass("cuemu_locals", fold_local_checks));
+    insert_after_each(plugin_name, "forwprop",
+                      new function_pass("cuemu_locals", fold_local_checks));
     insert_after_each(plugin_name, "fre", new function_pass("cuemu_members", fold_local_checks));
-    insert_after_each(plugin_name, "sanopt", new function_pass("cuemu_windows", insert_window_tests));
+    insert_after_each(plugin_name, "sanopt",
+                      new function_pass("cuemu_windows", insert_window_tests));
 }

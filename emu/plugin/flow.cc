@@ -42,15 +42,6 @@ bool holds(tree operand, tree value)
     return get_base_address(operand) == value;
 }
 
-tree parameter_of(tree function, unsigned index)
-{
-    cgraph_node *body = function ? body_of(function) : nullptr;
-    tree parameter = body ? chain_index(index, DECL_ARGUMENTS(body->decl)) : NULL_TREE;
-    if (!parameter || !is_gimple_reg(parameter))
-        return parameter;
-    return ssa_default_def(DECL_STRUCT_FUNCTION(body->decl), parameter);
-}
-
 bool same_value(tree a, tree b, unsigned depth);
 
 bool same_definition(const gimple *a, const gimple *b, unsigned depth)
@@ -87,28 +78,21 @@ bool only_passes_time(const gimple *call)
     return name == "here" || name == "sleep" || (gimple_call_flags(call) & ECF_CONST);
 }
 
-uint64_t byte_mask(HOST_WIDE_INT offset, HOST_WIDE_INT size)
-{
-    if (offset < 0 || offset >= 64)
-        return 0;
-    return (size >= 64 ? ~uint64_t(0) : (uint64_t(1) << size) - 1) << offset;
-}
-
-uint64_t bytes_written(const gimple *statement, tree local)
-{
-    tree target = gimple_get_lhs(statement);
-    if (!target || local_of(target) != local)
-        return 0;
-    extent bytes = extent_of(target);
-    return bytes.variable_offset ? ~uint64_t(0) : byte_mask(bytes.offset, bytes.size);
-}
-
 } // namespace
+
+tree dataflow::parameter_of(tree function, unsigned index)
+{
+    cgraph_node *body = function ? body_of(function) : nullptr;
+    tree parameter = body ? chain_index(index, DECL_ARGUMENTS(body->decl)) : NULL_TREE;
+    if (!parameter || !is_gimple_reg(parameter))
+        return parameter;
+    return ssa_default_def(DECL_STRUCT_FUNCTION(body->decl), parameter);
+}
 
 /* Follows a value to the statements that do more with it than pass it on. */
 class dataflow::walk
 {
-  public:
+public:
     walk(const dataflow &facts, reach distance) : flow(facts), how(distance) {}
 
     std::vector<use> from(tree start)
@@ -124,7 +108,7 @@ class dataflow::walk
         return ends;
     }
 
-  private:
+private:
     void follow(tree value)
     {
         if (value && !virtual_operand_p(value) && seen.insert(value).second)
@@ -249,8 +233,7 @@ bool dataflow::decides_loop_exit(tree value) const
         basic_block block = gimple_bb(end.statement);
         class loop *cycle = block->loop_father;
         basic_block join = post_dominator.at(block);
-        if (loop_outer(cycle) && (is_left_from(cycle, block) || !join ||
-                                  !contains(cycle, join)))
+        if (loop_outer(cycle) && (is_left_from(cycle, block) || !join || !contains(cycle, join)))
             return true;
     }
     return false;
@@ -306,9 +289,8 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
     if (DECL_P(value)) {
         auto found = writers.find(value);
         return found == writers.end() ||
-               std::none_of(found->second.begin(), found->second.end(), [&](gimple *writer) {
-                   return contains(cycle, gimple_bb(writer));
-               });
+               std::none_of(found->second.begin(), found->second.end(),
+                            [&](gimple *writer) { return contains(cycle, gimple_bb(writer)); });
     }
     for (int i = 0; EXPR_P(value) && i < TREE_OPERAND_LENGTH(value); i++)
         if (!is_invariant(TREE_OPERAND(value, i), cycle, depth))
@@ -388,68 +370,6 @@ bool dataflow::find_copies(tree value, const memory_access &load, std::vector<si
     return true;
 }
 
-/* The bytes of the local whose values this statement certainly computes with. */
-uint64_t dataflow::bytes_read(gimple *statement, tree local, unsigned depth) const
-{
-    uint64_t used = 0;
-    for (unsigned i = 1; i < gimple_num_ops(statement); i++) {
-        tree operand = gimple_op(statement, i);
-        if (!operand || local_of(operand) != local)
-            continue;
-        extent bytes = extent_of(operand);
-        if (bytes.variable_offset || !byte_mask(bytes.offset, bytes.size))
-            continue;
-        tree target = gimple_get_lhs(statement);
-        if (is_gimple_call(statement)) {
-            const unsigned first_argument = 3;
-            tree parameter = parameter_of(gimple_call_fndecl(statement), i - first_argument);
-            if (parameter && !is_name(parameter)) {
-                function *callee = DECL_STRUCT_FUNCTION(DECL_CONTEXT(parameter));
-                basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(callee));
-                used |= bytes_used(parameter, gsi_start_bb(first), depth + 1) << bytes.offset;
-            }
-        } else if (is_name(target)) {
-            std::vector<use> ends = final_uses(target, reach::same_bits);
-            if (std::any_of(ends.begin(), ends.end(), [](const use &end) {
-                    return !gimple_store_p(end.statement) || is_gimple_call(end.statement);
-                }))
-                used |= byte_mask(bytes.offset, bytes.size);
-        } else if (target && target == local_of(target)) {
-            gimple_stmt_iterator next = gsi_for_stmt(statement);
-            gsi_next(&next);
-            used |= bytes_used(target, next, depth + 1) << bytes.offset;
-        }
-    }
-    return used;
-}
-
-/* Looks only at what runs on every path, because a member may be read only when it is set. */
-uint64_t dataflow::bytes_used(tree local, gimple_stmt_iterator from, unsigned depth) const
-{
-    uint64_t used = 0, intact = depth < deepest / 3 ? ~uint64_t(0) : 0;
-    for (basic_block block = gsi_bb(from); intact; from = gsi_start_bb(block)) {
-        for (; !gsi_end_p(from); gsi_next(&from)) {
-            gimple *statement = gsi_stmt(from);
-            if (is_gimple_debug(statement))
-                continue;
-            used |= intact & bytes_read(statement, local, depth);
-            intact &= ~bytes_written(statement, local);
-            if (TREE_ADDRESSABLE(local) && gimple_vdef(statement) &&
-                (is_gimple_call(statement) || checked(statement)))
-                return used;
-        }
-        basic_block next = post_dominator.count(block) ? post_dominator.at(block) : nullptr;
-        if (!next || next->index == EXIT_BLOCK || (TREE_ADDRESSABLE(local) && !single_succ_p(block)))
-            break;
-        if (!single_succ_p(block) && writers.count(local))
-            for (gimple *writer : writers.at(local))
-                if (gimple_uid(writer) > gimple_uid(gsi_stmt(gsi_last_bb(block))))
-                    intact &= ~bytes_written(writer, local);
-        block = next;
-    }
-    return used;
-}
-
 void dataflow::flag_load(const memory_access &load) const
 {
     cuemu_site &fields = load.place->fields;
@@ -469,9 +389,7 @@ void dataflow::flag_load(const memory_access &load) const
         for (site *store : stores)
             store->source = load.place;
     } else if ((fields.flags & CUEMU_SITE_AGGREGATE) && target == value) {
-        gimple_stmt_iterator next = gsi_for_stmt(load.statement);
-        gsi_next(&next);
-        fields.used_bytes = bytes_used(target, next, 0) & byte_mask(0, fields.size);
+        fields.used_bytes = bytes_used_after(load.statement, 0);
     }
 }
 

@@ -11,7 +11,7 @@
 
 class dataflow
 {
-  public:
+public:
     /* For the current function, before it is rewritten. */
     void add_function(const std::vector<gimple *> &statements,
                       const std::vector<memory_access> &accesses);
@@ -19,7 +19,7 @@ class dataflow
     /* Once every function is added. */
     void set_flags(const call_sites &sites);
 
-  private:
+private:
     /* How far a value may change and still count as the same. */
     enum class reach { same_bits, masked_bits, influence };
     struct use {
@@ -28,6 +28,7 @@ class dataflow
     };
     class walk;
 
+    static tree parameter_of(tree function, unsigned index);
     std::vector<use> final_uses(tree value, reach how) const;
     std::vector<gimple *> users_of(tree value) const;
     const memory_access *checked(const gimple *statement) const;
@@ -39,9 +40,13 @@ class dataflow
     bool is_invariant(tree value, const class loop *cycle, unsigned depth) const;
     bool is_update(const memory_access &store) const;
     bool find_copies(tree value, const memory_access &load, std::vector<site *> &stores) const;
-    uint64_t bytes_used(tree local, gimple_stmt_iterator from, unsigned depth) const;
-    uint64_t bytes_read(gimple *statement, tree local, unsigned depth) const;
     void flag_load(const memory_access &load) const;
+
+    /* In used_bytes.cc. An object is a local, or a pointer parameter standing for its target. */
+    uint64_t bytes_used_after(gimple *copy, unsigned depth) const;
+    uint64_t bytes_used(tree object, gimple_stmt_iterator from, unsigned depth) const;
+    uint64_t bytes_read(gimple *assignment, tree object, unsigned depth) const;
+    uint64_t bytes_passed(gimple *call, tree object, unsigned depth) const;
 
     std::map<const gimple *, memory_access> accesses;
     std::map<tree, std::vector<gimple *>> readers, writers; /* of locals that are in memory */

@@ -81,9 +81,8 @@ library_role library_role_of(tree function)
 bool is_exact_maths(tree function)
 {
     static const std::set<std::string> exact = {
-        "ceil",   "copysign", "fabs",  "floor",     "fma",    "fmod",  "llrint",
-        "llround", "lrint",   "lround", "nearbyint", "rint",  "round", "sqrt",
-        "trunc",
+        "ceil",  "copysign", "fabs",      "floor", "fma",   "fmod", "llrint", "llround",
+        "lrint", "lround",   "nearbyint", "rint",  "round", "sqrt", "trunc",
     };
     std::string name = plain_name(function);
     return startswith(symbol_name(function), "__builtin_") || exact.count(name) ||

@@ -5,8 +5,9 @@
 #include <bversion.h>
 #include <opts.h>
 
-
-#define FORCE(option, value) (global_options.x_##option = (value), global_options_set.x_##option = decltype(global_options_set.x_##option)(1))
+#define FORCE(option, value)                                                                       \
+    (global_options.x_##option = (value),                                                          \
+     global_options_set.x_##option = decltype(global_options_set.x_##option)(1))
 
 namespace
 {
@@ -79,7 +80,8 @@ void set_device_options()
 
 void hold_optimization()
 {
-    asked = {keep(optimization_default_node), optimize, optimize_size, flag_no_inline, asked.fusing};
+    asked = {keep(optimization_default_node), optimize, optimize_size, flag_no_inline,
+             asked.fusing};
     optimize = optimize_size = 0;
     flag_no_inline = 1;
     optimization_default_node = optimization_current_node =

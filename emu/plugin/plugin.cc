@@ -56,7 +56,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
 {
     if (strcmp(version->basever, gcc_version.basever) != 0) {
         error("this cuemu was built for GCC %s, but the compiler is GCC %s; use that compiler, or "
-              "build cuemu again with this one", gcc_version.basever, version->basever);
+              "build cuemu again with this one",
+              gcc_version.basever, version->basever);
         return 1;
     }
     settings chosen;

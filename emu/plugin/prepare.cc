@@ -68,7 +68,8 @@ void remove_shared_construction()
 {
     for (gimple *statement : all_statements()) {
         tree value = gimple_assign_single_p(statement) ? gimple_assign_rhs1(statement) : NULL_TREE;
-        if (value && TREE_CODE(value) == ADDR_EXPR && is_thread_local_guard(TREE_OPERAND(value, 0))) {
+        if (value && TREE_CODE(value) == ADDR_EXPR &&
+            is_thread_local_guard(TREE_OPERAND(value, 0))) {
             replace_uses_by(gimple_assign_lhs(statement), value);
             remove_statement(statement);
         } else if (value && is_thread_local_guard(value)) {

@@ -11,7 +11,7 @@
 /* Makes a function the current one for as long as this object lives. */
 class inside_function
 {
-  public:
+public:
     explicit inside_function(tree decl) { push_cfun(DECL_STRUCT_FUNCTION(decl)); }
     inside_function(const inside_function &) = delete;
     inside_function &operator=(const inside_function &) = delete;

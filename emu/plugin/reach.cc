@@ -6,8 +6,8 @@
 #include "prepare.h"
 #include "unit.h"
 
-#include <gimple-walk.h>
 #include <alloc-pool.h>
+#include <gimple-walk.h>
 #include <symbol-summary.h>
 #include <symtab-thunks.h>
 
@@ -64,11 +64,11 @@ uint32_t trait_of_call(const std::string &name)
 
 class search
 {
-  public:
+public:
     explicit search(device_code &result) : code(result) {}
     void run();
 
-  private:
+private:
     device_function *add_function(cgraph_node *node);
     void drain();
     void scan_statement(gimple *statement);
@@ -110,8 +110,8 @@ void search::refuse_call(tree callee)
     std::string name = source_name(callee);
     error_at(place, "device code calls %qs, which is a host function", name.c_str());
     if (is_user_location(DECL_SOURCE_LOCATION(callee)))
-        inform(DECL_SOURCE_LOCATION(callee), "declare %qs %<__device__%> or %<__host__ __device__%>",
-               name.c_str());
+        inform(DECL_SOURCE_LOCATION(callee),
+               "declare %qs %<__device__%> or %<__host__ __device__%>", name.c_str());
 }
 
 void search::scan_call(gcall *call)
@@ -125,8 +125,10 @@ void search::scan_call(gcall *call)
     if (library_role_of(callee) != library_role::none)
         return;
     if (is_kernel(callee)) {
-        error_at(place, "device code launches or calls the kernel %qs: dynamic parallelism is not "
-                 "supported", source_name(callee).c_str());
+        error_at(place,
+                 "device code launches or calls the kernel %qs: dynamic parallelism is not "
+                 "supported",
+                 source_name(callee).c_str());
     } else if (!is_device_callable(callee)) {
         /* Where the standard library would throw or abort, the device traps. */
         if (!gimple_call_noreturn_p(call) || is_user_location(gimple_location(call)))
@@ -203,8 +205,10 @@ bool search::accept_variable(tree decl)
     if (is_certain) {
         std::string name = source_name(decl);
         error_at(place, "device code uses %qs, which is a host variable", name.c_str());
-        inform(DECL_SOURCE_LOCATION(decl), "declare %qs %<__device__%> or %<__constant__%>, or "
-               "pass it as an argument", name.c_str());
+        inform(DECL_SOURCE_LOCATION(decl),
+               "declare %qs %<__device__%> or %<__constant__%>, or "
+               "pass it as an argument",
+               name.c_str());
     }
     return false;
 }
@@ -246,8 +250,10 @@ void search::scan_operand(tree *operand)
         if (is_device_callable(*node) || library_role_of(*node) == library_role::maths)
             self->use_function_address(*node);
         else if (self->is_certain)
-            error_at(self->place, "device code takes the address of %qs, which is not a device "
-                     "function", source_name(*node).c_str());
+            error_at(self->place,
+                     "device code takes the address of %qs, which is not a device "
+                     "function",
+                     source_name(*node).c_str());
         return NULL_TREE;
     };
     walk_tree(operand, visit, this, nullptr);
@@ -323,8 +329,10 @@ void refuse_dynamic_initializer(symtab_node *node)
     for (unsigned i = 0; node->iterate_referring(i, reference); i++) {
         if (reference->use == IPA_REF_STORE &&
             strstr(symbol_name(reference->referring->decl), "__static_initialization")) {
-            error_at(DECL_SOURCE_LOCATION(node->decl), "the device variable %qs needs a constant "
-                     "initializer", source_name(node->decl).c_str());
+            error_at(DECL_SOURCE_LOCATION(node->decl),
+                     "the device variable %qs needs a constant "
+                     "initializer",
+                     source_name(node->decl).c_str());
             return;
         }
     }

@@ -60,8 +60,8 @@ bool is_needed(const device_code &code, symtab_node *node)
 void drop_unless_host_uses(symtab_node *node)
 {
     tree decl = node->decl;
-    bool is_device_only = is_shared_variable(decl) ||
-                          (has_attribute(decl, "cuemu_device") && !has_attribute(decl, "cuemu_host"));
+    bool is_device_only = is_shared_variable(decl) || (has_attribute(decl, "cuemu_device") &&
+                                                       !has_attribute(decl, "cuemu_host"));
     if (!is_device_only)
         return;
     make_local(node);
@@ -88,8 +88,8 @@ void separate_host_code(const device_code &code)
                 continue;
             cgraph_node *&copy = copies[callee];
             if (!copy) {
-                copy = callee->create_version_clone_with_body(vNULL, nullptr, nullptr,
-                                                                    nullptr, nullptr, "host");
+                copy = callee->create_version_clone_with_body(vNULL, nullptr, nullptr, nullptr,
+                                                              nullptr, "host");
                 callers.push_back(copy);
             }
             inside_function scope(callers[i]->decl);

@@ -18,7 +18,7 @@ std::map<tree, variable *> variable_by_decl;
  * for. A table is an array of pointers, so that any word can hold an address. */
 class table
 {
-  public:
+public:
     explicit table(const char *name)
     {
         /* The type is its own, because its length is filled in later. */
@@ -73,7 +73,7 @@ class table
 
     tree decl;
 
-  private:
+private:
     std::vector<tree> words;
     size_t last_record = 0;
 };

@@ -19,7 +19,8 @@
 #define __forceinline__ __inline__
 
 /* A shared variable is thread-local to the compiler, so that its address is never a constant. C
- * has no spelling for that which is legal both with and without extern: the attribute sees to it. */
+ * has no spelling for that which is legal both with and without extern: the attribute sees to it.
+ */
 #ifdef __cplusplus
 #define __shared__ __attribute__((cuemu_shared)) thread_local
 #else

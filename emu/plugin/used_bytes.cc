@@ -1,0 +1,123 @@
+/* The part of flow.h that finds cuemu_site.used_bytes.
+ *
+ * It looks only at what runs on every path, because a member may be read only when it is set.
+ */
+#include "flow.h"
+
+#include "emit.h"
+
+namespace
+{
+
+const unsigned most_copies = 4;
+
+uint64_t byte_mask(HOST_WIDE_INT offset, HOST_WIDE_INT size)
+{
+    if (offset < 0 || offset >= 64)
+        return 0;
+    return (size >= 64 ? ~uint64_t(0) : (uint64_t(1) << size) - 1) << offset;
+}
+
+bool is_part_of(tree operand, tree object)
+{
+    tree base = get_base_address(operand);
+    if (TREE_CODE(object) != SSA_NAME)
+        return base == object;
+    return base && TREE_CODE(base) == MEM_REF && TREE_OPERAND(base, 0) == object;
+}
+
+/* Bytes that were found in a copy of the operand, as bytes of the object that it is part of. */
+uint64_t placed(uint64_t mask, tree operand)
+{
+    extent bytes = extent_of(operand);
+    uint64_t own = bytes.variable_offset ? 0 : byte_mask(bytes.offset, bytes.size);
+    return own ? own & mask << bytes.offset : 0;
+}
+
+uint64_t bytes_written(const gimple *statement, tree object)
+{
+    tree target = gimple_get_lhs(statement);
+    if (!target || !is_part_of(target, object))
+        return 0;
+    extent bytes = extent_of(target);
+    return bytes.variable_offset ? ~uint64_t(0) : byte_mask(bytes.offset, bytes.size);
+}
+
+} // namespace
+
+uint64_t dataflow::bytes_used_after(gimple *copy, unsigned depth) const
+{
+    gimple_stmt_iterator next = gsi_for_stmt(copy);
+    gsi_next(&next);
+    return bytes_used(gimple_assign_lhs(copy), next, depth);
+}
+
+/* A member that is only stored again is still being copied. */
+uint64_t dataflow::bytes_read(gimple *assignment, tree object, unsigned depth) const
+{
+    tree target = gimple_assign_lhs(assignment);
+    tree operand = gimple_assign_rhs1(assignment);
+    if (!is_part_of(operand, object))
+        return 0;
+    if (TREE_CODE(target) != SSA_NAME)
+        return target == local_of(target) ? placed(bytes_used_after(assignment, depth + 1), operand)
+                                          : 0;
+    for (const use &end : final_uses(target, reach::same_bits))
+        if (!gimple_assign_single_p(end.statement) ||
+            gimple_assign_rhs1(end.statement) != end.value)
+            return placed(~uint64_t(0), operand);
+    return 0;
+}
+
+uint64_t dataflow::bytes_passed(gimple *call, tree object, unsigned depth) const
+{
+    uint64_t used = 0;
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        tree parameter = parameter_of(gimple_call_fndecl(call), i);
+        bool is_address = TREE_CODE(argument) == ADDR_EXPR;
+        tree part = is_address ? TREE_OPERAND(argument, 0) : argument;
+        if (!parameter || (argument != object && !is_part_of(part, object)) ||
+            (TREE_CODE(parameter) == SSA_NAME) != POINTER_TYPE_P(TREE_TYPE(argument)))
+            continue;
+        tree callee = DECL_CONTEXT(DECL_P(parameter) ? parameter : SSA_NAME_VAR(parameter));
+        basic_block first = single_succ(ENTRY_BLOCK_PTR_FOR_FN(DECL_STRUCT_FUNCTION(callee)));
+        uint64_t inside = bytes_used(parameter, gsi_start_bb(first), depth + 1);
+        used |= argument == object ? inside : placed(inside, part);
+    }
+    return used;
+}
+
+uint64_t dataflow::bytes_used(tree object, gimple_stmt_iterator from, unsigned depth) const
+{
+    bool others_can_write = TREE_CODE(object) == SSA_NAME || TREE_ADDRESSABLE(object);
+    uint64_t used = 0, intact = depth < most_copies ? ~uint64_t(0) : 0;
+    const class loop *own_loop = gsi_bb(from)->loop_father;
+    for (basic_block block = gsi_bb(from); intact; from = gsi_start_bb(block)) {
+        for (; !gsi_end_p(from); gsi_next(&from)) {
+            gimple *statement = gsi_stmt(from);
+            if (gimple_assign_single_p(statement))
+                used |= intact & bytes_read(statement, object, depth);
+            else if (is_gimple_call(statement))
+                used |= intact & bytes_passed(statement, object, depth);
+            intact &= ~bytes_written(statement, object);
+            if (others_can_write && gimple_vdef(statement) && !is_bookkeeping(statement) &&
+                (is_gimple_call(statement) || (checked(statement) && checked(statement)->is_store)))
+                return used;
+        }
+        basic_block next = post_dominator.at(block);
+        bool branches = !single_succ_p(block);
+        if (!next || next->index == EXIT_BLOCK || (others_can_write && branches))
+            break;
+        /* Past the end of this iteration the object may hold what another one loaded. */
+        if (next == own_loop->header || flow_loop_nested_p(next->loop_father, own_loop))
+            break;
+        /* What a loop or a branch may write is no longer what was loaded. */
+        if (branches && writers.count(object))
+            for (gimple *writer : writers.at(object))
+                if (gimple_uid(writer) > gimple_uid(gsi_stmt(gsi_last_bb(block))))
+                    intact &= ~bytes_written(writer, object);
+        block = next;
+    }
+    return used;
+}
