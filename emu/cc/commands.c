@@ -48,6 +48,9 @@ static void add_dialect(const struct flags *flags, enum language language, enum 
                         struct words *command)
 {
     const char *standard = language == LANGUAGE_C ? flags->c_standard : flags->cxx_standard;
+    if (standard && language == LANGUAGE_CUDA &&
+        (has_suffix(standard, "++98") || has_suffix(standard, "++03")))
+        standard = "-std=gnu++11"; /* the oldest that cuemu's headers compile in */
     if (standard)
         words_add(command, standard);
     bool optimize = flags->optimization && !(side == SIDE_DEVICE && flags->device_debug);
@@ -113,6 +116,9 @@ static void add_host_flags(const struct flags *flags, enum language language, en
 {
     for (size_t i = 0; i < flags->host.count; i++) {
         const char *flag = flags->host.items[i];
+        /* Under nvcc the host's compiler never sees device code, so its warnings stop nothing. */
+        if (language == LANGUAGE_CUDA && strncmp(flag, "-Werror", strlen("-Werror")) == 0)
+            continue;
         if (takes_next_word(flag) && i + 1 < flags->host.count)
             WORDS_ADD(command, flag, flags->host.items[++i]);
         else if (side != SIDE_DEVICE || changes_language(flag) ||
@@ -166,7 +172,8 @@ void commands_add_compiling(const struct build *build, enum language language, e
     add_plugin(build, side, command);
     words_add(command, "-Wno-unknown-pragmas");
     if (language == LANGUAGE_CUDA)
-        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi", "-Wno-attributes");
+        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi", "-Wno-attributes",
+                  "-Wno-narrowing");
     if (language == LANGUAGE_CUDA && !flags->relocatable)
         words_add(command, "-fplugin-arg-plugin-no-rdc");
     if (side == SIDE_DEVICE)
