@@ -147,7 +147,7 @@ static bool rewrite(const struct tokens *in, struct tokens *out, bool *ends_laun
     for (size_t i = 0; i < in->count; i++) {
         if (tokens_is(in, i, "<<") && tokens_is(in, i + 1, "<") &&
             !tokens_is(in, i - 1, "operator")) {
-            struct configuration configuration;
+            struct configuration configuration = {0};
             size_t start = kernel_start(out);
             if (start == TOKEN_NONE)
                 return malformed(&in->items[i], "'<<<' does not follow a kernel", error);
