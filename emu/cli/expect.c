@@ -35,7 +35,7 @@ static void verdict_free(struct verdict *verdict, const struct array *results)
 
 bool expect_holds(const struct job *job, size_t index, const struct array *results)
 {
-    struct verdict verdict;
+    struct verdict verdict = {0};
     bool holds = judge(job, index, results, &verdict);
     verdict_free(&verdict, results);
     return holds;
@@ -159,7 +159,7 @@ void expect_report(const struct job *job, const struct array *results, struct se
 {
     size_t count = job->options->expects.count, failures = 0;
     for (size_t i = 0; i < count; i++) {
-        struct verdict verdict;
+        struct verdict verdict = {0};
         if (!judge(job, i, results, &verdict)) {
             report(job, &verdict, session->device);
             failures++;

@@ -53,7 +53,7 @@ __global__ void unpack(float *out, struct view v)
 
 __global__ void keep(float4 *vectors, struct item *items, void *raw, int **rows, struct node *list)
 {
-    if (list)
+    if (list && !vectors && !items && !raw)
         list->value = list->next->value + rows[1][0];
 }
 CUEMU_DEFAULTS(keep, "vectors=null items=null raw=null rows=null list=null");

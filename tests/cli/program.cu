@@ -2,8 +2,7 @@
 #include <cuda_fp16.h>
 #include <stdio.h>
 
-template <typename T, int N>
-__global__ void scale(T *values)
+template <typename T, int N> __global__ void scale(T *values)
 {
     values[threadIdx.x] = values[threadIdx.x] * T(N);
 }

@@ -171,8 +171,8 @@ static void whole_programs(void **state)
 static void schedules_of_a_program(void **state)
 {
     (void)state;
-    assert_prints(RUN("sh", "-c", "echo piped | \"$0\" run " PROGRAM " --schedules 3",
-                      build_path("bin/cuemu")),
+    assert_prints(RUN("sh", "-c", "echo piped | \"$0\" run \"$1\" --schedules 3",
+                      build_path("bin/cuemu"), PROGRAM),
                   "piped\n");
     struct outcome outcome = CUEMU("run", PROGRAM, "--schedules", "2", "--", "order");
     assert_status(outcome, 1);

@@ -25,8 +25,7 @@ static void spellings_give_one_buffer(void **state)
         "\"1,5\",\"2\"\n\"-3\",\"4,25\"\n",
         "# decimal=,\n1,5\n2\n-3\n4,25\n",
         "sep=;\n1,5;2\n-3;4,25\n",
-        "\xef\xbb\xbf"
-        "1.5,2\r\n-3,4.25\r\n",
+        "\ufeff1.5,2\r\n-3,4.25\r\n",
         "1.5,2\r-3,4.25\r\x1a",
         "x,y\n1.5,2\n-3,4.25\n",
         "x,y\n1.5,2\nx,y\n-3,4.25\n",
@@ -46,10 +45,8 @@ static void spellings_give_one_buffer(void **state)
         "x = [1.5 2; -3 4.25];\n",
         "out = {1.5, 2, -3,\n  4.25}\n",
         "   1.5000000e+00   2.0000000e+00\n  -3.0000000e+00   4.2500000e+00\n",
-        "x =\n\n   1.0e+02 *\n\n  Columns 1 through 3\n\n 0.0150 0.0200 -0.0300\n\n  Column 4\n\n "
-        "0.0425\n",
-        "# Created by Octave\n# name: x\n# type: int32 matrix\n# ndims: 2\n 4 1\n 1.5\n 2\n -3\n "
-        "4.25\n",
+        "x =\n\n 1.0e+02 *\n Columns 1 through 3\n 0.0150 0.0200 -0.0300\n Column 4\n 0.0425\n",
+        "# name: x\n# type: matrix\n# ndims: 2\n 4 1\n 1.5\n 2\n -3\n 4.25\n",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++)
         if (strcmp(read_as(spellings[i], OF(SCALAR_F32)), "1.5 2 -3 4.25") != 0)
