@@ -139,7 +139,10 @@ static void report(const struct job *job, const struct verdict *verdict,
     if (comparison->sizes_differ) {
         text_addf(&text, "error[expect]: %s has %zu element%s, but the expected value has %zu\n",
                   selection->text, count, text_plural(count), verdict->wanted.count);
-        if (verdict->wanted.count < count && !strchr(selection->text, '['))
+        if (verdict->wanted.count == 1)
+            text_addf(&text, "help: to expect one value in every element, write fill:%zu:VALUE\n",
+                      count);
+        else if (verdict->wanted.count < count && !strchr(selection->text, '['))
             text_addf(&text, "help: to verify only the first ones, name them: '%s[0:%zu]'\n",
                       selection->name, verdict->wanted.count);
     } else {

@@ -57,6 +57,9 @@ static bool read_file(const struct value_reader *reader, const char *name,
     bool keeps_type = buffer->type->kind == TYPE_VOID;
     bool ok = data_load(path, keeps_type ? NULL : layout, &buffer->initial, reader->error);
     free(beside);
+    const struct layout *own = &buffer->initial.layout;
+    if (ok && keeps_type && layout_is_scalar(own) && type_builtin(own->name))
+        buffer->type = type_builtin(own->name);
     return ok;
 }
 

@@ -182,10 +182,10 @@ static void schedules_of_a_program(void **state)
     outcome = CUEMU("run", PROGRAM, "--schedules", "2", "--json", scratch_path("p.json"), "--sarif",
                     scratch_path("p.sarif"), "--", "fault");
     assert_status(outcome, 1);
-    assert_contains(outcome.err, "error[out-of-bounds] at " PROGRAM ":19 appears under seed 1");
+    assert_contains(outcome.err, "error[out-of-bounds] at " PROGRAM ":18 appears under seed 1");
     assert_contains(outcome.err, "the exit status is 1 instead of 0");
-    assert_contains(file_contents(scratch_path("p.json")), "\"line\": 19");
-    assert_contains(file_contents(scratch_path("p.sarif")), "\"startLine\": 19");
+    assert_contains(file_contents(scratch_path("p.json")), "\"line\": 18");
+    assert_contains(file_contents(scratch_path("p.sarif")), "\"startLine\": 18");
 }
 
 static void kernels_of_a_cu_file(void **state)
