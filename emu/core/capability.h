@@ -55,6 +55,7 @@ enum feature_id {
     FEATURE_NARROW_ATOMICS,
     FEATURE_REDUCE,
     FEATURE_BFLOAT_ATOMICS,
+    FEATURE_COUNT,
 };
 
 struct feature {

@@ -1,0 +1,272 @@
+#include "check/access.h"
+
+#include "check/bad_access.h"
+#include "check/ordering.h"
+#include "check/race.h"
+#include "check/undefined.h"
+#include "core/block.h"
+#include "core/converge.h"
+#include "core/spin.h"
+#include "core/workers.h"
+#include "memory/address.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SCRATCH_ALIGNMENT = 64 };
+
+struct cuemu_window access_closed_windows[CUEMU_WINDOW_COUNT];
+
+unsigned char *access_scratch(const struct access *access)
+{
+    struct worker *const worker = here.worker;
+    const size_t bytes = access->size + 2 * (size_t)SCRATCH_ALIGNMENT;
+    if (bytes > worker->scratch_bytes) {
+        free(worker->scratch);
+        worker->scratch = malloc(bytes);
+        worker->scratch_bytes = worker->scratch ? bytes : 0;
+    }
+    if (!worker->scratch)
+        schedule_fail("out of memory");
+    unsigned char *const aligned =
+        worker->scratch + -(uintptr_t)worker->scratch % SCRATCH_ALIGNMENT;
+    return memset(aligned + access->align_offset % SCRATCH_ALIGNMENT, 0, access->size);
+}
+
+struct region *access_region(const struct thread *thread, uint64_t address)
+{
+    const struct view *const view = block_shared_view(thread->block, address);
+    if (view)
+        return view->region;
+    struct launch *const launch = launch_of(thread);
+    pthread_mutex_lock(&launch->lock);
+    struct region *const region = memory_find(launch->device->memory, address);
+    pthread_mutex_unlock(&launch->lock);
+    return region;
+}
+
+static struct view *find_view(const struct thread *thread, uint64_t address)
+{
+    struct view *view = block_shared_view(thread->block, address);
+    struct region *const region = view ? NULL : access_region(thread, address);
+    if (!region || !region->host)
+        return view;
+    struct shadow *const shadow = &here.worker->shadow;
+    view = map_get(&shadow->views, region->serial);
+    if (!view)
+        view =
+            shadow_add_view(shadow, region, launch_of(thread)->tracking && !region->is_read_only);
+    if (!view)
+        schedule_fail("out of memory: there is no room to record this launch's accesses");
+    return view;
+}
+
+static struct cuemu_window *window_for(uint64_t address)
+{
+    return &here.worker->windows[(address >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT];
+}
+
+static void open_window(struct view *view, const struct access *access)
+{
+    struct cuemu_window *const window = window_for(access->address);
+    const bool may_store = !view->pages && access->kind != ACCESS_READ;
+    /* Stores that go unseen could be anywhere. */
+    if (may_store && view->written) {
+        region_forget_written(view->region);
+        view->written = NULL;
+    }
+    if (window->region == view && (window->store_limit || !may_store))
+        return;
+    /* The fast path takes an aligned address for an aligned offset. */
+    const uint64_t size = view->region->base % (1U << LARGEST_CELL_SHIFT) ? 0 : view->size;
+    *window = (struct cuemu_window){.base = view->region->base,
+                                    .host = view->host,
+                                    .load_limit = view->pages ? 0 : size,
+                                    .store_limit = may_store ? size : 0,
+                                    .checked_limit = view->pages ? size : 0,
+                                    .pages = view->pages,
+                                    .written = view->written,
+                                    .region = view};
+}
+
+static bool is_misaligned(const struct access *access)
+{
+    return (access->address - access->align_offset) & (access->alignment - 1);
+}
+
+static bool resolve_local(struct thread *thread, const struct access *access, struct target *target)
+{
+    const struct local local = address_decode_local(access->address, here.stack_top);
+    const bool is_live = local.variable && local.real > (uintptr_t)__builtin_frame_address(0) &&
+                         local.variable->size <= here.stack_top - local.real;
+    if (!is_live) {
+        bad_access_report_dead_local(thread, access, local.variable);
+        return false;
+    }
+    const uint64_t offset = (uint64_t)local.offset;
+    const bool inside =
+        offset <= local.variable->size && access->size <= local.variable->size - offset;
+    if (!inside || is_misaligned(access)) {
+        bad_access_report_local(thread, access, local.variable, local.offset);
+        return false;
+    }
+    target->host = address_pointer(local.real + offset);
+    return true;
+}
+
+/* A hidden return slot, a string literal, a table of virtual functions. */
+static bool is_real_and_allowed(const struct thread *thread, const struct access *access)
+{
+    const uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+    const struct region stack = {.base = frame, .size = here.stack_top - frame};
+    return region_contains(&stack, access->address, access->size) ||
+           (access->kind == ACCESS_READ &&
+            module_is_read_only(launch_of(thread)->module, access->address, access->size));
+}
+
+/* Capability 1.x lets a shared access happen wherever it falls, if there is storage. */
+static bool resolve_beside_shared(const struct thread *thread, const struct access *access,
+                                  const struct view *view, struct target *target)
+{
+    const uint64_t at =
+        (uint64_t)(view->host - thread->block->shared) + (access->address - view->region->base);
+    const struct region storage = {.size = launch_of(thread)->capability->shared_bytes};
+    target->host = region_contains(&storage, at, access->size) ? thread->block->shared + at : NULL;
+    return target->host != NULL;
+}
+
+static bool resolve_object(struct thread *thread, const struct access *access,
+                           struct target *target)
+{
+    const struct cuemu_window *const window = window_for(access->address);
+    struct view *view = window->region;
+    if (!view || access->address - window->base >= view->size)
+        view = find_view(thread, access->address);
+    const struct region *const region = view ? view->region : NULL;
+    const bool faults = launch_of(thread)->capability->faults;
+    if (!region || region->is_freed || !region_contains(region, access->address, access->size) ||
+        (region->is_read_only && access->kind != ACCESS_READ)) {
+        bad_access_report(thread, access);
+        return !faults && region && region->space == CUEMU_SPACE_SHARED &&
+               resolve_beside_shared(thread, access, view, target);
+    }
+    uint64_t offset = access->address - region->base;
+    if (is_misaligned(access)) {
+        bad_access_report_misaligned(thread, access, region, (int64_t)offset);
+        if (faults)
+            return false;
+        const uint64_t low_bits =
+            (access->address - access->align_offset) & (access->alignment - 1);
+        if (region->space != CUEMU_SPACE_SHARED)
+            offset -= low_bits < offset ? low_bits : offset;
+    }
+    open_window(view, access);
+    *target = (struct target){view->host + offset, view, offset};
+    return true;
+}
+
+bool access_resolve(struct thread *thread, const struct access *access, struct target *target)
+{
+    const struct launch *const launch = launch_of(thread);
+    *target = (struct target){0};
+    if (address_is_local(access->address))
+        return resolve_local(thread, access, target);
+    if (launch->module->is_plain ||
+        (!memory_is_device_address(access->address) && is_real_and_allowed(thread, access))) {
+        target->host = address_pointer(access->address);
+        return true;
+    }
+    if (launch->capability->lockstep)
+        converge(thread, access->site);
+    return resolve_object(thread, access, target);
+}
+
+void access_record(struct thread *thread, const struct access *access, const struct target *target)
+{
+    const struct view *const view = target->view;
+    const struct access_event event = {access->site, access->address,
+                                       access->size, view->region->space,
+                                       access->kind, here.mine | access->site->id};
+    OBSERVE(thread, access->site, access, &event);
+    if (!view->pages)
+        return;
+    const bool is_shared = view->region->space == CUEMU_SPACE_SHARED;
+    if (!is_shared && access->use != USE_READ && access->use != USE_WRITE)
+        workers_need_order(launch_of(thread));
+    if (access->observes || access->use == USE_VOLATILE_READ)
+        ordering_acquire(thread, access->address, is_shared);
+    race_check(thread, access, target);
+    if (access->use == USE_VOLATILE_WRITE || access->kind == ACCESS_ATOMIC)
+        ordering_release(thread, access->address, is_shared, access->kind != ACCESS_ATOMIC);
+}
+
+static enum use use_of(const struct cuemu_site *site, enum access_kind kind)
+{
+    const bool is_volatile = site->flags & CUEMU_SITE_VOLATILE;
+    if (kind == ACCESS_WRITE)
+        return is_volatile ? USE_VOLATILE_WRITE : USE_WRITE;
+    if (site->flags & CUEMU_SITE_CAS_SEED || (is_volatile && site->flags & CUEMU_SITE_POLL))
+        return USE_POLL;
+    return is_volatile ? USE_VOLATILE_READ : USE_READ;
+}
+
+/* Other threads get a turn before a volatile access, which is how they could be seen to. */
+static void give_way(struct thread *thread, const struct access *access,
+                     const struct target *target)
+{
+    uint64_t value = 0;
+    if (access->kind == ACCESS_READ)
+        memcpy(&value, target->host, access->size < sizeof value ? access->size : sizeof value);
+    else
+        spin_note_change(thread);
+    if (access->kind == ACCESS_READ && spin_observe(thread, access->site, access->address, value))
+        spin_yield(thread, access->site);
+    else if (access->site->flags & CUEMU_SITE_VOLATILE && !launch_of(thread)->capability->lockstep)
+        schedule_yield(thread, access->site);
+}
+
+/* Compiled code may use an aligned vector move, so a misaligned access goes through a copy. */
+static unsigned char *aligned_for(const struct access *access, unsigned char *host)
+{
+    const uint32_t alignment =
+        access->alignment < SCRATCH_ALIGNMENT ? access->alignment : SCRATCH_ALIGNMENT;
+    if (!(((uintptr_t)host - access->align_offset) & (alignment - 1)))
+        return host;
+    unsigned char *const copy = memcpy(access_scratch(access), host, access->size);
+    if (access->kind == ACCESS_WRITE)
+        pending_write_back(host, copy, access->size);
+    return copy;
+}
+
+void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind)
+{
+    struct thread *const thread = schedule_caller(site);
+    const enum use use = use_of(site, kind);
+    const struct access access = {
+        .site = site,
+        .address = address,
+        .size = site->size,
+        .alignment = site->alignment ? site->alignment : 1,
+        .align_offset = site->align_offset,
+        .kind = kind,
+        .use = use,
+        .observes = use == USE_POLL && site->flags & CUEMU_SITE_VOLATILE,
+    };
+    if (thread->undefined && kind == ACCESS_READ)
+        pending_forget_copy(thread, site);
+    struct target target;
+    if (!access_resolve(thread, &access, &target))
+        return access_scratch(&access);
+    if (target.view && access.size) {
+        if (site->flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_PLAIN_SPIN))
+            give_way(thread, &access, &target);
+        access_record(thread, &access, &target);
+        if (kind == ACCESS_READ) {
+            undefined_check_load(thread, &access, &target);
+        } else {
+            undefined_note_store(thread, &access, &target);
+            here.last_store = site;
+        }
+    }
+    return aligned_for(&access, target.host);
+}

@@ -1,0 +1,47 @@
+/* access.h - the full check of one access: find its object, hold it to the rules, record it.
+ *
+ * Most accesses never come here. Windows cache the objects in use, and compiled code or fast.c
+ * settles the common cases from them.
+ */
+#ifndef CUEMU_CHECK_ACCESS_H
+#define CUEMU_CHECK_ACCESS_H
+
+#include "core/state.h"
+
+struct target {
+    unsigned char *host;
+    struct view *view; /* NULL where nothing is recorded: locals, strings, plain modules */
+    uint64_t offset;
+};
+
+extern struct cuemu_window access_closed_windows[CUEMU_WINDOW_COUNT];
+
+static inline void access_choose_windows(struct worker *worker, const struct thread *thread)
+{
+    const bool closed = worker->launch->careful || worker->pending.kind || thread->undefined;
+    cuemu_rt_running.windows = closed ? access_closed_windows : worker->windows;
+}
+
+static inline void access_settle(struct worker *worker)
+{
+    if (worker->pending.kind)
+        pending_finish(worker);
+}
+
+/* Finds the bytes. False, after a report, if the access must not happen. In lockstep it first
+ * waits for the thread's turn. */
+bool access_resolve(struct thread *thread, const struct access *access, struct target *target);
+
+/* Tells the observer, checks for races and records the access. */
+void access_record(struct thread *thread, const struct access *access, const struct target *target);
+
+/* All of a load or a store that compiled code makes. Returns the address to use. */
+void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind);
+
+/* Zeroed storage, aligned like the access, for one that must go nowhere. */
+unsigned char *access_scratch(const struct access *access);
+
+/* The object that the address is in or has strayed from, or NULL. */
+struct region *access_region(const struct thread *thread, uint64_t address);
+
+#endif

@@ -1,0 +1,260 @@
+#include "check/bad_access.h"
+
+#include "base/alloc.h"
+#include "check/describe.h"
+#include "check/overrun.h"
+#include "check/tally.h"
+#include "core/block.h"
+#include "memory/address.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A null pointer with any likely index. */
+#define NULL_REACH ((uint64_t)1 << 32)
+
+static const char faults_illegal[] = "a GPU faults with an illegal address.";
+
+static enum severity severity_on(const struct thread *thread, bool tolerated_on_first_cards)
+{
+    return tolerated_on_first_cards && !launch_of(thread)->capability->faults ? SEVERITY_WARNING
+                                                                              : SEVERITY_ERROR;
+}
+
+/* Notes what follows from refusing the access. Returns the finding to fill in, if it is new. */
+static struct finding *begin(struct thread *thread, const struct access *access,
+                             const struct tally_key *key, const char *problem)
+{
+    struct launch *const launch = launch_of(thread);
+    const bool follows = thread->taint && key->kind == FINDING_NULL_POINTER;
+    if (key->severity == SEVERITY_ERROR) {
+        tally_set_status(thread, key->kind == FINDING_MISALIGNED ? LAUNCH_MISALIGNED_ADDRESS
+                                                                 : LAUNCH_ILLEGAL_ADDRESS);
+        if (access->kind != ACCESS_WRITE)
+            thread->taint |= TAINT_ADDRESS;
+        if (access->kind != ACCESS_READ && key->region)
+            map_put(&launch->damaged, tally_object(key->region), launch);
+    }
+    if (follows || !tally_is_new(thread, key))
+        return NULL;
+    char *const what = describe_size(access);
+    char *const object = key->region ? describe_object(key->region) : NULL;
+    struct finding *const finding = tally_finding(thread, key, "%s %s%s%s", what, problem,
+                                                  object ? " " : "", object ? object : "");
+    describe_access(finding, access, key->region);
+    if (key->region)
+        describe_origin(finding, key->region);
+    free(object);
+    free(what);
+    return finding;
+}
+
+static void report_simply(struct thread *thread, const struct access *access,
+                          enum finding_kind kind, const struct region *region, const char *problem,
+                          const char *hardware, const char *hint)
+{
+    const struct tally_key key = {kind, SEVERITY_ERROR, access->site, region, NULL};
+    struct finding *const finding = begin(thread, access, &key, problem);
+    if (!finding)
+        return;
+    if (!region)
+        finding->space = kind == FINDING_INVALID_POINTER ? CUEMU_SPACE_HOST : CUEMU_SPACE_GLOBAL;
+    if (kind == FINDING_NULL_POINTER)
+        finding->label = alloc_format("the address is %" PRId64, (int64_t)access->address);
+    finding->hardware = alloc_string(hardware);
+    finding->hint = alloc_string(hint);
+    tally_submit(thread, &key, finding);
+}
+
+static char *label_bytes(const struct access *access, const struct region *region, int64_t offset)
+{
+    const int64_t last = offset + (int64_t)(access->size ? access->size - 1 : 0);
+    if (!region->name || !region->element_size || offset % (int64_t)region->element_size ||
+        access->size > region->element_size)
+        return alloc_format("touches bytes %" PRId64 "..%" PRId64, offset, last);
+    char *const element = describe_element(region, region->base + (uint64_t)offset);
+    char *const label = alloc_format("%s occupies bytes %" PRId64 "..%" PRId64, element, offset,
+                                     offset + region->element_size - 1);
+    free(element);
+    return label;
+}
+
+static void report_outside(struct thread *thread, const struct access *access,
+                           const struct region *region, int64_t offset)
+{
+    const struct tally_key key = {FINDING_OUT_OF_BOUNDS,
+                                  severity_on(thread, region->space == CUEMU_SPACE_SHARED),
+                                  access->site, region, NULL};
+    struct finding *const finding =
+        begin(thread, access, &key, offset < 0 ? "before the start of" : "past the end of");
+    struct tally *const tally =
+        finding ? tally_list(thread, &key, finding) : tally_find(thread, &key);
+    if (!tally)
+        return;
+    const int64_t end = (int64_t)((uint64_t)offset + access->size);
+    tally->lowest = finding || offset < tally->lowest ? offset : tally->lowest;
+    tally->highest = finding || end > tally->highest ? end : tally->highest;
+    if (!finding)
+        return;
+    finding->label = label_bytes(access, region, offset);
+    tally->region = *region;
+    tally->conclude = overrun_explain;
+    overrun_explain(launch_of(thread), tally);
+    tally_show(thread, access->site, finding);
+}
+
+void bad_access_report_misaligned(struct thread *thread, const struct access *access,
+                                  const struct region *region, int64_t offset)
+{
+    const struct tally_key key = {FINDING_MISALIGNED,
+                                  severity_on(thread, region->space != CUEMU_SPACE_LOCAL),
+                                  access->site, region, NULL};
+    struct finding *const finding = begin(thread, access, &key, "at a misaligned address in");
+    if (!finding)
+        return;
+    const int64_t start = offset - access->align_offset;
+    finding->label = alloc_format("byte %" PRId64 " (0x%" PRIx64 ") is not a multiple of %u", start,
+                                  (uint64_t)start, access->alignment);
+    finding->hardware = alloc_string(
+        key.severity == SEVERITY_ERROR ? "a GPU faults with a misaligned address."
+        : region->space == CUEMU_SPACE_SHARED
+            ? "capability 1.x makes the access at its exact address. It will fault from 2.0 on."
+            : "capability 1.x drops the address's low bits. It will fault from 2.0 on.");
+    finding->hint =
+        alloc_format("this type must lie at a multiple of %u bytes. Round the offset up, "
+                     "here to %" PRId64 ", or copy with memcpy.",
+                     access->alignment, (start | (access->alignment - 1)) + 1);
+    tally_submit(thread, &key, finding);
+}
+
+void bad_access_report_local(struct thread *thread, const struct access *access,
+                             const struct cuemu_variable *variable, int64_t offset)
+{
+    const struct region region = memory_describe_variable(variable);
+    if (region_contains(&region, region.base + (uint64_t)offset, access->size))
+        bad_access_report_misaligned(thread, access, &region, offset);
+    else
+        report_outside(thread, access, &region, offset);
+}
+
+static void report_nowhere(struct thread *thread, const struct access *access)
+{
+    report_simply(thread, access, FINDING_OUT_OF_BOUNDS, NULL,
+                  "at an address that belongs to nothing", faults_illegal,
+                  "look for a pointer that was never set, or an index far too large.");
+}
+
+void bad_access_report_dead_local(struct thread *thread, const struct access *access,
+                                  const struct cuemu_variable *variable)
+{
+    if (!variable) {
+        report_nowhere(thread, access);
+        return;
+    }
+    const struct region region = memory_describe_variable(variable);
+    report_simply(thread, access, FINDING_USE_AFTER_FREE, &region, "through a stale pointer to",
+                  "a GPU goes on silently, with whatever is there now.",
+                  "a local lasts only while its function runs, and only in its own thread. Return "
+                  "the value instead, or let the caller provide the storage.");
+}
+
+static bool is_mapped(uint64_t address)
+{
+    unsigned char resident = 0;
+    return mincore(address_pointer(address & -(uint64_t)getpagesize()), 1, &resident) == 0;
+}
+
+static void report_without_object(struct thread *thread, const struct access *access)
+{
+    if (module_is_read_only(launch_of(thread)->module, access->address, 1))
+        report_simply(thread, access, FINDING_INVALID_POINTER, NULL, "in read-only memory",
+                      faults_illegal, "a string literal or a const table cannot be changed.");
+    else if (!memory_is_device_address(access->address) && is_mapped(access->address))
+        report_simply(thread, access, FINDING_INVALID_POINTER, NULL,
+                      "through a pointer to host memory",
+                      "a GPU faults with an illegal address, unless its system shares all memory.",
+                      "pass memory from cudaMalloc, cudaMallocManaged or cudaMallocHost. Check the "
+                      "launch's arguments, and pointers inside structs that were copied whole.");
+    else if (access->address + NULL_REACH < 2 * NULL_REACH)
+        report_simply(thread, access, FINDING_NULL_POINTER, NULL, "through a null pointer",
+                      faults_illegal,
+                      "test the pointer first, or check that its allocation succeeded and that it "
+                      "was passed on.");
+    else
+        report_nowhere(thread, access);
+}
+
+void bad_access_report(struct thread *thread, const struct access *access)
+{
+    /* The variable that the code names is the one it missed, however far. */
+    const struct cuemu_variable *const named = access->site ? access->site->variable : NULL;
+    const bool is_named = named && named->storage != CUEMU_STORAGE_LOCAL;
+    const struct region *const found =
+        access_region(thread, is_named ? named->address : access->address);
+    if (!found) {
+        report_without_object(thread, access);
+        return;
+    }
+    struct region region = *found;
+    if (is_named && named->storage == CUEMU_STORAGE_DYNAMIC_SHARED && named != found->variable) {
+        region = memory_describe_variable(named);
+        region.size = found->size;
+    }
+    const int64_t offset = (int64_t)(access->address - region.base);
+    if (region.is_freed)
+        report_simply(thread, access, FINDING_USE_AFTER_FREE, &region, "after the freeing of",
+                      "a GPU goes on silently, or faults if the memory has been unmapped.",
+                      "free it after its last use. A copy of a pointer does not keep it alive.");
+    else if (!region_contains(&region, access->address, access->size))
+        report_outside(thread, access, &region, offset);
+    else if (region.is_read_only)
+        report_simply(thread, access, FINDING_INVALID_POINTER, &region, "to read-only",
+                      "a GPU faults, or changes nothing that kernels see.",
+                      "kernels cannot write constant memory. Make it __device__, or set it from "
+                      "the host.");
+    else
+        report_nowhere(thread, access);
+}
+
+static void report_crash(struct thread *thread, const struct cuemu_site *site, int signal)
+{
+    const enum finding_kind kind = signal == SIGFPE ? FINDING_ARITHMETIC : FINDING_ASSERT;
+    const struct tally_key key = {kind, SEVERITY_ERROR, site, NULL, NULL};
+    tally_set_status(thread, LAUNCH_TRAP);
+    if (!tally_is_new(thread, &key))
+        return;
+    struct finding *const finding =
+        tally_finding(thread, &key, "%s, which ended the thread",
+                      signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
+    if (signal == SIGFPE)
+        finding->hint = alloc_string("build with `cuemu cc` to get the GPU's value and go on.");
+    tally_submit(thread, &key, finding);
+}
+
+void bad_access_report_signal(struct thread *thread, const struct cuemu_site *site, int signal,
+                              uint64_t address, enum access_kind kind)
+{
+    enum { GUARD_REACH = 1 << 20 };
+    const struct access access = {.site = site, .address = address, .kind = kind};
+    if (signal == SIGFPE || signal == SIGILL) {
+        report_crash(thread, site, signal);
+        return;
+    }
+    if (launch_of(thread)->module->is_plain) {
+        const struct region dynamic = block_plain_dynamic_region(thread->block);
+        if (address - dynamic.base + GUARD_REACH < dynamic.size + 2 * (uint64_t)GUARD_REACH) {
+            report_outside(thread, &access, &dynamic, (int64_t)(address - dynamic.base));
+            return;
+        }
+    }
+    /* The processor names no address for a misaligned vector move, or for one out of its range. */
+    if (!address && kind == ACCESS_NONE)
+        report_simply(thread, &access, FINDING_OUT_OF_BOUNDS, NULL,
+                      "at a wild or misaligned address", "a GPU faults.",
+                      "build with `cuemu cc` to learn which.");
+    else
+        bad_access_report(thread, &access);
+}

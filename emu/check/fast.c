@@ -1,0 +1,192 @@
+/* The checks that compiled code calls, for the accesses that need nothing but their stamp moved.
+ *
+ * Each decides exactly as race.c would, or leaves the access to access_slowly untouched.
+ */
+#include "check/access.h"
+#include "check/bad_access.h"
+#include "check/ordering.h"
+#include "core/schedule.h"
+#include "memory/address.h"
+
+#include <string.h>
+
+#define FAST static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+FAST const struct cuemu_window *window_of(uint64_t address)
+{
+    return &cuemu_rt_running.windows[(address >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT];
+}
+
+FAST bool is_aligned(uint64_t address, const struct cuemu_site *site, unsigned size)
+{
+    return !(((address - site->align_offset) & (site->alignment - 1U)) | (address & (size - 1)));
+}
+
+FAST bool is_written(const unsigned char *written, uint64_t offset, unsigned size)
+{
+    const unsigned char *const bits = &written[offset / 8];
+    if (size >= 8)
+        return (bits[0] & bits[size / 8 - 1]) == 0xff;
+    return !((unsigned)~bits[0] >> offset % 8 & ((1U << size) - 1));
+}
+
+FAST void set_written(unsigned char *written, uint64_t offset, unsigned size)
+{
+    unsigned char *const bits = &written[offset / 8];
+    if (size >= 8)
+        memset(bits, 0xff, size / 8);
+    else if (!is_written(written, offset, size))
+        __atomic_fetch_or(bits, ((1U << size) - 1) << offset % 8, __ATOMIC_RELAXED);
+}
+
+/* Accesses that no window's shadow covers: unchecked objects, locals, and all the rest. */
+__attribute__((noinline)) static void *
+access_otherwise(uint64_t address, const struct cuemu_site *site, enum access_kind kind)
+{
+    const uint32_t size = site->size;
+    if (cuemu_rt_running.windows == access_closed_windows ||
+        (address - site->align_offset) & (site->alignment - 1U))
+        return access_slowly(address, site, kind);
+    if (address_is_local(address)) {
+        const struct local local = address_decode_local(address, here.stack_top);
+        if (local.variable && local.offset >= 0 &&
+            (uint64_t)local.offset + size <= local.variable->size &&
+            local.real > (uintptr_t)__builtin_frame_address(0) &&
+            local.real + local.variable->size <= here.stack_top)
+            return address_pointer(local.real + (uint64_t)local.offset);
+    }
+    const struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    const uint64_t limit = kind == ACCESS_READ ? window->load_limit : window->store_limit;
+    if (offset < limit && size <= limit - offset &&
+        !(site->flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_PLAIN_SPIN)))
+        return window->host + offset;
+    return access_slowly(address, site, kind);
+}
+
+/* The second reader of a cell, in a kernel with warp calls: often the next lane of the same warp.
+ */
+FAST bool joins_its_warp(stamp_t second, stamp_t stamp)
+{
+    if (!(second & STAMP_LIST))
+        return false;
+    struct stamp_node *const node = &here.worker->shadow.nodes[(uint32_t)second];
+    const unsigned lane = cuemu_rt_running.lane;
+    if (node->stamp + ((stamp_t)lane << here.worker->launch->stamps.thread_shift) != stamp)
+        return false;
+    node->lanes |= 1U << lane;
+    return true;
+}
+
+FAST bool record_read(const struct page *page, size_t cell, const struct cuemu_site *site)
+{
+    const stamp_t second = page->stamps[USE_READ][1][cell];
+    if (second - here.epoch_floor < here.epoch_span)
+        return true;
+    const stamp_t first = page->stamps[USE_READ][0][cell];
+    if (ordering_is_plainly_before(first)) {
+        page->stamps[USE_READ][0][cell] = here.mine | site->id;
+        return true;
+    }
+    if ((int64_t)second > 0 && (first ^ second) & here.block_mask)
+        return true;
+    if (!here.two_readers_suffice || page->stamps[USE_READ][1] == shadow_nothing)
+        return joins_its_warp(second, here.mine | site->id);
+    page->stamps[USE_READ][1][cell] = here.mine | site->id;
+    return true;
+}
+
+FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
+{
+    const struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
+        const struct page *const page = (const struct page *)window->pages + (offset >> PAGE_SHIFT);
+        const size_t cell = offset % PAGE_BYTES / size;
+        if (LIKELY(page->load_size == size &&
+                   ordering_is_plainly_before(page->stamps[USE_WRITE][0][cell]) &&
+                   (!window->written || is_written(window->written, offset, size)) &&
+                   record_read(page, cell, site)))
+            return window->host + offset;
+    }
+    return access_otherwise(address, site, ACCESS_READ);
+}
+
+FAST bool record_write(const struct page *page, size_t cell, const struct cuemu_site *site)
+{
+    const stamp_t first = page->stamps[USE_READ][0][cell];
+    const stamp_t second = page->stamps[USE_READ][1][cell];
+    if (!ordering_is_plainly_before(page->stamps[USE_WRITE][0][cell]) ||
+        !ordering_is_plainly_before(first) || !ordering_is_plainly_before(second))
+        return false;
+    if (first)
+        page->stamps[USE_READ][0][cell] = 0;
+    if (second)
+        page->stamps[USE_READ][1][cell] = 0;
+    page->stamps[USE_WRITE][0][cell] = here.mine | site->id;
+    return true;
+}
+
+FAST void *store(uint64_t address, const struct cuemu_site *site, unsigned size)
+{
+    const struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
+        const struct page *const page = (const struct page *)window->pages + (offset >> PAGE_SHIFT);
+        if (LIKELY(page->store_size == size &&
+                   record_write(page, offset % PAGE_BYTES / size, site))) {
+            if (window->written)
+                set_written(window->written, offset, size);
+            here.last_store = site;
+            return window->host + offset;
+        }
+    }
+    return access_otherwise(address, site, ACCESS_WRITE);
+}
+
+#define SIZED_CHECKS(size)                                                                         \
+    void *cuemu_rt_load##size(const void *address, const struct cuemu_site *site)                  \
+    {                                                                                              \
+        return load((uintptr_t)address, site, size);                                               \
+    }                                                                                              \
+    void *cuemu_rt_store##size(void *address, const struct cuemu_site *site)                       \
+    {                                                                                              \
+        return store((uintptr_t)address, site, size);                                              \
+    }
+
+SIZED_CHECKS(1)
+SIZED_CHECKS(2)
+SIZED_CHECKS(4)
+SIZED_CHECKS(8)
+SIZED_CHECKS(16)
+
+void *cuemu_rt_load(const void *address, const struct cuemu_site *site)
+{
+    return access_otherwise((uintptr_t)address, site, ACCESS_READ);
+}
+
+void *cuemu_rt_store(void *address, const struct cuemu_site *site)
+{
+    return access_otherwise((uintptr_t)address, site, ACCESS_WRITE);
+}
+
+void *cuemu_rt_local(void *real, const struct cuemu_variable *variable)
+{
+    return address_pointer(address_of_local(variable, (uintptr_t)real, here.stack_top));
+}
+
+void *cuemu_rt_local_fault(int64_t offset, const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct access access = {
+        .site = site,
+        .address = (uint64_t)offset,
+        .size = site->size,
+        .alignment = site->alignment ? site->alignment : 1,
+        .align_offset = site->align_offset,
+        .kind = site->flags & CUEMU_SITE_STORE ? ACCESS_WRITE : ACCESS_READ,
+    };
+    bad_access_report_local(thread, &access, site->variable, offset);
+    return access_scratch(&access);
+}

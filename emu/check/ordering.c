@@ -1,0 +1,297 @@
+#include "check/ordering.h"
+
+#include "base/alloc.h"
+#include "check/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Times are exclusive bounds: an access is covered if its own time is less. */
+enum { ALL, READS };
+enum { TO_BLOCK, TO_DEVICE };
+
+/* A block's keys in a clock: one for each thread, one for all, and one for each thread's reads. */
+enum { KEY_EPOCH = MAX_BLOCK_THREADS, KEY_READS = 2 * MAX_BLOCK_THREADS };
+
+struct released {
+    struct clock *to[2];
+};
+
+void ordering_begin(const struct launch *launch)
+{
+    const struct stamp_layout *const layout = &launch->stamps;
+    here.block_mask = UINT64_MAX << layout->block_shift;
+    here.thread_mask = here.block_mask |
+                       (((stamp_t)1 << layout->time_shift) - ((stamp_t)1 << layout->thread_shift));
+    here.two_readers_suffice = launch->precision == PRECISION_BLOCKS;
+}
+
+void ordering_enter_block(const struct block *block)
+{
+    const struct stamp_layout *const layout = &block->worker->launch->stamps;
+    const stamp_t span = (stamp_t)1 << layout->block_shift;
+    here.block_floor = (block->rank + 1) << layout->block_shift;
+    /* A block that has run out of times can no longer be told from itself. */
+    here.epoch_offset =
+        block->epoch == layout->last_time ? span : (stamp_t)block->epoch << layout->time_shift;
+    here.epoch_floor = here.block_floor + here.epoch_offset;
+    here.epoch_span = span - here.epoch_offset;
+}
+
+static uint32_t time_after(struct block *block, uint32_t time)
+{
+    const uint32_t last = block->worker->launch->stamps.last_time;
+    if (time + 1 < last)
+        return time + 1;
+    block->worker->shadow.is_lossy = true;
+    block->epoch = last;
+    ordering_enter_block(block);
+    return last;
+}
+
+static uint32_t tick(struct block *block, struct warp *warp)
+{
+    return warp->time = time_after(block, warp->time > block->epoch ? warp->time : block->epoch);
+}
+
+static bool is_known(const struct thread *thread, uint64_t key, uint32_t time)
+{
+    return time < clock_get(thread->knowledge.known, key) ||
+           time < clock_get(thread->block->knowledge.known, key);
+}
+
+static uint32_t time_of(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return (stamp >> layout->time_shift) & layout->last_time;
+}
+
+static uint64_t block_key_of(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return ((stamp >> layout->block_shift) - 1) << CLOCK_BLOCK_SHIFT;
+}
+
+bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
+{
+    const struct stamp_layout *const layout = &here.worker->launch->stamps;
+    return stamp - here.block_floor < here.epoch_offset ||
+           (thread->block->has_knowledge &&
+            is_known(thread, block_key_of(layout, stamp) | KEY_EPOCH, time_of(layout, stamp)));
+}
+
+bool ordering_is_before(const struct thread *thread, stamp_t stamp, bool was_read)
+{
+    if (ordering_is_plainly_before(stamp))
+        return true;
+    const struct stamp_layout *const layout = &here.worker->launch->stamps;
+    const uint32_t time = time_of(layout, stamp);
+    const unsigned number = (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
+    if ((stamp & here.block_mask) == here.block_floor &&
+        number / WARP_SIZE == thread->number / WARP_SIZE) {
+        const struct warp *const warp = warp_of(thread);
+        if (time < warp->floor[was_read] ||
+            (warp->has_rows && time < warp->rows[lane_of(thread)][was_read][number % WARP_SIZE]))
+            return true;
+    }
+    if (!thread->block->has_knowledge)
+        return false;
+    const uint64_t key = block_key_of(layout, stamp);
+    return is_known(thread, key | KEY_EPOCH, time) || is_known(thread, key | number, time) ||
+           (was_read && is_known(thread, key | KEY_READS | number, time)) ||
+           time == layout->last_time;
+}
+
+static void learn(struct knowledge *to, const struct knowledge *from)
+{
+    clock_join(&to->known, from->known);
+    clock_join(&to->fenced[TO_BLOCK], from->fenced[TO_BLOCK]);
+    clock_join(&to->fenced[TO_DEVICE], from->fenced[TO_DEVICE]);
+}
+
+static void forget(struct knowledge *knowledge)
+{
+    clock_drop(&knowledge->known);
+    clock_drop(&knowledge->fenced[TO_BLOCK]);
+    clock_drop(&knowledge->fenced[TO_DEVICE]);
+}
+
+void ordering_barrier(struct block *block)
+{
+    const struct launch *const launch = block->worker->launch;
+    uint32_t latest = block->epoch;
+    for (unsigned i = 0; i < launch->block_warps; i++) {
+        latest = block->warps[i].time > latest ? block->warps[i].time : latest;
+        block->warps[i].has_rows = false;
+    }
+    block->epoch = time_after(block, latest);
+    ordering_enter_block(block);
+    for (unsigned i = 0; block->has_knowledge && i < launch->block_threads; i++) {
+        learn(&block->knowledge, &block->threads[i].knowledge);
+        forget(&block->threads[i].knowledge);
+    }
+}
+
+/* Everything so far is ordered before everything to come, as it is between launches. */
+void ordering_grid_barrier(struct worker *worker)
+{
+    const struct map *const views = &worker->shadow.views;
+    for (size_t i = 0; i < views->capacity; i++)
+        if (views->entries[i].value)
+            shadow_clear_view(&worker->shadow, views->entries[i].value);
+}
+
+static void join_rows(struct warp *warp, uint32_t lanes, uint32_t time, bool orders_writes)
+{
+    if (!warp->rows)
+        warp->rows = alloc_zeroed(WARP_SIZE, sizeof *warp->rows);
+    else if (!warp->has_rows)
+        memset(warp->rows, 0, WARP_SIZE * sizeof *warp->rows);
+    warp->has_rows = true;
+    /* Times stay below 2^31, and signed comparisons are the ones that every vector unit has. */
+    int32_t row[2][WARP_SIZE] = {{0}};
+    FOR_EACH_LANE (lane, lanes)
+        for (unsigned kind = ALL; kind <= READS; kind++)
+            for (unsigned i = 0; i < WARP_SIZE; i++) {
+                const int32_t seen = (int32_t)warp->rows[lane][kind][i];
+                row[kind][i] = seen > row[kind][i] ? seen : row[kind][i];
+            }
+    FOR_EACH_LANE (lane, lanes)
+        row[READS][lane] = row[orders_writes ? ALL : READS][lane] = (int32_t)time;
+    FOR_EACH_LANE (lane, lanes)
+        memcpy(warp->rows[lane], row, sizeof row);
+}
+
+void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool orders_writes)
+{
+    struct block *const block = neighbour->block;
+    const struct launch *const launch = block->worker->launch;
+    if (!launch->tracking || !(lanes & (lanes - 1)))
+        return;
+    struct warp *const warp = warp_of(neighbour);
+    const unsigned existing = launch->block_threads - (neighbour->number - lane_of(neighbour));
+    const uint32_t all = existing >= WARP_SIZE ? UINT32_MAX : (1U << existing) - 1;
+    const uint32_t time = tick(block, warp);
+    lanes &= all;
+    if (lanes == all)
+        warp->floor[READS] = warp->floor[orders_writes ? ALL : READS] = time;
+    if (lanes == all && orders_writes)
+        warp->has_rows = false;
+    else if (lanes != all || warp->has_rows)
+        join_rows(warp, lanes, time, orders_writes);
+    FOR_EACH_LANE (lane, lanes)
+        lane_thread(neighbour, lane)->time = time;
+    if (!block->has_knowledge)
+        return;
+    struct knowledge common = {0};
+    FOR_EACH_LANE (lane, lanes)
+        learn(&common, &lane_thread(neighbour, lane)->knowledge);
+    FOR_EACH_LANE (lane, lanes)
+        learn(&lane_thread(neighbour, lane)->knowledge, &common);
+    forget(&common);
+}
+
+/* Joins in all that is ordered before the thread, its own accesses so far included. */
+static void add_past(struct clock **clock, struct thread *thread)
+{
+    struct block *const block = thread->block;
+    struct warp *const warp = warp_of(thread);
+    const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
+    block->has_knowledge = true;
+    thread->time = tick(block, warp);
+    clock_join(clock, block->knowledge.known);
+    clock_join(clock, thread->knowledge.known);
+    clock_raise(clock, key | KEY_EPOCH, block->epoch);
+    clock_raise(clock, key | thread->number, thread->time);
+    const bool warp_has_met = warp->has_rows || warp->floor[READS] > block->epoch;
+    for (unsigned lane = 0; warp_has_met && lane < WARP_SIZE; lane++) {
+        uint32_t covered = block->epoch;
+        for (unsigned kind = ALL; kind <= READS; kind++) {
+            const uint32_t row = warp->has_rows ? warp->rows[lane_of(thread)][kind][lane] : 0;
+            const uint32_t time = row > warp->floor[kind] ? row : warp->floor[kind];
+            const unsigned number = thread->number - lane_of(thread) + lane;
+            if (time > covered)
+                clock_raise(clock, key | kind * KEY_READS | number, covered = time);
+        }
+    }
+}
+
+void ordering_fence(struct thread *thread, enum cuemu_scope scope)
+{
+    const struct launch *const launch = launch_of(thread);
+    if (!launch->tracking)
+        return;
+    add_past(&thread->knowledge.fenced[scope == CUEMU_SCOPE_BLOCK ? TO_BLOCK : TO_DEVICE], thread);
+    ordering_enter_thread(launch, thread);
+}
+
+void ordering_tile_barrier(struct block *block, unsigned first, unsigned count)
+{
+    if (!block->worker->launch->tracking)
+        return;
+    struct knowledge common = {0};
+    for (unsigned i = first; i < first + count; i++) {
+        add_past(&common.known, &block->threads[i]);
+        learn(&common, &block->threads[i].knowledge);
+    }
+    for (unsigned i = first; i < first + count; i++)
+        learn(&block->threads[i].knowledge, &common);
+    forget(&common);
+}
+
+static struct map *releases_of(const struct thread *thread, unsigned to, bool is_shared)
+{
+    return to == TO_DEVICE && !is_shared ? &launch_of(thread)->releases : &thread->block->releases;
+}
+
+void ordering_acquire(struct thread *thread, uint64_t address, bool is_shared)
+{
+    for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
+        const struct released *const released =
+            map_get(releases_of(thread, to, is_shared), address);
+        if (!released || !released->to[to])
+            continue;
+        thread->block->has_knowledge = true;
+        clock_join(&thread->knowledge.known, released->to[to]);
+        clock_join(&thread->knowledge.fenced[to], released->to[to]);
+    }
+}
+
+void ordering_release(struct thread *thread, uint64_t address, bool is_shared, bool replaces)
+{
+    for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
+        struct clock *const own = thread->knowledge.fenced[to];
+        struct clock *const blocks = thread->block->knowledge.fenced[to];
+        if (!own && !blocks && !replaces)
+            continue;
+        struct map *const releases = releases_of(thread, to, is_shared);
+        struct released *released = map_get(releases, address);
+        if (!released && !own && !blocks)
+            continue;
+        if (!released)
+            map_put(releases, address, released = alloc_zeroed(1, sizeof *released));
+        if (replaces)
+            clock_drop(&released->to[to]);
+        clock_join(&released->to[to], blocks);
+        clock_join(&released->to[to], own);
+    }
+}
+
+static void free_released(void *value)
+{
+    struct released *const released = value;
+    clock_drop(&released->to[TO_BLOCK]);
+    clock_drop(&released->to[TO_DEVICE]);
+    free(released);
+}
+
+void ordering_finish_block(struct block *block)
+{
+    for (unsigned i = 0; block->has_knowledge && i < block->worker->launch->block_threads; i++)
+        forget(&block->threads[i].knowledge);
+    forget(&block->knowledge);
+    map_free(&block->releases, free_released);
+}
+
+void ordering_finish_launch(struct launch *launch)
+{
+    map_free(&launch->releases, free_released);
+}

@@ -1,0 +1,54 @@
+/* ordering.h - happens-before: which earlier accesses are ordered before what a thread does now.
+ *
+ * Three layers, each consulted only if the one before says no. A block's epoch covers barriers.
+ * Each warp has floors and rows of times, for warp calls. Vector clocks cover fences: a fence marks
+ * what its thread is ordered after as fenced, an atomic or volatile write leaves the fenced
+ * accesses at its address, and a read that uses the value there picks them up.
+ * docs/memory-model.md gives the model in words.
+ */
+#ifndef CUEMU_CHECK_ORDERING_H
+#define CUEMU_CHECK_ORDERING_H
+
+#include "core/state.h"
+
+/* These keep `here` up to date. */
+void ordering_begin(const struct launch *launch);
+void ordering_enter_block(const struct block *block);
+
+static inline void ordering_enter_thread(const struct launch *launch, const struct thread *thread)
+{
+    const uint32_t epoch = thread->block->epoch;
+    const stamp_t time = thread->time > epoch ? thread->time : epoch;
+    here.mine = here.block_floor | time << launch->stamps.time_shift |
+                (stamp_t)thread->number << launch->stamps.thread_shift;
+}
+
+/* What the first layer can tell: no access, one before a barrier of this block, or this thread's.
+ */
+static inline bool ordering_is_plainly_before(stamp_t stamp)
+{
+    return !stamp || stamp - here.block_floor < here.epoch_offset ||
+           !((stamp ^ here.mine) & here.thread_mask);
+}
+
+/* The thread must be the running one. A shuffle or a vote orders reads, but not writes. */
+bool ordering_is_before(const struct thread *thread, stamp_t stamp, bool was_read);
+
+/* Whether all that the stamp's block did at that time is ordered before the thread. */
+bool ordering_block_is_before(const struct thread *thread, stamp_t stamp);
+
+void ordering_barrier(struct block *block);
+void ordering_grid_barrier(struct worker *worker);
+void ordering_tile_barrier(struct block *block, unsigned first, unsigned count);
+void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool orders_writes);
+void ordering_fence(struct thread *thread, enum cuemu_scope scope);
+
+void ordering_acquire(struct thread *thread, uint64_t address, bool is_shared);
+
+/* An atomic adds to what was released at the address. A volatile store replaces it. */
+void ordering_release(struct thread *thread, uint64_t address, bool is_shared, bool replaces);
+
+void ordering_finish_block(struct block *block);
+void ordering_finish_launch(struct launch *launch);
+
+#endif

@@ -1,0 +1,10 @@
+/* overrun.h - what all the accesses of an out-of-bounds finding suggest together. */
+#ifndef CUEMU_CHECK_OVERRUN_H
+#define CUEMU_CHECK_OVERRUN_H
+
+#include "check/tally.h"
+
+/* Words the finding's hint and its note on hardware from the reach of its accesses so far. */
+void overrun_explain(const struct launch *launch, struct tally *tally);
+
+#endif

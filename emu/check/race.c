@@ -1,0 +1,308 @@
+#include "check/race.h"
+
+#include "check/ordering.h"
+#include "core/schedule.h"
+#include "core/undo.h"
+#include "core/workers.h"
+
+#define BIT(use) (1U << USE_##use)
+
+enum {
+    READS = BIT(READ) | BIT(VOLATILE_READ) | BIT(POLL) | BIT(OBSERVED),
+    ATOMICS = BIT(ATOMIC) | BIT(BLOCK_ATOMIC),
+    STRONG_WRITES = BIT(VOLATILE_WRITE) | ATOMICS,
+    MOST_CONFLICTS = 4,
+    NODES_SEARCHED = 8,
+};
+
+/* The earlier uses that each use races with, unless they are ordered before it. */
+static const uint16_t rivals[USE_COUNT] = {
+    [USE_WRITE] = BIT(WRITE) | BIT(READ) | BIT(VOLATILE_READ) | BIT(POLL) | STRONG_WRITES,
+    [USE_READ] = BIT(WRITE) | STRONG_WRITES,
+    [USE_VOLATILE_WRITE] = BIT(WRITE) | BIT(READ) | BIT(VOLATILE_READ) | BIT(VOLATILE_WRITE),
+    [USE_VOLATILE_READ] = BIT(WRITE) | BIT(VOLATILE_WRITE),
+    [USE_POLL] = BIT(WRITE),
+    [USE_ATOMIC] = BIT(WRITE) | BIT(READ) | BIT(BLOCK_ATOMIC),
+    [USE_BLOCK_ATOMIC] = BIT(WRITE) | BIT(READ) | ATOMICS,
+};
+
+/* One access, as it passes over its cells. */
+struct sweep {
+    struct thread *thread;
+    const struct access *access;
+    struct view *view;
+    struct shadow *shadow;
+    const struct launch *launch;
+    struct page *page;
+    size_t cell;
+    stamp_t stamp;
+    struct conflict conflicts[MOST_CONFLICTS];
+    size_t conflict_count;
+};
+
+__attribute__((noreturn)) static void run_out_of_memory(void)
+{
+    schedule_fail("out of memory: there is no room to record this launch's accesses; "
+                  "use a smaller launch, --only-blocks or --check none");
+}
+
+static stamp_t get(const struct sweep *sweep, enum use use, unsigned slot)
+{
+    return shadow_get(sweep->page, use, slot, sweep->cell);
+}
+
+static void put(const struct sweep *sweep, enum use use, unsigned slot, stamp_t stamp)
+{
+    if (!shadow_has_array(sweep->page, use, slot) &&
+        !shadow_add_array(sweep->shadow, sweep->view, sweep->page, use, slot))
+        run_out_of_memory();
+    sweep->page->stamps[use][slot][sweep->cell] = stamp;
+}
+
+static void clear_set(const struct sweep *sweep, enum use use)
+{
+    shadow_clear_slot(sweep->shadow, sweep->page, use, 0, sweep->cell);
+    shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
+}
+
+static bool in_my_block(stamp_t stamp)
+{
+    return (stamp & here.block_mask) == here.block_floor;
+}
+
+enum wanted { UNORDERED, UNORDERED_ELSEWHERE, ORDERED };
+
+static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, enum wanted wanted)
+{
+    if (!stamp || (wanted == UNORDERED_ELSEWHERE && in_my_block(stamp)))
+        return false;
+    return ordering_is_before(sweep->thread, stamp, READS >> use & 1) == (wanted == ORDERED);
+}
+
+static stamp_t find_in_slot(const struct sweep *sweep, enum use use, unsigned slot,
+                            enum wanted wanted)
+{
+    const stamp_t held = get(sweep, use, slot);
+    if (!(held & STAMP_LIST))
+        return is_wanted(sweep, held, use, wanted) ? held : 0;
+    for (uint32_t at = (uint32_t)held; at; at = sweep->shadow->nodes[at].next) {
+        const struct stamp_node node = sweep->shadow->nodes[at];
+        if (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp))
+            continue;
+        FOR_EACH_LANE (lane, node.lanes) {
+            const stamp_t stamp = node.stamp | (stamp_t)lane << sweep->launch->stamps.thread_shift;
+            if (is_wanted(sweep, stamp, use, wanted))
+                return stamp;
+        }
+    }
+    return 0;
+}
+
+/* Writes to one place have one order. Who has seen the latest of them comes after them all. */
+static bool has_observed(const struct sweep *sweep)
+{
+    return find_in_slot(sweep, USE_OBSERVED, 0, ORDERED) ||
+           find_in_slot(sweep, USE_OBSERVED, 1, ORDERED);
+}
+
+static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
+{
+    const stamp_t site_mask = ((stamp_t)1 << sweep->launch->stamps.thread_shift) - 1;
+    const uint64_t start = ((uint64_t)(sweep->page - sweep->view->pages) << PAGE_SHIFT) +
+                           (sweep->cell << sweep->page->cell_shift);
+    const uint64_t address = sweep->view->region->base + start;
+    const uint64_t end = address + (1U << sweep->page->cell_shift);
+    for (size_t i = 0; i < sweep->conflict_count; i++) {
+        struct conflict *const conflict = &sweep->conflicts[i];
+        if (conflict->other_use == use && !((conflict->other ^ other) & site_mask)) {
+            conflict->end = end;
+            return;
+        }
+    }
+    if (sweep->conflict_count < MOST_CONFLICTS)
+        sweep->conflicts[sweep->conflict_count++] =
+            (struct conflict){*sweep->access, sweep->view->region, address, end, other, use};
+}
+
+static void find_conflicts(struct sweep *sweep)
+{
+    const enum use mine = sweep->access->use;
+    for (unsigned rest = rivals[mine] & sweep->page->uses; rest; rest &= rest - 1) {
+        const enum use use = __builtin_ctz(rest);
+        /* What is polled is a flag, and any thread may set a flag. */
+        if (mine == USE_VOLATILE_WRITE && use == mine && get(sweep, USE_POLL, 0))
+            continue;
+        if (STRONG_WRITES >> use & 1 && !(ATOMICS >> mine & 1) && has_observed(sweep))
+            continue;
+        const enum wanted wanted =
+            ATOMICS >> mine & 1 && ATOMICS >> use & 1 ? UNORDERED_ELSEWHERE : UNORDERED;
+        for (unsigned slot = 0; slot < (use == USE_WRITE ? 1U : 2U); slot++) {
+            const stamp_t other = find_in_slot(sweep, use, slot, wanted);
+            if (other)
+                note_conflict(sweep, use, other);
+        }
+    }
+}
+
+/* Near the head, an earlier access by this thread or before its block's barrier is dropped: what
+ * races with that one races with this one. */
+static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
+{
+    struct shadow *const shadow = sweep->shadow;
+    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->stamps.thread_shift;
+    const stamp_t stamp = sweep->stamp & ~lane_mask;
+    const uint32_t bit = 1U << lane_of(sweep->thread);
+    uint32_t *link = &head;
+    bool added = false;
+    for (unsigned seen = 0; *link && !added && seen < NODES_SEARCHED; seen++) {
+        const uint32_t at = *link;
+        struct stamp_node *const node = &shadow->nodes[at];
+        const bool my_warp = !((node->stamp ^ stamp) & here.thread_mask);
+        if (node->stamp == stamp || (use == USE_OBSERVED && my_warp && node->lanes & bit)) {
+            node->lanes |= bit;
+            added = true;
+        } else if (use != USE_OBSERVED && node->stamp - here.block_floor < here.epoch_offset) {
+            node->lanes = 0;
+        } else if (my_warp) {
+            node->lanes &= ~bit;
+        }
+        if (node->lanes) {
+            link = &node->next;
+        } else {
+            *link = node->next;
+            shadow_free_node(shadow, at);
+        }
+    }
+    const uint32_t fresh =
+        added ? 0 : shadow_new_node(shadow, (struct stamp_node){stamp, bit, head});
+    head = fresh ? fresh : head;
+    sweep->page->has_lists = true;
+    put(sweep, use, 1, head ? STAMP_LIST | head : 0);
+}
+
+static bool completes_set(const struct sweep *sweep, stamp_t first)
+{
+    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->stamps.thread_shift;
+    return sweep->launch->precision == PRECISION_BLOCKS ||
+           (sweep->launch->precision == PRECISION_LANES &&
+            (first ^ sweep->stamp) & here.thread_mask & ~lane_mask);
+}
+
+static void add_to_set(const struct sweep *sweep, enum use use)
+{
+    const stamp_t first = get(sweep, use, 0);
+    const stamp_t second = get(sweep, use, 1);
+    const bool is_list = second & STAMP_LIST;
+    if (second && !is_list &&
+        ((first ^ second) & here.block_mask || second - here.epoch_floor < here.epoch_span))
+        return;
+    if (ordering_is_before(sweep->thread, first, READS >> use & 1)) {
+        put(sweep, use, 0, sweep->stamp);
+    } else if (completes_set(sweep, first)) {
+        shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
+        put(sweep, use, 1, sweep->stamp);
+    } else {
+        add_to_list(sweep, use, is_list ? (uint32_t)second : 0);
+    }
+}
+
+/* Here the earliest member counts, since the question is whether any comes before an access. */
+static void add_observer(const struct sweep *sweep)
+{
+    const stamp_t first = get(sweep, USE_OBSERVED, 0);
+    if (!first)
+        put(sweep, USE_OBSERVED, 0, sweep->stamp);
+    else if (!ordering_is_plainly_before(first))
+        add_to_list(sweep, USE_OBSERVED, (uint32_t)get(sweep, USE_OBSERVED, 1));
+}
+
+static void record(const struct sweep *sweep)
+{
+    const enum use mine = sweep->access->use;
+    if (mine == USE_WRITE) {
+        for (unsigned rest = sweep->page->uses; rest; rest &= rest - 1)
+            clear_set(sweep, __builtin_ctz(rest));
+        put(sweep, USE_WRITE, 0, sweep->stamp);
+        return;
+    }
+    add_to_set(sweep, mine);
+    if (STRONG_WRITES >> mine & 1 && !sweep->access->changes_nothing) {
+        put(sweep, USE_WRITE, 1, sweep->stamp);
+        if (sweep->page->uses & BIT(OBSERVED))
+            clear_set(sweep, USE_OBSERVED);
+    }
+    if (sweep->access->observes)
+        add_observer(sweep);
+}
+
+void race_open_fast_path(struct page *page)
+{
+    const bool is_plain = !(page->uses & ~(BIT(WRITE) | BIT(READ)));
+    const uint8_t size = is_plain ? 1U << page->cell_shift : 0;
+    page->load_size = shadow_has_array(page, USE_READ, 0) ? size : 0;
+    page->store_size = shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+}
+
+static void enter_page(struct sweep *sweep, uint64_t index, unsigned cell_shift)
+{
+    struct launch *const launch = here.worker->launch;
+    struct region *const region = sweep->view->region;
+    sweep->page = shadow_page(sweep->shadow, sweep->view, index, cell_shift);
+    if (!sweep->page)
+        run_out_of_memory();
+    if (READS >> sweep->access->use & 1 || sweep->page->is_written)
+        return;
+    if (launch->undoable && region->space != CUEMU_SPACE_SHARED &&
+        !undo_save(launch, region, index))
+        run_out_of_memory();
+    sweep->page->is_written = true;
+}
+
+static bool is_plain_store(const struct cuemu_site *site, enum use use)
+{
+    return (use == USE_WRITE || use == USE_VOLATILE_WRITE) &&
+           !(site && site->flags & CUEMU_SITE_UPDATE);
+}
+
+static void report_conflicts(const struct sweep *sweep)
+{
+    workers_need_order(here.worker->launch);
+    const stamp_t site_mask = ((stamp_t)1 << sweep->launch->stamps.thread_shift) - 1;
+    const struct conflict *undecided = NULL;
+    for (size_t i = 0; i < sweep->conflict_count; i++) {
+        const struct conflict *const conflict = &sweep->conflicts[i];
+        if (is_plain_store(conflict->access.site, conflict->access.use) &&
+            is_plain_store(module_site(conflict->other & site_mask), conflict->other_use))
+            undecided = undecided ? undecided : conflict;
+        else
+            race_report(sweep->thread, conflict, false, false);
+    }
+    if (undecided)
+        pending_compare_store(sweep->thread, undecided, sweep->view);
+}
+
+void race_check(struct thread *thread, const struct access *access, const struct target *target)
+{
+    struct sweep sweep;
+    sweep.thread = thread;
+    sweep.access = access;
+    sweep.view = target->view;
+    sweep.shadow = &here.worker->shadow;
+    sweep.launch = here.worker->launch;
+    sweep.stamp = here.mine | access->site->id;
+    sweep.conflict_count = 0;
+    const uint64_t end = target->offset + access->size;
+    const unsigned cell_shift = __builtin_ctzll(target->offset | end | 1U << LARGEST_CELL_SHIFT);
+    for (uint64_t at = target->offset; at < end;) {
+        enter_page(&sweep, at >> PAGE_SHIFT, cell_shift);
+        do {
+            sweep.cell = at % PAGE_BYTES >> sweep.page->cell_shift;
+            find_conflicts(&sweep);
+            record(&sweep);
+            at += 1U << sweep.page->cell_shift;
+        } while (at < end && at % PAGE_BYTES);
+        race_open_fast_path(sweep.page);
+    }
+    if (sweep.conflict_count)
+        report_conflicts(&sweep);
+}

@@ -1,0 +1,153 @@
+/* A race in words: both accesses, and what would order them. */
+#include "check/race.h"
+
+#include "base/alloc.h"
+#include "check/describe.h"
+#include "check/tally.h"
+#include "core/schedule.h"
+
+#include <stdlib.h>
+
+struct party {
+    uint64_t rank;
+    unsigned number;
+    const struct cuemu_site *site;
+};
+
+static struct party party_of(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return (struct party){(stamp >> layout->block_shift) - 1,
+                          (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >>
+                              layout->thread_shift,
+                          module_site(stamp & (((stamp_t)1 << layout->thread_shift) - 1))};
+}
+
+struct writer race_decode(const struct stamp_layout *layout, const struct order *order,
+                          struct xyz block, stamp_t stamp)
+{
+    const struct party party = party_of(layout, stamp);
+    return (struct writer){module_site_place(party.site),
+                           xyz_from_linear(order_number_of(order, party.rank), order->grid),
+                           xyz_from_linear(party.number, block), stamp};
+}
+
+static const char *const use_names[USE_COUNT] = {
+    [USE_WRITE] = "write",
+    [USE_READ] = "read",
+    [USE_VOLATILE_WRITE] = "volatile write",
+    [USE_VOLATILE_READ] = "volatile read",
+    [USE_POLL] = "poll",
+    [USE_ATOMIC] = "atomic",
+    [USE_BLOCK_ATOMIC] = "block-scoped atomic",
+};
+
+static bool is_atomic(enum use use)
+{
+    return use == USE_ATOMIC || use == USE_BLOCK_ATOMIC;
+}
+
+static bool is_update(const struct cuemu_site *site)
+{
+    return site && site->flags & CUEMU_SITE_UPDATE;
+}
+
+static const char *fence_hint(const struct thread *thread, bool same_block)
+{
+    const struct launch *const launch = launch_of(thread);
+    if (same_block)
+        return launch->precision == PRECISION_THREADS || thread->spin.site
+                   ? " If a flag or a lock is meant to order them, call __threadfence_block() "
+                     "between the data and the write that sets it."
+                   : "";
+    return " If a flag or a lock is meant to order them, call __threadfence() between the data and "
+           "the atomic or volatile write that sets it; __threadfence_block() does not reach other "
+           "blocks.";
+}
+
+static char *hint_for(const struct thread *thread, const struct conflict *conflict,
+                      struct party other, bool same_value)
+{
+    const enum use mine = conflict->access.use;
+    const bool same_block = other.rank == thread->block->rank;
+    const bool same_warp = same_block && other.number / WARP_SIZE == thread->number / WARP_SIZE;
+    if (same_value)
+        return alloc_string("the result is the same in any order. To make that plain, let one "
+                            "thread store it, or use atomicExch.");
+    if (is_atomic(mine) && is_atomic(conflict->other_use))
+        return alloc_string("an atomic with the _block suffix is atomic only within its block. "
+                            "Drop the suffix.");
+    const struct cuemu_site *const site = conflict->access.site;
+    const bool one_update = (is_update(site) || is_update(other.site)) && other.site &&
+                            other.site->line == site->line && !(site->flags & CUEMU_SITE_VOLATILE);
+    const char *const update = one_update ? "if several threads are meant to update this element, "
+                                            "use an atomic such as atomicAdd. Otherwise "
+                                          : "";
+    const char *const fence =
+        one_update && !thread->spin.site ? "" : fence_hint(thread, same_block);
+    if (same_warp && launch_of(thread)->capability->lockstep)
+        return alloc_format("%sgive each lane its own element: lockstep does not order lanes that "
+                            "store together, or that are in different branches.",
+                            update);
+    if (same_warp)
+        return alloc_format("%sput __syncthreads() between the two, or __syncwarp() if only lanes "
+                            "of one warp share it. From capability 7.0 on, lanes do not run in "
+                            "lockstep, and volatile does not make them.%s",
+                            update, fence);
+    if (same_block)
+        return alloc_format("%sput __syncthreads() between the two.%s", update, fence);
+    return alloc_format("%ssplit the kernel into two launches, or give each block its own "
+                        "elements: __syncthreads() does not order blocks.%s",
+                        update, fence);
+}
+
+static struct finding *build(struct thread *thread, const struct tally_key *key,
+                             const struct conflict *conflict, bool same_value)
+{
+    const struct launch *const launch = launch_of(thread);
+    const struct party other = party_of(&launch->stamps, conflict->other);
+    const char *const whose = other.rank != thread->block->rank ? "another block"
+                              : other.number / WARP_SIZE != thread->number / WARP_SIZE
+                                  ? "another warp"
+                                  : "another lane";
+    char *const element = describe_element(conflict->region, conflict->address);
+    struct finding *const finding = tally_finding(
+        thread, key, "%s of %s in %s memory races with %s's %s%s", use_names[conflict->access.use],
+        element, finding_space_name(conflict->region->space), whose, use_names[conflict->other_use],
+        same_value ? " of the same value" : "");
+    describe_access(finding, &conflict->access, conflict->region);
+    finding->label = alloc_format("%s of %s", use_names[conflict->access.use], element);
+    const struct writer writer =
+        race_decode(&launch->stamps, &launch->order, launch->config.block, conflict->other);
+    describe_writer(finding_relate(finding, "other-access", writer.place,
+                                   "nothing orders it after this %s",
+                                   use_names[conflict->other_use]),
+                    &writer);
+    if (!same_value)
+        finding->hardware = alloc_string("a GPU goes on silently, with a result that can change "
+                                         "from run to run.");
+    finding->hint = hint_for(thread, conflict, other, same_value);
+    free(element);
+    return finding;
+}
+
+void race_report(struct thread *thread, const struct conflict *conflict, bool same_value,
+                 bool announce)
+{
+    /* An index that came from a bad load is 0 in every thread. */
+    if (thread->taint & TAINT_ADDRESS)
+        return;
+    struct tally_key key = {FINDING_RACE, same_value ? SEVERITY_WARNING : SEVERITY_ERROR,
+                            conflict->access.site, conflict->region,
+                            party_of(&launch_of(thread)->stamps, conflict->other).site};
+    if (announce) {
+        if (tally_is_unseen(thread, &key))
+            tally_announce(thread, key.site, build(thread, &key, conflict, false));
+    } else if (tally_is_new(thread, &key)) {
+        const bool was_announced = conflict == &here.worker->pending.conflict;
+        struct finding *const finding = build(thread, &key, conflict, same_value);
+        if (was_announced)
+            tally_list(thread, &key, finding);
+        else
+            tally_submit(thread, &key, finding);
+    }
+}

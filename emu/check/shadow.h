@@ -1,0 +1,135 @@
+/* shadow.h - who touched each byte in this launch, kept page by page for one worker.
+ *
+ * A stamp names an access: its block, the time within that block, its thread and its site. A page
+ * is divided into cells as large as its smallest access so far, and has an array of stamps for
+ * each kind of use that it has seen. What the stamps mean for each other is race.h's job.
+ */
+#ifndef CUEMU_CHECK_SHADOW_H
+#define CUEMU_CHECK_SHADOW_H
+
+#include "base/map.h"
+#include "memory/memory.h"
+
+/* From the top: a list tag, the block's rank + 1, time, thread, site. 0 is no access. */
+typedef uint64_t stamp_t;
+
+#define STAMP_LIST ((stamp_t)1 << 63)
+
+struct stamp_layout {
+    unsigned thread_shift, time_shift, block_shift;
+    uint32_t last_time;
+};
+
+struct stamp_layout stamp_layout_for(uint64_t blocks, unsigned threads, uint32_t sites);
+
+enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, LARGEST_CELL_SHIFT = 4 };
+
+/* Each use but the first is a set of accesses, none ordered before another, held in two slots. */
+enum use {
+    USE_WRITE, /* the last plain write; its second slot is the last atomic or volatile one */
+    USE_READ,
+    USE_VOLATILE_WRITE,
+    USE_VOLATILE_READ,
+    USE_POLL, /* a read that is meant to see other threads' atomic or volatile writes */
+    USE_ATOMIC,
+    USE_BLOCK_ATOMIC,
+    USE_OBSERVED, /* the polls that have seen the latest atomic or volatile write */
+    USE_COUNT,
+};
+
+/* How much of a set must be kept, so that whatever races with a member races with one that is.
+ * Barriers order whole blocks, so two members in different threads stand for all. With warp
+ * calls they must be in different warps. Fences can order any single thread, so all are kept. */
+enum set_precision { PRECISION_BLOCKS, PRECISION_LANES, PRECISION_THREADS };
+
+/* A set's second slot holds one stamp that completes it, or STAMP_LIST and the index of these. */
+struct stamp_node {
+    stamp_t stamp; /* with the warp's first thread */
+    uint32_t lanes;
+    uint32_t next;
+};
+
+struct page {
+    /* The access size that may take the fast path, or 0. */
+    uint8_t load_size, store_size;
+    uint8_t cell_shift;
+    bool is_touched, is_written, has_lists;
+    uint16_t uses; /* a bit for each use with an array */
+    /* In a touched page the arrays of plain writes and reads are never NULL: until they are needed
+     * they are shadow_nothing. */
+    stamp_t *stamps[USE_COUNT][2];
+};
+
+/* A worker's or a block's way to an object. */
+struct view {
+    struct region *region;
+    uint64_t size;
+    unsigned char *host;
+    unsigned char *written;
+    struct page *pages; /* NULL if accesses leave no shadow */
+    uint64_t *touched;  /* the indices of its touched pages */
+    size_t touched_count;
+};
+
+enum { SHADOW_SIZE_CLASSES = 16 };
+
+struct shadow {
+    struct map views; /* a region's serial -> its view */
+    struct shadow_chunk *chunks;
+    size_t chunk_count, chunk, chunk_used;
+    stamp_t *spare[SHADOW_SIZE_CLASSES];
+    struct stamp_node *nodes;
+    uint32_t node_count, node_capacity, spare_node;
+    bool is_lossy; /* something could not be recorded */
+};
+
+extern const stamp_t shadow_nothing[PAGE_BYTES];
+
+static inline uint64_t shadow_page_count(uint64_t bytes)
+{
+    return (bytes + PAGE_BYTES - 1) >> PAGE_SHIFT;
+}
+
+/* Forgets everything, and keeps the memory for the next launch. */
+void shadow_reset(struct shadow *shadow);
+void shadow_destroy(struct shadow *shadow);
+
+/* Forgets the stamps of one object. */
+void shadow_clear_view(struct shadow *shadow, const struct view *view);
+
+/* The functions that take a view and allocate return NULL or false if memory is short. */
+struct view *shadow_add_view(struct shadow *shadow, struct region *region, bool with_pages);
+
+/* The page, with cells of at most 1 << cell_shift bytes. */
+struct page *shadow_page(struct shadow *shadow, struct view *view, uint64_t index,
+                         unsigned cell_shift);
+bool shadow_add_array(struct shadow *shadow, const struct view *view, struct page *page,
+                      enum use use, unsigned slot);
+
+static inline bool shadow_has_array(const struct page *page, enum use use, unsigned slot)
+{
+    return page->stamps[use][slot] && page->stamps[use][slot] != shadow_nothing;
+}
+
+static inline stamp_t shadow_get(const struct page *page, enum use use, unsigned slot, size_t cell)
+{
+    return page->stamps[use][slot] ? page->stamps[use][slot][cell] : 0;
+}
+
+/* A new node's index, or 0 if there are too many. */
+uint32_t shadow_new_node(struct shadow *shadow, struct stamp_node node);
+void shadow_free_node(struct shadow *shadow, uint32_t index);
+
+/* Empties a slot, and frees its list if it has one. */
+void shadow_clear_slot(struct shadow *shadow, struct page *page, enum use use, unsigned slot,
+                       size_t cell);
+
+stamp_t shadow_last_write(const struct view *view, uint64_t offset);
+
+/* Whether one shadow has written a byte that the other has touched. */
+bool shadow_overlaps(const struct shadow *a, const struct shadow *b);
+
+/* Sets was_written in each region that has been. */
+void shadow_mark_written(const struct shadow *shadow);
+
+#endif

@@ -1,0 +1,77 @@
+#include "core/device.h"
+
+#include "base/alloc.h"
+#include "check/race.h"
+#include "core/grid.h"
+
+#include <stdlib.h>
+
+enum { DEFAULT_HEAP_BYTES = 8 << 20 };
+
+struct device_options device_default_options(void)
+{
+    return (struct device_options){.capability = capability_find(DEFAULT_CAPABILITY),
+                                   .checks = CHECKS_DEFAULT};
+}
+
+struct device *device_create(const struct device_options *options)
+{
+    struct device *const device = alloc_zeroed(1, sizeof *device);
+    device->options = *options;
+    if (!device->options.capability)
+        device->options.capability = capability_find(DEFAULT_CAPABILITY);
+    device->memory = memory_create();
+    device->heap_limit_bytes = DEFAULT_HEAP_BYTES;
+    device->state = alloc_zeroed(1, sizeof *device->state);
+    *APPEND(device->state->workers, device->state->worker_count) = grid_create_worker();
+    return device;
+}
+
+void device_destroy(struct device *device)
+{
+    if (!device)
+        return;
+    struct device_state *const state = device->state;
+    for (size_t i = 0; i < state->worker_count; i++)
+        grid_destroy_worker(state->workers[i]);
+    free(state->workers);
+    map_free(&state->serial_kernels, NULL);
+    map_free(&state->notices, NULL);
+    order_free(&state->last_order);
+    free(state);
+    finding_list_clear(&device->findings);
+    memory_destroy(device->memory);
+    free(device);
+}
+
+void device_report(struct device *device, struct finding *finding)
+{
+    if ((device->options.checks | CHECKS_ALWAYS) >> finding->kind & 1)
+        finding_list_add(&device->findings, finding);
+    else
+        finding_free(finding);
+}
+
+void device_notice(struct device *device, const char *text)
+{
+    if (!map_put(&device->state->notices, hash_string(0, text), device) && device->hooks.notice)
+        device->hooks.notice(device->hooks.context, text);
+}
+
+bool device_last_writer(const struct device *device, uint64_t address, struct writer *writer)
+{
+    const struct device_state *const state = device->state;
+    const struct region *const region = memory_find(device->memory, address);
+    if (!region || !region_contains(region, address, 1))
+        return false;
+    for (unsigned i = 0; i < state->last_worker_count; i++) {
+        const struct view *const view = map_get(&state->workers[i]->shadow.views, region->serial);
+        const stamp_t stamp = view ? shadow_last_write(view, address - region->base) : 0;
+        if (stamp) {
+            *writer =
+                race_decode(&state->last_stamps, &state->last_order, state->last_block, stamp);
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,184 @@
+#include "core/grid.h"
+
+#include "base/alloc.h"
+#include "check/access.h"
+#include "check/clock.h"
+#include "check/ordering.h"
+#include "core/block.h"
+#include "core/faults.h"
+#include "core/schedule.h"
+#include "core/steps.h"
+#include "core/workers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    FIBERS_KEPT = 2 * MAX_BLOCK_THREADS,
+    /* Each pass admits one block, and one more for this many residents. */
+    RESIDENTS_PER_ADMISSION = 32,
+    MOST_RESIDENT_BLOCKS = 132 * 32,
+};
+
+struct worker *grid_create_worker(void)
+{
+    return alloc_zeroed(1, sizeof(struct worker));
+}
+
+static void trim_fibers(struct worker *worker, size_t keep)
+{
+    for (; worker->fiber_count > keep && worker->spare_fibers; worker->fiber_count--) {
+        struct fiber *const fiber = worker->spare_fibers;
+        worker->spare_fibers = fiber->next;
+        fiber_destroy(fiber);
+    }
+}
+
+void grid_destroy_worker(struct worker *worker)
+{
+    trim_fibers(worker, 0);
+    shadow_destroy(&worker->shadow);
+    free(worker->scratch);
+    free(worker);
+}
+
+void grid_begin(struct worker *worker, struct launch *launch)
+{
+    worker->launch = launch;
+    worker->resident_cursor = 0;
+    worker->admitted = worker->full = worker->stopped = false;
+    worker->next_position = worker->end_position = 0;
+    worker->steps = worker->progress = worker->idle_polls = 0;
+    worker->next_heartbeat = STEPS_QUANTUM;
+    worker->solo = worker->stop_thread = NULL;
+    worker->pending.kind = PENDING_NONE;
+    shadow_reset(&worker->shadow);
+    memset(worker->windows, 0, sizeof worker->windows);
+    here = (struct here){.worker = worker};
+    ordering_begin(launch);
+    faults_prepare_thread();
+}
+
+static void dismiss(struct worker *worker, struct block *block)
+{
+    size_t at = worker->resident_count - 1;
+    while (worker->residents[at] != block)
+        at--;
+    memmove(&worker->residents[at], &worker->residents[at + 1],
+            (--worker->resident_count - at) * sizeof(struct block *));
+    worker->resident_cursor -= at < worker->resident_cursor;
+    worker->full = false;
+    if (worker->solo && worker->solo->block == block)
+        worker->solo = NULL;
+    if (worker->launch->only && worker->launch->only->block == block) {
+        worker->launch->only = NULL;
+        worker->stop_reason = STOP_BLOCKED;
+    }
+    block_finish(block);
+}
+
+void grid_end(struct worker *worker)
+{
+    while (worker->resident_count)
+        dismiss(worker, worker->residents[worker->resident_count - 1]);
+    block_free_spares(worker);
+    clock_free_spares(worker);
+    trim_fibers(worker, FIBERS_KEPT);
+    free(worker->residents);
+    worker->residents = NULL;
+    worker->block = NULL;
+    worker->fiber = NULL;
+    worker->stopped = false;
+    worker->stop_thread = NULL;
+    here = (struct here){0};
+    cuemu_rt_running = (struct cuemu_running){.windows = access_closed_windows};
+}
+
+static void fail_for_memory(struct launch *launch)
+{
+    if (!launch->parallel) {
+        error_set(launch->error, "out of memory: there is no room for another block");
+        launch->status = LAUNCH_FAILED;
+    }
+    __atomic_store_n(&launch->abandoned, true, __ATOMIC_RELAXED);
+}
+
+/* A block that waits most likely waits for a lower one, whatever the seed. */
+static bool admit(struct worker *worker)
+{
+    struct launch *const launch = worker->launch;
+    const size_t count = worker->resident_count;
+    uint64_t rank = 0;
+    if (count >= MOST_RESIDENT_BLOCKS || (count + 1) * launch->block_threads > fiber_limit() ||
+        !(launch->parallel ? workers_claim(worker, &rank)
+                           : order_take(&launch->order, count > 0, &rank)))
+        return false;
+    struct block *const block = block_start(worker, rank);
+    if (!block) {
+        fail_for_memory(launch);
+        return false;
+    }
+    *APPEND(worker->residents, worker->resident_count) = block;
+    return true;
+}
+
+static struct block *next_block(struct worker *worker)
+{
+    if (worker->launch->only)
+        return worker->launch->only->block;
+    if (worker->resident_cursor == worker->resident_count) {
+        const size_t before = worker->resident_count;
+        const size_t wanted = worker->admitted && before ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
+        for (size_t i = 0; i < wanted; i++)
+            worker->full = !admit(worker);
+        worker->admitted = worker->resident_count > before;
+        if (!worker->admitted)
+            worker->resident_cursor = 0;
+    }
+    return worker->resident_count ? worker->residents[worker->resident_cursor++] : NULL;
+}
+
+/* False if there is nothing to run. */
+static bool run_next_block(struct worker *worker)
+{
+    struct block *const block = next_block(worker);
+    if (!block)
+        return false;
+    if (!schedule_reserve_stack(worker)) {
+        fail_for_memory(worker->launch);
+        return false;
+    }
+    block_activate(block);
+    schedule_run(block);
+    return true;
+}
+
+enum stop_reason grid_run(struct worker *worker)
+{
+    struct launch *const launch = worker->launch;
+    while (!__atomic_load_n(&launch->abandoned, __ATOMIC_RELAXED)) {
+        if (worker->stopped) {
+            worker->stopped = false;
+            fiber_switch(&worker->home, worker->fiber);
+        } else if (launch->only && !thread_is_ready(launch->only)) {
+            worker->stop_thread = launch->only;
+            return STOP_BLOCKED;
+        } else if (!run_next_block(worker)) {
+            break;
+        }
+        if (worker->stopped)
+            return worker->stop_reason;
+        worker->stop_reason = STOP_END;
+        worker->stop_thread = NULL;
+        if (!worker->block->live) {
+            dismiss(worker, worker->block);
+            __atomic_fetch_add(&launch->blocks_done, 1, __ATOMIC_RELAXED);
+        }
+        if (worker->stop_reason == STOP_BLOCKED && launch->blocks_done < launch->order.count)
+            return STOP_BLOCKED;
+        if (worker->steps >= worker->next_heartbeat && !steps_heartbeat(worker) &&
+            launch->device->interrupt)
+            return STOP_INTERRUPT;
+    }
+    return STOP_END;
+}

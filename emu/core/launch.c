@@ -1,0 +1,197 @@
+#include "core/launch.h"
+
+#include "base/alloc.h"
+#include "check/ordering.h"
+#include "check/tally.h"
+#include "core/block.h"
+#include "core/faults.h"
+#include "core/grid.h"
+#include "core/limits.h"
+#include "core/steps.h"
+#include "core/undo.h"
+#include "core/workers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define MOST_THREADS ((uint64_t)1 << 36)
+
+enum { LAUNCH_NANOSECONDS = 2000, STEPS_PER_NANOSECOND = 1024 };
+
+static struct worker *first_worker(const struct launch *launch)
+{
+    return launch->device->state->workers[0];
+}
+
+static void plan(struct launch *launch)
+{
+    const struct device *const device = launch->device;
+    const struct device_options *const options = &device->options;
+    const struct kernel *const kernel = launch->config.kernel;
+    const uint32_t traits =
+        kernel->info->traits & CUEMU_TRAIT_OPEN ? kernel->module->traits : kernel->info->traits;
+    const bool lockstep = launch->capability->lockstep;
+    launch->checks = options->checks | CHECKS_ALWAYS;
+    for (unsigned id = 0; id < FEATURE_COUNT; id++)
+        launch->lacked_features |= (uint32_t)(capability_lacks(launch->capability, id) != NULL)
+                                   << id;
+    launch->block_threads = (unsigned)xyz_volume(launch->config.block);
+    launch->block_warps = (launch->block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    launch->step_budget = options->max_steps ? options->max_steps : DEFAULT_STEP_BUDGET;
+    launch->tracking = !kernel->module->is_plain &&
+                       (options->track_writers || device->driver.run ||
+                        launch->checks & (1 << FINDING_RACE | 1 << FINDING_UNINITIALIZED));
+    launch->converging = lockstep || traits & CUEMU_TRAIT_ACTIVE_MASK;
+    launch->careful = lockstep;
+    launch->precision = traits & CUEMU_TRAIT_FENCE              ? PRECISION_THREADS
+                        : lockstep || traits & CUEMU_TRAIT_WARP ? PRECISION_LANES
+                                                                : PRECISION_BLOCKS;
+    launch->stamps =
+        stamp_layout_for(launch->order.count, launch->block_threads, module_site_limit());
+    launch->jobs = workers_allowed(launch);
+    block_lay_out_shared(launch);
+}
+
+static void begin(struct launch *launch)
+{
+    launch->order.next_position = launch->order.low_rank = 0;
+    launch->worker_count = 1;
+    launch->needs_order = launch->abandoned = launch->ended = false;
+    launch->blocks_done = launch->grid_arrivals = launch->grid_steps = 0;
+    launch->prints = launch->printed_bytes = 0;
+    launch->status = LAUNCH_OK;
+    launch->only = NULL;
+    launch->undoable = launch->jobs > 1 || launch->device->driver.run;
+    if (launch->undoable && launch->module->is_plain && !undo_save_everything(launch)) {
+        error_set(launch->error, "out of memory: there is no room for a copy of the buffers");
+        launch->status = LAUNCH_FAILED;
+        launch->abandoned = true;
+    }
+    grid_begin(first_worker(launch), launch);
+}
+
+static void end(struct launch *launch)
+{
+    ordering_finish_launch(launch);
+    grid_end(first_worker(launch));
+}
+
+void launch_rewind(struct launch *launch)
+{
+    end(launch);
+    undo_restore(launch);
+    memory_undo_trial(launch->device->memory);
+    tally_clear(launch);
+    begin(launch);
+}
+
+enum stop_reason launch_resume(struct launch *launch)
+{
+    if (launch->ended)
+        return STOP_END;
+    cuemu_rt_running.stepping = launch->observer.line != NULL;
+    faults_watch(launch);
+    const enum stop_reason reason = grid_run(first_worker(launch));
+    faults_unwatch(launch);
+    launch->ended = reason == STOP_END;
+    if (launch->ended)
+        tally_conclude(launch);
+    return reason;
+}
+
+static void run_to_end(struct launch *launch)
+{
+    launch_resume(launch);
+    if (workers_join(launch))
+        return;
+    const struct kernel *const kernel = launch->config.kernel;
+    map_put(&launch->device->state->serial_kernels, (uintptr_t)kernel, (void *)kernel);
+    launch->jobs = 1;
+    launch_rewind(launch);
+    launch_resume(launch);
+}
+
+/* Leaves the device with all that later calls may ask about this launch. */
+static void publish(struct launch *launch, struct launch_result *result)
+{
+    struct device *const device = launch->device;
+    struct device_state *const state = device->state;
+    uint64_t steps = 0;
+    for (unsigned i = 0; i < launch->worker_count; i++) {
+        steps += state->workers[i]->steps;
+        shadow_mark_written(&state->workers[i]->shadow);
+        if (state->workers[i]->shadow.is_lossy && launch->checks >> FINDING_RACE & 1)
+            device_notice(device, "a launch synchronized more than the race check can record, so "
+                                  "some of its races may have been missed");
+    }
+    device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND;
+    if (launch->read_clock)
+        device_notice(device, "clock() counts virtual cycles: they repeat from run to run, and are "
+                              "no benchmark");
+    if (!launch->ended)
+        tally_conclude(launch);
+    tally_publish(launch);
+    state->last_worker_count = launch->worker_count;
+    state->last_stamps = launch->stamps;
+    state->last_block = launch->config.block;
+    order_free(&state->last_order);
+    state->last_order = launch->order;
+    result->status = launch->ended || launch->status ? launch->status : LAUNCH_INTERRUPTED;
+    result->blocks_done = launch->blocks_done;
+    result->threads_done = launch->blocks_done * launch->block_threads;
+    result->workers = launch->worker_count;
+}
+
+static bool is_too_large(const struct launch *launch)
+{
+    const uint64_t threads = xyz_volume(launch->config.block);
+    if (launch->order.count <= MOST_THREADS / threads)
+        return false;
+    error_set(launch->error,
+              "%" PRIu64 " blocks of %" PRIu64 " threads are more than cuemu runs in one launch "
+              "(%" PRIu64 " threads); choose some of them with --only-blocks",
+              launch->order.count, threads, MOST_THREADS);
+    return true;
+}
+
+void launch_run(struct device *device, const struct launch_config *config,
+                struct launch_result *result)
+{
+    result->blocks_done = result->threads_done = result->workers = 0;
+    result->error.message[0] = '\0';
+    device->launch_count++;
+    device->state->last_worker_count = 0;
+    result->status = limits_check(device, config);
+    if (result->status != LAUNCH_OK)
+        return;
+    struct launch launch = {.device = device,
+                            .config = *config,
+                            .capability = device->options.capability,
+                            .module = config->kernel->module,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .error = &result->error};
+    order_init(&launch.order, config->grid, &device->options);
+    if (is_too_large(&launch)) {
+        order_free(&launch.order);
+        result->status = LAUNCH_FAILED;
+        return;
+    }
+    plan(&launch);
+    faults_install();
+    memory_begin_trial(device->memory);
+    begin(&launch);
+    if (device->driver.run)
+        device->driver.run(device->driver.context, &launch);
+    else
+        run_to_end(&launch);
+    end(&launch);
+    publish(&launch, result);
+    undo_forget(&launch);
+    memory_end_trial(device->memory);
+    free(launch.shared);
+}
+
+const struct launch_config *launch_config_of(const struct launch *launch)
+{
+    return &launch->config;
+}

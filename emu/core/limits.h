@@ -1,0 +1,10 @@
+/* limits.h - whether a capability accepts a launch. */
+#ifndef CUEMU_CORE_LIMITS_H
+#define CUEMU_CORE_LIMITS_H
+
+#include "core/launch.h"
+
+/* Reports the first limit that the launch breaks to the device. LAUNCH_OK if it breaks none. */
+enum launch_status limits_check(struct device *device, const struct launch_config *config);
+
+#endif

@@ -1,0 +1,317 @@
+#include "core/schedule.h"
+
+#include "base/alloc.h"
+#include "check/access.h"
+#include "check/ordering.h"
+#include "core/converge.h"
+#include "core/faults.h"
+#include "core/steps.h"
+#include "device/barrier.h"
+#include "device/warp.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+CUEMU_EXPORT CUEMU_TLS struct cuemu_running cuemu_rt_running;
+CUEMU_EXPORT CUEMU_TLS struct xyz threadIdx, blockIdx, blockDim, gridDim;
+CUEMU_TLS struct here here;
+
+static inline void enter(struct worker *worker, struct thread *thread)
+{
+    here.thread = thread;
+    here.last_store = NULL;
+    here.stack_top = thread->fiber->top;
+    threadIdx = thread->index;
+    cuemu_rt_running.frame = thread->calls;
+    cuemu_rt_running.lane = lane_of(thread);
+    worker->fiber = thread->fiber;
+    ordering_enter_thread(worker->launch, thread);
+    access_choose_windows(worker, thread);
+    steps_grant(worker, thread);
+}
+
+static inline void leave(struct worker *worker, struct thread *thread)
+{
+    access_settle(worker);
+    steps_account(worker, thread, STEPS_PER_SWITCH);
+    thread->calls = cuemu_rt_running.frame;
+}
+
+static inline struct thread *first_ready(struct block *block)
+{
+    unsigned word = block->cursor / 64 % BLOCK_WORDS;
+    uint64_t bits = block->ready[word] & UINT64_MAX << block->cursor % 64;
+    for (unsigned tried = 0; !bits; tried++) {
+        if (tried == BLOCK_WORDS)
+            return NULL;
+        word = (word + 1) % BLOCK_WORDS;
+        bits = block->ready[word];
+    }
+    const unsigned position = word * 64 + (unsigned)__builtin_ctzll(bits);
+    block->cursor = position + 1;
+    return &block->threads[block->by_position[position]];
+}
+
+static struct thread *choose_when_unusual(struct block *block)
+{
+    const struct launch *const launch = block->worker->launch;
+    for (;;) {
+        if (block->stalled && !launch->only)
+            return NULL;
+        const unsigned cursor = block->cursor;
+        struct thread *const next = first_ready(block);
+        if (next || !block->live || block->at_grid_barrier) {
+            if (!launch->only)
+                return next;
+            block->cursor = cursor;
+            return launch->only->block == block && thread_is_ready(launch->only) ? launch->only
+                                                                                 : NULL;
+        }
+        if (!warp_break_standoff(block) && !barrier_break_tile_standoff(block))
+            internal_error("no thread of a block can run, and none waits for another");
+    }
+}
+
+/* NULL if control should go home. */
+static inline struct thread *choose(const struct worker *worker, struct block *block)
+{
+    struct thread *const next = block->stalled || worker->launch->only ? NULL : first_ready(block);
+    return next ? next : choose_when_unusual(block);
+}
+
+static void run_threads(void);
+
+bool schedule_reserve_stack(struct worker *worker)
+{
+    if (worker->spare_fibers)
+        return true;
+    worker->spare_fibers = fiber_create();
+    worker->fiber_count += worker->spare_fibers != NULL;
+    return worker->spare_fibers != NULL;
+}
+
+static struct fiber *fresh_fiber(struct worker *worker)
+{
+    if (!schedule_reserve_stack(worker))
+        schedule_fail("out of memory: no room for a stack of %d KiB beside the %zu that waiting "
+                      "threads hold; raise `ulimit -v` or vm.max_map_count",
+                      FIBER_STACK_BYTES / 1024, worker->fiber_count);
+    struct fiber *const fiber = worker->spare_fibers;
+    worker->spare_fibers = fiber->next;
+    fiber_prepare(fiber, run_threads);
+    return fiber;
+}
+
+static struct fiber *turn_home(struct worker *worker)
+{
+    worker->fiber = NULL;
+    here.thread = NULL;
+    return &worker->home;
+}
+
+/* The fiber to switch to, with the emulator's view already that of its thread. */
+static inline struct fiber *turn_to(struct worker *worker, struct thread *next)
+{
+    if (!next)
+        return turn_home(worker);
+    if (!next->fiber)
+        next->fiber = fresh_fiber(worker);
+    enter(worker, next);
+    return next->fiber;
+}
+
+void schedule_yield(struct thread *thread, const struct cuemu_site *site)
+{
+    struct worker *const worker = here.worker;
+    thread->site = site;
+    leave(worker, thread);
+    struct thread *const next = choose(worker, thread->block);
+    thread->frame_pointer = __builtin_frame_address(0);
+    struct fiber *const to = turn_to(worker, next);
+    if (to != thread->fiber)
+        fiber_switch(thread->fiber, to);
+    /* A tail call would give up the frame that a debugger starts from. */
+    __asm__ volatile("");
+}
+
+void schedule_block(struct thread *thread, enum thread_state state, const struct cuemu_site *site)
+{
+    thread->state = state;
+    thread->site = site;
+    thread->calls = cuemu_rt_running.frame;
+    thread->block->ready[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    warp_of(thread)->busy &= ~(1U << lane_of(thread));
+}
+
+void schedule_finish_wait(struct thread *thread)
+{
+    converge_release(thread);
+    schedule_yield(thread, thread->site);
+}
+
+void schedule_wait(struct thread *thread, enum thread_state state, const struct cuemu_site *site)
+{
+    schedule_block(thread, state, site);
+    schedule_finish_wait(thread);
+}
+
+void schedule_wake(struct thread *thread)
+{
+    thread->block->ready[thread->position / 64] |= (uint64_t)1 << thread->position % 64;
+    warp_of(thread)->busy |= 1U << lane_of(thread);
+}
+
+void schedule_wake_lanes(const struct thread *neighbour, uint32_t lanes)
+{
+    unsigned first = MAX_BLOCK_THREADS;
+    FOR_EACH_LANE (lane, lanes) {
+        struct thread *const thread = lane_thread(neighbour, lane);
+        schedule_wake(thread);
+        first = thread->position < first ? thread->position : first;
+    }
+    /* A warp that keeps meeting must not starve the others, or one that spins would hang. */
+    if (!neighbour->spin.repeats)
+        neighbour->block->cursor = first;
+}
+
+void schedule_wake_all(struct block *block)
+{
+    for (unsigned i = 0; i < BLOCK_WORDS; i++)
+        block->ready[i] = block->alive[i];
+    for (unsigned i = 0; i < block->worker->launch->block_warps; i++)
+        block->warps[i].busy = block->warps[i].live;
+    block->cursor = 0;
+}
+
+/* Returns the thread to run next. */
+static inline struct thread *retire(struct worker *worker, struct thread *thread)
+{
+    struct block *const block = thread->block;
+    cuemu_rt_running.frame = NULL;
+    leave(worker, thread);
+    schedule_block(thread, THREAD_EXITED, here.last_store);
+    block->alive[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    block->live--;
+    worker->progress++;
+    struct warp *const warp = warp_of(thread);
+    warp->live &= ~(1U << lane_of(thread));
+    if (thread->undefined)
+        pending_forget_copies(thread);
+    OBSERVE(thread, NULL, exit);
+    if (warp->waiting)
+        warp_lane_exited(thread);
+    if (block->barrier.arrived || block->tile_waiters || worker->launch->grid_arrivals)
+        barrier_thread_exited(thread);
+    converge_release(thread);
+    return choose(worker, block);
+}
+
+__attribute__((noreturn)) static void hand_over(struct worker *worker, struct thread *thread,
+                                                struct thread *next)
+{
+    struct fiber *const fiber = thread->fiber;
+    struct fiber *const to = turn_to(worker, next);
+    thread->fiber = NULL;
+    fiber->next = worker->spare_fibers;
+    worker->spare_fibers = fiber;
+    fiber_leave(fiber, to);
+}
+
+static void run_threads(void)
+{
+    struct worker *const worker = here.worker;
+    const struct launch *const launch = worker->launch;
+    const struct kernel *const kernel = launch->config.kernel;
+    const struct plain_support *const plain = &launch->module->plain;
+    for (;;) {
+        struct thread *const thread = here.thread;
+        thread->state = THREAD_READY;
+        OBSERVE(thread, NULL, start);
+        if (plain->invoke)
+            plain->invoke(plain->context, kernel, launch->config.args);
+        else
+            kernel->info->invoke(launch->config.args);
+        struct thread *const next = retire(worker, thread);
+        if (!next || next->fiber)
+            hand_over(worker, thread, next);
+        next->fiber = thread->fiber;
+        thread->fiber = NULL;
+        enter(worker, next);
+    }
+}
+
+void schedule_exit(void)
+{
+    struct thread *const thread = here.thread;
+    hand_over(here.worker, thread, retire(here.worker, thread));
+}
+
+void schedule_run(struct block *block)
+{
+    struct worker *const worker = block->worker;
+    block->stalled = false;
+    blockIdx = block->index;
+    blockDim = worker->launch->config.block;
+    gridDim = worker->launch->config.grid;
+    struct thread *const next = worker->launch->only ? worker->launch->only : first_ready(block);
+    if (next)
+        fiber_switch(&worker->home, turn_to(worker, next));
+}
+
+void schedule_abandon(enum launch_status status)
+{
+    struct worker *const worker = here.worker;
+    struct launch *const launch = worker->launch;
+    if (!launch->parallel && (launch->status == LAUNCH_OK || status >= LAUNCH_INTERRUPTED))
+        launch->status = status;
+    __atomic_store_n(&launch->abandoned, true, __ATOMIC_RELAXED);
+    struct fiber *const fiber = worker->fiber;
+    fiber_leave(fiber, turn_home(worker));
+}
+
+void schedule_fail(const char *format, ...)
+{
+    const struct launch *const launch = here.worker->launch;
+    if (!launch->parallel) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(launch->error->message, sizeof launch->error->message, format, arguments);
+        va_end(arguments);
+    }
+    schedule_abandon(LAUNCH_FAILED);
+}
+
+void schedule_note_place(const struct cuemu_site *site, void *const *frame_pointer)
+{
+    struct thread *const thread = here.thread;
+    if (thread_is_ready(thread))
+        thread->site = site;
+    thread->calls = cuemu_rt_running.frame;
+    thread->frame_pointer = frame_pointer;
+}
+
+void schedule_stop(struct thread *shown, const struct cuemu_site *site, enum stop_reason reason)
+{
+    struct worker *const worker = here.worker;
+    struct thread *const thread = here.thread;
+    schedule_note_place(shown == thread ? site : thread->site, __builtin_frame_address(0));
+    worker->stopped = true;
+    worker->stop_reason = reason;
+    worker->stop_thread = shown;
+    fiber_switch(worker->fiber, &worker->home);
+    access_choose_windows(worker, thread);
+    const struct thread *const only = worker->launch->only;
+    if (only && only != thread && shown == thread && thread_is_ready(thread))
+        schedule_yield(thread, site);
+}
+
+struct thread *schedule_caller(const struct cuemu_site *site)
+{
+    struct thread *const thread = here.thread;
+    if (!thread)
+        faults_device_code_on_host(site);
+    if ((uintptr_t)__builtin_frame_address(0) - thread->fiber->low < FIBER_RESERVE_BYTES)
+        faults_stack_overflow(thread, site);
+    access_settle(here.worker);
+    return thread;
+}

@@ -1,0 +1,60 @@
+/* schedule.h - which thread of a block runs next.
+ *
+ * A thread runs until it waits, yields or exits, and then switches straight to the next ready
+ * thread in the seed's order. Threads that never wait follow each other on one stack. Control goes
+ * home, to the worker's own stack, only when the block has ended or cannot go on for now.
+ */
+#ifndef CUEMU_CORE_SCHEDULE_H
+#define CUEMU_CORE_SCHEDULE_H
+
+#include "core/state.h"
+
+/* From home: makes sure that a thread can start. False if there is no memory for a stack. */
+bool schedule_reserve_stack(struct worker *worker);
+
+/* From home: runs the block until control comes home again. */
+void schedule_run(struct block *block);
+
+/* The running thread waits at the site until it is woken. */
+void schedule_wait(struct thread *thread, enum thread_state state, const struct cuemu_site *site);
+
+/* A wait in two halves, for a thread that may itself complete what it waits for in between. */
+void schedule_block(struct thread *thread, enum thread_state state, const struct cuemu_site *site);
+void schedule_finish_wait(struct thread *thread);
+
+/* Lets the next ready thread run, which may be this one again. */
+void schedule_yield(struct thread *thread, const struct cuemu_site *site);
+
+/* Wakes these lanes of the thread's warp. The first of them runs next. */
+void schedule_wake_lanes(const struct thread *neighbour, uint32_t lanes);
+void schedule_wake(struct thread *thread);
+void schedule_wake_all(struct block *block);
+
+__attribute__((noreturn)) void schedule_exit(void);
+
+/* Ends the whole launch here. */
+__attribute__((noreturn)) void schedule_abandon(enum launch_status status);
+__attribute__((noreturn, format(printf, 1, 2))) void schedule_fail(const char *format, ...);
+
+/* Goes home so that launch_resume returns, and comes back when it is called again. */
+void schedule_stop(struct thread *shown, const struct cuemu_site *site, enum stop_reason reason);
+
+/* Records where the running thread is, before an observer looks at it. */
+void schedule_note_place(const struct cuemu_site *site, void *const *frame_pointer);
+
+/* Asks the observer, if it has this callback, and stops if it says so. */
+#define OBSERVE(thread, site, callback, ...)                                                       \
+    do {                                                                                           \
+        const struct observer *const observer_ = &here.worker->launch->observer;                   \
+        if (observer_->callback) {                                                                 \
+            schedule_note_place(site, __builtin_frame_address(0));                                 \
+            if (observer_->callback(observer_->context, thread, ##__VA_ARGS__))                    \
+                schedule_stop(thread, site, STOP_OBSERVER);                                        \
+        }                                                                                          \
+    } while (0)
+
+/* The running thread, for a call from device code. Completes its previous access, and ends it
+ * if its stack has too little room left for the emulator. */
+struct thread *schedule_caller(const struct cuemu_site *site);
+
+#endif

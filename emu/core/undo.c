@@ -1,0 +1,86 @@
+#include "core/undo.h"
+
+#include "memory/bits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct saved_page {
+    struct region *region;
+    uint64_t offset, size;
+    bool is_blank;         /* never written, so nothing follows */
+    unsigned char bytes[]; /* the data, and then its part of the bitmap */
+};
+
+bool undo_save(struct launch *launch, struct region *region, uint64_t page)
+{
+    const uint64_t offset = page << PAGE_SHIFT;
+    const uint64_t size = region->size - offset < PAGE_BYTES ? region->size - offset : PAGE_BYTES;
+    const uint64_t key = region->base + offset;
+    pthread_mutex_lock(&launch->lock);
+    struct saved_page *saved = map_get(&launch->undo, key);
+    if (!saved) {
+        const bool is_blank = region_count_written(region, offset, size) == 0;
+        saved = malloc(sizeof *saved + (is_blank ? 0 : size + bits_bytes(size)));
+        if (saved) {
+            *saved = (struct saved_page){region, offset, size, is_blank};
+            map_put(&launch->undo, key, saved);
+        }
+        if (saved && !is_blank)
+            memcpy(saved->bytes, region->host + offset, size);
+        if (saved && !is_blank && region->written)
+            memcpy(saved->bytes + size, region->written + offset / 8, (size + 7) / 8);
+    }
+    pthread_mutex_unlock(&launch->lock);
+    return saved != NULL;
+}
+
+static bool save_region(struct launch *launch, struct region *region)
+{
+    if (!region || !region->host || module_is_read_only(launch->module, region->base, 1))
+        return true;
+    for (uint64_t page = 0; page < shadow_page_count(region->size); page++)
+        if (!undo_save(launch, region, page))
+            return false;
+    return true;
+}
+
+bool undo_save_everything(struct launch *launch)
+{
+    struct memory *const memory = launch->device->memory;
+    bool saved = true;
+    for (struct region *region = memory_first(memory); saved && region; region = region->next)
+        saved = save_region(launch, region);
+    for (size_t u = 0; u < launch->module->unit_count; u++) {
+        const struct cuemu_unit *const unit = launch->module->units[u];
+        for (uint32_t i = 0; saved && i < unit->variable_count; i++)
+            saved = save_region(launch, memory_variable(memory, &unit->variables[i]));
+    }
+    return saved;
+}
+
+static void restore(void *value)
+{
+    struct saved_page *const saved = value;
+    const struct region *const region = saved->region;
+    if (saved->is_blank) {
+        memset(region->host + saved->offset, 0, saved->size);
+        bits_set(region->written, saved->offset, saved->size, false);
+    } else {
+        memcpy(region->host + saved->offset, saved->bytes, saved->size);
+        if (region->written)
+            memcpy(region->written + saved->offset / 8, saved->bytes + saved->size,
+                   (saved->size + 7) / 8);
+    }
+    free(saved);
+}
+
+void undo_restore(struct launch *launch)
+{
+    map_free(&launch->undo, restore);
+}
+
+void undo_forget(struct launch *launch)
+{
+    map_free(&launch->undo, free);
+}

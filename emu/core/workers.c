@@ -1,0 +1,112 @@
+#include "core/workers.h"
+
+#include "base/alloc.h"
+#include "core/grid.h"
+
+#include <sched.h>
+
+enum {
+    MOST_WORKERS = 256,
+    STEPS_WORTH_A_THREAD = 1 << 19,
+    CLAIMS_PER_WORKER = 4,
+    HOST_STACK_BYTES = 1 << 20,
+};
+
+static unsigned processor_count(void)
+{
+    static unsigned count;
+    cpu_set_t set;
+    if (!__atomic_load_n(&count, __ATOMIC_RELAXED))
+        __atomic_store_n(&count, sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : 1,
+                         __ATOMIC_RELAXED);
+    return __atomic_load_n(&count, __ATOMIC_RELAXED);
+}
+
+unsigned workers_allowed(const struct launch *launch)
+{
+    const struct device *const device = launch->device;
+    if (!launch->tracking || device->driver.run || launch->config.cooperative ||
+        map_get(&device->state->serial_kernels, (uintptr_t)launch->config.kernel))
+        return 1;
+    uint64_t jobs = device->options.jobs ? device->options.jobs : processor_count();
+    jobs = jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
+    return (unsigned)(jobs < launch->order.count ? jobs : launch->order.count);
+}
+
+static void *work(void *argument)
+{
+    struct worker *const worker = argument;
+    grid_begin(worker, worker->launch);
+    grid_run(worker);
+    grid_end(worker);
+    return NULL;
+}
+
+static bool start_worker(struct launch *launch, struct worker *worker)
+{
+    worker->launch = launch;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HOST_STACK_BYTES);
+    const int failure = pthread_create(&worker->host_thread, &attributes, work, worker);
+    pthread_attr_destroy(&attributes);
+    return !failure;
+}
+
+void workers_consider(struct launch *launch)
+{
+    struct device_state *const state = launch->device->state;
+    const struct worker *const first = state->workers[0];
+    if (launch->jobs < 2 || launch->parallel || launch->needs_order || launch->abandoned ||
+        first->resident_count > 1 || launch->order.low_rank)
+        return;
+    const uint64_t left = launch->order.count - launch->order.next_position;
+    if (left * (first->steps / launch->order.next_position) < STEPS_WORTH_A_THREAD)
+        return;
+    const uint64_t wanted = left + 1 < launch->jobs ? left + 1 : launch->jobs;
+    while (state->worker_count < wanted)
+        *APPEND(state->workers, state->worker_count) = grid_create_worker();
+    launch->parallel = true;
+    while (launch->worker_count < wanted &&
+           start_worker(launch, state->workers[launch->worker_count]))
+        launch->worker_count++;
+}
+
+/* Claims are long at first, so that workers seldom share a page, and short at the end. */
+bool workers_claim(struct worker *worker, uint64_t *rank)
+{
+    struct order *const order = &worker->launch->order;
+    uint64_t first = __atomic_load_n(&order->next_position, __ATOMIC_RELAXED);
+    while (worker->next_position == worker->end_position) {
+        if (first == order->count)
+            return false;
+        const uint64_t end =
+            first + 1 + (order->count - first - 1) / (CLAIMS_PER_WORKER * worker->launch->jobs);
+        if (__atomic_compare_exchange_n(&order->next_position, &first, end, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED)) {
+            worker->next_position = first;
+            worker->end_position = end;
+        }
+    }
+    *rank = order_rank_at(order, worker->next_position++);
+    return true;
+}
+
+bool workers_join(struct launch *launch)
+{
+    if (!launch->parallel)
+        return true;
+    struct worker *const *const workers = launch->device->state->workers;
+    for (unsigned i = 1; i < launch->worker_count; i++)
+        pthread_join(workers[i]->host_thread, NULL);
+    launch->parallel = false;
+    if (launch->device->interrupt && launch->blocks_done < launch->order.count) {
+        launch->status = LAUNCH_INTERRUPTED;
+        return true;
+    }
+    bool independent = !launch->abandoned;
+    for (unsigned i = 0; independent && i < launch->worker_count; i++)
+        for (unsigned j = 0; independent && j < i; j++)
+            independent = !shadow_overlaps(&workers[i]->shadow, &workers[j]->shadow);
+    return independent;
+}

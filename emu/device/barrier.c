@@ -1,0 +1,247 @@
+#include "device/barrier.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "check/describe.h"
+#include "check/ordering.h"
+#include "check/tally.h"
+#include "core/converge.h"
+#include "core/schedule.h"
+#include "core/steps.h"
+#include "device/feature.h"
+
+static void report_exited(struct block *block)
+{
+    const struct launch *const launch = block->worker->launch;
+    struct thread *const first = block->barrier.first;
+    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_WARNING, first->site, NULL,
+                                  NULL};
+    /* Threads that a finding ended are no news. */
+    if (launch->status != LAUNCH_OK || !tally_is_new(first, &key))
+        return;
+    const struct thread *missing = block->threads;
+    while (missing->state != THREAD_EXITED)
+        missing++;
+    struct finding *const finding =
+        tally_finding(first, &key, "only %u of the block's %u threads reach this barrier",
+                      block->live, launch->block_threads);
+    finding_note(finding, "the rest have exited, such as thread (%u,%u,%u).", missing->index.x,
+                 missing->index.y, missing->index.z);
+    finding->hardware = alloc_string("a GPU tolerates this, though CUDA leaves it undefined.");
+    finding->hint = alloc_string("keep every thread until the last barrier: guard the work, and "
+                                 "leave the barrier outside the condition.");
+    tally_submit(first, &key, finding);
+}
+
+static void report_divergent(struct block *block)
+{
+    struct thread *const first = block->barrier.first;
+    const struct thread *other = first;
+    unsigned with_first = 0;
+    for (unsigned i = 0; i < block->worker->launch->block_threads; i++) {
+        const struct thread *const thread = &block->threads[i];
+        if (thread->state == THREAD_EXITED)
+            continue;
+        if (converge_compare(thread, first) == 0)
+            with_first++;
+        else if (other == first)
+            other = thread;
+    }
+    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR, first->site, NULL,
+                                  other->site};
+    if (!tally_is_new(first, &key))
+        return;
+    struct finding *const finding =
+        tally_finding(first, &key, "threads of one block wait at different barriers");
+    finding->label =
+        alloc_format("%u of %u thread%s here", with_first, block->live, text_plural(block->live));
+    const bool same_site = other->site == first->site && other->calls;
+    describe_thread(
+        finding_relate(finding, "other-barrier",
+                       module_site_place(same_site ? other->calls->call : other->site),
+                       same_site ? "others reach it through this call" : "others wait here"),
+        other);
+    finding->hardware =
+        alloc_string("a GPU may hang, or let the threads go on with data that is not ready.");
+    finding->hint = alloc_string("every thread of the block must reach the same barrier. Move it "
+                                 "out of the condition, or give all threads the same loop count.");
+    tally_submit(first, &key, finding);
+}
+
+static void report_grid_deadlock(struct worker *worker)
+{
+    const struct launch *const launch = worker->launch;
+    size_t waiting = 0;
+    while (!worker->residents[waiting]->at_grid_barrier)
+        waiting++;
+    struct thread *const thread = worker->residents[waiting]->barrier.first;
+    const struct tally_key key = {FINDING_DEADLOCK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    if (tally_is_new(thread, &key)) {
+        struct finding *const finding = tally_finding(
+            thread, &key,
+            "%u of the grid's %u blocks wait at this barrier, and the rest have exited",
+            (unsigned)launch->grid_arrivals, (unsigned)launch->order.count);
+        finding->hardware = alloc_string("a GPU hangs.");
+        finding->hint = alloc_string("every block of the grid must reach every grid barrier.");
+        tally_submit(thread, &key, finding);
+    }
+    schedule_abandon(LAUNCH_TIMEOUT);
+}
+
+static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
+{
+    struct launch *const launch = worker->launch;
+    if (launch->grid_arrivals + launch->blocks_done + ending_blocks < launch->order.count)
+        return;
+    if (launch->grid_arrivals < launch->order.count)
+        report_grid_deadlock(worker);
+    launch->grid_arrivals = launch->grid_steps = 0;
+    ordering_grid_barrier(worker);
+    for (size_t i = 0; i < worker->resident_count; i++) {
+        launch->grid_steps += worker->residents[i]->joint_steps;
+        worker->residents[i]->at_grid_barrier = false;
+        schedule_wake_all(worker->residents[i]);
+    }
+}
+
+static void open_barrier(struct block *block)
+{
+    struct worker *const worker = block->worker;
+    if (block->barrier.divergent)
+        report_divergent(block);
+    else if (block->live < worker->launch->block_threads)
+        report_exited(block);
+    block->barrier.last_arrived = block->barrier.arrived;
+    block->barrier.last_votes = block->barrier.votes;
+    block->barrier.arrived = block->barrier.votes = 0;
+    block->barrier.divergent = false;
+    steps_note_meeting(block);
+    ordering_barrier(block);
+    if (block->barrier.first->state == THREAD_AT_GRID_BARRIER) {
+        block->at_grid_barrier = true;
+        worker->launch->grid_arrivals++;
+        try_grid_barrier(worker, 0);
+    } else {
+        schedule_wake_all(block);
+    }
+}
+
+static inline void arrive(struct thread *thread, const struct cuemu_site *site,
+                          enum thread_state state, bool vote)
+{
+    struct block *const block = thread->block;
+    if (block->barrier.arrived + 1 == block->live)
+        steps_check(thread, site);
+    OBSERVE(thread, site, barrier, site, block->barrier.arrived + 1 == block->live);
+    schedule_block(thread, state, site);
+    const struct thread *const first = block->barrier.first;
+    if (!block->barrier.arrived++)
+        block->barrier.first = thread;
+    else if (first->site != site || first->calls || thread->calls)
+        block->barrier.divergent |= converge_compare(first, thread) != 0;
+    block->barrier.votes += vote;
+    if (block->barrier.arrived == block->live)
+        open_barrier(block);
+    schedule_finish_wait(thread);
+}
+
+int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
+{
+    struct thread *const thread = schedule_caller(site);
+    if (barrier != CUEMU_BARRIER_SYNC)
+        feature_require(thread, site, FEATURE_BARRIER_VOTE);
+    arrive(thread, site, THREAD_AT_BARRIER, predicate);
+    const unsigned votes = thread->block->barrier.last_votes;
+    return barrier == CUEMU_BARRIER_AND  ? votes == thread->block->barrier.last_arrived
+           : barrier == CUEMU_BARRIER_OR ? votes != 0
+                                         : (int)votes;
+}
+
+void cuemu_rt_grid_barrier(const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    if (!launch_of(thread)->config.cooperative) {
+        running_report(site, FINDING_LAUNCH_CONFIG, SEVERITY_ERROR, LAUNCH_TRAP,
+                       "a grid barrier in a launch that is not cooperative",
+                       "launch the kernel with cudaLaunchCooperativeKernel.");
+        schedule_exit();
+    }
+    arrive(thread, site, THREAD_AT_GRID_BARRIER, false);
+}
+
+int cuemu_rt_is_cooperative(void)
+{
+    return launch_of(schedule_caller(NULL))->config.cooperative;
+}
+
+static bool waits_with(const struct thread *thread, const struct meeting *tile)
+{
+    return thread_is_in(thread, THREAD_AT_TILE_BARRIER) &&
+           thread->meeting.operand == tile->operand && thread->meeting.width == tile->width;
+}
+
+/* A tile's meeting has its first thread as the operand, and its size as the width. */
+static void try_tile(struct block *block, struct meeting tile, bool regardless)
+{
+    struct thread *const members = &block->threads[tile.operand];
+    for (int i = tile.width - 1; !regardless && i >= 0; i--)
+        if (!waits_with(&members[i], &tile) && !thread_is_in(&members[i], THREAD_EXITED))
+            return;
+    ordering_tile_barrier(block, (unsigned)tile.operand, (unsigned)tile.width);
+    steps_note_meeting(block);
+    for (int i = 0; i < tile.width; i++) {
+        if (!waits_with(&members[i], &tile))
+            continue;
+        uint64_t *const gathered = members[i].meeting.gathered;
+        for (int j = 0; gathered && j < tile.width; j++)
+            gathered[j] = members[j].meeting.value;
+        schedule_wake(&members[i]);
+        block->tile_waiters--;
+    }
+}
+
+void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first, unsigned count,
+                           uint64_t value, uint64_t *gathered)
+{
+    struct thread *const thread = schedule_caller(site);
+    const unsigned room = launch_of(thread)->block_threads - first;
+    steps_check(thread, site);
+    thread->meeting = (struct meeting){
+        .operand = (int32_t)first, .width = (int32_t)(count < room ? count : room), .value = value};
+    thread->meeting.gathered = gathered;
+    thread->block->tile_waiters++;
+    schedule_block(thread, THREAD_AT_TILE_BARRIER, site);
+    try_tile(thread->block, thread->meeting, false);
+    schedule_finish_wait(thread);
+}
+
+bool barrier_break_tile_standoff(struct block *block)
+{
+    if (!block->tile_waiters)
+        return false;
+    struct thread *thread = block->threads;
+    while (!thread_is_in(thread, THREAD_AT_TILE_BARRIER))
+        thread++;
+    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR, thread->site, NULL,
+                                  NULL};
+    if (tally_is_new(thread, &key)) {
+        struct finding *const finding =
+            tally_finding(thread, &key, "some threads of the tile never reach this barrier");
+        finding->hardware = alloc_string("a GPU hangs.");
+        tally_submit(thread, &key, finding);
+    }
+    try_tile(block, thread->meeting, true);
+    return true;
+}
+
+void barrier_thread_exited(struct thread *thread)
+{
+    struct block *const block = thread->block;
+    for (unsigned i = 0; block->tile_waiters && i < launch_of(thread)->block_threads; i++)
+        if (thread_is_in(&block->threads[i], THREAD_AT_TILE_BARRIER))
+            try_tile(block, block->threads[i].meeting, false);
+    if (block->live && block->barrier.arrived == block->live)
+        open_barrier(block);
+    else if (!block->live && launch_of(thread)->grid_arrivals)
+        try_grid_barrier(block->worker, 1);
+}

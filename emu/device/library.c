@@ -1,0 +1,155 @@
+/* The C library's memory functions, as device code has them. */
+#include "base/alloc.h"
+#include "check/access.h"
+#include "check/describe.h"
+#include "check/tally.h"
+#include "check/undefined.h"
+#include "core/workers.h"
+#include "device/feature.h"
+#include "memory/bits.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BYTES_PER_STEP = 4, STEPS_PER_ALLOCATION = 200 };
+
+static struct access range(const struct cuemu_site *site, uint64_t address, size_t size,
+                           enum access_kind kind)
+{
+    cuemu_rt_running.fuel -= (int64_t)(size % ((size_t)1 << 32) / BYTES_PER_STEP);
+    return (struct access){.site = site,
+                           .address = address,
+                           .size = size,
+                           .alignment = 1,
+                           .kind = kind,
+                           .use = kind == ACCESS_READ ? USE_READ : USE_WRITE};
+}
+
+static bool check_range(struct thread *thread, const struct access *access, struct target *target)
+{
+    if (!access_resolve(thread, access, target))
+        return false;
+    if (target->view)
+        access_record(thread, access, target);
+    return true;
+}
+
+static void mark_written(const struct target *target, size_t size)
+{
+    if (target->view && target->view->written)
+        bits_set(target->view->written, target->offset, size, true);
+}
+
+void *cuemu_rt_memmove(const struct cuemu_site *site, void *to, const void *from, size_t size)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct access read = range(site, (uintptr_t)from, size, ACCESS_READ);
+    const struct access write = range(site, (uintptr_t)to, size, ACCESS_WRITE);
+    struct target source;
+    struct target destination;
+    const bool can_read = size && check_range(thread, &read, &source);
+    if (!size || !check_range(thread, &write, &destination))
+        return to;
+    if (can_read) {
+        memmove(destination.host, source.host, size);
+        undefined_copy_range(thread, &read, &source, &destination);
+    } else {
+        memset(destination.host, 0, size);
+        mark_written(&destination, size);
+    }
+    return to;
+}
+
+void *cuemu_rt_memset(const struct cuemu_site *site, void *to, int value, size_t size)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct access write = range(site, (uintptr_t)to, size, ACCESS_WRITE);
+    struct target target;
+    if (size && check_range(thread, &write, &target)) {
+        memset(target.host, value, size);
+        mark_written(&target, size);
+    }
+    return to;
+}
+
+void running_read(const struct cuemu_site *site, uint64_t address, void *to, size_t size)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct access read = range(site, address, size, ACCESS_READ);
+    struct target target;
+    if (!size || !check_range(thread, &read, &target)) {
+        memset(to, 0, size);
+        return;
+    }
+    memcpy(to, target.host, size);
+    if (target.view)
+        undefined_check_load(thread, &read, &target);
+}
+
+void running_write(const struct cuemu_site *site, uint64_t address, const void *from, size_t size)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct access write = range(site, address, size, ACCESS_WRITE);
+    struct target target;
+    if (size && check_range(thread, &write, &target)) {
+        memcpy(target.host, from, size);
+        mark_written(&target, size);
+    }
+}
+
+static struct thread *heap_caller(const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    workers_need_order(launch_of(thread));
+    feature_require(thread, site, FEATURE_MALLOC);
+    cuemu_rt_running.fuel -= STEPS_PER_ALLOCATION;
+    return thread;
+}
+
+void *cuemu_rt_malloc(const struct cuemu_site *site, size_t size)
+{
+    const struct device *const device = launch_of(heap_caller(site))->device;
+    const uint64_t used = memory_heap_bytes(device->memory);
+    if (used > device->heap_limit_bytes || size > device->heap_limit_bytes - used)
+        return NULL;
+    const struct allocation allocation = {
+        .kind = REGION_HEAP, .size = size, .place = module_site_place(site)};
+    const struct region *const region = memory_allocate(device->memory, &allocation, NULL);
+    return region ? (void *)(uintptr_t)region->base : NULL;
+}
+
+static void report_bad_free(struct thread *thread, const struct cuemu_site *site,
+                            const struct region *region, uint64_t address)
+{
+    const struct tally_key key = {FINDING_API_MISUSE, SEVERITY_ERROR, site, region, NULL};
+    if (thread->taint || !tally_is_new(thread, &key))
+        return;
+    const bool from_malloc = region && region->kind == REGION_HEAP;
+    struct finding *const finding =
+        tally_finding(thread, &key, "device code frees %s",
+                      !from_malloc ? "a pointer that malloc or new in device code did not give"
+                      : region->is_freed ? "an allocation for the second time"
+                                         : "a pointer into the middle of an allocation");
+    describe_target(finding, region, address);
+    if (region)
+        describe_origin(finding, region);
+    finding->hardware = alloc_string("a GPU corrupts its heap, or faults.");
+    tally_submit(thread, &key, finding);
+}
+
+void cuemu_rt_free(const struct cuemu_site *site, void *address)
+{
+    if (!address)
+        return;
+    struct thread *const thread = heap_caller(site);
+    struct region *const region = access_region(thread, (uintptr_t)address);
+    if (!region || region->kind != REGION_HEAP || region->is_freed ||
+        region->base != (uintptr_t)address) {
+        report_bad_free(thread, site, region, (uintptr_t)address);
+        return;
+    }
+    memory_free(launch_of(thread)->device->memory, region, module_site_place(site));
+    for (uint64_t at = 0; at <= region->size; at += (uint64_t)1 << CUEMU_WINDOW_SHIFT)
+        here.worker->windows[((region->base + at) >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT] =
+            (struct cuemu_window){0};
+}

@@ -1,0 +1,140 @@
+/* What device code asks about its own thread, and the ways it reports or ends itself. */
+#include "base/alloc.h"
+#include "check/access.h"
+#include "check/tally.h"
+#include "core/block.h"
+#include "core/faults.h"
+#include "core/schedule.h"
+#include "memory/address.h"
+
+const struct cuemu_site *cuemu_rt_here(void)
+{
+    const uintptr_t call = (uintptr_t)__builtin_return_address(0) - 1;
+    return module_site_at(launch_of(schedule_caller(NULL))->module, call);
+}
+
+struct device *running_device(void)
+{
+    return launch_of(schedule_caller(NULL))->device;
+}
+
+static void report(struct thread *thread, const struct tally_key *key, const char *message,
+                   const char *hardware, const char *hint)
+{
+    if (!tally_is_new(thread, key))
+        return;
+    struct finding *const finding = tally_finding(thread, key, "%s", message);
+    finding->hardware = alloc_string(hardware);
+    finding->hint = alloc_string(hint);
+    tally_submit(thread, key, finding);
+}
+
+void running_report(const struct cuemu_site *site, enum finding_kind kind, enum severity severity,
+                    enum launch_status status, const char *message, const char *hint)
+{
+    struct thread *const thread = schedule_caller(site);
+    if (status != LAUNCH_OK)
+        tally_set_status(thread, status);
+    report(thread, &(struct tally_key){kind, severity, site, NULL, NULL}, message, NULL, hint);
+}
+
+void cuemu_rt_misuse(const struct cuemu_site *site, const char *kind, const char *message,
+                     const char *hint)
+{
+    enum finding_kind parsed = FINDING_API_MISUSE;
+    finding_kind_parse(kind, &parsed);
+    running_report(site, parsed, SEVERITY_ERROR,
+                   parsed == FINDING_MISALIGNED ? LAUNCH_MISALIGNED_ADDRESS : LAUNCH_OK, message,
+                   hint);
+}
+
+void cuemu_rt_divided_by_zero(const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    if (!thread->taint)
+        report(thread, &(struct tally_key){FINDING_ARITHMETIC, SEVERITY_WARNING, site, NULL, NULL},
+               "integer division by zero",
+               "a GPU goes on silently: the quotient has all bits set, and cuemu gives the same.",
+               "test the divisor first.");
+}
+
+void cuemu_rt_not_finite(const struct cuemu_site *site, int is_nan)
+{
+    if (!here.thread || !(here.worker->launch->checks >> FINDING_NAN & 1) || here.thread->taint)
+        return;
+    report(
+        schedule_caller(site), &(struct tally_key){FINDING_NAN, SEVERITY_WARNING, site, NULL, NULL},
+        is_nan ? "a NaN is made from finite operands" : "an infinity is made from finite operands",
+        "a GPU goes on silently, and the value spreads.",
+        is_nan ? "look for 0/0, or the root or logarithm of a negative number."
+               : "look for a division by zero or an overflow.");
+}
+
+void cuemu_rt_assert_failed(const struct cuemu_site *site, const char *condition)
+{
+    struct thread *const thread = schedule_caller(site);
+    const struct tally_key key = {FINDING_ASSERT, SEVERITY_ERROR, site, NULL, NULL};
+    tally_set_status(thread, condition ? LAUNCH_ASSERT : LAUNCH_TRAP);
+    const bool follows = thread->taint & TAINT_ADDRESS && launch_of(thread)->tally_count;
+    if (!follows && tally_is_new(thread, &key)) {
+        struct finding *const finding =
+            condition ? tally_finding(thread, &key, "assertion failed: %s", condition)
+                      : tally_finding(thread, &key, "the thread executed a trap");
+        finding->hardware = alloc_string("a GPU ends the launch, and every later call fails.");
+        tally_submit(thread, &key, finding);
+    }
+    schedule_exit();
+}
+
+void cuemu_rt_exit_thread(void)
+{
+    schedule_caller(NULL);
+    schedule_exit();
+}
+
+void cuemu_rt_callee(void (*target)(void), const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    if (module_is_callee(launch_of(thread)->module, target))
+        return;
+    tally_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
+    const struct tally_key key = {target ? FINDING_INVALID_POINTER : FINDING_NULL_POINTER,
+                                  SEVERITY_ERROR, site, NULL, NULL};
+    if (!thread->taint)
+        report(thread, &key,
+               target ? "call through a pointer that is no device function"
+                      : "call through a null pointer",
+               "a GPU faults.",
+               "a function's address, or an object with virtual functions, must be made in device "
+               "code: the host's are of no use there.");
+    schedule_exit();
+}
+
+void cuemu_rt_sleep(const struct cuemu_site *site, unsigned nanoseconds)
+{
+    enum { LONGEST_SLEEP = 1000 * 1000 };
+    schedule_caller(site)->waited_cycles +=
+        nanoseconds < LONGEST_SLEEP ? nanoseconds : LONGEST_SLEEP;
+}
+
+unsigned cuemu_rt_multiprocessor(void)
+{
+    return schedule_caller(NULL)->block->rank % MULTIPROCESSOR_COUNT;
+}
+
+unsigned cuemu_rt_dynamic_shared_size(void)
+{
+    return (unsigned)launch_of(schedule_caller(NULL))->config.shared_bytes;
+}
+
+int cuemu_rt_space_of(const void *address)
+{
+    const struct thread *const thread = schedule_caller(NULL);
+    const uintptr_t at = (uintptr_t)address;
+    if (address_is_local(at) || (at >= thread->fiber->low && at < thread->fiber->top))
+        return CUEMU_SPACE_LOCAL;
+    if (block_plain_shared(thread->block, at, 1))
+        return CUEMU_SPACE_SHARED;
+    const struct region *const region = access_region(thread, at);
+    return region ? (int)region->space : CUEMU_SPACE_GLOBAL;
+}

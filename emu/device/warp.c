@@ -1,0 +1,346 @@
+#include "device/warp.h"
+
+#include "base/alloc.h"
+#include "check/describe.h"
+#include "check/ordering.h"
+#include "check/tally.h"
+#include "core/converge.h"
+#include "core/schedule.h"
+#include "core/steps.h"
+#include "device/feature.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A gather's meeting has the address of its value in `value`, and its size in `width`. */
+
+static struct finding *mask_finding(struct thread *thread, const struct tally_key *key,
+                                    const char *before, uint32_t lanes, const char *after)
+{
+    char *const text = describe_lanes(lanes);
+    struct finding *const finding = tally_finding(thread, key, "%s%s%s", before, text, after);
+    finding->label = alloc_format("the mask is 0x%08x", thread->meeting.mask);
+    free(text);
+    return finding;
+}
+
+static void report_outside_mask(struct thread *thread, const struct cuemu_site *site)
+{
+    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_ERROR, site, NULL, NULL};
+    thread->taint |= TAINT_VALUE;
+    if (!tally_is_new(thread, &key))
+        return;
+    struct finding *const finding =
+        mask_finding(thread, &key, "", 1U << lane_of(thread),
+                     " makes a warp call with a mask that leaves it out");
+    char *const named = describe_lanes(thread->meeting.mask);
+    char *const left_out = describe_lanes(~thread->meeting.mask);
+    finding_note(finding, "the mask names %s, and leaves out %s.", *named ? named : "no lane",
+                 left_out);
+    finding->hardware = alloc_string("a GPU gives an undefined result, or hangs.");
+    finding->hint = alloc_string("every caller must be in its own mask. For part of a warp, shift "
+                                 "the mask to the caller's lanes, or take it from __ballot_sync.");
+    free(left_out);
+    free(named);
+    tally_submit(thread, &key, finding);
+}
+
+static const char absent_hint[] = "every named lane must make the same call with the same mask. "
+                                  "Compute the mask with __ballot_sync before the branch.";
+
+static void report_absent(struct thread *thread, uint32_t absent)
+{
+    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    if (!tally_is_new(thread, &key))
+        return;
+    struct finding *const finding =
+        mask_finding(thread, &key, "the mask names ", absent, ", which will never arrive");
+    const struct thread *const other = lane_thread(thread, (unsigned)__builtin_ctz(absent));
+    const struct place place = module_site_place(other->site);
+    describe_thread(
+        other->state == THREAD_AT_WARP_CALL
+            ? finding_relate(finding, "waiter", place, "lane %u waits here, with the mask 0x%08x",
+                             lane_of(other), other->meeting.mask)
+            : finding_relate(finding, "waiter", place, "lane %u waits here", lane_of(other)),
+        other);
+    finding->hardware = alloc_string("a GPU hangs, or gives an undefined result.");
+    finding->hint = alloc_string(absent_hint);
+    tally_submit(thread, &key, finding);
+}
+
+/* A lane that has returned early may be named. One that went round the call and on may not. */
+static void report_bypassers(struct thread *thread, uint32_t exited)
+{
+    const struct cuemu_site *call = thread->site;
+    uint32_t bypassers = 0;
+    for (const struct cuemu_frame *frame = thread->calls;; frame = frame->parent) {
+        FOR_EACH_LANE (lane, exited) {
+            const struct cuemu_site *const last = lane_thread(thread, lane)->site;
+            if (last && last->function == call->function && last->order > call->order)
+                bypassers |= 1U << lane;
+        }
+        if (!frame)
+            break;
+        call = frame->call;
+    }
+    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_WARNING, thread->site, NULL, NULL};
+    if (!bypassers || !tally_is_new(thread, &key))
+        return;
+    struct finding *const finding =
+        mask_finding(thread, &key, "the mask names ", bypassers, ", which went past this call");
+    finding->hardware = alloc_string("a GPU waits until they have exited, and then goes on.");
+    finding->hint = alloc_string(absent_hint);
+    tally_submit(thread, &key, finding);
+}
+
+static void report_idle_source(struct thread *thread, unsigned source)
+{
+    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_WARNING, thread->site, NULL, NULL};
+    if (thread->site->flags & CUEMU_SITE_RESULT_UNUSED || !tally_is_new(thread, &key))
+        return;
+    struct finding *const finding =
+        mask_finding(thread, &key, "the shuffle reads ", 1U << source, ", which takes no part");
+    finding->hardware = alloc_string("the value is undefined. cuemu gives 0.");
+    finding->hint = alloc_string("if the value is used, keep that lane in the call with a neutral "
+                                 "value, such as 0 for a sum.");
+    tally_submit(thread, &key, finding);
+}
+
+static unsigned source_lane(const struct meeting *meeting, unsigned lane)
+{
+    const unsigned segment = (WARP_SIZE - (unsigned)meeting->width) % WARP_SIZE;
+    const unsigned first = lane & segment;
+    const unsigned last = first | (~segment % WARP_SIZE);
+    const unsigned operand = (unsigned)meeting->operand % WARP_SIZE;
+    switch (meeting->op) {
+    case CUEMU_WARP_SHFL_IDX:
+        return first | (operand & ~segment);
+    case CUEMU_WARP_SHFL_UP:
+        return lane >= first + operand ? lane - operand : lane;
+    case CUEMU_WARP_SHFL_DOWN:
+        return lane + operand <= last ? lane + operand : lane;
+    default:
+        return (lane ^ operand) <= last ? lane ^ operand : lane;
+    }
+}
+
+static uint32_t reduce(const struct meeting *meeting, uint32_t a, uint32_t b)
+{
+    const bool less = meeting->operand ? (int32_t)a < (int32_t)b : a < b;
+    switch (meeting->op) {
+    case CUEMU_WARP_REDUCE_ADD:
+        return a + b;
+    case CUEMU_WARP_REDUCE_MIN:
+        return less ? a : b;
+    case CUEMU_WARP_REDUCE_MAX:
+        return less ? b : a;
+    case CUEMU_WARP_REDUCE_AND:
+        return a & b;
+    case CUEMU_WARP_REDUCE_OR:
+        return a | b;
+    default:
+        return a ^ b;
+    }
+}
+
+static uint32_t lanes_with(const struct thread *lanes, uint32_t group, uint64_t value)
+{
+    uint32_t found = 0;
+    FOR_EACH_LANE (lane, group)
+        found |= (uint32_t)(lanes[lane].meeting.value == value) << lane;
+    return found;
+}
+
+/* The result of a call that gives all its lanes the same. */
+static uint64_t common_result(const struct thread *lanes, uint32_t group)
+{
+    const struct meeting *const first = &lanes[__builtin_ctz(group)].meeting;
+    const uint32_t ayes = group & ~lanes_with(lanes, group, 0);
+    uint32_t total = (uint32_t)first->value;
+    switch (first->op) {
+    case CUEMU_WARP_SYNC:
+    case CUEMU_WARP_GATHER:
+        return group;
+    case CUEMU_WARP_BALLOT:
+        return ayes;
+    case CUEMU_WARP_ALL:
+        return ayes == group;
+    case CUEMU_WARP_ANY:
+        return ayes != 0;
+    case CUEMU_WARP_UNI:
+        return !ayes || ayes == group;
+    case CUEMU_WARP_MATCH_ALL:
+        return lanes_with(lanes, group, first->value) == group ? first->mask : 0;
+    default:
+        FOR_EACH_LANE (lane, group & (group - 1))
+            total = reduce(first, total, (uint32_t)lanes[lane].meeting.value);
+        return total;
+    }
+}
+
+static bool is_shuffle(uint32_t op)
+{
+    return op >= CUEMU_WARP_SHFL_IDX && op <= CUEMU_WARP_SHFL_XOR;
+}
+
+static void gather(struct thread *lanes, uint32_t group)
+{
+    const struct meeting *const first = &lanes[__builtin_ctz(group)].meeting;
+    const size_t size = (size_t)first->width;
+    FOR_EACH_LANE (lane, group)
+        memmove((char *)first->gathered + lane * size,
+                (const void *)(uintptr_t)lanes[lane].meeting.value, size);
+    FOR_EACH_LANE (to, group & (group - 1)) {
+        if (group == UINT32_MAX)
+            memcpy(lanes[to].meeting.gathered, first->gathered, WARP_SIZE * size);
+        FOR_EACH_LANE (lane, group == UINT32_MAX ? 0 : group)
+            memcpy((char *)lanes[to].meeting.gathered + lane * size,
+                   (char *)first->gathered + lane * size, size);
+    }
+}
+
+static void exchange(struct thread *lanes, uint32_t group, uint32_t op)
+{
+    if (is_shuffle(op)) {
+        FOR_EACH_LANE (lane, group) {
+            const unsigned source = source_lane(&lanes[lane].meeting, lane);
+            const bool takes_part = group >> source & 1;
+            lanes[lane].meeting.result = takes_part ? lanes[source].meeting.value : 0;
+            if (!takes_part)
+                report_idle_source(&lanes[lane], source);
+        }
+        return;
+    }
+    if (op == CUEMU_WARP_GATHER)
+        gather(lanes, group);
+    const uint64_t common = op == CUEMU_WARP_MATCH_ANY ? 0 : common_result(lanes, group);
+    FOR_EACH_LANE (lane, group)
+        lanes[lane].meeting.result = op == CUEMU_WARP_MATCH_ANY
+                                         ? lanes_with(lanes, group, lanes[lane].meeting.value)
+                                         : common;
+}
+
+/* The waiting lanes whose call matches this one's. */
+static uint32_t group_of(const struct thread *thread)
+{
+    const struct meeting *const mine = &thread->meeting;
+    const struct thread *const lanes = lane_thread(thread, 0);
+    uint32_t group = 0;
+    FOR_EACH_LANE (lane, warp_of(thread)->waiting & mine->mask) {
+        const struct meeting *const other = &lanes[lane].meeting;
+        group |= (uint32_t)(other->mask == mine->mask && other->op == mine->op &&
+                            (mine->op != CUEMU_WARP_GATHER || other->width == mine->width))
+                 << lane;
+    }
+    return group;
+}
+
+static void complete(struct thread *thread, uint32_t group)
+{
+    struct warp *const warp = warp_of(thread);
+    const struct meeting *const meeting = &thread->meeting;
+    const unsigned existing = launch_of(thread)->block_threads - (thread->number - lane_of(thread));
+    const uint32_t exited =
+        meeting->mask & ~warp->live & (existing < WARP_SIZE ? (1U << existing) - 1 : UINT32_MAX);
+    if (exited && launch_of(thread)->status == LAUNCH_OK)
+        report_bypassers(thread, exited);
+    exchange(lane_thread(thread, 0), group, meeting->op);
+    warp->waiting &= ~group;
+    ordering_warp_sync(thread, group | exited, meeting->op == CUEMU_WARP_SYNC);
+    steps_note_meeting(thread->block);
+    schedule_wake_lanes(thread, group);
+}
+
+static void try_to_complete(struct thread *thread)
+{
+    const uint32_t needed = thread->meeting.mask & warp_of(thread)->live;
+    if (!(needed & ~warp_of(thread)->waiting) && group_of(thread) == needed)
+        complete(thread, needed);
+}
+
+void warp_lane_exited(struct thread *thread)
+{
+    const struct warp *const warp = warp_of(thread);
+    FOR_EACH_LANE (lane, warp->waiting) {
+        struct thread *const waiter = lane_thread(thread, lane);
+        if (warp->waiting >> lane & 1 && waiter->meeting.mask >> lane_of(thread) & 1)
+            try_to_complete(waiter);
+    }
+}
+
+bool warp_break_standoff(struct block *block)
+{
+    for (unsigned i = 0; i < block->worker->launch->block_warps; i++) {
+        const struct warp *const warp = &block->warps[i];
+        if (!warp->waiting)
+            continue;
+        struct thread *const thread = &block->threads[i * WARP_SIZE + __builtin_ctz(warp->waiting)];
+        const uint32_t group = group_of(thread);
+        FOR_EACH_LANE (lane, group) {
+            report_absent(lane_thread(thread, lane), thread->meeting.mask & warp->live & ~group);
+            lane_thread(thread, lane)->taint |= TAINT_VALUE;
+        }
+        complete(thread, group);
+        return true;
+    }
+    return false;
+}
+
+static uint64_t meet(struct thread *thread, const struct cuemu_site *site)
+{
+    struct warp *const warp = warp_of(thread);
+    const uint32_t bit = 1U << lane_of(thread);
+    if (!(thread->meeting.mask & bit)) {
+        report_outside_mask(thread, site);
+        return is_shuffle(thread->meeting.op) ? thread->meeting.value : 0;
+    }
+    if (!(thread->meeting.mask & warp->waiting))
+        steps_check(thread, site);
+    warp->waiting |= bit;
+    schedule_block(thread, THREAD_AT_WARP_CALL, site);
+    try_to_complete(thread);
+    schedule_finish_wait(thread);
+    return thread->meeting.result;
+}
+
+static void require_features(struct thread *thread, const struct cuemu_site *site, unsigned op)
+{
+    if (op & CUEMU_WARP_MASKLESS && launch_of(thread)->capability->number >= 12)
+        feature_require(thread, site, FEATURE_MASKLESS);
+    op &= ~(unsigned)CUEMU_WARP_MASKLESS;
+    if (op != CUEMU_WARP_SYNC)
+        feature_require(thread, site,
+                        is_shuffle(op)               ? FEATURE_SHUFFLE
+                        : op == CUEMU_WARP_BALLOT    ? FEATURE_BALLOT
+                        : op <= CUEMU_WARP_UNI       ? FEATURE_VOTE
+                        : op <= CUEMU_WARP_MATCH_ALL ? FEATURE_MATCH
+                                                     : FEATURE_REDUCE);
+}
+
+uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask, uint64_t value,
+                       int operand, int width)
+{
+    struct thread *const thread = schedule_caller(site);
+    require_features(thread, site, (unsigned)op);
+    thread->meeting = (struct meeting){
+        (unsigned)op & ~(unsigned)CUEMU_WARP_MASKLESS, mask, operand, width, value, 0, NULL};
+    if (is_shuffle(thread->meeting.op) && (width < 1 || width > WARP_SIZE || width & (width - 1)))
+        running_report(site, FINDING_WARP_MASK, SEVERITY_ERROR, LAUNCH_OK,
+                       "a shuffle's width is not a power of two up to 32",
+                       "the result is undefined. Use 1, 2, 4, 8, 16 or 32.");
+    return meet(thread, site);
+}
+
+unsigned cuemu_rt_warp_gather(const struct cuemu_site *site, unsigned mask, const void *value,
+                              size_t size, void *gathered)
+{
+    struct thread *const thread = schedule_caller(site);
+    thread->meeting =
+        (struct meeting){CUEMU_WARP_GATHER, mask, 0, (int32_t)size, (uintptr_t)value, 0, gathered};
+    return (unsigned)meet(thread, site);
+}
+
+unsigned cuemu_rt_active_mask(const struct cuemu_site *site)
+{
+    return converge(schedule_caller(site), site);
+}
