@@ -53,7 +53,7 @@ static void bad_usage_names_the_mend(void **state)
     assert_refused(LAUNCH("add", "1", "1,1,1,1"), "--block takes");
     assert_refused(ADD("--shmem", "-1"), "--shmem takes");
     assert_refused(ADD("--shmen=4"), "did you mean '--shmem'?");
-    assert_refused(ADD("--arg", "nn=4"), "did you mean 'n'?");
+    assert_refused(ADD("--arg", "otu=4"), "did you mean 'out'?");
     assert_refused(ADD("--arg", "n"), "--arg takes NAME=VALUE");
     assert_refused(ADD("n=4"), "--arg n=4");
     assert_refused(ADD("--print", "--strict"), "--print needs a value");
