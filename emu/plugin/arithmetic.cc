@@ -141,6 +141,9 @@ bool is_floating_operation(const gimple *statement)
     case MULT_EXPR:
     case RDIV_EXPR:
         return true;
+    case NEGATE_EXPR: /* a GPU adds to do these, so a float NaN loses its bits */
+    case ABS_EXPR:
+        return is_float(TREE_TYPE(result));
     CASE_CONVERT:
         return TYPE_PRECISION(TREE_TYPE(gimple_assign_rhs1(statement))) >
                TYPE_PRECISION(TREE_TYPE(result));

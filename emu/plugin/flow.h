@@ -14,7 +14,7 @@ class dataflow
 public:
     /* For the current function, before it is rewritten. */
     void add_function(const std::vector<gimple *> &statements,
-                      const std::vector<memory_access> &accesses);
+                      const std::vector<memory_access> &found);
 
     /* Once every function is added. */
     void set_flags(const call_sites &sites);

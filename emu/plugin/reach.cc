@@ -392,10 +392,10 @@ bool is_built_in_index(tree variable)
 
 bool is_device_callable(tree function)
 {
-    cgraph_node *node = cgraph_node::get(function);
-    while (node && node->ultimate_alias_target()->thunk)
-        node = node->ultimate_alias_target()->callees->callee;
-    tree decl = node ? node->ultimate_alias_target()->decl : function;
+    cgraph_node *node = cgraph_node::get_create(function)->ultimate_alias_target();
+    while (node->thunk)
+        node = node->callees->callee->ultimate_alias_target();
+    tree decl = node->decl;
     if (has_attribute(decl, "cuemu_device"))
         return true;
     if (is_kernel(decl) || !body_of(decl))
