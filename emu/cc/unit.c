@@ -73,9 +73,9 @@ static void add_instance(const char *name, struct text *text)
     if (!name || !strchr(name, '<'))
         return;
     text_addf(text,
-              "# 1 \"--kernel\"\n__attribute__((unused)) static const __typeof__(&%s) "
+              "# 1 \"--kernel\"\n__attribute__((unused)) static const auto "
               "cuemu_instance = &%s;\n",
-              name, name);
+              name);
 }
 
 /* Sets *again if the pass turns out to need other flags, and leaves its file alone then. */
