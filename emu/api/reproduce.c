@@ -198,6 +198,11 @@ static void add_launch(struct recipe *recipe)
     add_extent(&recipe->command, "--block", gpu->launch.config.block);
     if (gpu->launch.config.shared_bytes)
         text_addf(&recipe->command, " --shmem %" PRIu64, gpu->launch.config.shared_bytes);
+    if (gpu->launch.config.shared_opt_in_bytes)
+        text_addf(&recipe->command, " --max-shmem %" PRIu64,
+                  gpu->launch.config.shared_opt_in_bytes);
+    if (gpu->launch.config.cooperative)
+        text_add(&recipe->command, " --cooperative");
     struct options options = gpu->options;
     options.device.seed = gpu->launch.seed;
     options.capability_given = options.device.capability->number != DEFAULT_CAPABILITY ||

@@ -169,8 +169,8 @@ static void add_count(struct text *out, const struct finding *finding, bool colo
         return;
     char sentence[96];
     snprintf(sentence, sizeof sentence,
-             finding->has_thread ? "%" PRIu64 " threads do this; the first is shown"
-                                 : "this happens %" PRIu64 " times; the first is shown",
+             finding->has_thread ? "%" PRIu64 " threads do this; the first is shown."
+                                 : "this happens %" PRIu64 " times; the first is shown.",
              finding->count);
     add_remark(out, "note", PAINT_NOTE, sentence, colour);
 }

@@ -32,6 +32,9 @@ bool render_source(struct text *out, struct place place, const char *label, bool
  * spelled as \x1b. */
 void render_safe(struct text *out, const char *string);
 
+/* The place with its columns counted in characters, where the compiler counts bytes. */
+struct place render_in_characters(struct place place);
+
 /* The path by which to open the place's file, for the caller to free; NULL if it has none. */
 char *render_source_path(struct place place);
 

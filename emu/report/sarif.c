@@ -81,6 +81,7 @@ static json_t *message(const char *string)
 static json_t *location(struct place place, const char *root)
 {
     json_t *const object = json_object();
+    place = render_in_characters(place);
     if (place.file) {
         json_t *const physical = json_pack("{so}", "artifactLocation", artifact(place, root));
         if (place.line) {

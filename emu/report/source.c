@@ -80,6 +80,25 @@ static char *read_line(struct place place)
     return line;
 }
 
+static unsigned character_column(const char *line, unsigned byte_column)
+{
+    unsigned column = 0;
+    for (size_t at = 0, length = strlen(line); at < byte_column; column++)
+        at += at < length ? unicode_next(line + at).length : 1;
+    return column;
+}
+
+struct place render_in_characters(struct place place)
+{
+    char *const line = place.line && place.first_column ? read_line(place) : NULL;
+    if (line) {
+        place.first_column = character_column(line, place.first_column);
+        place.last_column = character_column(line, place.last_column);
+    }
+    free(line);
+    return place;
+}
+
 /* Bytes from..to-1 of a line. */
 struct span {
     size_t from, to;

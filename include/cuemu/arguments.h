@@ -112,7 +112,11 @@ cuemu_value cuemu_value_of(T number)
 #endif
 
 /* The type of an array's elements, without reading one. */
+#ifdef __cplusplus
+#define CUEMU_ELEMENT(array) CUEMU_ARG(typename std::decay<decltype(*(array))>::type())
+#else
 #define CUEMU_ELEMENT(array) CUEMU_ARG((__typeof__(*(array)))0)
+#endif
 
 /* Up to 16 numbers, device pointers and CUEMU_STRUCTs. For more, write it again after a comma. */
 #define CUEMU_ARGS(...)                                                                            \

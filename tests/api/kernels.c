@@ -46,5 +46,5 @@ __global__ void misbehave(int how, int *out)
     while (how == 3) /* NOLINT(bugprone-infinite-loop) */
         ;
     if (how == 4) /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero) */
-        printf("thread %u: %d\n", threadIdx.x, 1 / (how - 4));
+        printf("thread %u: %d\n", threadIdx.x, 7 / (how - 4));
 }

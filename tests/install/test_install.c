@@ -143,7 +143,7 @@ static void uninstall_removes_only_its_own_files(void **state)
 static void a_missing_package_is_named(void **state)
 {
     (void)state;
-    const struct outcome run = RUN("make", "-n", "CPPFLAGS=-nostdinc");
+    const struct outcome run = RUN("make", "-n", "CPPFLAGS=-nostdinc -Itests");
     assert_status(run, 2);
     assert_contains(run.err, "libdw-dev libelf-dev libjansson-dev");
     assert_contains(run.err, "make setup");

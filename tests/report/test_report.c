@@ -77,7 +77,7 @@ static void a_report_has_every_part(void **state)
         "    4 | scale<<<1, n, n>>>();\n"
         "      |               ^\n"
         "note: enough for 22 floats\n"
-        "note: 66 threads do this; the first is shown\n"
+        "note: 66 threads do this; the first is shown.\n"
         "hardware: a real GPU goes on\n"
         "help: this counts bytes.\n"
         "      Pass {352}.\n");
@@ -96,6 +96,15 @@ static void users_text_sends_no_escapes(void **state)
         "  e\\x1b.c:1 in put\n"
         "    1 | /*\\x1b[2J \\xe9 \\xc2\\x9b é*/ x = 1;\n"
         "      |                             ^\n");
+}
+
+static void columns_can_count_characters(void **state)
+{
+    (void)state;
+    const struct place place =
+        render_in_characters(place_in("wide.c", "/*éé*/ π = 1;\n", 1, 10, 11));
+    assert_int_equal(place.first_column, 8);
+    assert_int_equal(place.last_column, 8);
 }
 
 static void a_long_line_is_cut_around_its_marks(void **state)
@@ -253,6 +262,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_report_has_every_part),
         cmocka_unit_test(users_text_sends_no_escapes),
+        cmocka_unit_test(columns_can_count_characters),
         cmocka_unit_test(a_long_line_is_cut_around_its_marks),
         cmocka_unit_test(the_label_survives_a_missing_source),
         cmocka_unit_test(json_has_the_documented_fields),
