@@ -17,7 +17,7 @@ enum { SIGNAL_STACK_BYTES = 512 * 1024, TICK_NANOSECONDS = 4 * 1000 * 1000, DEEP
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 static struct sigaction previous_actions[NSIG];
-static void (*host_fault_handler)(int signal, siginfo_t *info, void *context);
+static bool (*host_fault_handler)(int signal, siginfo_t *info, void *context);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 
@@ -94,8 +94,8 @@ void faults_device_code_on_host(const struct cuemu_site *site)
 
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
-    if (host_fault_handler)
-        host_fault_handler(signal, info, context);
+    if (host_fault_handler && host_fault_handler(signal, info, context))
+        return;
     const struct sigaction *const previous = &previous_actions[signal];
     if (previous->sa_flags & SA_SIGINFO) {
         previous->sa_sigaction(signal, info, context);
@@ -149,7 +149,7 @@ void faults_install(void)
     pthread_mutex_unlock(&lock);
 }
 
-void launch_on_host_fault(void (*handler)(int signal, siginfo_t *info, void *context))
+void launch_on_host_fault(bool (*handler)(int signal, siginfo_t *info, void *context))
 {
     host_fault_handler = handler;
     faults_install();

@@ -58,7 +58,8 @@ void running_report(const struct cuemu_site *site, enum finding_kind kind, enum 
                     enum launch_status status, const char *message, const char *hint);
 
 /* The emulator handles SIGSEGV and its kin in device code. A fault anywhere else goes to this
- * function, if one is set, and if that returns to the handler that the program had before. */
-void launch_on_host_fault(void (*handler)(int signal, siginfo_t *info, void *context));
+ * function, if one is set. If that returns true the instruction is tried again; otherwise the fault
+ * goes on to the handler that the program had before. */
+void launch_on_host_fault(bool (*handler)(int signal, siginfo_t *info, void *context));
 
 #endif

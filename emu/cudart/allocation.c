@@ -6,6 +6,7 @@
 #include "cudart/life.h"
 #include "cudart/pool.h"
 #include "cudart/registry.h"
+#include "cudart/waits.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
@@ -69,6 +70,8 @@ struct region *allocation_new(enum region_kind kind, uint64_t size, struct origi
 void allocation_release(struct region *region)
 {
     struct origin *const origin = region->client;
+    if (region->is_real)
+        waits_for_device();
     if (origin && origin->pool)
         pool_give_back(origin->pool, region->size);
     free(origin);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cudart/life.h"
 #include "cudart/output.h"
+#include "cudart/waits.h"
 #include "symbols/locate.h"
 
 #include <pthread.h>
@@ -47,9 +48,24 @@ const char *call_name(void)
     return current.name;
 }
 
+const void *call_return_address(void)
+{
+    return current.return_address;
+}
+
 struct place call_place(void)
 {
     return locate_caller(current.return_address);
+}
+
+void call_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void call_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
 }
 
 void call_stop_others(bool urgently)
@@ -71,6 +87,8 @@ void call_back(void (*function)(void *data), void *data)
     pthread_mutex_unlock(&lock);
     function(data);
     pthread_mutex_lock(&lock);
+    /* Other threads may have set watches meanwhile. */
+    waits_after((struct horizon){0});
     current = outer;
     last_error = outer_error;
 }
@@ -147,6 +165,12 @@ void call_forget_fault(void)
 }
 
 cudaError_t call_synchronize(void)
+{
+    waits_for_device();
+    return call_waited();
+}
+
+cudaError_t call_waited(void)
 {
     output_flush();
     fault_has_surfaced = fault != cudaSuccess;

@@ -33,10 +33,15 @@ cudaError_t call_leave(cudaError_t status, bool needs_device);
 /* The API function that the program called, and where. Finding the place reads debug information,
  * so ask only when it is needed. */
 const char *call_name(void);
+const void *call_return_address(void);
 struct place call_place(void);
 
 /* Takes the lock for good, to end the program. With `urgently` it gives up after a moment. */
 void call_stop_others(bool urgently);
+
+/* The lock, for a handler of a fault in the program's own code. */
+void call_lock(void);
+void call_unlock(void);
 
 /* Runs a function of the program's without the lock. It may not call the API. */
 void call_back(void (*function)(void *data), void *data);
@@ -59,7 +64,10 @@ void call_keep_fault(cudaError_t fault);
 cudaError_t call_fault(void);
 void call_forget_fault(void);
 
-/* The host waits for the device: what kernels printed appears, and a fault surfaces. */
+/* The host has waited for some work: what kernels printed appears, and a fault surfaces. */
+cudaError_t call_waited(void);
+
+/* The host waits for all work. */
 cudaError_t call_synchronize(void);
 
 #endif

@@ -109,7 +109,7 @@ cudaError_t capture_join(struct stream *stream, uint64_t id, const struct node_s
     struct capture *const capture = find(id);
     if (!capture)
         return capture_refuse_event(id);
-    if (stream->is_legacy)
+    if (stream->order.bond == STREAM_LEGACY)
         return spoil(capture, cudaErrorStreamCaptureImplicit,
                      "makes the default stream wait for captured work");
     if (stream->capture && stream->capture != capture)
@@ -125,7 +125,8 @@ cudaError_t capture_check_idle(const struct stream *stream)
     if (stream->capture)
         return spoil(stream->capture, cudaErrorStreamCaptureUnsupported,
                      "waits for a stream that is being captured");
-    for (struct capture *capture = captures; capture && stream->is_legacy; capture = capture->next)
+    for (struct capture *capture = captures; capture && stream->order.bond == STREAM_LEGACY;
+         capture = capture->next)
         for (size_t i = 0; i < capture->stream_count; i++)
             if (!(capture->streams[i]->flags & cudaStreamNonBlocking))
                 return spoil(
@@ -165,7 +166,7 @@ cudaError_t capture_refuse_event(uint64_t id)
 
 static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode)
 {
-    if (stream->is_legacy)
+    if (stream->order.bond == STREAM_LEGACY)
         return call_misuse(cudaErrorStreamCaptureUnsupported,
                            "capture a stream from cudaStreamCreate", "is given the default stream");
     if (stream->capture)

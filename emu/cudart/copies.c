@@ -29,6 +29,12 @@ static cudaError_t submit(struct operation operation, cudaStream_t stream)
     return stream_submit(stream, &operation);
 }
 
+/* A copy without Async holds up the host until the default stream is done. */
+static cudaError_t blocking(cudaError_t status)
+{
+    return status ?: stream_wait(NULL);
+}
+
 static cudaError_t copy_2d(struct box to, struct box from, size_t width, size_t height,
                            enum cudaMemcpyKind kind, cudaStream_t stream)
 {
@@ -161,7 +167,7 @@ static cudaError_t fill(struct box to, int value, struct cudaExtent extent, cuda
 
 cudaError_t cudaMemcpy(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 {
-    return API(call_synchronize() ?: submit(copies_linear(to, from, size, kind), NULL));
+    return API(blocking(submit(copies_linear(to, from, size, kind), NULL)));
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMemcpyKind kind,
@@ -172,7 +178,7 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, enum cudaMe
 
 cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t size)
 {
-    return API(call_check_device(to_device) ?: call_check_device(from_device) ?: call_synchronize() ?: submit(copies_linear(to, from, size, cudaMemcpyDeviceToDevice), NULL));
+    return API(call_check_device(to_device) ?: call_check_device(from_device) ?: blocking(submit(copies_linear(to, from, size, cudaMemcpyDeviceToDevice), NULL)));
 }
 
 cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int from_device,
@@ -184,9 +190,8 @@ cudaError_t cudaMemcpyPeerAsync(void *to, int to_device, const void *from, int f
 cudaError_t cudaMemcpy2D(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                          size_t width, size_t height, enum cudaMemcpyKind kind)
 {
-    return API(
-        call_synchronize()
-            ?: copy_2d(box_at(to, to_pitch), box_at(from, from_pitch), width, height, kind, NULL));
+    return API(blocking(
+        copy_2d(box_at(to, to_pitch), box_at(from, from_pitch), width, height, kind, NULL)));
 }
 
 cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_t from_pitch,
@@ -200,7 +205,7 @@ cudaError_t cudaMemcpy2DAsync(void *to, size_t to_pitch, const void *from, size_
 cudaError_t cudaMemcpy3D(const struct cudaMemcpy3DParms *parameters)
 {
     struct operation operation;
-    return API(call_synchronize() ?: copies_3d(&operation, parameters) ?: stream_submit(NULL, &operation));
+    return API(blocking(copies_3d(&operation, parameters) ?: stream_submit(NULL, &operation)));
 }
 
 cudaError_t cudaMemcpy3DAsync(const struct cudaMemcpy3DParms *parameters, cudaStream_t stream)
@@ -244,7 +249,7 @@ cudaError_t cudaMemset3DAsync(struct cudaPitchedPtr to, int value, struct cudaEx
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t size, size_t offset,
                                enum cudaMemcpyKind kind)
 {
-    return API(call_synchronize() ?: copy_symbol(INWARD, symbol, offset, from, size, kind, NULL));
+    return API(blocking(copy_symbol(INWARD, symbol, offset, from, size, kind, NULL)));
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t size,
@@ -256,7 +261,7 @@ cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *from, size_t
 cudaError_t cudaMemcpyFromSymbol(void *to, const void *symbol, size_t size, size_t offset,
                                  enum cudaMemcpyKind kind)
 {
-    return API(call_synchronize() ?: copy_symbol(OUTWARD, symbol, offset, to, size, kind, NULL));
+    return API(blocking(copy_symbol(OUTWARD, symbol, offset, to, size, kind, NULL)));
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t size, size_t offset,
@@ -280,7 +285,7 @@ cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void *from, size_t size,
                               enum cudaMemcpyKind kind)
 {
-    return API(call_synchronize() ?: copy_array_run(INWARD, to, x, y, from, size, kind, NULL));
+    return API(blocking(copy_array_run(INWARD, to, x, y, from, size, kind, NULL)));
 }
 
 cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
@@ -292,7 +297,7 @@ cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const voi
 cudaError_t cudaMemcpyFromArray(void *to, cudaArray_const_t from, size_t x, size_t y, size_t size,
                                 enum cudaMemcpyKind kind)
 {
-    return API(call_synchronize() ?: copy_array_run(OUTWARD, from, x, y, to, size, kind, NULL));
+    return API(blocking(copy_array_run(OUTWARD, from, x, y, to, size, kind, NULL)));
 }
 
 cudaError_t cudaMemcpyFromArrayAsync(void *to, cudaArray_const_t from, size_t x, size_t y,
@@ -305,8 +310,7 @@ cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void *
                                 size_t width, size_t height, enum cudaMemcpyKind kind)
 {
     return API(
-        call_synchronize()
-            ?: copy_array_2d(INWARD, to, x, y, box_at(from, pitch), width, height, kind, NULL));
+        blocking(copy_array_2d(INWARD, to, x, y, box_at(from, pitch), width, height, kind, NULL)));
 }
 
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void *from,
@@ -320,8 +324,7 @@ cudaError_t cudaMemcpy2DFromArray(void *to, size_t pitch, cudaArray_const_t from
                                   size_t y, size_t width, size_t height, enum cudaMemcpyKind kind)
 {
     return API(
-        call_synchronize()
-            ?: copy_array_2d(OUTWARD, from, x, y, box_at(to, pitch), width, height, kind, NULL));
+        blocking(copy_array_2d(OUTWARD, from, x, y, box_at(to, pitch), width, height, kind, NULL)));
 }
 
 cudaError_t cudaMemcpy2DFromArrayAsync(void *to, size_t pitch, cudaArray_const_t from, size_t x,

@@ -14,6 +14,7 @@ struct event {
     unsigned flags;
     bool is_recorded;
     uint64_t time;
+    struct horizon horizon;
     uint64_t capture_id;  /* of the capture that last recorded it, else 0 */
     struct node_set tail; /* then: the nodes that it comes after */
 };
@@ -49,6 +50,16 @@ cudaError_t event_stamp(cudaEvent_t handle)
     event->time = life_device()->clock += RECORD_NANOSECONDS;
     event->is_recorded = true;
     event->capture_id = 0;
+    event->horizon = waits_now();
+    return cudaSuccess;
+}
+
+cudaError_t event_await(cudaEvent_t handle)
+{
+    const struct event *const event = handle_get(HANDLE_EVENT, handle);
+    if (!event)
+        return HANDLE_ERROR;
+    waits_after(event->horizon);
     return cudaSuccess;
 }
 
@@ -74,7 +85,7 @@ static cudaError_t make_wait(cudaStream_t stream_handle, cudaEvent_t handle, uns
     struct stream *const stream = event ? stream_get(stream_handle) : NULL;
     if (!stream)
         return HANDLE_ERROR;
-    if (flags == cudaEventWaitExternal)
+    if (flags == cudaEventWaitExternal || (!stream->capture && !event->capture_id))
         return stream_submit(stream_handle, &(struct operation){.type = cudaGraphNodeTypeWaitEvent,
                                                                 .event = handle});
     if (!event->capture_id && !event->is_recorded)
@@ -89,7 +100,8 @@ static cudaError_t wait_for(cudaEvent_t handle)
         return HANDLE_ERROR;
     if (event->capture_id)
         return capture_refuse_event(event->capture_id);
-    return call_synchronize();
+    waits_for_event(event->horizon);
+    return call_waited();
 }
 
 static cudaError_t elapsed(float *milliseconds, const struct event *start, const struct event *end)

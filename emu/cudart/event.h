@@ -9,4 +9,7 @@ cudaError_t event_check(cudaEvent_t handle);
 /* The device reaches the event now. */
 cudaError_t event_stamp(cudaEvent_t handle);
 
+/* The running work comes after the event. */
+cudaError_t event_await(cudaEvent_t handle);
+
 #endif

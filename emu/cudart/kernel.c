@@ -8,6 +8,10 @@
 #include "cudart/registry.h"
 #include "cudart/signals.h"
 #include "cudart/stream.h"
+#include "memory/memory.h"
+
+#include <string.h>
+#include <unistd.h>
 
 enum { DEEPEST_NESTING = 64 };
 
@@ -15,10 +19,10 @@ struct request {
     dim3 grid, block;
     size_t shared_bytes;
     cudaStream_t stream;
-    bool cooperative;
     const char *file; /* NULL unless it was written with <<<...>>> */
-    int line;
     const void *caller;
+    int line;
+    bool cooperative;
 };
 
 /* A ring, since an exception among a launch's arguments leaves its entry behind for good. */
@@ -65,6 +69,40 @@ static cudaError_t outcome(enum launch_status status)
     }
 }
 
+/* How much the kernel wrote from this address on, as far as waits.h has any use for. */
+static uint64_t written_run(const struct region *region, uint64_t address)
+{
+    const uint64_t left = region->base + region->size - address;
+    const uint64_t most = !region->is_real                 ? 1
+                          : left < (uint64_t)getpagesize() ? left
+                                                           : (uint64_t)getpagesize();
+    struct writer writer;
+    uint64_t run = 0;
+    while (run < most && device_last_writer(life_device(), address + run, &writer))
+        run++;
+    return run;
+}
+
+static void note_writes(const struct launch_config *config)
+{
+    const struct cuemu_kernel *const info = config->kernel->info;
+    for (size_t i = 0; i < info->parameter_count; i++) {
+        uint64_t address = 0;
+        if (info->parameters[i].size == sizeof address)
+            memcpy(&address, config->args[i], sizeof address);
+        const struct region *const region = memory_find(life_device()->memory, address);
+        const uint64_t size = region && !region->is_freed && region_contains(region, address, 1)
+                                  ? written_run(region, address)
+                                  : 0;
+        if (size > 0)
+            waits_access((struct stream_access){.address = address,
+                                                .size = size,
+                                                .is_write = true,
+                                                .kernel = info->name,
+                                                .place = config->place});
+    }
+}
+
 cudaError_t kernel_run(const struct kernel_call *call)
 {
     output_flush();
@@ -73,6 +111,8 @@ cudaError_t kernel_run(const struct kernel_call *call)
     reference_update_all();
     struct launch_result result;
     session_launch(life_session(), &call->config, &result);
+    if (result.status == LAUNCH_OK)
+        note_writes(&call->config);
     return outcome(life_session()->interrupted ? LAUNCH_INTERRUPTED : result.status);
 }
 
@@ -172,7 +212,7 @@ void cuemu_rt_push_launch(const char *file, int line, dim3 grid, dim3 block, siz
                           cudaStream_t stream)
 {
     pushed[pushed_count++ % DEEPEST_NESTING] = (struct request){
-        grid, block, shared_bytes, stream, false, file, line, __builtin_return_address(0)};
+        grid, block, shared_bytes, stream, file, __builtin_return_address(0), line, false};
 }
 
 void cuemu_rt_launch_stub(const void *stub, void **args)

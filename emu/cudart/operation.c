@@ -5,6 +5,7 @@
 #include "cudart/graph.h"
 #include "cudart/kernel.h"
 #include "cudart/transfer.h"
+#include "cudart/waits.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,16 +37,19 @@ cudaError_t operation_run(const struct operation *operation)
     case cudaGraphNodeTypeMemset:
         return transfer_fill(&operation->fill);
     case cudaGraphNodeTypeHost:
+        waits_block_host();
         /* A GPU that has faulted calls no host function. */
-        if (call_fault() == cudaSuccess && call_synchronize() == cudaSuccess)
+        if (call_fault() == cudaSuccess && call_waited() == cudaSuccess)
             call_back(operation->host.fn, operation->host.userData);
         return cudaSuccess;
     case cudaGraphNodeTypeGraph:
         return graph_run(operation->child);
     case cudaGraphNodeTypeEventRecord:
         return event_stamp(operation->event);
+    case cudaGraphNodeTypeWaitEvent:
+        return event_await(operation->event);
     default:
-        return operation_check(operation);
+        return cudaSuccess;
     }
 }
 

@@ -48,15 +48,14 @@ static void drop_oldest(void)
     ring.count--;
 }
 
-static void store(const struct printed *printed, char *text)
+static void store(struct record record)
 {
     if (ring.count == ring.room) {
         device_notice(life_device(), "cuPrintf's buffer is full and loses its oldest text: give "
                                      "cudaPrintfInit 256 bytes for each call");
         drop_oldest();
     }
-    ring.records[(ring.first + ring.count++) % ring.room] =
-        (struct record){text, printed->block, printed->thread};
+    ring.records[(ring.first + ring.count++) % ring.room] = record;
 }
 
 static bool passes(long only, uint64_t index)
@@ -78,7 +77,7 @@ static void on_cuprintf(const struct printed *printed)
         ring.only_block = strtol(rest, NULL, 10);
     } else if (passes(ring.only_thread, printed->thread) &&
                passes(ring.only_block, printed->block)) {
-        store(printed, text);
+        store((struct record){text, printed->block, printed->thread});
         return;
     }
     free(text);

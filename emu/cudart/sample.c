@@ -171,7 +171,7 @@ static int resolve(const struct fetch *fetch, unsigned axis, int64_t index)
         return (int)index;
     if (mode == cudaAddressModeBorder)
         return BORDER;
-    if (mode == cudaAddressModeClamp)
+    if (mode == cudaAddressModeClamp || size <= 1)
         return index < 0 ? 0 : (int)size - 1;
     const int64_t period = mode == cudaAddressModeWrap ? size : 2 * size;
     const int64_t phase = (index % period + period) % period;
@@ -323,8 +323,8 @@ static bool suits(const struct cuemu_site *site, const struct texture *texture, 
         return true;
     running_report(site, FINDING_API_MISUSE, SEVERITY_ERROR, LAUNCH_OK,
                    "this kind of fetch does not suit the texture's memory",
-                   "tex1Dfetch reads linear memory, texCubemap a cubemap, and the others arrays "
-                   "and pitched memory");
+                   "tex1Dfetch reads linear memory, tex3D a 3-D array, texCubemap a cubemap, and "
+                   "the others arrays and pitched memory");
     return false;
 }
 

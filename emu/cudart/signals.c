@@ -4,6 +4,7 @@
 #include "cudart/allocation.h"
 #include "cudart/call.h"
 #include "cudart/life.h"
+#include "cudart/waits.h"
 #include "symbols/locate.h"
 
 #include <errno.h>
@@ -165,6 +166,21 @@ static void on_crash(int number, siginfo_t *info, void *context)
     alarm(0);
 }
 
+static bool on_fault(int number, siginfo_t *info, void *context)
+{
+    bool is_explained = false;
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && !guard &&
+        memory_is_device_address((uintptr_t)info->si_addr) && getpid() == owner) {
+        call_lock();
+        is_explained = waits_explains_fault((uintptr_t)info->si_addr, faulting_access(context),
+                                            interrupted_pc(context));
+        call_unlock();
+    }
+    if (!is_explained)
+        on_crash(number, info, context);
+    return is_explained;
+}
+
 static void on_abort(int number, siginfo_t *info, void *context)
 {
     on_crash(number, info, context);
@@ -224,7 +240,7 @@ int signals_asked_to_stop(void)
 void signals_start(bool take_interrupt)
 {
     owner = getpid();
-    launch_on_host_fault(on_crash);
+    launch_on_host_fault(on_fault);
     take(SIGABRT, on_abort);
     if (take_interrupt && start_watcher()) {
         take(SIGINT, on_stop);

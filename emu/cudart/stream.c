@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static struct stream legacy = {.is_legacy = true};
+static struct stream legacy = {.order.bond = STREAM_LEGACY};
 static __thread cudaStream_t own_handle;
 
 static void release(void *object)
@@ -19,6 +19,7 @@ static void release(void *object)
 static cudaStream_t new_stream(unsigned flags, int priority)
 {
     struct stream *const stream = alloc_zeroed(1, sizeof *stream);
+    stream->order.bond = flags & cudaStreamNonBlocking ? STREAM_FREE : STREAM_BLOCKING;
     stream->flags = flags;
     stream->priority = priority;
     return handle_new(HANDLE_STREAM, stream, release);
@@ -40,6 +41,19 @@ cudaError_t stream_check(cudaStream_t handle)
     return stream_get(handle) ? cudaSuccess : HANDLE_ERROR;
 }
 
+/* During a callback, another thread may destroy the stream. */
+static cudaError_t run(cudaStream_t handle, struct stream *stream,
+                       const struct operation *operation)
+{
+    waits_begin(&stream->order);
+    const cudaError_t status = operation_run(operation);
+    const bool exists =
+        stream == &legacy ||
+        handle_peek(HANDLE_STREAM, handle == cudaStreamPerThread ? own_handle : handle);
+    waits_end(exists ? &stream->order : NULL);
+    return status;
+}
+
 cudaError_t stream_submit(cudaStream_t handle, const struct operation *operation)
 {
     struct stream *const stream = stream_get(handle);
@@ -47,7 +61,7 @@ cudaError_t stream_submit(cudaStream_t handle, const struct operation *operation
         return HANDLE_ERROR;
     if (stream->capture)
         return operation_check(operation) ?: capture_add(stream, operation);
-    return capture_check_idle(stream) ?: operation_run(operation);
+    return capture_check_idle(stream) ?: run(handle, stream, operation);
 }
 
 static int clamp_priority(int priority)
@@ -71,9 +85,13 @@ static cudaError_t destroy(cudaStream_t handle)
     return handle_destroy(HANDLE_STREAM, handle);
 }
 
-static cudaError_t wait_for(cudaStream_t handle)
+cudaError_t stream_wait(cudaStream_t handle)
 {
-    return stream_check(handle) ?: capture_check_idle(stream_get(handle)) ?: call_synchronize();
+    const struct stream *const stream = stream_get(handle);
+    if (!stream)
+        return HANDLE_ERROR;
+    waits_for_stream(&stream->order);
+    return capture_check_idle(stream) ?: call_waited();
 }
 
 static cudaError_t set_attribute(struct stream *stream, cudaStreamAttrID attribute,
@@ -142,12 +160,12 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
-    return API(wait_for(stream) ?: capture_check_unsafe());
+    return API(stream_wait(stream) ?: capture_check_unsafe());
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream)
 {
-    return API(wait_for(stream));
+    return API(stream_wait(stream));
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags)
@@ -175,7 +193,7 @@ cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribu
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *data,
                                   unsigned flags)
 {
-    return API(NEED(callback) ?: VALID(flags == 0) ?: wait_for(stream) ?: add_callback(stream, callback, data));
+    return API(NEED(callback) ?: VALID(flags == 0) ?: stream_wait(stream) ?: add_callback(stream, callback, data));
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void *data)

@@ -4,11 +4,12 @@
 #define CUEMU_CUDART_STREAM_H
 
 #include "cudart/graph.h"
+#include "cudart/waits.h"
 
 enum { STREAM_LEAST_PRIORITY = 0, STREAM_GREATEST_PRIORITY = -5 };
 
 struct stream {
-    bool is_legacy;
+    struct stream_order order;
     unsigned flags;
     int priority;
     struct cudaAccessPolicyWindow window;
@@ -19,6 +20,9 @@ struct stream {
 /* Takes the special handles too. NULL after a finding of HANDLE_ERROR. */
 struct stream *stream_get(cudaStream_t handle);
 cudaError_t stream_check(cudaStream_t handle);
+
+/* The host waits for the stream. */
+cudaError_t stream_wait(cudaStream_t handle);
 
 /* Runs the operation, or adds it to the stream's capture. */
 cudaError_t stream_submit(cudaStream_t handle, const struct operation *operation);

@@ -6,6 +6,7 @@
 #include "cudart/life.h"
 #include "cudart/registry.h"
 #include "cudart/signals.h"
+#include "cudart/waits.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
@@ -272,6 +273,16 @@ static void take_time(struct cudaExtent extent)
         START_NANOSECONDS + extent.width * extent.height * extent.depth / BYTES_PER_NANOSECOND;
 }
 
+static void note_access(const struct end *end, struct cudaExtent extent)
+{
+    if (end->region)
+        waits_access((struct stream_access){.address = end->box.address,
+                                            .size = extent.width,
+                                            .is_write = end->access == ACCESS_WRITE,
+                                            .caller = call_return_address(),
+                                            .name = call_name()});
+}
+
 cudaError_t transfer_copy(const struct copy *copy)
 {
     struct plan plan;
@@ -280,6 +291,12 @@ cudaError_t transfer_copy(const struct copy *copy)
         return status;
     check_contents(&plan);
     take_time(copy->extent);
+    note_access(&plan.from, copy->extent);
+    note_access(&plan.to, copy->extent);
+    /* Even with Async, a copy waits unless it is to the device, or from there to memory that CUDA
+     * knows. */
+    if (!is_device_only(&plan.to) && !(plan.to.region && is_device_only(&plan.from)))
+        waits_block_host();
     if (signals_guard(copy_rows, &plan))
         return cudaSuccess;
     const struct end *const end = plan.to.region ? &plan.from : &plan.to;
@@ -323,6 +340,7 @@ cudaError_t transfer_fill(const struct fill *fill)
     if (status != cudaSuccess || is_empty(fill->extent))
         return status;
     take_time(fill->extent);
+    note_access(&end, fill->extent);
     for (size_t slice = 0; slice < fill->extent.depth; slice++)
         for (size_t row = 0; row < fill->extent.height; row++)
             fill_row(fill, end.region, row_address(fill->to, row, slice) - end.region->base);

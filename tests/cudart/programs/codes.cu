@@ -7,7 +7,10 @@
 __constant__ int table[4];
 __global__ void idle() {}
 __global__ void __launch_bounds__(64) bounded() {}
-__global__ void store(int *p) { *p = 1; }
+__global__ void store(int *p)
+{
+    *p = 1;
+}
 static void not_a_kernel() {}
 static void nothing(void *) {}
 
@@ -102,7 +105,8 @@ static void captures()
     cudaEventRecord(outside, second);
 #define CAPTURED(call)                                                                             \
     (cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal), SHOW(call),                       \
-     printf("  ends: %s\n", cudaGetErrorName(cudaStreamEndCapture(first, &graph))), cudaGetLastError())
+     printf("  ends: %s\n", cudaGetErrorName(cudaStreamEndCapture(first, &graph))),                \
+     cudaGetLastError())
     CAPTURED(cudaStreamSynchronize(first));
     CAPTURED(cudaStreamSynchronize(second));
     CAPTURED(cudaDeviceSynchronize());
@@ -111,10 +115,12 @@ static void captures()
     CAPTURED(cudaMemsetAsync(device, 0, 4, second));
     CAPTURED(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
     CAPTURED(cudaStreamWaitEvent(first, outside));
-    CAPTURED(cudaStreamAddCallback(first, [](cudaStream_t, cudaError_t, void *) {}, nullptr, 0));
+    CAPTURED(cudaStreamAddCallback(
+        first, [](cudaStream_t, cudaError_t, void *) {}, nullptr, 0));
     CAPTURED((cudaEventRecord(event, first), cudaEventSynchronize(event)));
     CAPTURED((cudaEventRecord(event, first), cudaStreamWaitEvent(second, event)));
-    CAPTURED((cudaEventRecord(event, first), cudaStreamWaitEvent(second, event), cudaLaunchHostFunc(second, nothing, host)));
+    CAPTURED((cudaEventRecord(event, first), cudaStreamWaitEvent(second, event),
+              cudaLaunchHostFunc(second, nothing, host)));
     SHOW(cudaEventSynchronize(event));
     SHOW(cudaGraphLaunch(nullptr, first));
     SHOW(cudaGraphDestroy(nullptr));
@@ -126,7 +132,8 @@ static void textures()
     cudaTextureObject_t object;
     cudaSurfaceObject_t surface;
     const cudaChannelFormatDesc three = {8, 8, 8, 0, cudaChannelFormatKindUnsigned};
-    const cudaChannelFormatDesc ints = cudaCreateChannelDesc<int>(), floats = cudaCreateChannelDesc<float>();
+    const cudaChannelFormatDesc ints = cudaCreateChannelDesc<int>(),
+                                floats = cudaCreateChannelDesc<float>();
     SHOW(cudaMallocArray(&array, &three, 8, 8));
     SHOW(cudaMallocArray(&array, &ints, 0, 8));
     SHOW(cudaMallocArray(&array, &ints, 8, 8));

@@ -22,12 +22,16 @@ __global__ void sample(cudaTextureObject_t t, Fetch fetch, const float4 *points,
                                              : tex2Dgather<float4>(t, p.x, p.y, 0);
 }
 
-__global__ void paint(cudaSurfaceObject_t s) { surf2Dwrite(1.0f + threadIdx.x, s, 4 * threadIdx.x, 1, cudaBoundaryModeZero); }
+__global__ void paint(cudaSurfaceObject_t s)
+{
+    surf2Dwrite(1.0f + threadIdx.x, s, 4 * threadIdx.x, 1, cudaBoundaryModeZero);
+}
 
 __global__ void scan(cudaSurfaceObject_t s, float4 *results)
 {
     const int x = 4 * (threadIdx.x % 16) - 16, y = threadIdx.x / 16 % 8 - 2;
-    results[threadIdx.x] = {surf2Dread<float>(s, x, y, cudaBoundaryModeZero), surf2Dread<float>(s, x, y, cudaBoundaryModeClamp), 0, 0};
+    results[threadIdx.x] = {surf2Dread<float>(s, x, y, cudaBoundaryModeZero),
+                            surf2Dread<float>(s, x, y, cudaBoundaryModeClamp), 0, 0};
 }
 
 static unsigned next()
@@ -46,26 +50,32 @@ static void show(const char *name, const float4 *at)
         digest = digest * 31 + word;
     printf("%s %08x\n", name, digest);
     for (int i = 0; verbose && i < COUNT; i++)
-        printf("  %s %.9g %.9g %.9g: %.9g %.9g %.9g %.9g\n", name, at[i].x, at[i].y, at[i].z, got[i].x, got[i].y, got[i].z, got[i].w);
+        printf("  %s %.9g %.9g %.9g: %.9g %.9g %.9g %.9g\n", name, at[i].x, at[i].y, at[i].z,
+               got[i].x, got[i].y, got[i].z, got[i].w);
 }
 
-template <class T> static cudaArray_t make_array(cudaExtent extent, unsigned flags, T (*texel)(int), cudaChannelFormatDesc format = cudaCreateChannelDesc<T>())
+template <class T>
+static cudaArray_t make_array(cudaExtent extent, unsigned flags, T (*texel)(int),
+                              cudaChannelFormatDesc format = cudaCreateChannelDesc<T>())
 {
     cudaArray_t array;
     OK(cudaMalloc3DArray(&array, &format, extent, flags));
     cudaMemcpy3DParms copy = {};
-    copy.extent = {extent.width, extent.height ? extent.height : 1, extent.depth ? extent.depth : 1};
+    copy.extent = {extent.width, extent.height ? extent.height : 1,
+                   extent.depth ? extent.depth : 1};
     std::vector<T> texels(copy.extent.width * copy.extent.height * copy.extent.depth);
     for (size_t i = 0; i < texels.size(); i++)
         texels[i] = texel(i);
-    copy.srcPtr = make_cudaPitchedPtr(texels.data(), extent.width * sizeof(T), extent.width, copy.extent.height);
+    copy.srcPtr = make_cudaPitchedPtr(texels.data(), extent.width * sizeof(T), extent.width,
+                                      copy.extent.height);
     copy.dstArray = array;
     copy.kind = cudaMemcpyHostToDevice;
     OK(cudaMemcpy3D(&copy));
     return array;
 }
 
-static void run(const char *name, cudaArray_t array, Fetch fetch, bool filtered, cudaTextureAddressMode mode = cudaAddressModeClamp, bool normalized = false)
+static void run(const char *name, cudaArray_t array, Fetch fetch, bool filtered,
+                cudaTextureAddressMode mode = cudaAddressModeClamp, bool normalized = false)
 {
     cudaResourceDesc resource = {};
     cudaTextureDesc sampling = {{mode, mode, mode}};
@@ -73,7 +83,8 @@ static void run(const char *name, cudaArray_t array, Fetch fetch, bool filtered,
     OK(cudaGetChannelDesc(&format, array));
     resource.res.array.array = array;
     sampling.filterMode = filtered ? cudaFilterModeLinear : cudaFilterModePoint;
-    sampling.readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType : cudaReadModeNormalizedFloat;
+    sampling.readMode = format.f == cudaChannelFormatKindFloat ? cudaReadModeElementType
+                                                               : cudaReadModeNormalizedFloat;
     sampling.normalizedCoords = normalized;
     sampling.borderColor[0] = 0.5f;
     cudaTextureObject_t texture;
@@ -93,7 +104,10 @@ static void run(const char *name, cudaArray_t array, Fetch fetch, bool filtered,
     OK(cudaDestroyTextureObject(texture));
 }
 
-static float square(int i) { return i * i % 61; }
+static float square(int i)
+{
+    return i * i % 61;
+}
 static float4 one_hot(int i)
 {
     const int corner = i % 2 + i / 4 % 2 * 2;
@@ -126,15 +140,19 @@ int main(int argc, char **)
     run("cube", cube, CUBE, false, cudaAddressModeClamp, true);
     run("cube_filtered", cube, CUBE, true, cudaAddressModeClamp, true);
     run("cube_wrap", cube, CUBE, true, cudaAddressModeWrap, true);
-    cudaArray_t bytes = make_array<unsigned char>({5, 3, 0}, 0, [](int i) -> unsigned char { return i * 37; });
-    cudaArray_t shorts = make_array<short>({5, 3, 0}, 0, [](int i) -> short { return i * 9001 - 32768; });
+    cudaArray_t bytes =
+        make_array<unsigned char>({5, 3, 0}, 0, [](int i) -> unsigned char { return i * 37; });
+    cudaArray_t shorts =
+        make_array<short>({5, 3, 0}, 0, [](int i) -> short { return i * 9001 - 32768; });
     run("bytes", bytes, PLANE, false);
     run("bytes_filtered", bytes, LINE, true);
     run("shorts", shorts, PLANE, false);
     run("shorts_filtered", shorts, LINE, true);
-    cudaArray_t halves = make_array<short>({5, 3, 0}, 0, [](int i) -> short { return i * 2111 + 3; }, cudaCreateChannelDescHalf());
+    cudaArray_t halves = make_array<short>(
+        {5, 3, 0}, 0, [](int i) -> short { return i * 2111 + 3; }, cudaCreateChannelDescHalf());
     run("halves", halves, PLANE, false);
-    run("fractions", make_array<float>({5, 0, 0}, 0, [](int i) { return 1.0f / (3 + i * i * i); }), LINE, true);
+    run("fractions", make_array<float>({5, 0, 0}, 0, [](int i) { return 1.0f / (3 + i * i * i); }),
+        LINE, true);
 
     cudaResourceDesc resource = {};
     cudaSurfaceObject_t surface;
@@ -144,4 +162,22 @@ int main(int argc, char **)
     scan<<<1, COUNT>>>(surface, results);
     const float4 nowhere[COUNT] = {};
     show("surface", nowhere);
+
+    cudaArray_t corners = make_array({4, 4, 4}, 0, one_hot);
+    for (int i = 0; i < 8; i++)
+        run("volume_wrap", corners, VOLUME, true, cudaAddressModeWrap, true);
+    run("volume_mirror", corners, VOLUME, true, cudaAddressModeMirror, true);
+    run("plane_border", plane, PLANE, true, cudaAddressModeBorder);
+    run("bytes_plane", bytes, PLANE, true);
+    run("shorts_plane", shorts, PLANE, true);
+    run("layers_filtered", make_array({5, 3, 4}, cudaArrayLayered, square), LAYERS, true);
+    run("plane_as_volume", plane, VOLUME, true);
+    run("cube_mirror", cube, CUBE, true, cudaAddressModeMirror, true);
+    run("halves_filtered", halves, LINE, true);
+    run("bytes_border", bytes, PLANE, false, cudaAddressModeBorder);
+    run("chars_filtered",
+        make_array<signed char>({5, 0, 0}, 0, [](int i) -> signed char { return i * 57 - 128; }),
+        LINE, true);
+    run("fractions_plane",
+        make_array<float>({5, 3, 0}, 0, [](int i) { return 1.0f / (3 + i * i * i); }), PLANE, true);
 }

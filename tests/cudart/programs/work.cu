@@ -13,8 +13,14 @@ __global__ void affine(int *data, int times, int plus)
     data[threadIdx.x] = data[threadIdx.x] * times + plus;
 }
 
-__global__ void weigh() { atomicAdd(&total, weights[threadIdx.x]); }
-__global__ void say(int n) { printf("kernel %d\n", n); }
+__global__ void weigh()
+{
+    atomicAdd(&total, weights[threadIdx.x]);
+}
+__global__ void say(int n)
+{
+    printf("kernel %d\n", n);
+}
 
 static unsigned digest(const int *data, int count)
 {
@@ -53,7 +59,8 @@ static void pitched()
     out.kind = cudaMemcpyDeviceToHost;
     OK(cudaMemcpy3D(&out));
     printf("pitch %zu volume %08x\n", volume.pitch, digest(&back[0][0][0], 120));
-    OK(cudaMemcpy2D(back, 12, (char *)volume.ptr + 8, volume.pitch, 12, 20, cudaMemcpyDeviceToHost));
+    OK(cudaMemcpy2D(back, 12, (char *)volume.ptr + 8, volume.pitch, 12, 20,
+                    cudaMemcpyDeviceToHost));
     printf("columns %08x\n", digest(&back[0][0][0], 60));
     OK(cudaFree(volume.ptr));
 }
@@ -73,7 +80,10 @@ static void symbols()
     printf("sum %d size %zu doubled %u\n", sum, size, device_digest((int *)address, 1));
 }
 
-static void count(void *counter) { ++*(int *)counter; }
+static void count(void *counter)
+{
+    ++*(int *)counter;
+}
 
 static cudaGraph_t capture(cudaStream_t main, cudaStream_t side, int *data, int plus, int *calls)
 {

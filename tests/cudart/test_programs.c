@@ -1,0 +1,237 @@
+/* Whole programs: what a real GPU printed for some, and the reports and endings of others. */
+#include "support/support.h"
+
+#include "base/alloc.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FOLDER "tests/cudart/"
+
+static const char *built(const char *name)
+{
+    const char *const program = scratch_path(name);
+    assert_status(CUEMU("cc", formatted(FOLDER "programs/%s.cu", name), "-o", program), 0);
+    return program;
+}
+
+static struct outcome play_with(const char *options, const char *scene)
+{
+    static const char *program;
+    if (!program)
+        program = built("host");
+    remove(scratch_path("report.json"));
+    return RUN("env",
+               formatted("CUEMU_OPTIONS=--json '%s' %s", scratch_path("report.json"), options),
+               program, scene);
+}
+
+static struct outcome play(const char *scene)
+{
+    return play_with("", scene);
+}
+
+static size_t occurrences(const char *text, const char *part)
+{
+    size_t count = 0;
+    for (const char *at = strstr(text, part); at; at = strstr(at + 1, part))
+        count++;
+    return count;
+}
+
+/* Returns the report. */
+static const char *check_like_the_gpu(const char *name, int status)
+{
+    const struct outcome outcome = RUN(built(name));
+    assert_status(outcome, status);
+    assert_string_equal(outcome.out, file_contents(formatted(FOLDER "programs/%s.out", name)));
+    return outcome.err;
+}
+
+static void error_codes_are_a_gpus(void **state)
+{
+    (void)state;
+    check_like_the_gpu("codes", 1);
+}
+
+static void copies_streams_and_graphs_work_as_on_a_gpu(void **state)
+{
+    (void)state;
+    assert_contains(check_like_the_gpu("work", 0), "no findings");
+}
+
+static void textures_give_a_gpus_bits(void **state)
+{
+    (void)state;
+    /* It calls tex3D on a plane once, for which a GPU gives zeros. */
+    assert_contains(check_like_the_gpu("textures", 1), "cuemu: 1 error in");
+}
+
+static void every_ending_writes_the_report(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *scene;
+        int status;
+    } endings[] = {
+        {"nothing", 0},
+        {"own_status", 7},
+        {"fork", 0},
+        {"refused", 2},
+        {"exit_after_error", 1},
+        {"quick_exit_after_error", 1},
+        {"abort", 128 + SIGABRT},
+        {"abort_after_error", 1},
+        {"crash_after_error", 1},
+        {"interrupt", 128 + SIGINT},
+        {"terminate_after_error", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        const struct outcome outcome = play(endings[i].scene);
+        assert_status(outcome, endings[i].status);
+        const char *const report = file_contents(scratch_path("report.json"));
+        assert_contains(report, "\"findings\"");
+        assert_int_equal(occurrences(report, "api-misuse"), endings[i].status == 1);
+        assert_int_equal(occurrences(outcome.err, " in 0 launches"), endings[i].status != 2);
+    }
+}
+
+static void a_crash_names_its_line(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play("crash");
+    assert_int_not_equal(outcome.status, 0);
+    assert_contains(outcome.err, "signal 11 (Segmentation fault) at " FOLDER "programs/host.cu:");
+    assert_contains(file_contents(scratch_path("report.json")), "\"findings\"");
+}
+
+static void static_objects_may_use_the_api(void **state)
+{
+    (void)state;
+    setenv("EARLY", "1", 1);
+    const struct outcome clean = play_with("--check all,leak", "nothing"),
+                         late = play("late_error");
+    unsetenv("EARLY");
+    assert_status(clean, 0);
+    assert_string_equal(clean.out, "cudaSuccess\n");
+    assert_contains(clean.err, "no findings in 1 launch");
+    assert_status(late, 1);
+    assert_contains(late.err, "already freed");
+}
+
+static void bad_options_are_refused(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play_with("--sead 3", "properties");
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "--sead");
+    assert_string_equal(outcome.out, "");
+}
+
+static void properties_follow_the_capability(void **state)
+{
+    (void)state;
+    assert_string_equal(play("properties").out, "9.0 1024 2147483647 49152\n");
+    assert_string_equal(play_with("--cc 1.3", "properties").out, "1.3 512 65535 16384\n");
+}
+
+static void correct_scenes_print_what_they_should(void **state)
+{
+    (void)state;
+    static const char *const expected[][2] = {
+        {"managed", "cudaSuccess\ncudaSuccess\n8 46\n"},
+        {"cuprintf", "first\nn=0\nn=1\nn=10\nn=11\n[0, 1]: n=1\n[1, 1]: n=11\n"},
+        {"references", "offset 4\n2.5\n3.5\n0\n1.00\n0.75\n"},
+        {"complex", "1 2 5 3.14159\n"},
+        {"leak", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const struct outcome outcome = play(expected[i][0]);
+        assert_status(outcome, 0);
+        assert_string_equal(outcome.out, expected[i][1]);
+        assert_contains(outcome.err, "no findings");
+    }
+}
+
+static void event_times_advance_and_repeat(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play("time");
+    assert_contains(outcome.out, "1 0x");
+    assert_string_equal(outcome.out, play("time").out);
+    assert_int_equal(occurrences(outcome.err, "no benchmark"), 1);
+}
+
+static void a_fault_stays_until_the_device_is_reset(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play("sticky");
+    assert_status(outcome, 1);
+    assert_string_equal(outcome.out,
+                        "cudaSuccess\ncudaErrorIllegalAddress\ncudaErrorIllegalAddress\n"
+                        "cudaErrorIllegalAddress\ncudaSuccess\ncudaErrorLaunchFailure\n");
+}
+
+static void a_kernels_finding_names_its_launch(void **state)
+{
+    (void)state;
+    assert_contains(play("second_pass").err, "launch 2");
+}
+
+static void reports_are_whole(void **state)
+{
+    (void)state;
+    static const char *const scenes[] = {"copies", "frees", "handles", "freed_pinned"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        const struct outcome outcome = play(scenes[i]);
+        assert_status(outcome, 1);
+        assert_golden(outcome.err, formatted(FOLDER "reports/%s.txt", scenes[i]));
+    }
+    assert_golden(play("waits").err, FOLDER "reports/waits.txt");
+    assert_golden(play_with("--check all,leak", "leak").err, FOLDER "reports/leak.txt");
+}
+
+static void bad_fetches_are_found(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play("textures");
+    assert_contains(outcome.err, "error[use-after-free]");
+    assert_contains(outcome.err, "a texture reference that is not bound");
+    assert_contains(outcome.err, "error[misaligned]: 4-byte surface access at x = 3");
+    assert_contains(outcome.err, "error[out-of-bounds]: 4-byte access at (16, 0, 0)");
+}
+
+static void what_is_lacking_does_not_compile(void **state)
+{
+    (void)state;
+    const char *const source =
+        scratch_file("ipc.c", "#include <cuda.h>\n"
+                              "int main(void) { return cudaIpcCloseMemHandle(0); }\n");
+    const struct outcome outcome = CUEMU("cc", source, "-o", scratch_path("ipc"));
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "cuemu does not support sharing memory between processes");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(error_codes_are_a_gpus),
+        cmocka_unit_test(copies_streams_and_graphs_work_as_on_a_gpu),
+        cmocka_unit_test(textures_give_a_gpus_bits),
+        cmocka_unit_test(every_ending_writes_the_report),
+        cmocka_unit_test(a_crash_names_its_line),
+        cmocka_unit_test(static_objects_may_use_the_api),
+        cmocka_unit_test(bad_options_are_refused),
+        cmocka_unit_test(properties_follow_the_capability),
+        cmocka_unit_test(correct_scenes_print_what_they_should),
+        cmocka_unit_test(event_times_advance_and_repeat),
+        cmocka_unit_test(a_fault_stays_until_the_device_is_reset),
+        cmocka_unit_test(a_kernels_finding_names_its_launch),
+        cmocka_unit_test(reports_are_whole),
+        cmocka_unit_test(bad_fetches_are_found),
+        cmocka_unit_test(what_is_lacking_does_not_compile),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
