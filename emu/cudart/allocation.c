@@ -8,9 +8,12 @@
 #include "cudart/registry.h"
 #include "cudart/waits.h"
 #include "memory/address.h"
+#include "symbols/locate.h"
 
+#include <execinfo.h>
 #include <inttypes.h>
-#include <stdlib.h>
+
+enum { LEAK_CALLERS = 8 };
 
 static const struct {
     const char *noun;
@@ -29,6 +32,22 @@ const char *allocation_noun(const struct region *region)
     return kinds[region->kind].noun;
 }
 
+/* The user's calls that led to the one that allocated, which is often inside a helper. */
+static size_t callers_of(const struct region *region, struct place *callers, size_t room)
+{
+    const struct origin *const origin = region->kind == REGION_VARIABLE ? NULL : region->client;
+    struct place places[2 * COUNT_OF(origin->stack)];
+    size_t count = 0;
+    for (size_t i = 0;
+         origin && i < COUNT_OF(origin->stack) && origin->stack[i] && count < COUNT_OF(places); i++)
+        count +=
+            locate_pc((uintptr_t)origin->stack[i] - 1, places + count, COUNT_OF(places) - count);
+    size_t stored = 0;
+    for (; stored < room && stored + 1 < count; stored++)
+        callers[stored] = places[stored + 1];
+    return stored;
+}
+
 void allocation_relate(struct finding *finding, const struct region *region)
 {
     finding->object = region->name;
@@ -42,6 +61,9 @@ void allocation_relate(struct finding *finding, const struct region *region)
                        "the %" PRIu64 " byte%s %s %s here", region->size, text_plural(region->size),
                        region->size == 1 ? "was" : "were",
                        region->kind == REGION_REGISTERED ? "registered" : "allocated");
+    struct place caller;
+    if (callers_of(region, &caller, 1))
+        finding_relate(finding, "allocation-caller", caller, "on behalf of this call");
     if (region->is_freed)
         finding_relate(finding, "free", region->freed, "the memory was freed here");
 }
@@ -51,14 +73,28 @@ struct region *allocation_find(const void *pointer)
     return memory_find(life_device()->memory, (uintptr_t)pointer);
 }
 
+static struct origin *share(struct origin origin)
+{
+    static struct map origins;
+    const int depth = backtrace(origin.stack, COUNT_OF(origin.stack));
+    uint64_t key = hash_number(origin.flags, (uintptr_t)origin.pool);
+    for (int i = 0; i < depth; i++)
+        key = hash_number(key, (uintptr_t)origin.stack[i]);
+    struct origin *shared = map_get(&origins, key);
+    if (!shared) {
+        shared = alloc_zeroed(1, sizeof *shared);
+        *shared = origin;
+        map_put(&origins, key, shared);
+    }
+    return shared;
+}
+
 static struct region *make(struct allocation allocation, struct origin origin)
 {
     allocation.place = call_place();
     struct region *const region = memory_allocate(life_device()->memory, &allocation, NULL);
-    if (region) {
-        region->client = alloc_zeroed(1, sizeof origin);
-        *(struct origin *)region->client = origin;
-    }
+    if (region)
+        region->client = share(origin);
     return region;
 }
 
@@ -69,13 +105,12 @@ struct region *allocation_new(enum region_kind kind, uint64_t size, struct origi
 
 void allocation_release(struct region *region)
 {
-    struct origin *const origin = region->client;
+    const struct origin *const origin = region->client;
     if (region->is_real)
         waits_for_device();
     if (origin && origin->pool)
         pool_give_back(origin->pool, region->size);
-    free(origin);
-    region->client = NULL;
+
     memory_free(life_device()->memory, region, call_place());
 }
 
@@ -104,6 +139,10 @@ void allocation_report_leaks(const char *when)
         finding->space = CUEMU_SPACE_GLOBAL;
         finding->address = region->base;
         finding->size = finding->object_size = region->size;
+        finding->callers = alloc_zeroed(LEAK_CALLERS, sizeof *finding->callers);
+        finding->caller_count = callers_of(region, finding->callers, LEAK_CALLERS);
+        finding->fold_key =
+            region->client ? hash_number(FINDING_LEAK, (uintptr_t)region->client) : 0;
         life_report(finding);
     }
 }

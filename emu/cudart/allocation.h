@@ -8,10 +8,11 @@
 /* A pitch is a multiple of this, and so is the address of a texture. */
 enum { TEXTURE_ALIGNMENT = 512, TEXTURE_PITCH_ALIGNMENT = 32 };
 
-/* The `client` of a region that the API made. */
+/* The `client` of a region that the API made, shared by all that were made alike. */
 struct origin {
     unsigned flags;
     cudaMemPool_t pool;
+    void *stack[16]; /* return addresses, which allocation_new fills in */
 };
 
 /* Allocates at the user's call. NULL if there is no room. */

@@ -8,6 +8,7 @@
 #include "symbols/locate.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -93,6 +94,22 @@ void call_back(void (*function)(void *data), void *data)
     last_error = outer_error;
 }
 
+static bool is_same_line(struct place a, struct place b)
+{
+    return a.file == b.file && a.line == b.line;
+}
+
+/* A kernel's stub has the kernel's line, and lies between the launch and the runtime. */
+static void call_locate(struct finding *finding)
+{
+    locate_finding(finding, 0);
+    if (finding->caller_count > 0 && !is_same_line(finding->place, call_place())) {
+        finding->place = finding->callers[0];
+        memmove(finding->callers, finding->callers + 1,
+                --finding->caller_count * sizeof *finding->callers);
+    }
+}
+
 __attribute__((format(printf, 2, 0))) static struct finding *
 finding_from(enum finding_kind kind, const char *format, va_list arguments)
 {
@@ -101,7 +118,7 @@ finding_from(enum finding_kind kind, const char *format, va_list arguments)
     struct finding *const finding = finding_new(kind, SEVERITY_ERROR, (struct place){0}, "%s %s",
                                                 current.name, text_string(&rest));
     text_free(&rest);
-    locate_finding(finding, 0);
+    call_locate(finding);
     /* One line may hold several calls, and without debug information there are no lines. */
     uint64_t key = hash_string(hash_string(kind, format), current.name);
     key = hash_number(hash_string(key, finding->place.file), finding->place.line);

@@ -26,7 +26,7 @@ struct texel {
 struct fetch {
     const struct cuemu_site *site;
     const struct texture *texture;
-    unsigned axes; /* how many coordinates there are */
+    unsigned axes; /* 2 or 3: to the hardware, a line is a plane that is sampled at y = 0 */
     int slice;     /* the layer or face, unless there are three */
     bool is_cube;
     float coordinates[AXES];
@@ -190,10 +190,8 @@ static double position(const struct fetch *fetch, unsigned axis)
 
 static struct span span_of(const struct fetch *fetch, unsigned axis, bool is_filtered)
 {
-    if (axis >= fetch->axes) {
-        const int index = axis == AXES - 1 ? fetch->slice : 0;
-        return (struct span){{index, index}, 0};
-    }
+    if (axis >= fetch->axes)
+        return (struct span){{fetch->slice, fetch->slice}, 0};
     const double at = position(fetch, axis);
     if (!is_filtered)
         return (struct span){{resolve(fetch, axis, (int64_t)floor(at))}, 0};
@@ -286,6 +284,12 @@ static int clamp(int value, unsigned count)
     return value < 0 ? 0 : (unsigned)value >= count ? (int)count - 1 : value;
 }
 
+/* The hardware takes a layer for unsigned. */
+static int clamp_layer(int layer, unsigned count)
+{
+    return (unsigned)layer < count ? layer : (int)count - 1;
+}
+
 /* The direction's longest axis chooses the face, and the other two the place on it. */
 static void aim_at_face(struct fetch *fetch, int layer)
 {
@@ -299,15 +303,9 @@ static void aim_at_face(struct fetch *fetch, int layer)
                 down[CUBE_FACES] = {-y, -y, z, -z, -y, -y};
     fetch->coordinates[0] = (across[face] / fabsf(longest) + 1) / 2;
     fetch->coordinates[1] = (down[face] / fabsf(longest) + 1) / 2;
-    fetch->slice = clamp(layer, fetch->texture->image.size[2] / CUBE_FACES) * CUBE_FACES + face;
+    fetch->slice =
+        clamp_layer(layer, fetch->texture->image.size[2] / CUBE_FACES) * CUBE_FACES + face;
     fetch->is_cube = true;
-}
-
-static unsigned axes_of(unsigned shape)
-{
-    if (shape == cudaTextureType1D || shape == cudaTextureType1DLayered)
-        return 1;
-    return shape == cudaTextureType3D ? 3 : 2;
 }
 
 static bool is_cube(unsigned shape)
@@ -339,7 +337,7 @@ static struct texel fetch_any(struct fetch *fetch, unsigned shape, int layer)
     if (is_cube(shape))
         aim_at_face(fetch, layer);
     else
-        fetch->slice = clamp(layer, image->size[2]);
+        fetch->slice = clamp_layer(layer, image->size[2]);
     return sample(fetch);
 }
 
@@ -357,8 +355,10 @@ void cuemu_rt_texture(const struct cuemu_site *site, uint64_t object, unsigned s
                            wants_floats ? "this fetch takes a texture's integers for floats"
                                         : "this fetch takes a texture's floats for integers",
                            "the fetch's type must agree with the texture's format and read mode");
-        struct fetch fetch = {
-            .site = site, .texture = texture, .axes = axes_of(shape), .coordinates = {x, y, z}};
+        struct fetch fetch = {.site = site,
+                              .texture = texture,
+                              .axes = shape == cudaTextureType3D ? 3 : 2,
+                              .coordinates = {x, y, z}};
         result = fetch_any(&fetch, shape, layer);
     }
     memcpy(texel, &result, sizeof result);

@@ -115,8 +115,9 @@ static void captures()
     CAPTURED(cudaMemsetAsync(device, 0, 4, second));
     CAPTURED(cudaStreamBeginCapture(first, cudaStreamCaptureModeGlobal));
     CAPTURED(cudaStreamWaitEvent(first, outside));
-    CAPTURED(cudaStreamAddCallback(
-        first, [](cudaStream_t, cudaError_t, void *) {}, nullptr, 0));
+    // clang-format off
+    CAPTURED(cudaStreamAddCallback(first, [](cudaStream_t, cudaError_t, void *) {}, nullptr, 0));
+    // clang-format on
     CAPTURED((cudaEventRecord(event, first), cudaEventSynchronize(event)));
     CAPTURED((cudaEventRecord(event, first), cudaStreamWaitEvent(second, event)));
     CAPTURED((cudaEventRecord(event, first), cudaStreamWaitEvent(second, event),

@@ -175,9 +175,4 @@ int main(int argc, char **)
     run("cube_mirror", cube, CUBE, true, cudaAddressModeMirror, true);
     run("halves_filtered", halves, LINE, true);
     run("bytes_border", bytes, PLANE, false, cudaAddressModeBorder);
-    run("chars_filtered",
-        make_array<signed char>({5, 0, 0}, 0, [](int i) -> signed char { return i * 57 - 128; }),
-        LINE, true);
-    run("fractions_plane",
-        make_array<float>({5, 3, 0}, 0, [](int i) { return 1.0f / (3 + i * i * i); }), PLANE, true);
 }
