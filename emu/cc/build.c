@@ -44,20 +44,12 @@ static void show_command(const struct words *command)
     text_free(&line);
 }
 
-static bool loads_plugin(const struct build *build, const struct words *command)
-{
-    for (size_t i = 0; i < command->count; i++)
-        if (has_suffix(command->items[i], build->toolchain->plugin))
-            return true;
-    return false;
-}
-
 static bool compiler_fits(const struct build *build, const struct words *command,
                           struct error *error)
 {
     const struct toolchain *tools = build->toolchain;
     const char *compiler = strcmp(command->items[0], tools->cc) == 0 ? tools->cc : tools->cxx;
-    return !loads_plugin(build, command) || toolchain_check(tools, compiler, error);
+    return strcmp(command->items[0], compiler) != 0 || toolchain_check(tools, compiler, error);
 }
 
 static void explain_failure(const struct build *build, const struct process *process,

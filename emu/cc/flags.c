@@ -157,15 +157,6 @@ static void take_list(struct flags *flags, enum action action, const char *list)
     words_free(&words);
 }
 
-/* Makefiles name the CUDA toolkit's headers, and those must not win over cuemu's. */
-static bool is_toolkit_folder(const char *folder)
-{
-    char *landmark = alloc_format("%s/crt/host_config.h", folder);
-    bool found = access(landmark, F_OK) == 0;
-    free(landmark);
-    return found;
-}
-
 static bool take_libraries(struct parser *parser, const char *list)
 {
     struct words names = split(list, ",");
@@ -252,8 +243,11 @@ static bool take_value(struct parser *parser, enum action action, const char *na
                        const char *value)
 {
     struct flags *flags = parser->flags;
-    if (action == INCLUDE_FOLDER && is_toolkit_folder(value))
+    /* Makefiles name the CUDA toolkit's headers, and those must not win over cuemu's. */
+    if (action == INCLUDE_FOLDER && unsupported_is_toolkit_folder(value)) {
+        WORDS_ADD(&flags->preprocessor, "-idirafter", value);
         return true;
+    }
     if (action == PREPROCESSOR || action == INCLUDE_FOLDER || action == LIBRARY_FOLDER ||
         action == FMAD || action == RELOCATABLE || (action == STANDARD && strstr(value, "++")))
         WORDS_ADD(&flags->gpu, name, value);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "cc/flags.h"
@@ -31,6 +32,8 @@ static const struct {
     {"nvjpeg", "nvJPEG"},
     {"nvrtc", "NVRTC"},
     {"nvml", "NVML"},
+    {"nvToolsExt", "NVTX"},
+    {"nvtx3/", "NVTX"},
     {"cuda_gl_interop", "OpenGL interoperation"},
     {"cuda_fp8", "8-bit floating point"},
     {"cuda_awbarrier", "asynchronous barriers"},
@@ -87,23 +90,92 @@ bool unsupported_check_messages(const char *messages, struct error *error)
                 library_name(header), advice);
 }
 
-static bool contains(struct span span, const char *part)
+bool unsupported_is_toolkit_folder(const char *folder)
 {
-    return memmem(span.start, span.length, part, strlen(part)) != NULL;
+    char *landmark = alloc_format("%s/crt/host_config.h", folder);
+    bool found = access(landmark, F_OK) == 0;
+    free(landmark);
+    return found;
+}
+
+/* A toolkit's folder may be the system's, so a header there is NVIDIA's only if its name is too.
+ * Those that are not known by name sooner or later include one that is. */
+static bool is_nvidias(char *path)
+{
+    if (strstr(path, "thrust/detail/config") || strstr(path, "cub/util_arch.cuh") ||
+        strstr(path, "cuda/std/") || strstr(path, "/crt/host_"))
+        return true;
+    char *slash = strrchr(path, '/');
+    if (!slash || !(library_name(slash + 1) || strncmp(slash, "/cuda", strlen("/cuda")) == 0))
+        return false;
+    *slash = '\0';
+    return unsupported_is_toolkit_folder(path);
+}
+
+/* The header as a program would name it: the shortest ending of its path that is a library's. */
+static const char *header_name(const char *path)
+{
+    const char *base = strrchr(path, '/');
+    for (const char *at = base; at && at >= path; at--) {
+        if (strncmp(at, "/include/", strlen("/include/")) == 0)
+            break;
+        if (*at == '/' && library_name(at + 1))
+            return at + 1;
+    }
+    return base ? base + 1 : path;
+}
+
+/* 1 if the marker enters a file, -1 if it returns from one, else 0. */
+static int depth_change(const struct token *token)
+{
+    const char *flags = token->file.start + token->file.length;
+    if (token->kind != TOKEN_MARKER || flags + 1 >= token->text.start + token->text.length)
+        return 0;
+    return (flags[1] == '1') - (flags[1] == '2');
+}
+
+static bool is_in_library(const struct token *marker)
+{
+    char *path = token_file_name(marker);
+    bool found = marker->system || library_name(header_name(path));
+    free(path);
+    return found;
+}
+
+/* Follows the includes outwards from this marker to the one that the user wrote. */
+static bool refuse_include(const struct tokens *tokens, size_t index, struct error *error)
+{
+    const struct token *header = &tokens->items[index], *includer = header;
+    int depth = 0;
+    for (size_t i = index + 1; i < tokens->count; i++) {
+        depth += depth_change(&tokens->items[i]);
+        if (depth >= 0)
+            continue;
+        depth = 0;
+        header = includer;
+        includer = &tokens->items[i];
+        if (!is_in_library(includer))
+            break;
+    }
+    char *file = token_file_name(includer), *path = token_file_name(header);
+    const char *name = header_name(path), *library = library_name(name);
+    error_set(error, "%s:%u: <%s>: %s is not supported; %s", file, includer->line - 1, name,
+              library ? library : "this part of the CUDA toolkit", advice);
+    free(file);
+    free(path);
+    return false;
 }
 
 bool unsupported_check_includes(const struct tokens *tokens, struct error *error)
 {
     for (size_t i = 0; i < tokens->count; i++) {
-        const struct token *token = &tokens->items[i];
-        if (token->kind != TOKEN_MARKER)
+        if (depth_change(&tokens->items[i]) != 1)
             continue;
-        if (contains(token->file, "thrust/detail/config"))
-            return FAIL(error, "Thrust is not supported; %s", advice);
-        if (contains(token->file, "cub/util_arch.cuh"))
-            return FAIL(error, "CUB is not supported; %s", advice);
-        if (contains(token->file, "cuda/std/"))
-            return FAIL(error, "libcu++ is not supported; %s", advice);
+        char *path = token_file_name(&tokens->items[i]);
+        bool refused = is_nvidias(path);
+        free(path);
+        if (refused)
+            return refuse_include(tokens, i, error);
     }
     return true;
 }

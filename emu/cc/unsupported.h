@@ -15,7 +15,9 @@ bool unsupported_check_library(const char *name, struct error *error); /* "cubla
 /* Looks in a compiler's messages for a header that it did not find. */
 bool unsupported_check_messages(const char *messages, struct error *error);
 
-/* Looks for a copy of Thrust or CUB that the preprocessor did find. */
+/* Looks for a header of NVIDIA's that the preprocessor did find. */
 bool unsupported_check_includes(const struct tokens *tokens, struct error *error);
+
+bool unsupported_is_toolkit_folder(const char *folder);
 
 #endif

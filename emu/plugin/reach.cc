@@ -359,7 +359,7 @@ void search::run()
         if (is_exported_device_function(node))
             add_function(body_of(node->decl));
         else if (VAR_P(node->decl) && DECL_VIRTUAL_P(node->decl) && TREE_PUBLIC(node->decl) &&
-                 !DECL_EXTERNAL(node->decl) && !DECL_COMDAT(node->decl))
+                 !DECL_EXTERNAL(node->decl) && (!DECL_COMDAT(node->decl) || node->forced_by_abi))
             use_variable(node->decl);
     }
     drain();

@@ -201,8 +201,8 @@ static void gcov_counts_the_threads_on_each_line(void **state)
                       0);
         result_of(library);
         const char *counts = RUN("gcov", "--stdout", scratch_path("kernel.gcda")).out;
-        assert_contains(counts, "4:    4:    if (threadIdx.x == 0)");
-        assert_contains(counts, "1:    5:");
+        assert_contains(counts, "4*:    4:    if (threadIdx.x == 0)");
+        assert_contains(counts, "1*:    5:");
         assert_contains(counts, "#####:    7:");
         assert_status(RUN("rm", scratch_path("kernel.gcda")), 0);
     }

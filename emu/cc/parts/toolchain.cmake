@@ -21,10 +21,11 @@ set(CMAKE_CUDA_ARCHITECTURES_NATIVE 90)
 
 # The host's compiler links, with the emulator as the CUDA runtime. CMake reads this file once more
 # after its own rules for nvcc, which would otherwise replace these.
-find_program(CMAKE_CUDA_HOST_LINK_LAUNCHER NAMES g++ c++ REQUIRED)
+string(CONCAT CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT
+    "#$ LIBRARIES= -lcudart_static\n#$ INCLUDES=\"-I${CUEMU_PREFIX}/include/cuemu/cuda\"\n"
+    "#$ g++ -lcudart_static\n")
 set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_FILE}")
 set(CUEMU_LIBRARY "${CUEMU_PREFIX}/lib/libcuemu.so.0")
-set(CMAKE_CUDA_RUNTIME_LIBRARY_DEFAULT STATIC)
 foreach(kind STATIC SHARED)
   set(CMAKE_CUDA_RUNTIME_LIBRARY_LINK_OPTIONS_${kind}
       "${CMAKE_CURRENT_LIST_DIR}/start.o" "${CUEMU_LIBRARY}" pthread)
@@ -33,7 +34,6 @@ endforeach()
 # What find_package(CUDAToolkit) would look for.
 set(CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "${CMAKE_CURRENT_LIST_DIR}")
 set(CUDAToolkit_INCLUDE_DIR "${CUEMU_PREFIX}/include/cuemu/cuda")
-set(CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES "${CUDAToolkit_INCLUDE_DIR}")
 set(CUDAToolkit_INCLUDE_DIRECTORIES "${CUDAToolkit_INCLUDE_DIR}")
 set(CUDA_CUDART "${CUEMU_LIBRARY}")
 foreach(name cudart cudart_static cuda_driver)
