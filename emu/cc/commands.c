@@ -135,8 +135,7 @@ void commands_add_preprocessing(const struct build *build, enum language languag
         words_addf(command, "-fplugin-arg-plugin-headers=%s/include/cuemu/cuda",
                    build->toolchain->prefix);
         add_cuda_macros(build, command);
-        words_add(command, "-include");
-        words_addf(command, "%s/include/cuemu/cuda/cuda_runtime.h", build->toolchain->prefix);
+        WORDS_ADD(command, "-include", "cuemu/cuda/cuda_runtime.h");
     }
     words_add_all(command, &build->flags->preprocessor);
     if (side != SIDE_PLAIN) {

@@ -131,8 +131,9 @@ static void add_launch(struct tokens *out, size_t start, const struct tokens *in
     const struct token at = out->items[start];
     const struct token *closer = &in->items[configuration->end];
     out->count = start;
-    tokens_addf(out, &at, "(cuemu_rt_push_launch(%.*s, %u,", (int)at.file.length, at.file.start,
-                at.line);
+    /* GCC places a call at its bracket, so that starts a token. */
+    tokens_addf(out, &at, "(cuemu_rt_push_launch");
+    tokens_addf(out, &at, "(%.*s, %u,", (int)at.file.length, at.file.start, at.line);
     tokens_add(out, in->items, first, configuration->end);
     for (size_t i = 0; i < configuration->extra_angles; i++)
         tokens_addf(out, closer, ">");

@@ -40,10 +40,8 @@ static struct words preprocess_command(const struct build *build, const struct u
         commands_add_compiling(build, unit->language, pass->side, &command);
         words_add(&command, "-w");
     }
-    if (unit->uses_ptx && pass->side == SIDE_DEVICE) {
-        words_add(&command, "-include");
-        words_addf(&command, "%s/include/cuemu/cuda/ptx.h", build->toolchain->prefix);
-    }
+    if (unit->uses_ptx && pass->side == SIDE_DEVICE)
+        WORDS_ADD(&command, "-include", "cuemu/cuda/ptx.h");
     if (pass->dependency_file) {
         words_add_all(&command, &flags->dependencies);
         WORDS_ADD(&command, "-MF", pass->dependency_file, flags->dependency_target ? "-MT" : "-MQ",

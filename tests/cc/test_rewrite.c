@@ -16,14 +16,15 @@ static struct tokens read_code(const char *code)
 /* The rewritten code without its spaces and with P( for the call that pushes, or the error. */
 static const char *launched(const char *code)
 {
-    static const char push[] = "(cuemu_rt_push_launch(\"a.cu\", 1,";
     struct tokens tokens = read_code(code);
     struct error error;
     struct text text = {0};
     bool ok = rewrite_launches(&tokens, &error);
     for (size_t i = 1; i < tokens.count; i++) {
-        if (tokens_is(&tokens, i, push))
-            text_add(&text, "(P(");
+        if (tokens_is(&tokens, i, "(cuemu_rt_push_launch"))
+            text_add(&text, "(P");
+        else if (tokens_is(&tokens, i, "(\"a.cu\", 1,"))
+            text_add(&text, "(");
         else
             text_add_bytes(&text, tokens.items[i].text.start, tokens.items[i].text.length);
     }
