@@ -69,6 +69,9 @@ library_role library_role_of(tree function)
         return library_role::none;
     if (DECL_IS_REPLACEABLE_OPERATOR(function))
         return DECL_IS_OPERATOR_NEW_P(function) ? library_role::allocate : library_role::release;
+    /* The headers link some of libm's names, such as lrint, to the emulator's own functions. */
+    if (fndecl_built_in_p(function) && startswith(symbol_name(function), "cuemu_rt_"))
+        return library_role::maths;
     library_role role = role_by_name(plain_name(function));
     if (role != library_role::none || is_defined)
         return role;

@@ -121,6 +121,22 @@ void forget_operand_locations()
     }
 }
 
+/* The inliner copies a struct argument with a statement that has no location. */
+void load_arguments_first(gcall *call)
+{
+    for (unsigned i = 0; i < gimple_call_num_args(call); i++) {
+        tree argument = gimple_call_arg(call, i);
+        if (is_gimple_reg_type(TREE_TYPE(argument)) || TREE_ADDRESSABLE(TREE_TYPE(argument)) ||
+            auto_var_p(argument))
+            continue;
+        tree copy = create_tmp_var(TYPE_MAIN_VARIANT(TREE_TYPE(argument)));
+        sequence code(call);
+        code.add(gimple_build_assign(copy, argument));
+        code.insert_before(call);
+        gimple_call_set_arg(call, i, copy);
+    }
+}
+
 void simplify_callees()
 {
     for (gimple *statement : all_statements()) {
@@ -132,6 +148,8 @@ void simplify_callees()
         tree callee = gimple_call_fndecl(call);
         if (cgraph_node *body = callee ? body_of(callee) : nullptr)
             gimple_call_set_fndecl(call, body->decl);
+        if (callee && body_of(callee) && is_to_be_inlined(callee))
+            load_arguments_first(call);
         gimple_call_set_tail(call, false);
         update_stmt(call);
     }

@@ -279,7 +279,9 @@ site *new_site(location_t location, unsigned order)
     site place = {};
     place.fields.order = order;
     place.fields.line = where.line;
-    place.fields.flags = where.sysp ? CUEMU_SITE_SYSTEM : 0;
+    /* A system header's macro, such as assert, marks the user's own line as a system one. */
+    bool is_system = where.sysp && DECL_IN_SYSTEM_HEADER(current_function_decl);
+    place.fields.flags = is_system ? CUEMU_SITE_SYSTEM : 0;
     set_columns(place.fields, location);
     place.file = where.file ? where.file : main_input_filename;
     place.function = source_name(current_function_decl);
