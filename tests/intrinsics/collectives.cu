@@ -6,6 +6,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 #include <cuda_bf16.h>
+#include <cuda_pipeline.h>
 #include <mma.h>
 #include <stdio.h>
 
@@ -89,9 +90,14 @@ __global__ void groups()
     try_generic(cg::tiled_partition(block, 16), row);
     try_generic(block, row);
     try_generic(cg::this_thread(), row);
+    block.sync();
     cg::memcpy_async(block, staged, results[2], sizeof staged);
     cg::wait(block);
     KEEP(staged[block.thread_rank()] + block.thread_index().y + block.group_dim().z);
+    __pipeline_memcpy_async(&staged[block.thread_rank()], &results[4][block.thread_rank()], 4, 1);
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    KEEP(staged[block.thread_rank()]);
 }
 
 __global__ void narrow_warps()
@@ -178,7 +184,7 @@ int main(int argc, char **)
     typedef wmma::col_major columns;
     verbose = argc > 1;
     groups<<<1, dim3(16, 4, 4)>>>();
-    report("groups", 66);
+    report("groups", 67);
     narrow_warps<<<1, THREADS>>>();
     report("16-bit shuffles and atomics", 3);
     PRODUCT(16, 16, 16, half, float, rows, columns);

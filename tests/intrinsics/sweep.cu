@@ -106,12 +106,14 @@ static u64 next_random()
 static u64 integer_operand(int bits, int edge)
 {
     const u64 top = 1ULL << (bits - 1);
-    const u64 edges[EDGES] = {
-        0,          1,          2,          7,          31,         32,         33,
-        63,         64,         255,        0x7fff,     0x8000,     0xffff,     65520,
-        0x7fffff,   0x800000,   0x1000001,  0x1010001,  0x7f7f7f7f, 0x80808080, 0x7fff8000,
-        0x00ff807f, top / 2,    top - 1,    top,        top + 1,    top + 1025, -1ULL,
-        -2ULL,      -7ULL,      -32768ULL,  -0x1000003ULL};
+    const u64 edges[EDGES] = {0,          1,          2,          7,
+                              31,         32,         33,         63,
+                              64,         255,        0x7fff,     0x8000,
+                              0xffff,     65520,      0x7fffff,   0x800000,
+                              0x1000001,  0x1010001,  0x7f7f7f7f, 0x80808080,
+                              0x7fff8000, 0x00ff807f, top / 2,    top - 1,
+                              top,        top + 1,    top + 1025, -1ULL,
+                              -2ULL,      -7ULL,      -32768ULL,  -0x1000003ULL};
     if (edge >= 0)
         return edges[edge];
     u64 choice = next_random(), value = next_random() >> (choice & 1 ? 0 : choice / 4 % 64);
@@ -125,15 +127,38 @@ static u64 real_operand(type kind, int edge)
     const u64 unit = 1ULL << shift, sign = unit << width, infinity = limit * unit;
     auto power = [=](long long e) { return min(max(bias + e, 0LL), limit - 1) * unit; };
     const u64 one = power(0), half = unit / 2;
-    const u64 edges[EDGES] = {
-        0,                        sign,             1,                 sign + unit - 1,
-        unit,                     power(-25),       power(-24) + half, power(-1) - 1,
-        power(-1),                sign + power(-1), one - 1,           one,
-        one + 1,                  sign + one,       one + half,        power(1),
-        sign + power(1) + half / 2, power(1) + half, power(7),         power(8) - half / 128,
-        power(16) - unit / 2048,  power(24) + 1,    power(31),         sign + power(31) + 1,
-        power(32),                power(63),        infinity - 1,      sign + infinity - unit,
-        infinity,                 sign + infinity,  infinity + half,   sign + infinity + half + 5};
+    const u64 edges[EDGES] = {0,
+                              sign,
+                              1,
+                              sign + unit - 1,
+                              unit,
+                              power(-25),
+                              power(-24) + half,
+                              power(-1) - 1,
+                              power(-1),
+                              sign + power(-1),
+                              one - 1,
+                              one,
+                              one + 1,
+                              sign + one,
+                              one + half,
+                              power(1),
+                              sign + power(1) + half / 2,
+                              power(1) + half,
+                              power(7),
+                              power(8) - half / 128,
+                              power(16) - unit / 2048,
+                              power(24) + 1,
+                              power(31),
+                              sign + power(31) + 1,
+                              power(32),
+                              power(63),
+                              infinity - 1,
+                              sign + infinity - unit,
+                              infinity,
+                              sign + infinity,
+                              infinity + half,
+                              sign + infinity + half + 5};
     if (edge >= 0)
         return edges[edge];
     u64 choice = next_random(), bits = next_random() & (sign | (unit - 1));

@@ -1,6 +1,10 @@
 /* sweep_table.h - every intrinsic, conversion and maths function, with how closely the emulator
  * must match a GPU. sweep.cu includes this twice, and explains ROW and the operands.
+ *
+ * A bound is one above the largest error measured, which leaves room for another C library.
  */
+
+/* clang-format off */
 #define EXACT(function, arguments) ROW(#function #arguments, BITS, 0, function arguments)
 #define ANY_NAN(function, arguments) ROW(#function #arguments, VALUES, 0, function arguments)
 #define NEAR(bound, function, arguments) ROW(#function #arguments, ULPS, bound, function arguments)
@@ -64,7 +68,6 @@
     NEAR(1, hlog, (a.x)) NEAR(1, hlog2, (a.x)) NEAR(1, hlog10, (a.x))                              \
     NEAR(1, hsin, (a.x)) NEAR(1, hcos, (a.x)) NEAR(1, htanh_approx, (a.x))
 
-/* clang-format off */
 EXACT(__popc, (u)) EXACT(__popcll, (m)) EXACT(__clz, (i)) EXACT(__clzll, (s))
 EXACT(__ffs, (i)) EXACT(__ffsll, (s)) EXACT(__brev, (u)) EXACT(__brevll, (m))
 EXACT(__fns, (u, v % 32, k % 12)) EXACT(__byte_perm, (u, v, w))
@@ -137,34 +140,35 @@ ANY_NAN(frexpf, (x, &whole)) EXACT((int), (whole)) ANY_NAN(frexp, (p, &whole)) E
 ANY_NAN(modff, (x, &sine)) ANY_NAN((float), (sine)) ANY_NAN(remquof, (x, y, &whole))
 EXACT((bool), (isnan(x))) EXACT((bool), (isinf(p))) EXACT((bool), (signbit(x)))
 
-MATHS(exp, 9, 9) MATHS(exp2, 9, 9) MATHS(exp10, 9, 9) MATHS(expm1, 9, 9)
-MATHS(log, 9, 9) MATHS(log2, 9, 9) MATHS(log10, 9, 9) MATHS(log1p, 9, 9)
-MATHS(sin, 9, 9) MATHS(cos, 9, 9) MATHS(tan, 9, 9) MATHS(sinpi, 9, 9) MATHS(cospi, 9, 9)
-MATHS(asin, 9, 9) MATHS(acos, 9, 9) MATHS(atan, 9, 9) MATHS2(atan2, 9, 9)
-MATHS(sinh, 9, 9) MATHS(cosh, 9, 9) MATHS(tanh, 9, 9)
-MATHS(asinh, 9, 9) MATHS(acosh, 9, 9) MATHS(atanh, 9, 9)
-MATHS(rsqrt, 9, 9) MATHS(cbrt, 9, 9) MATHS(rcbrt, 9, 9) MATHS2(pow, 9, 9)
-MATHS2(hypot, 9, 9) MATHS2(rhypot, 9, 9)
-MATHS(erf, 9, 9) MATHS(erfc, 9, 9) MATHS(erfcx, 9, 9) MATHS(erfinv, 9, 9) MATHS(erfcinv, 9, 9)
-MATHS(normcdf, 9, 9) MATHS(normcdfinv, 9, 9) MATHS(tgamma, 9, 9)
-MATHS(cyl_bessel_i0, 9, 9) MATHS(cyl_bessel_i1, 9, 9)
-WAVY(lgamma, 9, 9) WAVY(j0, 9, 9) WAVY(j1, 9, 9) WAVY(y0, 9, 9) WAVY(y1, 9, 9)
-NEAR_ZERO(9, jnf, (3, x)) NEAR_ZERO(9, jn, (3, p)) NEAR_ZERO(9, ynf, (3, x)) NEAR_ZERO(9, yn, (3, p))
-NEAR(9, norm3df, (x, y, z)) NEAR(9, norm3d, (p, q, r))
-NEAR(9, rnorm3df, (x, y, z)) NEAR(9, rnorm3d, (p, q, r))
-NEAR(9, norm4df, (x, y, z, x)) NEAR(9, norm4d, (p, q, r, p))
-NEAR(9, rnorm4df, (x, y, z, x)) NEAR(9, rnorm4d, (p, q, r, p))
-NEAR(9, normf, (3, in->floats)) NEAR(9, norm, (3, in->doubles))
-NEAR(9, rnormf, (3, in->floats)) NEAR(9, rnorm, (3, in->doubles))
-NEAR(9, (float), (sincosf(x, &sine, &cosine), sine)) NEAR(9, (float), (cosine))
-NEAR(9, (float), (sincospif(x, &sine, &cosine), sine)) NEAR(9, (float), (cosine))
+MATHS(exp, 3, 2) MATHS(exp2, 3, 2) MATHS(exp10, 2, 3) MATHS(expm1, 2, 2)
+MATHS(log, 2, 1) MATHS(log2, 2, 2) MATHS(log10, 2, 2) MATHS(log1p, 2, 2)
+MATHS(sin, 2, 2) MATHS(cos, 2, 2) MATHS(tan, 3, 2) MATHS(sinpi, 2, 2) MATHS(cospi, 2, 2)
+MATHS(asin, 2, 2) MATHS(acos, 2, 2) MATHS(atan, 2, 2) MATHS2(atan2, 2, 2)
+MATHS(sinh, 2, 2) MATHS(cosh, 2, 3) MATHS(tanh, 3, 3)
+MATHS(asinh, 3, 3) MATHS(acosh, 2, 2) MATHS(atanh, 3, 3)
+MATHS(rsqrt, 2, 1) MATHS(cbrt, 2, 3) MATHS(rcbrt, 2, 1) MATHS2(pow, 2, 2)
+MATHS2(hypot, 2, 2) MATHS2(rhypot, 2, 2)
+MATHS(erf, 2, 2) MATHS(erfc, 4, 4) MATHS(erfcx, 4, 3) MATHS(erfinv, 3, 4) MATHS(erfcinv, 3, 5)
+MATHS(normcdf, 3, 4) MATHS(normcdfinv, 4, 5) MATHS(tgamma, 5, 5)
+MATHS(cyl_bessel_i0, 4, 4) MATHS(cyl_bessel_i1, 4, 4)
+WAVY(lgamma, 4, 4) WAVY(j0, 8, 1738) WAVY(j1, 10, 1930) WAVY(y0, 10, 2926) WAVY(y1, 7, 1504)
+NEAR_ZERO(13, jnf, (3, fabsf(x) + 1)) NEAR_ZERO(1978, jn, (3, fabs(p) + 1))
+NEAR_ZERO(13, ynf, (3, fabsf(x) + 1)) NEAR_ZERO(1674, yn, (3, fabs(p) + 1))
+NEAR(2, norm3df, (x, y, z)) NEAR(2, norm3d, (p, q, r))
+NEAR(2, rnorm3df, (x, y, z)) NEAR(2, rnorm3d, (p, q, r))
+NEAR(2, norm4df, (x, y, z, x)) NEAR(3, norm4d, (p, q, r, p))
+NEAR(2, rnorm4df, (x, y, z, x)) NEAR(2, rnorm4d, (p, q, r, p))
+NEAR(2, normf, (3, in->floats)) NEAR(3, norm, (3, in->doubles))
+NEAR(3, rnormf, (3, in->floats)) NEAR(3, rnorm, (3, in->doubles))
+NEAR(2, (float), (sincosf(x, &sine, &cosine), sine)) NEAR(2, (float), (cosine))
+NEAR(2, (float), (sincospif(x, &sine, &cosine), sine)) NEAR(2, (float), (cosine))
 
-NEAR(9, __expf, (x)) NEAR(9, __exp10f, (x)) NEAR(9, __fdividef, (x, y))
-NEAR_ZERO(9, __logf, (x)) NEAR_ZERO(9, __log2f, (x)) NEAR_ZERO(9, __log10f, (x))
-NEAR_ZERO(9, __sinf, (fmodf(x, 3.14159f))) NEAR_ZERO(9, __cosf, (fmodf(x, 3.14159f)))
-NEAR_ZERO(9, __tanf, (fmodf(x, 1.0f))) NEAR_ZERO(9, __tanhf, (x))
-NEAR(9, __powf, (x, fmodf(y, 4.0f)))
+NEAR(3, __expf, (x)) NEAR(3, __exp10f, (x)) NEAR(3, __fdividef, (x, y))
+NEAR_ZERO(3, __logf, (x)) NEAR_ZERO(3, __log2f, (x)) NEAR_ZERO(3, __log10f, (x))
+NEAR_ZERO(4, __sinf, (fmodf(x, 3.14159f))) NEAR_ZERO(4, __cosf, (fmodf(x, 3.14159f)))
+NEAR_ZERO(5, __tanf, (fmodf(x, 1.0f))) NEAR_ZERO(59, __tanhf, (x))
+NEAR(163, __powf, (x, fmodf(y, 4.0f)))
 
 NARROW(half, ha, hb, hc)
 NARROW(bfloat16, ba, bb, bc)
-/* clang-format on */
+    /* clang-format on */
