@@ -143,7 +143,10 @@ static bool write_recipe(struct recipe *recipe, unsigned capability, const char 
     if (build->is_program)
         words_addf(command, "-Xlinker=@%s/linker-flags", recipe->folder);
     else
-        WORDS_ADD(command, "-fatbin", build->source_count > 1 ? "-dlink" : NULL);
+        words_add(command, "-fatbin");
+    /* No host code launches these kernels, so the device linker would drop them. */
+    if (!build->is_program && build->source_count > 1)
+        WORDS_ADD(command, "-dlink", "-Xnvlink=--ignore-host-info");
     words_add(command, "-o");
     words_addf(command, "%s/image", recipe->folder);
 
