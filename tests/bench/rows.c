@@ -49,10 +49,10 @@ static struct trial base_trial(const struct workload *workload)
     return trial_prepare(workload, trial_base_elements(workload));
 }
 
-/* Ten times the work, so that starting the process is a small part of it. */
+/* Four times the work, so that starting the process is a small part of it. */
 static struct trial large_trial(const struct workload *workload)
 {
-    unsigned factor = workload->is_linear ? 10 : 4;
+    unsigned factor = workload->is_linear ? 4 : 2;
     return trial_prepare(workload, factor * trial_base_elements(workload));
 }
 
@@ -120,7 +120,8 @@ static void row_scaling(const struct selection *selection)
         const struct workload *workload = selection->items[i];
         if (!workload->is_linear)
             continue;
-        struct trial large = large_trial(workload), base = base_trial(workload);
+        struct trial base = base_trial(workload);
+        struct trial large = trial_prepare(workload, 10 * base.elements);
         struct sample samples[2];
         measure_pair(trial_command(&large, VARIANT_CHECKED), trial_command(&base, VARIANT_CHECKED),
                      samples);
