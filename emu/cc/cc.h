@@ -17,6 +17,9 @@ enum cc_product {
     CC_PROGRAM,
 };
 
+/* The variable by which a library exports the address of the kernel that it was to instantiate. */
+#define CC_INSTANCE "cuemu_instance"
+
 struct cc_request {
     const char *source;
     enum cc_product product;

@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "cc/cc.h"
 #include "cc/rewrite.h"
 #include "cc/scratch.h"
 #include "cc/unsupported.h"
@@ -71,8 +72,8 @@ static void add_instance(const char *name, struct text *text)
     if (!name || !strchr(name, '<'))
         return;
     text_addf(text,
-              "# 1 \"--kernel\"\n__attribute__((unused)) static const auto "
-              "cuemu_instance = &%s;\n",
+              "# 1 \"--kernel\"\n__attribute__((used, visibility(\"default\"))) auto " CC_INSTANCE
+              " = &%s;\n",
               name);
 }
 

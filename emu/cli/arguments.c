@@ -37,7 +37,10 @@ static void suggest_value(struct text *text, const struct type *type, uint64_t t
         size_t member_count;
         struct type_member *members = type_named_members(type, &member_count);
         text_add(text, "{");
-        for (size_t i = 0; i < member_count && (i == 0 || type->kind == TYPE_STRUCT); i++) {
+        for (size_t i = 0, end = 0; i < member_count; i++) {
+            if (members[i].offset < end)
+                continue; /* another member of its union has a value */
+            end = members[i].offset + (members[i].bit_size ? 0 : members[i].type->size);
             text_addf(text, "%s%s=", i ? "," : "", members[i].name);
             suggest_value(text, members[i].type, members[i].bit_size ? 0 : threads);
         }

@@ -100,8 +100,7 @@ static bool describe(const struct run_options *options, struct text *text, struc
     if (!library)
         return false;
     struct description description = {options->target, &library, 1, NULL};
-    bool ok = !options->kernel ||
-              (description.only = library_find_kernel(library, options->kernel, error));
+    bool ok = !options->kernel || (description.only = target_find_kernel(library, options, error));
     if (ok) {
         describe_text(&description, text);
         describe_json(&description, json);

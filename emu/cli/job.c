@@ -114,7 +114,7 @@ struct job *job_prepare(const struct run_options *options, struct error *error)
     state->expects = alloc_zeroed(options->expects.count + 1, sizeof *state->expects);
     *job = (struct job){.options = options, .state = state};
     job->library = target_open_library(options, error);
-    job->kernel = job->library ? library_find_kernel(job->library, options->kernel, error) : NULL;
+    job->kernel = job->library ? target_find_kernel(job->library, options, error) : NULL;
     if (!job->kernel || !arguments_read(job, error) || !read_requests(job, error) ||
         ((options->schedule_count > 0 || options->wants_variables) &&
          !add_device_variables(job, error))) {

@@ -12,6 +12,10 @@ bool target_is_source(const char *path);
  * compiler's own messages go to standard error. */
 struct library *target_open_library(const struct run_options *options, struct error *error);
 
+/* The kernel that --kernel names, however its template arguments are spelled; or the only one. */
+const struct kernel *target_find_kernel(const struct library *library,
+                                        const struct run_options *options, struct error *error);
+
 /* The path of the executable, after compiling a source target. The caller frees it. */
 char *target_program(const struct run_options *options, struct error *error);
 

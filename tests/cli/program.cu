@@ -1,5 +1,6 @@
 // Prints its arguments and its input. With the argument "order" it prints which block came first.
 #include <cuda_fp16.h>
+#include <stdint.h>
 #include <stdio.h>
 
 template <typename T, int N> __global__ void scale(T *values)
@@ -17,6 +18,8 @@ __global__ void first(int *winner, int fault)
     if (atomicCAS(winner, -1, blockIdx.x) == -1 && blockIdx.x > 0 && fault)
         winner[1] = 0;
 }
+
+template __global__ void scale<unsigned short, 2>(unsigned short *);
 
 int main(int argc, char **argv)
 {

@@ -182,18 +182,21 @@ static void schedules_of_a_program(void **state)
     outcome = CUEMU("run", PROGRAM, "--schedules", "2", "--json", scratch_path("p.json"), "--sarif",
                     scratch_path("p.sarif"), "--", "fault");
     assert_status(outcome, 1);
-    assert_contains(outcome.err, "error[out-of-bounds] at " PROGRAM ":18 appears under seed 1");
+    assert_contains(outcome.err, "error[out-of-bounds] at " PROGRAM ":19 appears under seed 1");
     assert_contains(outcome.err, "the exit status is 1 instead of 0");
-    assert_contains(file_contents(scratch_path("p.json")), "\"line\": 18");
-    assert_contains(file_contents(scratch_path("p.sarif")), "\"startLine\": 18");
+    assert_contains(file_contents(scratch_path("p.json")), "\"line\": 19");
+    assert_contains(file_contents(scratch_path("p.sarif")), "\"startLine\": 19");
 }
 
 static void kernels_of_a_cu_file(void **state)
 {
     (void)state;
-    assert_prints(CUEMU("run", PROGRAM, "--kernel", "scale<short, 3>", "--grid=1", "--block=2",
-                        "--arg=values=4,5", "--print=values"),
+    assert_prints(CUEMU("run", PROGRAM, "--kernel", "scale<int16_t, 1 + 2>", "--grid=1",
+                        "--block=2", "--arg=values=4,5", "--print=values"),
                   "values = {12, 15}\n");
+    assert_prints(CUEMU("run", PROGRAM, "--kernel", "scale<unsigned short,2>", "--grid=1",
+                        "--block=1", "--arg=values=4", "--print=values"),
+                  "values = {8}\n");
     assert_prints(CUEMU("run", PROGRAM, "--kernel=widen", "--grid=1", "--block=2", "--print=out",
                         "--arg=out=empty:2", "--arg=pairs=iota:2", "--arg=bias=0.5"),
                   "out = {1.5, 3.5}\n");
