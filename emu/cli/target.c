@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "cc/cc.h"
 #include "cli/message.h"
+#include "session/describe.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,7 +98,7 @@ const struct kernel *target_find_kernel(const struct library *library,
     const struct kernel *kernel = library_find_kernel(library, options->kernel, error);
     if (kernel || !options->kernel)
         return kernel;
-    void *const *instance = dlsym(library->handle, CC_INSTANCE);
+    void *const *instance = describe_export(library, CC_INSTANCE);
     if (instance && (kernel = library_kernel_at(library, *instance)))
         return kernel;
     struct text name = {0};

@@ -69,6 +69,16 @@ void drop_unless_host_uses(symtab_node *node)
     DECL_PRESERVE_P(decl) = 0;
 }
 
+/* A kernel's defaults and the instance that --kernel asks for are read by the command line, which
+ * may have only the device's half of the file. */
+bool is_for_command_line(const symtab_node *node)
+{
+    if (!VAR_P(node->decl) || !DECL_NAME(node->decl))
+        return false;
+    std::string name = IDENTIFIER_POINTER(DECL_NAME(node->decl));
+    return name.rfind("cuemu_defaults_", 0) == 0 || name == "cuemu_instance";
+}
+
 } // namespace
 
 void separate_host_code(const device_code &code)
@@ -105,6 +115,8 @@ void settle_symbols(const device_code &code, const std::vector<symtab_node *> &o
     for (symtab_node *node : original) {
         if (is_needed(code, node))
             settle_linkage(node);
+        else if (is_for_command_line(node))
+            continue;
         else if (node->definition && lang_GNU_CXX())
             unwanted.push_back(node);
         else if (node->definition)

@@ -13,6 +13,16 @@
 #include <string.h>
 #include <unistd.h>
 
+const void *describe_export(const struct library *library, const char *name)
+{
+    char *suffixed = alloc_format("%s.device", name);
+    const void *address = dlsym(library->handle, name);
+    if (!address)
+        address = dlsym(library->handle, suffixed);
+    free(suffixed);
+    return address;
+}
+
 const char *describe_defaults(const struct library *library, const struct kernel *kernel)
 {
     const char *name = kernel->info->name;
@@ -20,7 +30,7 @@ const char *describe_defaults(const struct library *library, const struct kernel
     while (start > 0 && name[start - 1] != ':')
         start--;
     char *symbol = alloc_format("cuemu_defaults_%.*s", (int)(end - start), name + start);
-    const char *text = library->handle ? dlsym(library->handle, symbol) : NULL;
+    const char *text = describe_export(library, symbol);
     free(symbol);
     return text;
 }

@@ -21,6 +21,9 @@ struct description {
 void describe_text(const struct description *description, struct text *out);
 void describe_json(const struct description *description, struct text *out);
 
+/* A variable that the library exports, from the host's or the device's half of a file; or NULL. */
+const void *describe_export(const struct library *library, const char *name);
+
 /* The text of the kernel's CUEMU_DEFAULTS, or NULL. */
 const char *describe_defaults(const struct library *library, const struct kernel *kernel);
 

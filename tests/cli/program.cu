@@ -21,6 +21,8 @@ __global__ void first(int *winner, int fault)
 
 template __global__ void scale<unsigned short, 2>(unsigned short *);
 
+CUEMU_DEFAULTS(widen, "bias=0.5");
+
 int main(int argc, char **argv)
 {
     int *winner, found = -1;

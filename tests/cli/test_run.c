@@ -198,7 +198,7 @@ static void kernels_of_a_cu_file(void **state)
                         "--block=1", "--arg=values=4", "--print=values"),
                   "values = {8}\n");
     assert_prints(CUEMU("run", PROGRAM, "--kernel=widen", "--grid=1", "--block=2", "--print=out",
-                        "--arg=out=empty:2", "--arg=pairs=iota:2", "--arg=bias=0.5"),
+                        "--arg=out=empty:2", "--arg=pairs=iota:2"),
                   "out = {1.5, 3.5}\n");
 }
 
