@@ -187,10 +187,12 @@ private:
     target_choice target;
 };
 
-/* C leaves a function that is only `inline` to another unit, where CUDA has none. */
-void define_inline_function(void *function, void *)
+void after_parsing(void *function, void *)
 {
     tree decl = static_cast<tree>(function);
+    /* hold_optimization sets this flag for the folder only. */
+    DECL_STRUCT_FUNCTION(decl)->can_throw_non_call_exceptions = false;
+    /* C leaves a function that is only `inline` to another unit, where CUDA has none. */
     if (lang_GNU_C() && DECL_EXTERNAL(decl) && DECL_DECLARED_INLINE_P(decl) &&
         !has_attribute(decl, "gnu_inline"))
         DECL_EXTERNAL(decl) = TREE_PUBLIC(decl) = 0;
@@ -204,7 +206,7 @@ void register_device_pass(const char *plugin_name, target_choice target)
     register_kept_trees(plugin_name);
     register_callback(
         plugin_name, PLUGIN_START_UNIT, [](void *, void *) { hold_optimization(); }, nullptr);
-    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, define_inline_function, nullptr);
+    register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, after_parsing, nullptr);
     register_pass_info position = {new device_pass(target), "build_ssa_passes", 1,
                                    PASS_POS_INSERT_AFTER};
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);

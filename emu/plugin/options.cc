@@ -25,6 +25,7 @@ void give_gpu_semantics()
     FORCE(flag_wrapv, 1);
     FORCE(flag_wrapv_pointer, 1);
     FORCE(flag_trapv, 0);
+    FORCE(flag_non_call_exceptions, 0);
     FORCE(flag_strict_aliasing, 0);
     FORCE(flag_errno_math, 0);
     asked.fusing = OPTION_SET_P(flag_fp_contract_mode) && flag_fp_contract_mode == FP_CONTRACT_FAST;
@@ -84,6 +85,8 @@ void hold_optimization()
              asked.fusing};
     optimize = optimize_size = 0;
     flag_no_inline = 1;
+    /* This alone keeps the front end from folding 1 / x and x / x, which hides a zero divisor. */
+    flag_non_call_exceptions = 1;
     optimization_default_node = optimization_current_node =
         build_optimization_node(&global_options, &global_options_set);
 }
@@ -93,6 +96,7 @@ void release_optimization()
     optimize = asked.level;
     optimize_size = asked.for_size;
     flag_no_inline = asked.no_inline;
+    flag_non_call_exceptions = 0;
     optimization_default_node = optimization_current_node = asked.node;
 }
 

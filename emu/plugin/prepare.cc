@@ -34,6 +34,7 @@ void remove_exception_edges()
     FOR_EACH_BB_FN (block, cfun)
         gimple_purge_dead_eh_edges(block);
     TREE_NOTHROW(current_function_decl) = 1;
+    cfun->can_throw_non_call_exceptions = false;
 }
 
 void propagate_constant(tree name, tree value)

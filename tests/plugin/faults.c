@@ -92,7 +92,7 @@ KERNEL(shared_cast)
 
 KERNEL(by_zero)
 {
-    p[1] = n / p[0]; /* by_zero */
+    p[n] = 1 / p[0]; /* by_zero */
 }
 
 KERNEL(endless)
