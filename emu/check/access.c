@@ -144,7 +144,9 @@ static bool resolve_object(struct thread *thread, const struct access *access,
         view = find_view(thread, access->address);
     const struct region *const region = view ? view->region : NULL;
     const bool faults = launch_of(thread)->capability->faults;
-    if (!region || region->is_freed || !region_contains(region, access->address, access->size) ||
+    /* An access that starts inside and sticks out only for being misaligned is misaligned. */
+    const uint64_t size = faults && is_misaligned(access) ? 1 : access->size;
+    if (!region || region->is_freed || !region_contains(region, access->address, size) ||
         (region->is_read_only && access->kind != ACCESS_READ)) {
         bad_access_report(thread, access);
         return !faults && region && region->space == CUEMU_SPACE_SHARED &&

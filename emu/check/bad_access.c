@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* A null pointer with any likely index. */
-#define NULL_REACH ((uint64_t)1 << 32)
+#define NULL_REACH ((uint64_t)1 << 28)
 
 static const char faults_illegal[] = "a GPU faults with an illegal address.";
 

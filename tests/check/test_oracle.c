@@ -76,17 +76,20 @@ static bool meets(const struct step *step, int thread, int other)
 static bool try_meeting(struct oracle *oracle, int thread, const struct step *step)
 {
     struct mind common = {0};
+    int members = 0;
     for (int other = 0; other < ALL_THREADS; other++) {
         if (!meets(step, thread, other))
             continue;
         if (oracle->next[other] != step - oracle->steps)
             return false;
+        members++;
         common.known |= oracle->minds[other].known;
-        common.known |= oracle->own[other] & (step->action == ACT_SHUFFLE ? oracle->reads : ~(events_t)0);
+        common.known |=
+            oracle->own[other] & (step->action == ACT_SHUFFLE ? oracle->reads : ~(events_t)0);
         common.fenced[TO_BLOCK] |= oracle->minds[other].fenced[TO_BLOCK];
         common.fenced[TO_DEVICE] |= oracle->minds[other].fenced[TO_DEVICE];
     }
-    for (int other = 0; other < ALL_THREADS; other++)
+    for (int other = 0; members > 1 && other < ALL_THREADS; other++)
         if (meets(step, thread, other)) {
             oracle->minds[other] = common;
             oracle->next[other] += other != thread;
@@ -159,7 +162,8 @@ static void add_random_thread(struct step *step, int blocks, int cast)
 static struct step random_step(enum action last, int blocks, int cast)
 {
     static const int sizes[] = {1, 4, 4, 8};
-    struct step step = {.action = below(2) ? below(ACT_BARRIER) : ACT_BARRIER + below(last - ACT_BARRIER + 1)};
+    struct step step = {.action = below(2) ? below(ACT_BARRIER)
+                                           : ACT_BARRIER + below(last - ACT_BARRIER + 1)};
     if (step.action == ACT_BARRIER && last != ACT_BARRIER && below(2))
         step.action = last;
     if (step.action < ACT_BARRIER) {
@@ -187,8 +191,9 @@ static int linear(const unsigned *block, const unsigned *thread)
 static void print_program(const struct oracle *oracle)
 {
     for (const struct step *step = oracle->steps; step < oracle->steps + oracle->step_count; step++)
-        fprintf(stderr, "action %d, object %d, %d bytes at %d, threads %llx %llx %llx\n", step->action,
-                step->object, step->size, step->offset, step->who[0], step->who[1], step->who[2]);
+        fprintf(stderr, "action %d, object %d, %d bytes at %d, threads %llx %llx %llx\n",
+                step->action, step->object, step->size, step->offset, step->who[0], step->who[1],
+                step->who[2]);
 }
 
 /* Returns how many objects have a race. */
@@ -204,7 +209,9 @@ static int compare(struct cuemu *gpu, const struct oracle *oracle, uint64_t seed
         if (!oracle->races[object][linear(finding->block, finding->thread)]
                           [linear(other->block, other->thread)]) {
             print_program(oracle);
-            fail_msg("program %d: a false alarm for threads %d and %d: %s", (int)seed, linear(finding->block, finding->thread), linear(other->block, other->thread), finding->message);
+            fail_msg("program %d: a false alarm for threads %d and %d: %s", (int)seed,
+                     linear(finding->block, finding->thread), linear(other->block, other->thread),
+                     finding->message);
         }
     }
     int racy = 0;

@@ -25,8 +25,10 @@ void check_no_finding(const char *file, int line);
 void emulator_run(const struct cuemu_launch *launch);
 
 #define LAUNCH(name, blocks, threads, ...)                                                         \
-    emulator_run(&(struct cuemu_launch){                                                           \
-        .kernel = (name), .grid = {blocks}, .block = {threads}, .args = {CUEMU_ARGS(__VA_ARGS__)}})
+    emulator_run(&(struct cuemu_launch){.kernel = (name),                                          \
+                                        .grid = {blocks},                                          \
+                                        .block = {threads},                                        \
+                                        .args = {CUEMU_ARGS(__VA_ARGS__)}})
 
 /* The latest launch has this one finding, at the marked line. */
 #define assert_error(kind, mark) check_only_finding(kind, true, mark, __FILE__, __LINE__)

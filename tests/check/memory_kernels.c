@@ -1,0 +1,127 @@
+/* Accesses that go wrong by as much as their arguments say. */
+#include <cuemu/kernel.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#define GLOBAL_ID ((int)(blockIdx.x * blockDim.x + threadIdx.x))
+
+__constant__ int table[4] = {1, 2, 3, 4};
+__device__ int *table_pointer = &table[1];
+
+struct record {
+    int set, unset;
+};
+
+__global__ void store_at(int *out, long long index)
+{
+    out[index + GLOBAL_ID] = 7; // store
+}
+
+__global__ void divide_by_loaded(const int *in, int *out, int index)
+{
+    out[100 / in[index] + 1] = 1; // load
+}
+
+__global__ void shared_at(int *out, int index)
+{
+    __shared__ int first[3];
+    __shared__ int second[3];
+    second[0] = 5;
+    first[index] = 9; // shared
+    *out = second[0];
+}
+
+__global__ void constant_at(int *out, int index, int write)
+{
+    if (write)
+        *table_pointer = 1;                             // constant store
+    *out = table[index] + (table_pointer == &table[1]); // constant
+}
+
+static __device__ int element(const int *array, int index)
+{
+    return array[index]; // through pointer
+}
+
+__global__ void local_at(int *out, int direct, int indirect)
+{
+    const int before[4] = {direct, 1, 2, 3};
+    const int values[4] = {direct, 10, 20, 30};
+    *out = values[direct]; // local
+    *out += element(values, indirect) + element(before, 1);
+}
+
+__global__ void vector_at(char *bytes, int offset)
+{
+    *(int4 *)(bytes + offset) = make_int4(1, 2, 3, 4); // vector
+}
+
+__global__ void add_one(const int *in, int *out)
+{
+    out[GLOBAL_ID] = in[GLOBAL_ID] + 1; // use
+}
+
+__global__ void copy_through_tile(const int *in, int *out, int filled)
+{
+    __shared__ int tile[8];
+    if (GLOBAL_ID < filled)
+        tile[GLOBAL_ID] = in[GLOBAL_ID];
+    __syncthreads();
+    out[GLOBAL_ID] = tile[GLOBAL_ID]; // tile
+}
+
+__global__ void copy_record(struct record *records, int *out, int use_unset)
+{
+    records[0].set = 1;
+    records[1] = records[0];
+    memcpy(&records[2], &records[1], sizeof *records);
+    *out = 1 + (use_unset ? records[2].unset : records[2].set); // member
+}
+
+__global__ void heap(int *out, int index, int frees)
+{
+    int *const block = malloc(2 * sizeof *block); // allocated
+    block[0] = block[1] = 3;
+    for (int i = 0; i < frees; i++)
+        free(block);                         // freed
+    *out = frees > 1 ? 0 : block[index] + 1; // heap
+}
+
+static __device__ int descend(int depth)
+{
+    return depth ? 1 + descend(depth - 1) : 0; // recursion
+}
+
+__global__ void recurse(int *out, int depth)
+{
+    out[GLOBAL_ID] = descend(depth);
+}
+
+__global__ void call_at(int (*function)(int), int *out)
+{
+    *out = function(1); // call
+}
+
+__global__ void count_up(int *out, int stride, int with_barrier)
+{
+    for (int i = 0; i != 101; i += stride) // loop
+        if (with_barrier)
+            __syncthreads();
+    out[GLOBAL_ID] = 1;
+}
+
+__global__ void print_wrongly(int which)
+{
+    if (which == 0)
+        printf("%5.2f|%-4s|%lld|%hhu|%%|%*d\n", 1.5, "ab", -1LL, 258, 3, 7);
+    const char *const formats[] = {"", "%f", "%d %d", "%lld", "none"};
+    if (which)
+        printf(formats[which], which); // format
+}
+
+__global__ void divide(int *out, int by, float x)
+{
+    out[0] = 7 / by;                  // divide
+    out[1] = x / (float)(by - 1) > 0; // not finite
+}
