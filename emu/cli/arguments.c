@@ -1,12 +1,12 @@
 #include "cli/arguments.h"
 
 #include "base/alloc.h"
+#include "cli/describe.h"
 #include "cli/message.h"
 #include "cli/selection.h"
 #include "cli/type_layout.h"
 #include "cli/value.h"
 #include "report/render.h"
-#include "session/describe.h"
 
 #include <inttypes.h>
 #include <libgen.h>

@@ -1,10 +1,9 @@
 #include "cli/commands.h"
 
 #include "base/file.h"
-#include "cc/process.h"
+#include "cli/describe.h"
 #include "cli/message.h"
 #include "cli/target.h"
-#include "session/describe.h"
 #include "session/session.h"
 
 #include <stdlib.h>
@@ -68,38 +67,13 @@ static void print_capability(const struct capability *c)
     print_features(c, false);
 }
 
-/* A program describes itself, in a run of its own. */
-static bool ask_program(const struct run_options *options, const char *form, struct text *out,
-                        struct error *error)
-{
-    if (options->kernel)
-        return FAIL(error, "--kernel needs a source file or a kernel library, not a program");
-    char *path = target_program(options, error);
-    struct words command = {0}, environment = {0};
-    words_add(&command, options->target);
-    words_addf(&environment, DESCRIBE_VARIABLE "=%s", form);
-    struct process process = {
-        .command = &command, .file = path, .setenv = &environment, .out = out};
-    bool ok = path && process_run(&process, error) &&
-              (process.status == 0 || FAIL(error, "%s did not start", options->target));
-    words_free(&command);
-    words_free(&environment);
-    free(path);
-    return ok;
-}
-
 static bool describe(const struct run_options *options, struct text *text, struct text *json,
                      struct error *error)
 {
-    struct file_facts facts;
-    if (!target_is_source(options->target) && library_inspect(options->target, &facts, error) &&
-        facts.is_program)
-        return ask_program(options, "text", text, error) &&
-               (!options->common.json_path || ask_program(options, "json", json, error));
     struct library *library = target_open_library(options, error);
     if (!library)
         return false;
-    struct description description = {options->target, &library, 1, NULL};
+    struct description description = {options->target, library, NULL};
     bool ok = !options->kernel || (description.only = target_find_kernel(library, options, error));
     if (ok) {
         describe_text(&description, text);

@@ -248,11 +248,15 @@ void job_run(struct job *job, struct session *session)
     if (!job_launch(job, session, &result))
         return;
     const struct run_options *options = job->options;
+    bool wants_results =
+        options->saves.count > 0 || options->expects.count > 0 || options->save_all;
+    if (!wants_results && options->prints.count == 0)
+        return;
     if (result.status != LAUNCH_REJECTED && result.status != LAUNCH_INTERRUPTED) {
         struct array *results = job_results(job);
         job_report(job, results, session);
         free(results);
-    } else if (options->saves.count > 0 || options->expects.count > 0 || options->save_all) {
+    } else if (wants_results) {
         message_note("the kernel did not %s, so no result was saved or verified",
                      result.status == LAUNCH_REJECTED ? "run" : "finish");
     }

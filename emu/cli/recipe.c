@@ -141,6 +141,8 @@ static bool follow(struct value_reader *reader, char *const *parts, size_t count
         return false;
     buffer->is_zero = recipe == RECIPE_ZEROS || recipe == RECIPE_EMPTY;
     buffer->is_empty = recipe == RECIPE_EMPTY;
+    if (!buffer->is_zero)
+        array_expect_fill(&buffer->initial);
     switch (recipe) {
     case RECIPE_EMPTY:
         return array_forget(&buffer->initial, error);

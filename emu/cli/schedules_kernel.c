@@ -210,8 +210,10 @@ int schedules_try_kernel(struct job *job)
     if (!search.session)
         return message_trouble("%s", error.message);
     if (run_reference(&search)) {
+        survey_catch_interrupt();
         while (survey_next(&search.survey))
             try_seed(&search);
+        search.session->interrupted |= survey_was_interrupted();
         search.session->failed |= !survey_finish(&search.survey);
     }
     int status = session_finish(search.session, EXIT_CLEAN);

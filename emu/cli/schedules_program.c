@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 #include <jansson.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,14 +31,6 @@ struct search {
     struct trial reference; /* its reports gather the findings of the other seeds too */
     struct words gathered;
 };
-
-static volatile sig_atomic_t was_interrupted;
-
-static void on_interrupt(int signal)
-{
-    (void)signal;
-    was_interrupted = 1;
-}
 
 static void trial_free(struct trial *trial)
 {
@@ -139,7 +130,7 @@ static bool try_seed(struct search *search, struct error *error)
     const struct trial *reference = &search->reference;
     struct trial trial = {0};
     bool ok = run_trial(search, survey->seed, &trial, error);
-    survey->is_interrupted = !ok || was_interrupted;
+    survey->is_interrupted = !ok || survey_was_interrupted();
     if (!survey->is_interrupted) {
         survey_compare_findings(survey, &reference->names, &trial.names, &trial.messages);
         survey_compare_output(survey, &reference->output, &trial.output);
@@ -177,13 +168,13 @@ static bool search_seeds(struct search *search, int *status, struct error *error
     words_add_all(&search->gathered, &reference->names);
     bool could_not_run = reference->status == EXIT_TROUBLE && !reference->json;
     bool ok = true;
-    if (!was_interrupted && !could_not_run) {
+    if (!survey_was_interrupted() && !could_not_run) {
         while (survey_next(&search->survey))
             ok = try_seed(search, error);
         if (!survey_finish(&search->survey) && *status != EXIT_TROUBLE)
             *status = EXIT_FINDINGS;
     }
-    if (was_interrupted && *status == EXIT_CLEAN)
+    if (survey_was_interrupted() && *status == EXIT_CLEAN)
         *status = EXIT_INTERRUPTED;
     return ok && write_report(common->json_path, reference->json, error) &&
            write_report(common->sarif_path, reference->sarif, error);
@@ -202,7 +193,7 @@ int schedules_try_program(const char *path, const struct run_options *options)
     search.sarif_path = alloc_format("%s/findings.sarif", search.folder);
     words_add(&search.command, options->target);
     words_add_all(&search.command, &options->program_args);
-    signal(SIGINT, on_interrupt);
+    survey_catch_interrupt();
     int status = EXIT_TROUBLE;
     if (!input_tape_open(&search.tape, &error) || !search_seeds(&search, &status, &error))
         status = message_trouble("%s", error.message);

@@ -5,11 +5,30 @@
 #include "report/render.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { SHOWN_OF_A_LINE = 160 };
+
+static volatile sig_atomic_t was_interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    was_interrupted = 1;
+}
+
+void survey_catch_interrupt(void)
+{
+    if (signal(SIGINT, on_interrupt) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
+}
+
+bool survey_was_interrupted(void)
+{
+    return was_interrupted;
+}
 
 bool survey_next(struct survey *survey)
 {
@@ -18,7 +37,8 @@ bool survey_next(struct survey *survey)
     survey->seed_differs = false;
     survey->next +=
         survey->next < options->schedule_count && options->first_seed + survey->next == 0;
-    bool has_more = survey->next < options->schedule_count && !survey->is_interrupted;
+    bool has_more =
+        survey->next < options->schedule_count && !survey->is_interrupted && !was_interrupted;
     if (has_more) {
         survey->seed = options->first_seed + survey->next++;
         survey->tried++;
@@ -187,7 +207,8 @@ bool survey_finish(struct survey *survey)
     text_free(&text);
     free(survey->variations);
     uint64_t tried = survey->tried - (survey->is_interrupted && survey->tried > 0);
-    const char *ending = survey->is_interrupted ? "; the search was cut short" : "";
+    const char *ending =
+        survey->is_interrupted || was_interrupted ? "; the search was cut short" : "";
     if (survey->differing > 0)
         message_line("%" PRIu64 " schedules tried: %" PRIu64 " differ%s from seed 0%s", tried + 1,
                      survey->differing, survey->differing == 1 ? "s" : "", ending);

@@ -24,8 +24,12 @@ struct survey {
     uint64_t tried, differing;
     uint64_t next; /* how many of the options' seeds have been handed out */
     bool seed_differs;
-    bool is_interrupted;
+    bool is_interrupted; /* a client sets it if the current seed could not be tried to its end */
 };
+
+/* From now on Ctrl-C ends the search rather than the process. */
+void survey_catch_interrupt(void);
+bool survey_was_interrupted(void);
 
 /* Moves on to the next seed. False when there is none, or after Ctrl-C. */
 bool survey_next(struct survey *survey);

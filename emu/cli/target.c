@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cc/cc.h"
+#include "cli/describe.h"
 #include "cli/message.h"
-#include "session/describe.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -118,7 +118,7 @@ struct library *target_open_library(const struct run_options *options, struct er
     if (!check_target(options, error))
         return NULL;
     if (!target_is_source(options->target))
-        return library_open(options->target, error);
+        return library_open_kernels(options->target, error);
     if (!options->kernel || !strchr(options->kernel, '<'))
         return build_library(options, NULL, error);
     /* An instance that the file already has may be out of reach by name, as a private one is. */

@@ -8,8 +8,8 @@
 /* Whether the path names a file to compile. */
 bool target_is_source(const char *path);
 
-/* The kernel library, after compiling a source target (with --kernel instantiated). The
- * compiler's own messages go to standard error. */
+/* The kernels of a library or a program, after compiling a source target (with --kernel
+ * instantiated). The compiler's own messages go to standard error. */
 struct library *target_open_library(const struct run_options *options, struct error *error);
 
 /* The kernel that --kernel names, however its template arguments are spelled; or the only one. */

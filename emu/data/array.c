@@ -7,6 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host must order bytes as GPUs do");
 
@@ -196,6 +198,13 @@ bool array_create_for_numbers(struct array *array, const struct layout *layout, 
         return FAIL(error, "%" PRIu64 " number%s cannot fill whole elements of %s, which has %zu",
                     numbers, text_plural(numbers), layout->name, layout->field_count);
     return array_create(array, layout, numbers / layout->field_count, error);
+}
+
+void array_expect_fill(struct array *array)
+{
+    size_t page = getpagesize(), skip = -(uintptr_t)array->bytes % page;
+    if (array_size(array) >= skip + page)
+        madvise(array->bytes + skip, (array_size(array) - skip) / page * page, MADV_POPULATE_WRITE);
 }
 
 bool array_copy(struct array *to, const struct array *from, struct error *error)

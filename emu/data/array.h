@@ -68,6 +68,9 @@ bool array_create(struct array *array, const struct layout *layout, uint64_t cou
 /* As array_create, with as many elements as that many numbers fill. */
 bool array_create_for_numbers(struct array *array, const struct layout *layout, uint64_t numbers,
                               struct error *error);
+
+/* Says that all of it is about to be written, which is then done in fewer page faults. */
+void array_expect_fill(struct array *array);
 bool array_copy(struct array *to, const struct array *from, struct error *error);
 void array_free(struct array *array);
 

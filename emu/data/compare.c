@@ -90,6 +90,14 @@ static struct unequal unequal_of(struct number actual, struct number expected, s
                             verdict != VERDICT_WRONG};
 }
 
+static bool are_identical(const struct array *a, const struct array *b)
+{
+    return array_size(a) > 0 && array_size(a) == array_size(b) && !a->written && !b->written &&
+           layout_is_uniform(&a->layout) && layout_is_uniform(&b->layout) &&
+           a->layout.fields[0].scalar == b->layout.fields[0].scalar &&
+           memcmp(a->bytes, b->bytes, array_size(a)) == 0;
+}
+
 bool compare_arrays(const struct array *actual, const struct array *expected,
                     const struct tolerance *tolerance, enum unwritten_rule rule,
                     struct comparison *comparison)
@@ -108,6 +116,8 @@ bool compare_visiting(const struct array *actual, const struct array *expected,
         comparison->sizes_differ = true;
         return false;
     }
+    if (are_identical(actual, expected))
+        return true;
     struct mismatch at = {0};
     for (; at.index < actual->count; at.index++) {
         enum verdict worst = VERDICT_EQUAL;

@@ -249,3 +249,24 @@ void elf_file_bind_locally(struct elf_file *file)
             symbol->st_info = GELF_ST_INFO(STB_GLOBAL, GELF_ST_TYPE(symbol->st_info));
     }
 }
+
+bool elf_file_disarm_program(struct elf_file *file)
+{
+    GElf_Shdr header;
+    if (!next_of_type(file, NULL, SHT_DYNAMIC, &header) || header.sh_offset % sizeof(uint64_t))
+        return false;
+    ElfW(Dyn) *const entries = (void *)(file->bytes + header.sh_offset);
+    for (size_t i = 0; i < header.sh_size / sizeof *entries; i++) {
+        const int64_t tag = entries[i].d_tag;
+        const char *const needed =
+            tag == DT_NEEDED ? elf_strptr(file->elf, header.sh_link, entries[i].d_un.d_val) : NULL;
+        /* This process has an emulator already. The loader passes over the new tag. */
+        if (needed && strstr(needed, "libcuemu.so"))
+            entries[i].d_tag = DT_DEBUG;
+        if (tag == DT_FLAGS_1)
+            entries[i].d_un.d_val &= ~(uint64_t)DF_1_PIE;
+        if (tag == DT_PREINIT_ARRAYSZ || tag == DT_INIT_ARRAYSZ || tag == DT_FINI_ARRAYSZ)
+            entries[i].d_un.d_val = 0;
+    }
+    return ((const ElfW(Ehdr) *)(const void *)file->bytes)->e_type == ET_DYN;
+}

@@ -50,4 +50,8 @@ bool elf_file_next_symbol(const struct elf_file *file, struct elf_symbols *symbo
  * named `step`, or a variable named `y1`, would silently be the C library's. */
 void elf_file_bind_locally(struct elf_file *file);
 
+/* Makes a position-independent program a library that runs none of its own code when it is loaded.
+ * False for a program with fixed addresses. */
+bool elf_file_disarm_program(struct elf_file *file);
+
 #endif

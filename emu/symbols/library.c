@@ -194,8 +194,8 @@ static bool load(struct library *library, struct error *error)
 {
     struct library_state *const state = library->state;
     /* A copy would not find the libraries that lie beside the file. */
-    if (elf_file_dynamic_has(&state->file, DT_RUNPATH, "ORIGIN") ||
-        elf_file_dynamic_has(&state->file, DT_RPATH, "ORIGIN"))
+    if (!state->copy && (elf_file_dynamic_has(&state->file, DT_RUNPATH, "ORIGIN") ||
+                         elf_file_dynamic_has(&state->file, DT_RPATH, "ORIGIN")))
         state->loaded_path = realpath(library->path, NULL);
     if (!state->loaded_path && !make_copy(library, error))
         return false;
@@ -223,6 +223,27 @@ struct library *library_open(const char *path, struct error *error)
               "source with `cuemu cc ... -o kernel.so`",
               path)) &&
         load(library, error) && register_units(library, error))
+        return library;
+    library_close(library);
+    return NULL;
+}
+
+struct library *library_open_kernels(const char *path, struct error *error)
+{
+    struct file_facts facts;
+    if (!library_inspect(path, &facts, error))
+        return NULL;
+    if (!facts.is_program)
+        return library_open(path, error);
+    struct library *const library = library_new(path);
+    if (elf_file_open(&library->state->file, path, true, error) &&
+        check_has_device_code(library, &facts, error) &&
+        (elf_file_disarm_program(&library->state->file) ||
+         FAIL(error,
+              "%s was linked with -no-pie, so its kernels cannot be loaded without it; name "
+              "its source file instead",
+              path)) &&
+        make_copy(library, error) && load(library, error) && register_units(library, error))
         return library;
     library_close(library);
     return NULL;

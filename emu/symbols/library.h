@@ -38,6 +38,9 @@ struct library {
  * a program and a file without device code. A file that has been rebuilt is loaded afresh. */
 struct library *library_open(const char *path, struct error *error);
 
+/* The same, but it takes a program too, for its kernels alone: none of its host code runs. */
+struct library *library_open_kernels(const char *path, struct error *error);
+
 /* The executable or shared object of this process that holds the address. Close it as any other. */
 struct library *library_at(const void *address, struct error *error);
 

@@ -10,18 +10,24 @@
 #define PROGRAM "tests/cli/program.cu"
 #define ADD(...) LAUNCH("add", "1", "4", __VA_ARGS__)
 
-/* Runs the first command that a report offers, as a shell would split it. */
+/* Runs cuemu with these arguments, as a shell would split them. */
+static struct outcome run_line(const char *arguments)
+{
+    struct words words = {0};
+    words_add(&words, build_path("bin/cuemu"));
+    assert_true(words_split(&words, arguments, NULL));
+    struct outcome outcome = run_program("", (const char *const *)words.items);
+    words_free(&words);
+    return outcome;
+}
+
+/* Runs the first command that a report offers. */
 static struct outcome paste(const char *report)
 {
     const char *line = strstr(report, "\n  cuemu ");
     assert_non_null(line);
-    struct words words = {0};
-    words_add(&words, build_path("bin/cuemu"));
     line += strlen("\n  cuemu ");
-    assert_true(words_split(&words, formatted("%.*s", (int)strcspn(line, "\n"), line), NULL));
-    struct outcome outcome = run_program("", (const char *const *)words.items);
-    words_free(&words);
-    return outcome;
+    return run_line(formatted("%.*s", (int)strcspn(line, "\n"), line));
 }
 
 static void help_and_version(void **state)
@@ -32,6 +38,22 @@ static void help_and_version(void **state)
     assert_contains(CUEMU("help", "run").out, "--schedules");
     assert_status(CUEMU("info", "-h"), 0);
     assert_refused(RUN(build_path("bin/cuemu")), "Usage:");
+}
+
+/* Each `sh` block of the page, a command to a line. */
+static void the_manuals_commands_work(void **state)
+{
+    (void)state;
+    unsigned count = 0;
+    for (const char *at = file_contents("docs/running.md"); (at = strstr(at, "\ncuemu "));
+         count++) {
+        struct text line = {0};
+        for (at += strlen("\ncuemu "); *at != '\n'; at += *at == '\\' ? 2 : 1)
+            text_add_bytes(&line, *at == '\\' ? " " : at, 1);
+        assert_status(run_line(line.data), 0);
+        text_free(&line);
+    }
+    assert_true(count >= 4);
 }
 
 static void bad_usage_names_the_mend(void **state)
@@ -212,7 +234,11 @@ static void info_describes_targets_and_capabilities(void **state)
     assert_contains(outcome.out, "__constant__ float weights[4], 16 bytes");
     assert_contains(file_contents(scratch_path("info.json")), "\"dtype\": \"float32\"");
     const char *built = strstr(CUEMU("run", PROGRAM, "--verbose").err, " as /") + strlen(" as ");
-    outcome = CUEMU("info", formatted("%.*s", (int)strcspn(built, "\n"), built));
+    built = formatted("%.*s", (int)strcspn(built, "\n"), built);
+    assert_prints(CUEMU("run", built, "--kernel=first", "--grid=2", "--block=1", "--arg=winner=-1",
+                        "--arg=fault=0", "--print=winner"),
+                  "winner = {0}\n");
+    outcome = CUEMU("info", built);
     assert_status(outcome, 0);
     assert_contains(outcome.out, "kernel first(int *winner, int fault)");
     assert_contains(CUEMU("info", "--cc", "1.3").out, "threads per block          512\n");
@@ -223,6 +249,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_and_version),
+        cmocka_unit_test(the_manuals_commands_work),
         cmocka_unit_test(bad_usage_names_the_mend),
         cmocka_unit_test(a_failed_expectation_is_explained),
         cmocka_unit_test(results_are_saved),

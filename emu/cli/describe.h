@@ -1,20 +1,13 @@
-/* describe.h - the kernels and variables of some device code, as `cuemu info` shows them.
- *
- * A program cannot be loaded by another, so it describes itself: when DESCRIBE_VARIABLE is "text"
- * or "json", it prints its description and exits before any of its own code runs.
- */
-#ifndef CUEMU_SESSION_DESCRIBE_H
-#define CUEMU_SESSION_DESCRIBE_H
+/* describe.h - the kernels and variables of some device code, as `cuemu info` shows them. */
+#ifndef CUEMU_CLI_DESCRIBE_H
+#define CUEMU_CLI_DESCRIBE_H
 
 #include "base/text.h"
 #include "symbols/library.h"
 
-#define DESCRIBE_VARIABLE "CUEMU_DESCRIBE"
-
 struct description {
     const char *title;
-    struct library *const *libraries;
-    size_t library_count;
+    const struct library *library;
     const struct kernel *only; /* NULL for every kernel */
 };
 

@@ -1,17 +1,14 @@
-#include "session/describe.h"
+#include "cli/describe.h"
 
 #include "base/alloc.h"
 #include "report/json_parts.h"
 #include "report/render.h"
-#include "session/session.h"
 #include "symbols/type.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const void *describe_export(const struct library *library, const char *name)
 {
@@ -86,15 +83,14 @@ static void add_kernel(struct text *out, const struct library *library, const st
         text_addf(out, "  defaults: %s\n", defaults);
 }
 
-static void add_library(struct text *out, const struct description *description,
-                        const struct library *library)
+static void add_library(struct text *out, const struct description *description)
 {
+    const struct library *library = description->library;
     const struct module *module = library->module;
     bool is_given;
     unsigned arch = library_arch(library, &is_given);
-    text_addf(out, "%s: %zu kernel%s, ",
-              library == description->libraries[0] ? description->title : library->path,
-              module->kernel_count, text_plural(module->kernel_count));
+    text_addf(out, "%s: %zu kernel%s, ", description->title, module->kernel_count,
+              text_plural(module->kernel_count));
     if (module->is_plain)
         text_add(out, "built without cuemu's plugin\n");
     else
@@ -118,12 +114,7 @@ static void add_library(struct text *out, const struct description *description,
 void describe_text(const struct description *description, struct text *out)
 {
     struct text raw = {0};
-    for (size_t i = 0; i < description->library_count; i++) {
-        text_add(&raw, i ? "\n" : "");
-        add_library(&raw, description, description->libraries[i]);
-    }
-    if (description->library_count == 0)
-        text_addf(&raw, "%s: no device code\n", description->title);
+    add_library(&raw, description);
     render_safe(out, text_string(&raw));
     text_free(&raw);
 }
@@ -201,38 +192,17 @@ static void append_variables(json_t *variables, const struct cuemu_unit *unit)
 void describe_json(const struct description *description, struct text *out)
 {
     json_t *root = json_object(), *kernels = json_array(), *variables = json_array();
-    for (size_t i = 0; i < description->library_count; i++) {
-        const struct library *library = description->libraries[i];
-        const struct module *module = library->module;
-        for (size_t k = 0; k < module->kernel_count; k++)
-            if (!description->only || description->only == &module->kernels[k])
-                json_part_append(kernels, kernel_object(library, &module->kernels[k]));
-        for (size_t k = 0; k < module->unit_count; k++)
-            append_variables(variables, module->units[k]);
-    }
+    const struct library *library = description->library;
+    const struct module *module = library->module;
+    for (size_t k = 0; k < module->kernel_count; k++)
+        if (!description->only || description->only == &module->kernels[k])
+            json_part_append(kernels, kernel_object(library, &module->kernels[k]));
+    for (size_t k = 0; k < module->unit_count; k++)
+        append_variables(variables, module->units[k]);
     json_part_set(root, "version", json_integer(1));
     json_part_set(root, "kernels", kernels);
     json_part_set(root, "variables", variables);
     char *document = json_part_dump(root);
     text_add(out, document);
     free(document);
-}
-
-__attribute__((constructor)) static void describe_program(void)
-{
-    const char *form = secure_getenv(DESCRIBE_VARIABLE);
-    if (!form)
-        return;
-    struct library **libraries;
-    struct description description = {.title = program_invocation_name};
-    struct error error;
-    if (!library_open_linked(&libraries, &description.library_count, &error)) {
-        fprintf(stderr, "cuemu: %s\n", error.message);
-        _exit(EXIT_TROUBLE);
-    }
-    description.libraries = libraries;
-    struct text out = {0};
-    (strcmp(form, "json") == 0 ? describe_json : describe_text)(&description, &out);
-    fputs(text_string(&out), stdout);
-    _exit(fflush(stdout) == 0 ? EXIT_CLEAN : EXIT_TROUBLE);
 }
