@@ -45,7 +45,7 @@ __global__ void reverse(const int *in, int *out)
 
 __global__ void values(struct particle *particles, int n)
 {
-    extern __shared__ float scratch[];
+    CUEMU_DYNAMIC_SHARED(float, scratch);
     const char *name = "quark\n";
     int table[2][3] = {{1, 2, 3}, {4, 5, 6}};
     struct particle p = {{1, 2, 3, 4.5f}, -7, LIGHT, 5, -3};
