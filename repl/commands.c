@@ -87,7 +87,8 @@ void command_execute(struct debugger *debugger, const char *line, bool is_repeat
 bool command_count(const char *arguments, uint64_t *count, struct error *error)
 {
     *count = 1;
-    return !*arguments || options_parse_number("the number", arguments, 1, INT64_MAX, count, error);
+    return !*arguments ||
+           options_parse_number("this command", arguments, 1, UINT32_MAX, count, error);
 }
 
 bool command_takes_nothing(const char *arguments, struct error *error)

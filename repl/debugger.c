@@ -105,6 +105,12 @@ void debugger_attach(struct debugger *debugger, struct session *session)
     sigaction(SIGINT, &action, NULL);
 }
 
+int debugger_finish(struct debugger *debugger)
+{
+    int status = session_finish(debugger->session, EXIT_CLEAN);
+    return status == EXIT_INTERRUPTED ? EXIT_CLEAN : status;
+}
+
 const struct module *const *debugger_modules(const struct debugger *debugger, size_t *count)
 {
     if (debugger_has_program(debugger))

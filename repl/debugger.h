@@ -93,6 +93,9 @@ void debugger_attach(struct debugger *debugger, struct session *session);
 /* Obeys commands until one lets the host's code go on, or the user quits. */
 void debugger_prompt(struct debugger *debugger);
 
+/* Ends the session and returns the exit status. To have quit early is no failure. */
+int debugger_finish(struct debugger *debugger);
+
 /* All the device code that it knows of. */
 const struct module *const *debugger_modules(const struct debugger *debugger, size_t *count);
 

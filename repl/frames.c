@@ -227,6 +227,19 @@ static void read_from_sites(struct frames *frames, const struct thread_view *vie
         add_frame(frames, (struct frame){.place = module_site_place(call->call)});
 }
 
+/* Sites spell a function's name in full, as breakpoints and findings do, and DWARF does not. */
+static void qualify_callers(struct frames *frames, const struct cuemu_frame *call)
+{
+    for (size_t i = 1; i < frames->count; i++) {
+        while (call && (call->call->flags & CUEMU_SITE_SYSTEM))
+            call = call->parent;
+        if (!call || call->call->line != frames->items[i].place.line)
+            return;
+        frames->items[i].place.function = call->call->function;
+        call = call->parent;
+    }
+}
+
 void frames_read(struct frames *frames, const struct launch *launch, const struct thread *thread,
                  size_t limit)
 {
@@ -245,7 +258,10 @@ void frames_read(struct frames *frames, const struct launch *launch, const struc
     if (frames->count && view.site && view.site->line && !(view.site->flags & CUEMU_SITE_SYSTEM)) {
         frames->items[0].site = view.site;
         frames->items[0].place.line = view.site->line;
+        if (view.site->function)
+            frames->items[0].place.function = view.site->function;
     }
+    qualify_callers(frames, view.calls);
 }
 
 void frames_free(struct frames *frames)

@@ -121,7 +121,7 @@ static bool read_examination(const char **arguments, struct examination *how, st
         how->count = strtoull(at, &at, 10);
     for (; isalpha((unsigned char)*at); at++) {
         if (!strchr("bhwgxduotcfazs", *at))
-            return FAIL(error, "x takes a count, one of the formats xduotcfazs and one of the "
+            return FAIL(error, "`x' takes a count, one of the formats xduotcfazs and one of the "
                                "sizes bhwg, as in x/8fw");
         *(strchr("bhwg", *at) ? &how->size : &how->format) = *at;
     }
@@ -208,7 +208,7 @@ static bool read_address(struct viewpoint *viewpoint, const char *text, const st
         !value_load(&value, &viewpoint->environment, error))
         return false;
     if (value.type->kind != TYPE_POINTER && value.type->kind != TYPE_INTEGER)
-        return FAIL(error, "x needs an address, not '%s'; perhaps &%s", value.type->name, text);
+        return FAIL(error, "`x' needs an address, not '%s'; perhaps &%s", value.type->name, text);
     viewpoint->debugger->examine_address = value_to_integer(value.type, value.bytes);
     *target = value.type->target;
     return true;
@@ -221,7 +221,7 @@ bool command_examine(struct debugger *debugger, const char *arguments, struct er
     if (!read_examination(&arguments, &how, error))
         return false;
     if (!*arguments && !debugger->examine_address)
-        return FAIL(error, "x needs an address");
+        return FAIL(error, "`x' needs an address");
     struct viewpoint viewpoint;
     viewpoint_open_focus(&viewpoint, debugger);
     bool shown = !*arguments || read_address(&viewpoint, arguments, &target, error);

@@ -70,9 +70,7 @@ static int debug_kernel(const struct run_options *options, const char *commands)
     input_push(&debugger->input, commands);
     debugger_attach(debugger, session);
     job_run(job, session);
-    /* To quit early is no failure. */
-    session->interrupted = false;
-    int status = session_finish(session, 0);
+    int status = debugger_finish(debugger);
     debugger_free(debugger);
     free(debugger);
     session_destroy(session);

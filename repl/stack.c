@@ -87,8 +87,8 @@ bool info_args(struct debugger *debugger, const char *arguments, struct error *e
 
 static void show_host_frame(size_t number, struct place place)
 {
-    say("#%-3zu%s () at %s, in host code\n", number, place.function ? place.function : "??",
-        name_place(place));
+    say("#%-3zu%s%sat %s, in host code\n", number, place.function ? place.function : "launched ",
+        place.function ? " () " : "", name_place(place));
 }
 
 bool command_backtrace(struct debugger *debugger, const char *arguments, struct error *error)
@@ -143,7 +143,7 @@ bool command_frame(struct debugger *debugger, const char *arguments, struct erro
     uint64_t number = debugger->frame_number;
     return count_frames(debugger, &count, error) &&
            (!*arguments ||
-            options_parse_number("the frame", arguments, 0, count - 1, &number, error)) &&
+            options_parse_number("`frame'", arguments, 0, count - 1, &number, error)) &&
            select_frame(debugger, number);
 }
 

@@ -308,6 +308,7 @@ void timeline_restart(struct timeline *timeline)
         return;
     forget_actions_from(timeline->state, 0);
     rewind_launch(timeline);
+    launch_forget_output(timeline->launch);
 }
 
 bool timeline_poke(struct timeline *timeline, struct thread_id who, uint64_t address,

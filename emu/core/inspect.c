@@ -31,6 +31,11 @@ void launch_observe(struct launch *launch, const struct observer *observer)
         access_choose_windows(here.worker, here.thread);
 }
 
+void launch_forget_output(struct launch *launch)
+{
+    launch->prints_shown = 0;
+}
+
 void launch_run_only(struct launch *launch, struct thread *thread)
 {
     launch->only = thread;

@@ -72,8 +72,8 @@ static void quit(struct debugger *debugger)
     for (size_t i = 0; launch && i < launch_findings(launch)->count; i++)
         device_report(debugger->session->device, launch_findings(launch)->items[i]);
     fflush(NULL);
-    debugger->session->quiet |= !debugger->has_started;
-    _exit(session_finish(debugger->session, 0));
+    debugger->session->interrupted = true;
+    _exit(debugger_finish(debugger));
 }
 
 static void prompt_in_host_code(struct debugger *debugger)

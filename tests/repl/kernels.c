@@ -87,7 +87,7 @@ __global__ void endless(int *out)
     unsigned turns = 0;
     while (out[0] == 0)
         turns++;
-    out[1] = turns;
+    atomicAdd(&out[1], turns);
 }
 
 __global__ void mixed(float *sums, int *out)

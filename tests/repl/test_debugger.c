@@ -67,6 +67,26 @@ static const char *mask_real_addresses(const char *text)
     return masked;
 }
 
+/* A finding's notes and advice have tests of their own, so here they are one line of dots. */
+static const char *elide_advice(const char *text)
+{
+    struct text out = {0};
+    for (bool eliding = false; *text;) {
+        size_t length = strcspn(text, "\n") + (strchr(text, '\n') != NULL);
+        bool is_advice = strncmp(text, "note: ", 6) == 0 || strncmp(text, "help: ", 6) == 0 ||
+                         strncmp(text, "hardware: ", 10) == 0 || (eliding && *text == ' ');
+        if (!is_advice)
+            text_add_bytes(&out, text, length);
+        else if (!eliding)
+            text_add(&out, "...\n");
+        eliding = is_advice;
+        text += length;
+    }
+    const char *elided = formatted("%s", text_string(&out));
+    text_free(&out);
+    return elided;
+}
+
 /* Runs the command on a transcript's first line, and gives it those after the prompts. */
 static struct outcome replay(const char *transcript)
 {
@@ -79,7 +99,8 @@ static struct outcome replay(const char *transcript)
     }
     int length = (int)strcspn(transcript, "\n");
     struct outcome outcome = run_line(formatted("%.*s", length - 2, transcript + 2), input.data);
-    outcome.out = formatted("%.*s\n%s", length, transcript, mask_real_addresses(outcome.out));
+    outcome.out =
+        formatted("%.*s\n%s", length, transcript, elide_advice(mask_real_addresses(outcome.out)));
     text_free(&input);
     return outcome;
 }
@@ -107,6 +128,7 @@ static void tutorial_is_true(void **state)
         at += strlen("```console\n");
         text_add_bytes(&transcript, at, strstr(at, "```") - at);
     }
+    assert_non_null(transcript.data);
     assert_string_equal(replay(transcript.data).out, transcript.data);
     assert_contains(page, file_contents("tests/repl/smooth.c"));
     text_free(&transcript);
