@@ -70,7 +70,7 @@ static enum authorship find_writer(const struct job *job, const struct device *d
                                    size_t buffer, uint64_t offset, struct writer *writer)
 {
     const struct region *region = job->buffers[buffer].region;
-    if (!region || job->library->module->is_plain ||
+    if (!region || device->launch_count == 0 || job->library->module->is_plain ||
         memory_find(device->memory, region->base) != region)
         return AUTHOR_UNKNOWN;
     if (device_last_writer(device, region->base + offset, writer))

@@ -49,8 +49,6 @@ static int with_gpu(const struct run_options *options, const struct output_rules
 
 int gpu_run(const struct run_options *options)
 {
-    if (options->schedule_count)
-        return message_trouble("a GPU chooses its own schedule; leave out --schedules");
     return with_gpu(options, NULL);
 }
 

@@ -140,6 +140,18 @@ static void a_fault_stands_beside_its_finding(void **state)
     assert_contains(unexplained.err, "found no error that would explain it");
 }
 
+static void a_wrong_result_on_the_gpu_blames_no_thread(void **state)
+{
+    (void)state;
+    struct outcome outcome = cuemu_fed(NULL, "", "run", library,
+                                       "--kernel scale --grid 1 --block 2 --device gpu "
+                                       "--arg out=empty:2 --print out --expect out=0,3");
+    assert_status(outcome, 1);
+    assert_string_equal(outcome.out, "out = {0, 2}\n");
+    assert_contains(outcome.err, "out[1] = 2, expected 3");
+    assert_lacks(outcome.err, "thread");
+}
+
 static void a_hang_stays_off_the_gpu(void **state)
 {
     (void)state;
@@ -286,6 +298,7 @@ int main(void)
         cmocka_unit_test(pointers_are_compared_by_what_they_point_to),
         cmocka_unit_test(printf_is_a_set_of_lines),
         cmocka_unit_test(a_fault_stands_beside_its_finding),
+        cmocka_unit_test(a_wrong_result_on_the_gpu_blames_no_thread),
         cmocka_unit_test(a_hang_stays_off_the_gpu),
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(a_source_is_built_for_the_gpu_at_hand),
