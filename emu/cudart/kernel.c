@@ -83,17 +83,35 @@ static uint64_t written_run(const struct region *region, uint64_t address)
     return run;
 }
 
+/* The live region that an argument points into, or NULL. */
+static const struct region *pointed_to(const struct launch_config *config, size_t index,
+                                       uint64_t *address)
+{
+    if (config->kernel->info->parameters[index].size != sizeof *address)
+        return NULL;
+    memcpy(address, config->args[index], sizeof *address);
+    const struct region *const region = memory_find(life_device()->memory, *address);
+    return region && !region->is_freed && region_contains(region, *address, 1) ? region : NULL;
+}
+
+static void explain_timeout(const struct launch_config *config)
+{
+    for (size_t i = 0; i < config->kernel->info->parameter_count; i++) {
+        uint64_t address = 0;
+        const struct region *const region = pointed_to(config, i, &address);
+        if (region && region->is_real)
+            device_notice(life_device(), "the host does not go on until a kernel has ended, so a "
+                                         "kernel that waits for the host cannot be run");
+    }
+}
+
 static void note_writes(const struct launch_config *config)
 {
     const struct cuemu_kernel *const info = config->kernel->info;
     for (size_t i = 0; i < info->parameter_count; i++) {
         uint64_t address = 0;
-        if (info->parameters[i].size == sizeof address)
-            memcpy(&address, config->args[i], sizeof address);
-        const struct region *const region = memory_find(life_device()->memory, address);
-        const uint64_t size = region && !region->is_freed && region_contains(region, address, 1)
-                                  ? written_run(region, address)
-                                  : 0;
+        const struct region *const region = pointed_to(config, i, &address);
+        const uint64_t size = region ? written_run(region, address) : 0;
         if (size > 0)
             waits_access((struct stream_access){.address = address,
                                                 .size = size,
@@ -113,6 +131,8 @@ cudaError_t kernel_run(const struct kernel_call *call)
     session_launch(life_session(), &call->config, &result);
     if (result.status == LAUNCH_OK)
         note_writes(&call->config);
+    if (result.status == LAUNCH_TIMEOUT)
+        explain_timeout(&call->config);
     return outcome(life_session()->interrupted ? LAUNCH_INTERRUPTED : result.status);
 }
 
