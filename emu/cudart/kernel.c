@@ -10,10 +10,9 @@
 #include "cudart/stream.h"
 #include "memory/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-enum { DEEPEST_NESTING = 64 };
 
 struct request {
     dim3 grid, block;
@@ -25,9 +24,11 @@ struct request {
     bool cooperative;
 };
 
-/* A ring, since an exception among a launch's arguments leaves its entry behind for good. */
-static __thread struct request pushed[DEEPEST_NESTING];
-static __thread size_t pushed_count;
+/* On the heap, because a library with much thread-local storage cannot be loaded by dlopen. */
+static __thread struct pushed {
+    struct request request;
+    struct pushed *outer;
+} * pushed;
 
 /* After a bad address every thread still ran to its end, so later launches can be judged too.
  * After any other fault they would only add findings that follow from it. */
@@ -204,10 +205,10 @@ static cudaError_t launch(const void *stub, void **args, struct request request)
 
 static cudaError_t launch_pushed(const void *stub, void **args)
 {
-    if (pushed_count == 0)
+    if (!pushed)
         return call_misuse(cudaErrorMissingConfiguration,
                            "write kernel<<<grid, block>>>(arguments)", "has no configuration");
-    return launch(stub, args, pushed[--pushed_count % DEEPEST_NESTING]);
+    return launch(stub, args, pushed->request);
 }
 
 static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub,
@@ -231,16 +232,21 @@ static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const voi
 void cuemu_rt_push_launch(const char *file, int line, dim3 grid, dim3 block, size_t shared_bytes,
                           cudaStream_t stream)
 {
-    pushed[pushed_count++ % DEEPEST_NESTING] = (struct request){
-        grid, block, shared_bytes, stream, file, __builtin_return_address(0), line, false};
+    struct pushed *const top = alloc_zeroed(1, sizeof *top);
+    *top = (struct pushed){
+        {grid, block, shared_bytes, stream, file, __builtin_return_address(0), line, false},
+        pushed};
+    pushed = top;
 }
 
 void cuemu_rt_launch_stub(const void *stub, void **args)
 {
     /* The stub is no frame of the user's: the launch is where it was pushed. */
-    const void *const caller = pushed_count ? pushed[(pushed_count - 1) % DEEPEST_NESTING].caller
-                                            : __builtin_return_address(0);
+    struct pushed *const top = pushed;
+    const void *const caller = top ? top->request.caller : __builtin_return_address(0);
     call_leave(call_enter("a launch", caller) ?: launch_pushed(stub, args), true);
+    pushed = top ? top->outer : NULL;
+    free(top);
 }
 
 cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,

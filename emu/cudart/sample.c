@@ -123,13 +123,15 @@ static bool read_bits(const struct fetch *fetch, int x, int y, int z, uint32_t b
     const struct image *const image = &fetch->texture->image;
     if (x == BORDER || y == BORDER || z == BORDER)
         return false;
-    unsigned char bytes[sizeof(struct texel)];
+    unsigned char bytes[sizeof(struct texel)] = {0};
     running_read(fetch->site,
                  texel_address(image, (uint64_t)x * image->texel_bytes, (uint64_t)y, (uint64_t)z),
                  bytes, image->texel_bytes);
     const size_t channel_bytes = (size_t)image->format.x / 8;
-    for (size_t i = 0; i < image->channels; i++)
-        memcpy(&bits[i], bytes + i * channel_bytes, channel_bytes);
+    for (size_t i = 0; i < image->channels; i++) {
+        memcpy(&bits[i], bytes + i * channel_bytes, sizeof bits[i]);
+        bits[i] &= UINT32_MAX >> (32 - image->format.x);
+    }
     return true;
 }
 
@@ -257,8 +259,21 @@ static struct texel blend(const struct fetch *fetch, const struct span spans[AXE
     return result;
 }
 
+/* Most fetches want one texel of a plane, by its own coordinates. */
+static bool is_plain(const struct fetch *fetch)
+{
+    const struct texture *const texture = fetch->texture;
+    const float x = fetch->coordinates[0], y = fetch->coordinates[1];
+    return texture->sampling.filterMode == cudaFilterModePoint &&
+           !texture->sampling.normalizedCoords && fetch->axes == 2 && !fetch->is_cube && x >= 0 &&
+           x < (float)texture->image.size[0] && y >= 0 && y < (float)texture->image.size[1];
+}
+
 static struct texel sample(const struct fetch *fetch)
 {
+    if (is_plain(fetch))
+        return read_texel(fetch, (int)fetch->coordinates[0], (int)fetch->coordinates[1],
+                          fetch->slice);
     const bool is_filtered = fetch->texture->sampling.filterMode == cudaFilterModeLinear &&
                              texture_gives_floats(fetch->texture);
     const struct span spans[AXES] = {span_of(fetch, 0, is_filtered), span_of(fetch, 1, is_filtered),

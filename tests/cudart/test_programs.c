@@ -23,7 +23,7 @@ static struct outcome play_with(const char *options, const char *scene)
     if (!program)
         program = built("host");
     remove(scratch_path("report.json"));
-    return RUN("env",
+    return RUN("env", "--default-signal",
                formatted("CUEMU_OPTIONS=--json '%s' %s", scratch_path("report.json"), options),
                program, scene);
 }
@@ -214,9 +214,26 @@ static void what_is_lacking_does_not_compile(void **state)
     assert_contains(outcome.err, "cuemu does not support sharing memory between processes");
 }
 
+/* As Python does. The library's thread-local storage has to fit what the loader keeps spare. */
+static void the_runtime_can_be_loaded_late(void **state)
+{
+    (void)state;
+    const char *const source = scratch_file(
+        "load.c", "#include <dlfcn.h>\n"
+                  "int main(int argc, char **argv) { return !dlopen(argv[1], RTLD_NOW); }\n");
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    assert_status(RUN("cc", source, "-ldl", "-o", scratch_path("load")), 0);
+    const struct outcome outcome = RUN(scratch_path("load"), build_path("lib/libcuemu.so.0"));
+    assert_status(outcome, 0);
+    assert_string_equal(outcome.err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_runtime_can_be_loaded_late),
         cmocka_unit_test(error_codes_are_a_gpus),
         cmocka_unit_test(copies_streams_and_graphs_work_as_on_a_gpu),
         cmocka_unit_test(textures_give_a_gpus_bits),
