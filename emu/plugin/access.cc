@@ -136,6 +136,8 @@ memory_access describe(gassign *statement, bool is_store)
     if (DECL_P(bytes.base) && (access.local || !has_real_address(bytes.base)))
         access.place->named = variable_of(bytes.base);
 
+    access.place->is_always_aligned = access.place->named && DECL_P(innermost(reference));
+
     unsigned alignment = promised_alignment(reference);
     if (bytes.variable_offset && TREE_CODE(bytes.variable_offset) != INTEGER_CST)
         alignment = MIN(alignment, highest_pow2_factor(bytes.variable_offset));

@@ -141,8 +141,9 @@ tree window_of(sequence &code, tree address)
 }
 
 /* The alignment test is a branch of its own, which is cheaper than joining two conditions. */
-void insert_window_test(gcall *call, const cuemu_site &fields)
+void insert_window_test(gcall *call, const site &place)
 {
+    const cuemu_site &fields = place.fields;
     unsigned alignment = MAX(fields.size, fields.alignment);
     unsigned remainder = fields.alignment > fields.size ? fields.align_offset : 0;
     size_t limit_field = fields.flags & CUEMU_SITE_STORE ? offsetof(cuemu_window, store_limit)
@@ -161,7 +162,7 @@ void insert_window_test(gcall *call, const cuemu_site &fields)
     tree direct = hit.binary(POINTER_PLUS_EXPR, host, hit.convert(sizetype, offset));
     tree checked = miss.call(runtime_name(call), {pointer, gimple_call_arg(call, 1)});
     diamond branch(call, head, {GE_EXPR, last, limit}, miss, &hit, profile_probability::unlikely());
-    if (alignment > 1) {
+    if (alignment > 1 && !(place.is_always_aligned && fields.alignment == alignment)) {
         sequence second(call);
         tree low_bits = second.binary(BIT_AND_EXPR, address, word(alignment - 1));
         branch.also_take_if(second, {NE_EXPR, low_bits, word(remainder)});
@@ -183,7 +184,7 @@ unsigned insert_window_tests()
         const site *place = each->place;
         if (place && ISDIGIT(runtime_name(each->call).back()) &&
             place->fields.align_offset % place->fields.size == 0)
-            insert_window_test(each->call, place->fields);
+            insert_window_test(each->call, *place);
     }
     mark_virtual_operands_for_renaming(cfun);
     return TODO_update_ssa;

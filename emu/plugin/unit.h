@@ -21,6 +21,7 @@ struct site {
     std::string function;
     const variable *named;
     const site *source;
+    bool is_always_aligned; /* it names a variable, and through no cast */
     unsigned index;
 };
 

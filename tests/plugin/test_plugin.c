@@ -197,6 +197,36 @@ static void host_only_things_are_refused_at_the_users_line(void **state)
     }
 }
 
+/* The expected bits are an H200's. */
+static void products_are_fused_on_request(void **state)
+{
+    (void)state;
+    const char *source =
+        scratch_file("fused.c", "#include <cuemu/kernel.h>\n"
+                                "__global__ void k(const float *f, int *o) {\n"
+                                "    o[0] = __float_as_int(f[0] * f[1] + f[2] * f[3]);\n"
+                                "    o[1] = __float_as_int(f[4] - f[0] * f[1]);\n"
+                                "}\n");
+    const char *library = scratch_path("fused.so");
+    assert_status(CUEMU("cc", "--fmad=true", source, "-o", library), 0);
+    assert_status(CUEMU("run", library, "--grid", "1", "--block", "1", "--arg",
+                        "f=1.0001,3.0003,-1.0002,3.00001,3.0006", "--arg", "o=empty:2", "--expect",
+                        formatted("o=%d,%d", (int)0xb7297f29, 0x33bf9468)),
+                  0);
+}
+
+static void host_code_in_a_c_file_can_share_a_function(void **state)
+{
+    (void)state;
+    const char *source =
+        scratch_file("both.c", "#include <cuemu/kernel.h>\n"
+                               "__host__ __device__ int second(const int *p) { return p[1]; }\n"
+                               "__global__ void k(int *p) { p[0] = second(p); }\n"
+                               "int main(void) { int own[] = {3, 7}; return second(own); }\n");
+    assert_status(CUEMU("cc", source, "-o", scratch_path("both")), 0);
+    assert_status(RUN(scratch_path("both")), 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -205,6 +235,8 @@ int main(void)
         cmocka_unit_test(rewritten_code_computes_the_right_values),
         cmocka_unit_test(faults_are_found_alike_at_every_level),
         cmocka_unit_test(host_only_things_are_refused_at_the_users_line),
+        cmocka_unit_test(products_are_fused_on_request),
+        cmocka_unit_test(host_code_in_a_c_file_can_share_a_function),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
