@@ -1,4 +1,4 @@
-/* The first kernel does what programs do that a careless header would break. Each of the others
+/* The first three kernels do what programs do that a careless header would break. Each other one
  * has one bug, made through a header, on the line that names it. */
 #include <algorithm>
 #include <cooperative_groups.h>
@@ -56,6 +56,36 @@ __global__ void own_overloads(double *sum, float *most)
     static_assert(sizeof sqrt(pair.x) == sizeof(float), "sqrt of a float");
     atomicAdd(sum, __shfl_down((double)__ldg(&pair.x), 1u));
     atomicMax(most, max(pair.y, 1.0f));
+}
+
+template <class T> __device__ T twice_if_positive(T value)
+{
+    T sum = 0;
+    sum += value * T(2);
+    return sum > T(0) ? sum : T(0);
+}
+
+__global__ void half_spellings(double *out)
+{
+    __shared__ half cell;
+    volatile half *polled = &cell;
+    const __half_raw raw = half(1.5);
+    cell = raw;
+    *polled = twice_if_positive(cell);
+    half2 pair = {cell, 1};
+    pair *= make_half2(2.f, -cell);
+    out[0] = (half)twice_if_positive((nv_bfloat16)pair.x);
+    out[1] = pair.y++;
+    out[2] = (unsigned char)pair.y + !pair.y;
+}
+
+__global__ void ranks_in_a_branch(int *next, int *order)
+{
+    if (threadIdx.x % 8 != 3)
+        return;
+    cg::coalesced_group active = cg::coalesced_threads();
+    int first = cg::invoke_one_broadcast(active, [&] { return atomicAdd(next, active.size()); });
+    order[first + active.thread_rank()] = threadIdx.x;
 }
 
 __global__ void load_past_end(const float4 *in, float *out)

@@ -86,6 +86,23 @@ static void programs_may_define_their_own_overloads(void **state)
                   0);
 }
 
+static void halves_convert_and_assign_as_in_cuda(void **state)
+{
+    (void)state;
+    assert_status(CUEMU("run", programs(), "--kernel", "half_spellings", "--cc", "9.0", "--grid",
+                        "1", "--block", "1", "--arg", "out=empty:3", "--expect", "out=12,-3,0"),
+                  0);
+}
+
+static void a_coalesced_group_holds_the_lanes_in_a_branch(void **state)
+{
+    (void)state;
+    assert_status(CUEMU("run", programs(), "--kernel", "ranks_in_a_branch", "--cc", "9.0", "--grid",
+                        "1", "--block", "32", "--arg", "next=zeros:1", "--arg", "order=empty:4",
+                        "--expect", "order=3,11,19,27"),
+                  0);
+}
+
 static int line_with(const char *text, const char *part)
 {
     const char *found = strstr(text, part);
@@ -162,6 +179,8 @@ int main(void)
         cmocka_unit_test_prestate(plain_c_runs_with_another_compiler, "clang"),
         cmocka_unit_test(plain_c_builds_with_nvcc),
         cmocka_unit_test(programs_may_define_their_own_overloads),
+        cmocka_unit_test(halves_convert_and_assign_as_in_cuda),
+        cmocka_unit_test(a_coalesced_group_holds_the_lanes_in_a_branch),
         cmocka_unit_test(bugs_made_through_headers_are_found_on_the_users_line),
         cmocka_unit_test(host_code_uses_vectors_and_halves_without_the_plugin),
         cmocka_unit_test(clusters_are_refused_by_name),

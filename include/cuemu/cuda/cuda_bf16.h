@@ -24,7 +24,6 @@
 #ifndef __CUDA_NO_BFLOAT162_OPERATORS__
 #define CUEMU_WITH_PAIR_OPERATORS
 #endif
-#define CUEMU_OTHER_FORMAT __half
 #include "../device/narrow.h"
 
 #ifdef __cplusplus

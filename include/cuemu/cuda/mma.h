@@ -188,11 +188,11 @@ CUEMU_INLINE void fill_fragment(fragment<Use, m, n, k, T, Layout> &to,
         to.x[i] = value;
 }
 
-template <int m, int n, int k, class T, class ALayout, class BLayout, class C, class D>
-CUEMU_INLINE void mma_sync(fragment<accumulator, m, n, k, D> &d,
+template <int m, int n, int k, class T, class ALayout, class BLayout, class Addend, class Sum>
+CUEMU_INLINE void mma_sync(fragment<accumulator, m, n, k, Sum> &d,
                            fragment<matrix_a, m, n, k, T, ALayout> a,
                            fragment<matrix_b, m, n, k, T, BLayout> b,
-                           fragment<accumulator, m, n, k, C> c, bool saturate = false)
+                           fragment<accumulator, m, n, k, Addend> c, bool saturate = false)
 {
     CUEMU_REQUIRE(details::element<T>::capability, "wmma of this type");
     decltype(a) every_a[32];
@@ -207,13 +207,13 @@ CUEMU_INLINE void mma_sync(fragment<accumulator, m, n, k, D> &d,
                                     n,
                                     k,
                                     details::element<T>::code,
-                                    details::element<C>::code,
-                                    details::element<D>::code,
+                                    details::element<Addend>::code,
+                                    details::element<Sum>::code,
                                     sizeof a,
                                     sizeof b,
                                     saturate,
                                     cooperative_groups::details::lane()};
-    fragment<accumulator, m, n, k, D> result;
+    fragment<accumulator, m, n, k, Sum> result;
     cuemu_rt_matrix_product(&product, &every_a, &every_b, &c, &result);
     d = result;
 }

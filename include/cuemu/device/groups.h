@@ -13,11 +13,11 @@ namespace details
 
 enum group_kind { lanes_kind, warps_kind, block_kind, grid_kind };
 
-CUEMU_FORMULA(unsigned, block_size, (), blockDim.x *blockDim.y *blockDim.z)
+CUEMU_FORMULA(unsigned, block_size, (), (blockDim.x * blockDim.y) * blockDim.z)
 CUEMU_FORMULA(unsigned, rank_in_block, (),
               (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x)
 CUEMU_FORMULA(unsigned, lane, (), rank_in_block() % 32)
-CUEMU_FORMULA(unsigned, rank_among, (unsigned mask), __popc(mask &((1u << lane()) - 1)))
+CUEMU_FORMULA(unsigned, rank_among, (unsigned mask), __popc(((1u << lane()) - 1) & mask))
 CUEMU_FORMULA(unsigned, low_bits, (unsigned count), count < 32 ? (1u << count) - 1 : ~0u)
 CUEMU_FORMULA(unsigned long long, block_count, (), 1ULL * gridDim.x * gridDim.y * gridDim.z)
 CUEMU_FORMULA(unsigned long long, block_rank, (),

@@ -117,10 +117,6 @@ CUEMU_EXTRA_FUNCTIONS(CUEMU_EXTRA)
         real scale = cuemu_norm##f(count, vector, 1) > 1 ? (real)1 / 65536 : 1;                    \
         return scale / cuemu_norm##f(count, vector, scale);                                        \
     }                                                                                              \
-    CUEMU_REPLACEABLE real norm##f(int count, const real *vector)                                  \
-    {                                                                                              \
-        return cuemu_norm##f(count, vector, 1);                                                    \
-    }                                                                                              \
     CUEMU_REPLACEABLE void sincospi##f(real x, real *sine, real *cosine)                           \
     {                                                                                              \
         *sine = cuemu_rt_sinpi##f(CUEMU_DEVICE_SITE, x);                                           \
@@ -130,7 +126,18 @@ CUEMU_EXTRA_FUNCTIONS(CUEMU_EXTRA)
 CUEMU_COMPOUND_FUNCTIONS(float, f)
 CUEMU_COMPOUND_FUNCTIONS(double, )
 
+CUEMU_REPLACEABLE float normf(int count, const float *vector)
+{
+    return cuemu_normf(count, vector, 1);
+}
+
 #ifdef __cplusplus
+/* C, which cannot overload, leaves this name to the program. */
+CUEMU_REPLACEABLE double norm(int count, const double *vector)
+{
+    return cuemu_norm(count, vector, 1);
+}
+
 /* The float overloads that <math.h> lacks, because their functions are not ISO C++. */
 #define CUEMU_FLOAT_OVERLOAD(result, name, parameters, ...)                                        \
     CUEMU_REPLACEABLE result name parameters                                                       \

@@ -8,7 +8,6 @@
  *     CUEMU_INFINITY, CUEMU_UNITY  their bits
  *     CUEMU_NEEDS_ARITHMETIC()     checks the capability
  *     CUEMU_WITH_...               which implicit conversions and operators there are
- *     CUEMU_OTHER_FORMAT           optionally, an earlier format to convert to and from
  */
 #include "common.h"
 #include "math_calls.h"
@@ -47,4 +46,3 @@ extern "C++" {
 #undef CUEMU_WITH_CONVERSIONS
 #undef CUEMU_WITH_OPERATORS
 #undef CUEMU_WITH_PAIR_OPERATORS
-#undef CUEMU_OTHER_FORMAT

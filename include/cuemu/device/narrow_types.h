@@ -28,6 +28,11 @@ struct CUEMU_ONE {
     CUEMU_ONE() = default;
     CUEMU_MEMBER constexpr CUEMU_ONE(CUEMU_RAW raw) : __x(raw.x) {}
     CUEMU_MEMBER operator CUEMU_RAW() const { return CUEMU_RAW{__x}; }
+    template <int = 0> CUEMU_MEMBER CUEMU_ONE &operator=(CUEMU_RAW raw)
+    {
+        __x = raw.x;
+        return *this;
+    }
 
     /* The raw struct is the only way into and out of a volatile value. */
     CUEMU_MEMBER operator CUEMU_RAW() const volatile { return CUEMU_RAW{__x}; }
@@ -61,13 +66,14 @@ struct CUEMU_ONE {
     CUEMU_CASTS(unsigned long)
     CUEMU_CASTS(long long)
     CUEMU_CASTS(unsigned long long)
-#ifdef CUEMU_OTHER_FORMAT
-    explicit CUEMU_MEMBER CUEMU_ONE(CUEMU_OTHER_FORMAT value) : CUEMU_ONE(__half2float(value)) {}
-    explicit CUEMU_MEMBER operator CUEMU_OTHER_FORMAT() const
+
+    /* From the other 16-bit format. */
+    enum { cuemu_format = CUEMU_FORMAT };
+    template <class Other, int format = Other::cuemu_format>
+    explicit CUEMU_MEMBER CUEMU_ONE(const Other &value)
+        : CUEMU_ONE(cuemu_rt_narrow_to_float(format, value.__x))
     {
-        return __float2half(CUEMU_WIDEN(*this));
     }
-#endif
 #endif
 };
 
