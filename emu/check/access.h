@@ -22,6 +22,16 @@ static inline void access_choose_windows(struct worker *worker, const struct thr
     cuemu_rt_running.windows = closed ? access_closed_windows : worker->windows;
 }
 
+/* Makes every read of a recorded object call in again. */
+static inline void access_end_trust(struct worker *worker)
+{
+    while (worker->trusted_count) {
+        struct cuemu_window *const window = worker->trusted[--worker->trusted_count];
+        if (window->pages)
+            window->load_limit = 0;
+    }
+}
+
 static inline void access_settle(struct worker *worker)
 {
     if (worker->pending.kind)
@@ -37,6 +47,10 @@ void access_record(struct thread *thread, const struct access *access, const str
 
 /* All of a load or a store that compiled code makes. Returns the address to use. */
 void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind);
+
+/* All the checks of a 4-byte atomic of device scope whose result is unused, if they are simple.
+ * Returns where it happens, or NULL if it needs the full check. */
+void *access_atomic_quickly(uint64_t address, const struct cuemu_site *site);
 
 /* Zeroed storage, aligned like the access, for one that must go nowhere. */
 unsigned char *access_scratch(const struct access *access);

@@ -13,7 +13,7 @@
 #define FAST static inline __attribute__((always_inline))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 
-FAST const struct cuemu_window *window_of(uint64_t address)
+FAST struct cuemu_window *window_of(uint64_t address)
 {
     return &cuemu_rt_running.windows[(address >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT];
 }
@@ -79,38 +79,99 @@ FAST bool joins_its_warp(stamp_t second, stamp_t stamp)
     return true;
 }
 
-FAST bool record_read(const struct page *page, size_t cell, const struct cuemu_site *site)
+FAST bool is_full_set(const struct page *page, enum use use, size_t cell)
 {
-    const stamp_t second = page->stamps[USE_READ][1][cell];
-    if (second - here.epoch_floor < here.epoch_span)
-        return true;
-    const stamp_t first = page->stamps[USE_READ][0][cell];
+    return page->stamps[use][1][cell] - here.epoch_floor < here.epoch_span;
+}
+
+/* Adds the access to a set that is not full. */
+FAST bool join_set(const struct page *page, enum use use, size_t cell,
+                   const struct cuemu_site *site)
+{
+    const stamp_t first = page->stamps[use][0][cell];
     if (ordering_is_plainly_before(first)) {
-        page->stamps[USE_READ][0][cell] = here.mine | site->id;
+        page->stamps[use][0][cell] = here.mine | site->id;
         return true;
     }
-    if ((int64_t)second > 0 && (first ^ second) & here.block_mask)
+    const stamp_t second = page->stamps[use][1][cell];
+    const bool spans_blocks = (int64_t)second > 0 && (first ^ second) & here.block_mask;
+    if (spans_blocks && (first & here.block_mask) == here.block_floor)
         return true;
-    if (!here.two_readers_suffice || page->stamps[USE_READ][1] == shadow_nothing)
+    if (!spans_blocks && (!here.two_readers_suffice || page->stamps[use][1] == shadow_nothing))
         return joins_its_warp(second, here.mine | site->id);
-    page->stamps[USE_READ][1][cell] = here.mine | site->id;
+    page->stamps[use][1][cell] = here.mine | site->id;
     return true;
+}
+
+FAST const struct page *page_of(const struct cuemu_window *window, uint64_t offset)
+{
+    return (const struct page *)window->pages + (offset >> PAGE_SHIFT);
+}
+
+FAST bool may_read(const struct cuemu_window *window, uint64_t offset, unsigned size)
+{
+    return ordering_is_plainly_before(
+               page_of(window, offset)->stamps[USE_WRITE][0][offset % PAGE_BYTES / size]) &&
+           (!window->written || is_written(window->written, offset, size));
+}
+
+/* Until the next barrier, reads of cells whose sets are full need no call at all. Such cells mostly
+ * fill from the start of an object, so the window's own limit can say how far they reach. */
+__attribute__((noinline)) static void *extend_trust(struct cuemu_window *window, unsigned size,
+                                                    void *result)
+{
+    struct worker *const worker = here.worker;
+    if (!window->load_limit) {
+        if (worker->trusted_count == MOST_TRUSTED_WINDOWS)
+            return result;
+        worker->trusted[worker->trusted_count++] = window;
+    }
+    uint64_t end = window->load_limit;
+    while (end + size <= window->checked_limit && page_of(window, end)->load_size == size &&
+           is_full_set(page_of(window, end), USE_READ, end % PAGE_BYTES / size))
+        end += size;
+    window->load_limit = end;
+    return result;
 }
 
 FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
 {
-    const struct cuemu_window *const window = window_of(address);
+    struct cuemu_window *const window = window_of(address);
     const uint64_t offset = address - window->base;
     if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
-        const struct page *const page = (const struct page *)window->pages + (offset >> PAGE_SHIFT);
+        const struct page *const page = page_of(window, offset);
         const size_t cell = offset % PAGE_BYTES / size;
-        if (LIKELY(page->load_size == size &&
-                   ordering_is_plainly_before(page->stamps[USE_WRITE][0][cell]) &&
-                   (!window->written || is_written(window->written, offset, size)) &&
-                   record_read(page, cell, site)))
+        if (LIKELY(page->load_size == size) &&
+            (is_full_set(page, USE_READ, cell) ||
+             (may_read(window, offset, size) && join_set(page, USE_READ, cell, site)))) {
+            if (offset == window->load_limit && is_full_set(page, USE_READ, cell))
+                return extend_trust(window, size, window->host + offset);
             return window->host + offset;
+        }
     }
     return access_otherwise(address, site, ACCESS_READ);
+}
+
+void *access_atomic_quickly(uint64_t address, const struct cuemu_site *site)
+{
+    enum { SIZE = 4 };
+    const struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    if (address % SIZE || here.thread->block->has_knowledge)
+        return NULL;
+    if ((offset | (SIZE - 1)) < window->store_limit)
+        return window->host + offset;
+    if ((offset | (SIZE - 1)) >= window->checked_limit)
+        return NULL;
+    const struct page *const page = page_of(window, offset);
+    const size_t cell = offset % PAGE_BYTES / SIZE;
+    if (page->atomic_size != SIZE || !may_read(window, offset, SIZE) ||
+        !ordering_is_plainly_before(page->stamps[USE_READ][0][cell]) ||
+        !ordering_is_plainly_before(page->stamps[USE_READ][1][cell]) ||
+        !(is_full_set(page, USE_ATOMIC, cell) || join_set(page, USE_ATOMIC, cell, site)))
+        return NULL;
+    page->stamps[USE_WRITE][1][cell] = here.mine | site->id;
+    return window->host + offset;
 }
 
 FAST bool record_write(const struct page *page, size_t cell, const struct cuemu_site *site)
@@ -133,7 +194,7 @@ FAST void *store(uint64_t address, const struct cuemu_site *site, unsigned size)
     const struct cuemu_window *const window = window_of(address);
     const uint64_t offset = address - window->base;
     if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
-        const struct page *const page = (const struct page *)window->pages + (offset >> PAGE_SHIFT);
+        const struct page *const page = page_of(window, offset);
         if (LIKELY(page->store_size == size &&
                    record_write(page, offset % PAGE_BYTES / size, site))) {
             if (window->written)

@@ -1,6 +1,7 @@
 #include "check/ordering.h"
 
 #include "base/alloc.h"
+#include "check/access.h"
 #include "check/clock.h"
 
 #include <stdlib.h>
@@ -30,6 +31,7 @@ void ordering_enter_block(const struct block *block)
 {
     const struct stamp_layout *const layout = &block->worker->launch->stamps;
     const stamp_t span = (stamp_t)1 << layout->block_shift;
+    access_end_trust(block->worker);
     here.block_floor = (block->rank + 1) << layout->block_shift;
     /* A block that has run out of times can no longer be told from itself. */
     here.epoch_offset =

@@ -235,12 +235,27 @@ static void record(const struct sweep *sweep)
         add_observer(sweep);
 }
 
-void race_open_fast_path(struct page *page)
+static void open_fast_paths(struct page *page)
 {
-    const bool is_plain = !(page->uses & ~(BIT(WRITE) | BIT(READ)));
-    const uint8_t size = is_plain ? 1U << page->cell_shift : 0;
-    page->load_size = shadow_has_array(page, USE_READ, 0) ? size : 0;
-    page->store_size = shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+    const uint8_t size = 1U << page->cell_shift;
+    const unsigned others = page->uses & ~(BIT(WRITE) | BIT(READ));
+    page->load_size =
+        !others && !page->has_bad_reads && shadow_has_array(page, USE_READ, 0) ? size : 0;
+    page->store_size = !others && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+    page->atomic_size = others == BIT(ATOMIC) && shadow_has_array(page, USE_ATOMIC, 1) &&
+                                shadow_has_array(page, USE_WRITE, 1)
+                            ? size
+                            : 0;
+}
+
+void race_note_bad_read(const struct target *target, uint64_t size)
+{
+    access_end_trust(here.worker);
+    const uint64_t end = shadow_page_count(target->offset + size);
+    for (uint64_t i = target->offset >> PAGE_SHIFT; target->view->pages && i < end; i++) {
+        target->view->pages[i].has_bad_reads = true;
+        target->view->pages[i].load_size = 0;
+    }
 }
 
 static void enter_page(struct sweep *sweep, uint64_t index, unsigned cell_shift)
@@ -267,6 +282,7 @@ static bool is_plain_store(const struct cuemu_site *site, enum use use)
 static void report_conflicts(const struct sweep *sweep)
 {
     workers_need_order(here.worker->launch);
+    access_end_trust(here.worker);
     const stamp_t site_mask = ((stamp_t)1 << sweep->launch->stamps.thread_shift) - 1;
     const struct conflict *undecided = NULL;
     for (size_t i = 0; i < sweep->conflict_count; i++) {
@@ -301,8 +317,10 @@ void race_check(struct thread *thread, const struct access *access, const struct
             record(&sweep);
             at += 1U << sweep.page->cell_shift;
         } while (at < end && at % PAGE_BYTES);
-        race_open_fast_path(sweep.page);
+        open_fast_paths(sweep.page);
     }
+    if (sweep.conflict_count && access->kind == ACCESS_READ)
+        race_note_bad_read(target, access->size);
     if (sweep.conflict_count)
         report_conflicts(&sweep);
 }

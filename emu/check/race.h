@@ -7,8 +7,8 @@
 /* Reports what the access races with, and records it. */
 void race_check(struct thread *thread, const struct access *access, const struct target *target);
 
-/* Lets later accesses to the page take the fast path, if its state allows. */
-void race_open_fast_path(struct page *page);
+/* Keeps later reads near these bytes off the fast path, which would take them on trust. */
+void race_note_bad_read(const struct target *target, uint64_t size);
 
 struct writer race_decode(const struct stamp_layout *layout, const struct order *order,
                           struct xyz block, stamp_t stamp);

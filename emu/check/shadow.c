@@ -198,7 +198,7 @@ static bool refine(struct shadow *shadow, const struct view *view, struct page *
             page->stamps[use][slot] = fine;
         }
     page->cell_shift = cell_shift;
-    page->load_size = page->store_size = 0;
+    page->load_size = page->store_size = page->atomic_size = 0;
     return true;
 }
 
@@ -240,7 +240,7 @@ void shadow_clear_view(struct shadow *shadow, const struct view *view)
                     shadow_clear_slot(shadow, page, use, slot, cell);
                 memset(page->stamps[use][slot], 0, count * sizeof(stamp_t));
             }
-        page->has_lists = false;
+        page->has_lists = page->has_bad_reads = false;
     }
 }
 

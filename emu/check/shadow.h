@@ -51,10 +51,13 @@ struct stamp_node {
 
 struct page {
     /* The access size that may take the fast path, or 0. */
-    uint8_t load_size, store_size;
+    uint8_t load_size, store_size, atomic_size;
     uint8_t cell_shift;
     bool is_touched, is_written, has_lists;
-    uint16_t uses; /* a bit for each use with an array */
+    /* A read here has raced, or met unwritten bytes. Elsewhere a full set of readers shows that a
+     * further read needs no check. */
+    bool has_bad_reads;
+    uint8_t uses; /* a bit for each use with an array */
     /* In a touched page the arrays of plain writes and reads are never NULL: until they are needed
      * they are shadow_nothing. */
     stamp_t *stamps[USE_COUNT][2];

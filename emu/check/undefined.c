@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/describe.h"
+#include "check/race.h"
 #include "check/tally.h"
 #include "memory/bits.h"
 
@@ -67,6 +68,7 @@ void undefined_check_load(struct thread *thread, const struct access *access,
     const uint64_t written = bits ? bits_count(bits, target->offset, access->size) : access->size;
     if (written == access->size)
         return;
+    race_note_bad_read(target, access->size);
     const struct cuemu_site *const site = access->site;
     const bool is_load = access->kind == ACCESS_READ;
     if (is_load && site->flags & CUEMU_SITE_COPY && is_partly_set(target, written)) {
@@ -100,8 +102,10 @@ void undefined_copy_range(struct thread *thread, const struct access *read,
                           const struct target *from, const struct target *to)
 {
     const unsigned char *source = from->view ? from->view->written : NULL;
-    if (source && !bits_count(source, from->offset, read->size) &&
-        (!to->view || !is_partly_set(from, 0))) {
+    const uint64_t written = source ? bits_count(source, from->offset, read->size) : read->size;
+    if (written < read->size)
+        race_note_bad_read(from, read->size);
+    if (!written && (!to->view || !is_partly_set(from, 0))) {
         report(thread, read, from, 0);
         source = NULL;
     }

@@ -20,7 +20,6 @@ enum {
 };
 
 static bool guards_are_mappings;
-static CUEMU_TLS struct fiber *arriving;
 
 struct fiber *fiber_create(void)
 {
@@ -99,29 +98,38 @@ void fiber_destroy(struct fiber *fiber)
     free(fiber);
 }
 
-static void start(void)
+static void start(const struct fiber *fiber)
 {
     announce_arrival(NULL);
-    arriving->entry();
+    fiber->entry();
     internal_error("a fiber's function returned");
 }
 
 #ifdef CUEMU_UCONTEXT
+static CUEMU_TLS struct fiber *arriving;
+
+static void start_arriving(void)
+{
+    start(arriving);
+}
+
 static void aim(struct fiber *fiber)
 {
     getcontext(&fiber->context);
     fiber->context.uc_stack =
         (stack_t){.ss_sp = (void *)fiber->low, .ss_size = fiber->top - fiber->low};
     fiber->context.uc_link = NULL;
-    makecontext(&fiber->context, start, 0);
+    makecontext(&fiber->context, start_arriving, 0);
 }
 
 static void jump(struct fiber *from, struct fiber *to)
 {
+    arriving = to;
     swapcontext(&from->context, &to->context);
 }
 #else
-void fiber_swap_registers(void **save, void *load);
+/* `to` becomes the first argument of a fiber that is starting. */
+void fiber_swap_registers(void **save, void *load, struct fiber *to);
 __asm__(".pushsection .text\n"
         ".p2align 4\n"
         ".globl fiber_swap_registers\n"
@@ -131,6 +139,7 @@ __asm__(".pushsection .text\n"
         "    push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
         "    mov %rsp, (%rdi)\n"
         "    mov %rsi, %rsp\n"
+        "    mov %rdx, %rdi\n"
         "    pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
         "    ret\n"
         ".size fiber_swap_registers, . - fiber_swap_registers\n"
@@ -149,7 +158,7 @@ static void aim(struct fiber *fiber)
 
 static void jump(struct fiber *from, struct fiber *to)
 {
-    fiber_swap_registers(&from->stack_pointer, to->stack_pointer);
+    fiber_swap_registers(&from->stack_pointer, to->stack_pointer, to);
 }
 #endif
 
@@ -160,18 +169,18 @@ void fiber_prepare(struct fiber *fiber, void (*entry)(void))
     aim(fiber);
 }
 
+#ifndef FIBER_SWITCHES_INLINE
 void fiber_switch(struct fiber *from, struct fiber *to)
 {
     void *fake_stack = NULL;
-    arriving = to;
     announce_switch(from, to, &fake_stack);
     jump(from, to);
     announce_arrival(fake_stack);
 }
+#endif
 
 void fiber_leave(struct fiber *from, struct fiber *to)
 {
-    arriving = to;
     announce_switch(from, to, NULL);
     jump(from, to);
     internal_error("a finished fiber was resumed");

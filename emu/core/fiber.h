@@ -46,7 +46,29 @@ size_t fiber_limit(void);
 /* Forgets what the fiber was doing: the next switch to it calls entry, which must not return. */
 void fiber_prepare(struct fiber *fiber, void (*entry)(void));
 
+#if defined(CUEMU_UCONTEXT) || defined(__SANITIZE_ADDRESS__)
 void fiber_switch(struct fiber *from, struct fiber *to);
+
+static inline void fiber_prefetch(const struct fiber *fiber)
+{
+    (void)fiber;
+}
+#else
+#define FIBER_SWITCHES_INLINE
+void fiber_swap_registers(void **save, void *load, struct fiber *to);
+
+static inline void fiber_switch(struct fiber *from, struct fiber *to)
+{
+    fiber_swap_registers(&from->stack_pointer, to->stack_pointer, to);
+}
+
+/* A block's stacks outgrow the first-level cache, so the frames that resume next are fetched. */
+static inline void fiber_prefetch(const struct fiber *fiber)
+{
+    for (size_t line = 0; line < 4; line++)
+        __builtin_prefetch((char *)fiber->stack_pointer + 64 * line);
+}
+#endif
 
 /* As fiber_switch, for a fiber that will not be resumed. */
 __attribute__((noreturn)) void fiber_leave(struct fiber *from, struct fiber *to);

@@ -52,7 +52,7 @@ static inline struct thread *first_ready(struct block *block)
     return &block->threads[block->by_position[position]];
 }
 
-static struct thread *choose_when_unusual(struct block *block)
+__attribute__((noinline)) static struct thread *choose_when_unusual(struct block *block)
 {
     const struct launch *const launch = block->worker->launch;
     for (;;) {
@@ -90,7 +90,7 @@ bool schedule_reserve_stack(struct worker *worker)
     return worker->spare_fibers != NULL;
 }
 
-static struct fiber *fresh_fiber(struct worker *worker)
+__attribute__((noinline)) static struct fiber *fresh_fiber(struct worker *worker)
 {
     if (!schedule_reserve_stack(worker))
         schedule_fail("out of memory: no room for a stack of %d KiB beside the %zu that waiting "
@@ -120,13 +120,28 @@ static inline struct fiber *turn_to(struct worker *worker, struct thread *next)
     return next->fiber;
 }
 
-void schedule_yield(struct thread *thread, const struct cuemu_site *site)
+/* Threads mostly resume in order, so each switch fetches a step of the way to those that follow. */
+static inline void prefetch_after(const struct block *block)
+{
+    if (block->cursor + 2 >= block->worker->launch->block_threads)
+        return;
+    const uint16_t *const numbers = &block->by_position[block->cursor];
+    const struct fiber *const fiber = block->threads[numbers[0]].fiber;
+    if (fiber)
+        fiber_prefetch(fiber);
+    __builtin_prefetch(block->threads[numbers[1]].fiber);
+    __builtin_prefetch(&block->threads[numbers[2]]);
+    __builtin_prefetch(&block->threads[numbers[2]].group);
+}
+
+__attribute__((flatten)) void schedule_yield(struct thread *thread, const struct cuemu_site *site)
 {
     struct worker *const worker = here.worker;
     thread->site = site;
     leave(worker, thread);
     struct thread *const next = choose(worker, thread->block);
     thread->frame_pointer = __builtin_frame_address(0);
+    prefetch_after(thread->block);
     struct fiber *const to = turn_to(worker, next);
     if (to != thread->fiber)
         fiber_switch(thread->fiber, to);
@@ -134,31 +149,10 @@ void schedule_yield(struct thread *thread, const struct cuemu_site *site)
     __asm__ volatile("");
 }
 
-void schedule_block(struct thread *thread, enum thread_state state, const struct cuemu_site *site)
-{
-    thread->state = state;
-    thread->site = site;
-    thread->calls = cuemu_rt_running.frame;
-    thread->block->ready[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
-    warp_of(thread)->busy &= ~(1U << lane_of(thread));
-}
-
-void schedule_finish_wait(struct thread *thread)
-{
-    converge_release(thread);
-    schedule_yield(thread, thread->site);
-}
-
 void schedule_wait(struct thread *thread, enum thread_state state, const struct cuemu_site *site)
 {
     schedule_block(thread, state, site);
     schedule_finish_wait(thread);
-}
-
-void schedule_wake(struct thread *thread)
-{
-    thread->block->ready[thread->position / 64] |= (uint64_t)1 << thread->position % 64;
-    warp_of(thread)->busy |= 1U << lane_of(thread);
 }
 
 void schedule_wake_lanes(const struct thread *neighbour, uint32_t lanes)
@@ -184,7 +178,8 @@ void schedule_wake_all(struct block *block)
 }
 
 /* Returns the thread to run next. */
-static inline struct thread *retire(struct worker *worker, struct thread *thread)
+static inline __attribute__((always_inline)) struct thread *retire(struct worker *worker,
+                                                                   struct thread *thread)
 {
     struct block *const block = thread->block;
     cuemu_rt_running.frame = NULL;
@@ -303,15 +298,4 @@ void schedule_stop(struct thread *shown, const struct cuemu_site *site, enum sto
     const struct thread *const only = worker->launch->only;
     if (only && only != thread && shown == thread && thread_is_ready(thread))
         schedule_yield(thread, site);
-}
-
-struct thread *schedule_caller(const struct cuemu_site *site)
-{
-    struct thread *const thread = here.thread;
-    if (!thread)
-        faults_device_code_on_host(site);
-    if ((uintptr_t)__builtin_frame_address(0) - thread->fiber->low < FIBER_RESERVE_BYTES)
-        faults_stack_overflow(thread, site);
-    access_settle(here.worker);
-    return thread;
 }

@@ -7,7 +7,9 @@
 #ifndef CUEMU_CORE_SCHEDULE_H
 #define CUEMU_CORE_SCHEDULE_H
 
-#include "core/state.h"
+#include "check/access.h"
+#include "core/converge.h"
+#include "core/faults.h"
 
 /* From home: makes sure that a thread can start. False if there is no memory for a stack. */
 bool schedule_reserve_stack(struct worker *worker);
@@ -15,20 +17,38 @@ bool schedule_reserve_stack(struct worker *worker);
 /* From home: runs the block until control comes home again. */
 void schedule_run(struct block *block);
 
+/* Lets the next ready thread run, which may be this one again. */
+void schedule_yield(struct thread *thread, const struct cuemu_site *site);
+
 /* The running thread waits at the site until it is woken. */
 void schedule_wait(struct thread *thread, enum thread_state state, const struct cuemu_site *site);
 
 /* A wait in two halves, for a thread that may itself complete what it waits for in between. */
-void schedule_block(struct thread *thread, enum thread_state state, const struct cuemu_site *site);
-void schedule_finish_wait(struct thread *thread);
+static inline void schedule_block(struct thread *thread, enum thread_state state,
+                                  const struct cuemu_site *site)
+{
+    thread->state = state;
+    thread->site = site;
+    thread->calls = cuemu_rt_running.frame;
+    thread->block->ready[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    warp_of(thread)->busy &= ~(1U << lane_of(thread));
+}
 
-/* Lets the next ready thread run, which may be this one again. */
-void schedule_yield(struct thread *thread, const struct cuemu_site *site);
+static inline void schedule_finish_wait(struct thread *thread)
+{
+    converge_release(thread);
+    schedule_yield(thread, thread->site);
+}
 
 /* Wakes these lanes of the thread's warp. The first of them runs next. */
 void schedule_wake_lanes(const struct thread *neighbour, uint32_t lanes);
-void schedule_wake(struct thread *thread);
 void schedule_wake_all(struct block *block);
+
+static inline void schedule_wake(struct thread *thread)
+{
+    thread->block->ready[thread->position / 64] |= (uint64_t)1 << thread->position % 64;
+    warp_of(thread)->busy |= 1U << lane_of(thread);
+}
 
 __attribute__((noreturn)) void schedule_exit(void);
 
@@ -55,6 +75,15 @@ void schedule_note_place(const struct cuemu_site *site, void *const *frame_point
 
 /* The running thread, for a call from device code. Completes its previous access, and ends it
  * if its stack has too little room left for the emulator. */
-struct thread *schedule_caller(const struct cuemu_site *site);
+static inline struct thread *schedule_caller(const struct cuemu_site *site)
+{
+    struct thread *const thread = here.thread;
+    if (!thread)
+        faults_device_code_on_host(site);
+    if ((uintptr_t)__builtin_frame_address(0) - thread->fiber->low < FIBER_RESERVE_BYTES)
+        faults_stack_overflow(thread, site);
+    access_settle(here.worker);
+    return thread;
+}
 
 #endif

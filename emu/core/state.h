@@ -16,6 +16,8 @@
 
 enum { BLOCK_WORDS = MAX_BLOCK_THREADS / 64, BLOCK_WARPS = MAX_BLOCK_THREADS / WARP_SIZE };
 
+enum { MOST_TRUSTED_WINDOWS = 16 };
+
 struct clock;
 
 /* What a thread or a block has learned through fences: see check/ordering.h. */
@@ -142,6 +144,8 @@ struct worker {
     struct shadow shadow;
     struct clock *spare_clocks;
     pthread_t host_thread;
+    struct cuemu_window *trusted[MOST_TRUSTED_WINDOWS]; /* see extend_trust in check/fast.c */
+    unsigned trusted_count;
     struct cuemu_window windows[CUEMU_WINDOW_COUNT];
 };
 
@@ -169,6 +173,7 @@ struct launch {
     bool converging; /* lanes wait for each other wherever their order matters */
     bool careful;    /* every access takes the slow path */
     bool undoable;
+    bool has_simple_atomics; /* an integer atomicAdd never yields, and the capability has it */
     enum set_precision precision;
 
     pthread_mutex_t lock; /* for the device's memory map and the undo log */

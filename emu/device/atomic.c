@@ -182,8 +182,9 @@ static bool resolve(struct thread *thread, const struct access *access, struct t
     return false;
 }
 
-uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *address,
-                         uint64_t value, uint64_t expected)
+__attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site *site,
+                                                         unsigned form, void *address,
+                                                         uint64_t value, uint64_t expected)
 {
     struct thread *const thread = schedule_caller(site);
     const enum cuemu_type type = form >> 8 & 0xff;
@@ -231,6 +232,24 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
     else if (result != old)
         spin_note_change(thread);
     return old;
+}
+
+/* Most atomics are counts whose result nobody reads. */
+uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *address,
+                         uint64_t value, uint64_t expected)
+{
+    const enum cuemu_type type = form >> 8 & 0xff;
+    const bool is_simple = here.thread && here.worker->launch->has_simple_atomics &&
+                           site->flags & CUEMU_SITE_RESULT_UNUSED &&
+                           (type == CUEMU_TYPE_I32 || type == CUEMU_TYPE_U32) &&
+                           form == CUEMU_ATOMIC_FORM(CUEMU_ATOMIC_ADD, type, CUEMU_SCOPE_DEVICE);
+    uint32_t *const host =
+        is_simple && (uint32_t)value ? access_atomic_quickly((uintptr_t)address, site) : NULL;
+    if (!host)
+        return atomic_in_full(site, form, address, value, expected);
+    *host += (uint32_t)value;
+    spin_note_change(here.thread);
+    return 0;
 }
 
 void cuemu_rt_fence(const struct cuemu_site *site, int scope)

@@ -126,8 +126,8 @@ static void open_barrier(struct block *block)
     }
 }
 
-static inline void arrive(struct thread *thread, const struct cuemu_site *site,
-                          enum thread_state state, bool vote)
+static inline __attribute__((always_inline)) void
+arrive(struct thread *thread, const struct cuemu_site *site, enum thread_state state, bool vote)
 {
     struct block *const block = thread->block;
     if (block->barrier.arrived + 1 == block->live)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20, VAST_BYTES = 256 << 20 };
 
 bool region_contains(const struct region *region, uint64_t address, uint64_t size)
 {
@@ -23,6 +23,9 @@ static void expect_dense_write(unsigned char *bytes, uint64_t size)
 
 void region_mark(struct region *region, uint64_t offset, uint64_t size, bool written)
 {
+    /* The bitmap of a vast region that is only cleared would be all the memory that it costs. */
+    if (written && size == region->size && size >= VAST_BYTES)
+        region_forget_written(region);
     if (region->written)
         bits_set(region->written, offset, size, written);
     region->was_written |= written && size;
