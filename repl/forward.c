@@ -191,10 +191,13 @@ bool command_until(struct debugger *debugger, const char *arguments, struct erro
     return true;
 }
 
-static enum outcome step_each_alone(struct debugger *debugger, struct thread_id who, unsigned count)
+/* A thread that had to wait gets a second turn, as the others may have released it by then. */
+static enum outcome step_each_alone(struct debugger *debugger, struct thread_id first, unsigned count)
 {
-    for (; count--; who.thread++) {
-        if (has_exited(debugger, who))
+    bool has_moved[MAX_BLOCK_THREADS] = {false};
+    for (unsigned turn = 0; turn < 2 * count; turn++) {
+        struct thread_id who = {first.block, first.thread + turn % count};
+        if (has_moved[turn % count] || has_exited(debugger, who))
             continue;
         struct goal goal = {.kind = GOAL_STEP,
                             .heed = HEED_MEMORY,
@@ -204,6 +207,7 @@ static enum outcome step_each_alone(struct debugger *debugger, struct thread_id 
         enum outcome outcome = motion_run(debugger, &goal);
         if (outcome != OUTCOME_GOAL && outcome != OUTCOME_BLOCKED)
             return outcome;
+        has_moved[turn % count] = outcome == OUTCOME_GOAL;
     }
     return OUTCOME_GOAL;
 }

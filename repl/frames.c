@@ -228,7 +228,7 @@ static void read_from_sites(struct frames *frames, const struct thread_view *vie
 }
 
 /* Sites spell a function's name in full, as breakpoints and findings do, and DWARF does not. */
-static void qualify_callers(struct frames *frames, const struct cuemu_frame *call)
+static void match_callers(struct frames *frames, const struct cuemu_frame *call)
 {
     for (size_t i = 1; i < frames->count; i++) {
         while (call && (call->call->flags & CUEMU_SITE_SYSTEM))
@@ -236,6 +236,7 @@ static void qualify_callers(struct frames *frames, const struct cuemu_frame *cal
         if (!call || call->call->line != frames->items[i].place.line)
             return;
         frames->items[i].place.function = call->call->function;
+        frames->items[i].site = call->call;
         call = call->parent;
     }
 }
@@ -261,7 +262,7 @@ void frames_read(struct frames *frames, const struct launch *launch, const struc
         if (view.site->function)
             frames->items[0].place.function = view.site->function;
     }
-    qualify_callers(frames, view.calls);
+    match_callers(frames, view.calls);
 }
 
 void frames_free(struct frames *frames)

@@ -16,7 +16,7 @@ struct registers {
 struct frame {
     struct place place;
     const struct scope *scope;     /* NULL without debug information */
-    const struct cuemu_site *site; /* where the innermost frame stopped; NULL in the others */
+    const struct cuemu_site *site; /* where it stopped, or its call; NULL if unknown */
     struct registers registers;
 };
 

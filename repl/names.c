@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "repl/geometry.h"
-#include "repl/sites.h"
+#include "repl/initializer.h"
 #include "repl/syntax.h"
 
 #include <string.h>
@@ -170,15 +170,6 @@ static bool read_word(void *context, uint64_t address, uint64_t *word)
     return environment->read(environment->context, address, word, written, sizeof *word, NULL);
 }
 
-/* Its slot holds whatever was on the stack, which would pass for a value. */
-static bool is_ahead(const struct frame *frame, const struct local *local)
-{
-    if (local->is_parameter || local->is_hidden)
-        return false;
-    return local->line > frame->place.line ||
-           (local->line == frame->place.line && frame->site && sites_opens_line(frame->site));
-}
-
 bool names_local_value(struct viewpoint *viewpoint, const struct local *local, struct value *value,
                        struct error *error)
 {
@@ -190,7 +181,7 @@ bool names_local_value(struct viewpoint *viewpoint, const struct local *local, s
     if (local->kind == LOCAL_ON_STACK &&
         frame_locate(viewpoint->frame, local, read_word, &viewpoint->environment, &address)) {
         *value = value_at(local->type, address);
-        value->never_written = is_ahead(viewpoint->frame, local);
+        value->never_written = initializer_is_ahead(viewpoint->frame, local);
         return true;
     }
     const struct cuemu_variable *variable = find_variable(viewpoint->debugger, local->name, local);

@@ -70,7 +70,7 @@ static void add_children(struct scope *scope, Dwarf_Die *block, Dwarf_Addr addre
 {
     Dwarf_Die die;
     FOR_EACH_CHILD (die, block) {
-        int tag = dwarf_tag(&die), line = 0;
+        int tag = dwarf_tag(&die), line = 0, column = 0;
         const char *name = dwarf_diename(&die);
         if (tag == DW_TAG_GNU_formal_parameter_pack)
             add_children(scope, &die, address, first);
@@ -79,10 +79,12 @@ static void add_children(struct scope *scope, Dwarf_Die *block, Dwarf_Addr addre
              tag != DW_TAG_template_value_parameter))
             continue;
         dwarf_decl_line(&die, &line);
+        dwarf_decl_column(&die, &column);
         struct local *local = APPEND(scope->locals, scope->local_count);
         local->name = name;
         local->type = type_of_die(&die);
         local->line = line;
+        local->column = column;
         local->is_parameter = tag == DW_TAG_formal_parameter;
         local->is_hidden = tag == DW_TAG_template_value_parameter ||
                            (dwarf_hasattr_integrate(&die, DW_AT_artificial) && name[0] == '_');

@@ -20,7 +20,7 @@ struct local {
     enum local_kind kind;
     bool is_parameter;
     bool is_hidden; /* usable, but not listed: a template's argument, or the compiler's own */
-    unsigned line;
+    unsigned line, column;
     const Dwarf_Op *location;
     size_t location_length;
     uint64_t constant;
