@@ -17,9 +17,18 @@ static uint64_t present(const struct debugger *debugger)
     return now->number + (now->kind == EVENT_INTERRUPT);
 }
 
+/* Ends a journey at that event. After Ctrl-C it reports where the replay had got to instead. */
+static bool arrive(struct debugger *debugger, uint64_t number)
+{
+    if (!timeline_interrupted && motion_seek(debugger, number))
+        return true;
+    stop_report(debugger, OUTCOME_INTERRUPT, (struct position){0});
+    return false;
+}
+
 static bool is_step_of(void *context, const struct event *event)
 {
-    return (event->is_step || event->opens_thread) &&
+    return ((event->is_step && !event->stays) || event->opens_thread) &&
            same_thread(event->who, *(const struct thread_id *)context);
 }
 
@@ -33,7 +42,8 @@ static uint64_t find_line(struct debugger *debugger, uint64_t end, size_t depth,
     struct position previous = {0};
     size_t found = 0;
     motion_seek(debugger, 0);
-    while (timeline->now.number + 1 < end && timeline->now.kind != EVENT_END) {
+    while (timeline->now.number + 1 < end && timeline->now.kind != EVENT_END &&
+           !timeline_interrupted) {
         timeline_advance(timeline, is_step_of, &debugger->focus, end - 1);
         if (!is_step_of(&debugger->focus, &timeline->now))
             continue;
@@ -55,7 +65,8 @@ static bool go_back_lines(struct debugger *debugger, size_t depth, size_t count)
     struct position from = motion_position(debugger, debugger->focus, 0);
     bool is_short;
     uint64_t number = find_line(debugger, present(debugger), depth, count, &is_short);
-    motion_seek(debugger, number ? number : now);
+    if (!arrive(debugger, number ? number : now))
+        return false;
     if (is_short)
         say("No more reverse-execution history in this thread.\n");
     stop_focus(debugger, debugger->focus);
@@ -132,7 +143,8 @@ static void find_last_stop(struct debugger *debugger, struct past_stop *stop)
         enum outcome outcome = motion_run(debugger, &goal);
         uint64_t number =
             outcome == OUTCOME_WRITE ? debugger->write.event.number : debugger->timeline.now.number;
-        if (outcome == OUTCOME_LIMIT || outcome == OUTCOME_END || number >= end)
+        if (outcome == OUTCOME_LIMIT || outcome == OUTCOME_END || timeline_interrupted ||
+            number >= end)
             return;
         stop->number = number;
         stop->outcome = outcome;
@@ -143,7 +155,8 @@ static void find_last_stop(struct debugger *debugger, struct past_stop *stop)
 /* As in gdb, a write is undone, so its old value is the one that it had stored. */
 static void return_to(struct debugger *debugger, struct past_stop *stop)
 {
-    motion_seek(debugger, stop->number);
+    if (!arrive(debugger, stop->number))
+        return;
     for (size_t i = 0; i < debugger->breakpoints.count; i++) {
         struct breakpoint *breakpoint = &debugger->breakpoints.items[i];
         breakpoint->is_hit = stop->hits[i];
@@ -160,7 +173,8 @@ static void return_to(struct debugger *debugger, struct past_stop *stop)
 static void return_to_start(struct debugger *debugger)
 {
     struct goal goal = {.kind = GOAL_OPEN_ANY};
-    motion_seek(debugger, 0);
+    if (!arrive(debugger, 0))
+        return;
     enum outcome outcome = motion_run(debugger, &goal);
     say("No more reverse-execution history.\n");
     stop_focus(debugger, debugger->timeline.now.who);
@@ -201,7 +215,8 @@ static uint64_t find_other_access(struct debugger *debugger)
     struct timeline *timeline = &debugger->timeline;
     struct race *race = &debugger->race;
     motion_seek(debugger, 0);
-    while (timeline->now.number < race->event && timeline->now.kind != EVENT_END) {
+    while (timeline->now.number < race->event && timeline->now.kind != EVENT_END &&
+           !timeline_interrupted) {
         timeline_advance(timeline, is_other_access, race, race->event);
         if (is_other_access(race, &timeline->now))
             return timeline->now.number;
@@ -220,11 +235,11 @@ bool command_other(struct debugger *debugger, const char *arguments, struct erro
     bool returns = now == race->other_event;
     if (!race->other_event)
         race->other_event = find_other_access(debugger);
-    if (!race->other_event) {
-        motion_seek(debugger, now);
-        return FAIL(error, "the other access was made in a way that the debugger cannot stop at");
-    }
-    motion_seek(debugger, returns ? race->event : race->other_event);
+    if (!race->other_event)
+        return !arrive(debugger, now) ||
+               FAIL(error, "the other access was made in a way that the debugger cannot stop at");
+    if (!arrive(debugger, returns ? race->event : race->other_event))
+        return true;
     say("Before the %s of the race's two accesses; `other' goes to the %s.\n",
         returns ? "later" : "earlier", returns ? "earlier" : "later");
     stop_focus(debugger, debugger->timeline.now.who);

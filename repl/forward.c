@@ -192,7 +192,8 @@ bool command_until(struct debugger *debugger, const char *arguments, struct erro
 }
 
 /* A thread that had to wait gets a second turn, as the others may have released it by then. */
-static enum outcome step_each_alone(struct debugger *debugger, struct thread_id first, unsigned count)
+static enum outcome step_each_alone(struct debugger *debugger, struct thread_id first,
+                                    unsigned count)
 {
     bool has_moved[MAX_BLOCK_THREADS] = {false};
     for (unsigned turn = 0; turn < 2 * count; turn++) {

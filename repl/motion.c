@@ -24,10 +24,10 @@ struct position motion_position(struct debugger *debugger, struct thread_id who,
     return position;
 }
 
-void motion_seek(struct debugger *debugger, uint64_t number)
+bool motion_seek(struct debugger *debugger, uint64_t number)
 {
     watch_forget(debugger);
-    timeline_seek(&debugger->timeline, number);
+    return timeline_seek(&debugger->timeline, number);
 }
 
 static bool concerns_goal(const struct goal *goal, const struct event *event)
@@ -51,7 +51,7 @@ static bool concerns_goal(const struct goal *goal, const struct event *event)
     case GOAL_BARRIER:
         return in_block && (exits || (event->kind == EVENT_BARRIER && event->ends_barrier));
     default:
-        return same_thread(event->who, goal->who) && (event->is_step || exits);
+        return same_thread(event->who, goal->who) && ((event->is_step && !event->stays) || exits);
     }
 }
 
@@ -163,7 +163,7 @@ static bool judge(struct debugger *debugger, struct goal *goal, enum outcome *ou
         *outcome = OUTCOME_BREAKPOINT;
     else if (is_reached(debugger, goal, event))
         *outcome = OUTCOME_GOAL;
-    else if (is_live && timeline_interrupted && (event->site || event->kind == EVENT_INTERRUPT))
+    else if (timeline_interrupted && (event->site || event->kind == EVENT_INTERRUPT))
         *outcome = OUTCOME_INTERRUPT;
     else
         return false;

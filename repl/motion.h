@@ -69,6 +69,6 @@ static inline bool same_position(struct position a, struct position b)
 }
 
 /* timeline_seek, for a debugger. */
-void motion_seek(struct debugger *debugger, uint64_t number);
+bool motion_seek(struct debugger *debugger, uint64_t number);
 
 #endif

@@ -21,6 +21,7 @@ struct track {
     struct thread_id who;
     bool is_open;
     const struct cuemu_site *last_step;
+    const struct cuemu_frame *last_calls;
 };
 
 struct timeline_state {
@@ -28,7 +29,6 @@ struct timeline_state {
     event_filter *filter;
     void *context;
     uint64_t limit;
-    bool interruptible;
     bool is_open; /* a thread has been */
 
     struct map tracks; /* by thread */
@@ -71,6 +71,7 @@ static bool begins_line(struct track *track, enum event_kind kind, const struct 
 {
     const struct cuemu_site *last = track->last_step;
     track->last_step = site;
+    track->last_calls = cuemu_rt_running.frame;
     return kind == EVENT_LINE || !last || last->line != site->line || site->order <= last->order;
 }
 
@@ -92,6 +93,8 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     event->site = site;
     event->is_step =
         site && !(site->flags & CUEMU_SITE_SYSTEM) && (kind == EVENT_LINE || !timeline->has_lines);
+    event->stays = event->is_step && site == track->last_step &&
+                   !(site->flags & CUEMU_SITE_ENTRY) && cuemu_rt_running.frame == track->last_calls;
     event->begins_line = event->is_step && begins_line(track, kind, site);
     event->opens_thread =
         !track->is_open && (timeline->has_lines ? event->is_step : kind == EVENT_START);
@@ -101,7 +104,7 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     if (timeline_interrupted) {
         /* An event can be found again, so it is a better place to stop than the core's own. */
         launch_device(timeline->launch)->interrupt = 0;
-        if (state->interruptible && site)
+        if (site)
             return true;
     }
     return event->number >= state->limit || (state->filter && state->filter(state->context, event));
@@ -256,7 +259,8 @@ static void resume(struct timeline *timeline)
     perform_due(timeline);
 }
 
-static void move(struct timeline *timeline, event_filter *filter, void *context, uint64_t limit)
+void timeline_advance(struct timeline *timeline, event_filter *filter, void *context,
+                      uint64_t limit)
 {
     struct timeline_state *state = timeline->state;
     const struct event *now = &timeline->now;
@@ -268,17 +272,10 @@ static void move(struct timeline *timeline, event_filter *filter, void *context,
             state->actions[state->actions_done].number < limit)
             state->limit = state->actions[state->actions_done].number;
         resume(timeline);
-        if (now->number < state->limit || now->kind == EVENT_BLOCKED ||
+        if (now->number < state->limit || now->kind == EVENT_BLOCKED || timeline_interrupted ||
             (filter && filter(context, now)))
             return;
     }
-}
-
-void timeline_advance(struct timeline *timeline, event_filter *filter, void *context,
-                      uint64_t limit)
-{
-    timeline->state->interruptible = limit == TIMELINE_NO_LIMIT;
-    move(timeline, filter, context, limit);
 }
 
 static void rewind_launch(struct timeline *timeline)
@@ -293,13 +290,17 @@ static void rewind_launch(struct timeline *timeline)
     perform_due(timeline);
 }
 
-void timeline_seek(struct timeline *timeline, uint64_t number)
+bool timeline_seek(struct timeline *timeline, uint64_t number)
 {
     const struct event *now = &timeline->now;
     if (number < now->number || (number == now->number && now->kind == EVENT_INTERRUPT))
         rewind_launch(timeline);
-    while (now->number < number && now->kind != EVENT_END)
+    while (now->number < number && now->kind != EVENT_END) {
         timeline_advance(timeline, NULL, NULL, number);
+        if (timeline_interrupted)
+            return false;
+    }
+    return true;
 }
 
 void timeline_restart(struct timeline *timeline)

@@ -35,6 +35,7 @@ struct event {
     const struct cuemu_site *site; /* of a line, an access or a barrier */
     /* A step may end here: a line, or an access or a barrier in code without line calls. */
     bool is_step;
+    bool stays;        /* a step that is where the thread's last one was: a loop on one line */
     bool begins_line;  /* a step that is not the rest of a line which the thread had begun */
     bool opens_thread; /* its first line, or its start in code without line calls */
     bool opens_launch; /* the first event that opens a thread */
@@ -64,8 +65,8 @@ void timeline_close(struct timeline *timeline);
 void timeline_advance(struct timeline *timeline, event_filter *filter, void *context,
                       uint64_t limit);
 
-/* Moves to that event, earlier or later. Ctrl-C does not stop it. */
-void timeline_seek(struct timeline *timeline, uint64_t number);
+/* Moves to that event, earlier or later. False if an interrupt left it on the way. */
+bool timeline_seek(struct timeline *timeline, uint64_t number);
 
 /* Goes to the beginning, and forgets what the user did. */
 void timeline_restart(struct timeline *timeline);

@@ -129,7 +129,10 @@ cudaError_t kernel_run(const struct kernel_call *call)
         return cudaSuccess;
     reference_update_all();
     struct launch_result result;
+    const size_t before = life_device()->findings.count;
     session_launch(life_session(), &call->config, &result);
+    if (result.status == LAUNCH_REJECTED)
+        life_announce(before);
     if (result.status == LAUNCH_OK)
         note_writes(&call->config);
     if (result.status == LAUNCH_TIMEOUT)

@@ -14,6 +14,9 @@ const struct capability *life_capability(void);
 /* Takes a finding about host code, prints it and shows it to the observer. */
 void life_report(struct finding *finding);
 
+/* Tells a debugger of the finding at this index of the device's list, if the list is that long. */
+void life_announce(size_t index);
+
 /* Tells the user and the observer that a signal is ending the program. */
 void life_crashed(int signal, struct place place);
 

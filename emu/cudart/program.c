@@ -42,14 +42,19 @@ const struct capability *life_capability(void)
     return session->device->options.capability;
 }
 
-void life_report(struct finding *finding)
+void life_announce(size_t index)
 {
     const struct finding_list *const list = &session->device->findings;
-    const size_t before = list->count;
+    if (index < list->count && observer.host_finding)
+        observer.host_finding(observer.context, list->items[index]);
+}
+
+void life_report(struct finding *finding)
+{
+    const size_t before = session->device->findings.count;
     device_report(session->device, finding);
     session_flush(session);
-    if (list->count > before && observer.host_finding)
-        observer.host_finding(observer.context, list->items[before]);
+    life_announce(before);
 }
 
 void life_crashed(int signal, struct place place)

@@ -51,6 +51,8 @@ int main(int argc, char **argv)
     cudaFree(reals);
     if (argc > 1)
         cudaFree(reals);
+    if (argc > 1)
+        scale<int, 5><<<0, lanes>>>(integers, Mode::Flip);
     cudaFree(integers);
     return 0;
 }
