@@ -178,7 +178,9 @@ static bool float_bits(enum scalar scalar, long double value, uint64_t *bits, st
                     high);
     }
     if (rounded == 0 && value != 0)
-        return FAIL(error, "does not fit %s: it would become 0, as the least value is %Lg",
+        return FAIL(error,
+                    "does not fit %s: it would become 0, as the least value is %Lg; make it 0 if "
+                    "that will do",
                     scalar_name(scalar), scalar_value(scalar, 1));
     return true;
 }
