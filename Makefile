@@ -24,7 +24,7 @@ FIRST_GOALS := $(filter setup clean,$(MAKECMDGOALS))
 LATER_GOALS := $(filter-out setup clean,$(MAKECMDGOALS))
 MAKEFLAGS += --no-print-directory
 ifeq ($(MAKELEVEL),0)
-JOBS ?= 1
+JOBS ?= $(shell nproc)
 MAKEFLAGS += -j$(JOBS)
 endif
 

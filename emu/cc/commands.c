@@ -22,7 +22,8 @@ static void add_headers_and_macros(const struct build *build, enum side side, st
 {
     words_add(command, "-isystem");
     words_addf(command, "%s/include/cuemu/cuda", build->toolchain->prefix);
-    words_add(command, "-isystem");
+    /* -isystem would move /usr/include ahead of the C++ library, whose #include_next then fails. */
+    words_add(command, strcmp(build->toolchain->prefix, "/usr") == 0 ? "-idirafter" : "-isystem");
     words_addf(command, "%s/include", build->toolchain->prefix);
     words_add(command, "-D__CUEMU__=1");
     if (side != SIDE_DEVICE)

@@ -42,6 +42,9 @@ endforeach()
 
 # The CUDA headers include others of cuemu's, in C and C++ files too.
 foreach(language C CXX)
-  list(APPEND CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES "${CUEMU_PREFIX}/include")
+  # Naming /usr/include would move it ahead of the C++ library, whose #include_next then fails.
+  if(NOT CUEMU_PREFIX STREQUAL "/usr")
+    list(APPEND CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES "${CUEMU_PREFIX}/include")
+  endif()
   list(REMOVE_DUPLICATES CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES)
 endforeach()
