@@ -37,11 +37,6 @@ static cudaError_t create(cudaEvent_t *event, unsigned flags)
     return cudaSuccess;
 }
 
-cudaError_t event_check(cudaEvent_t handle)
-{
-    return handle_get(HANDLE_EVENT, handle) ? cudaSuccess : HANDLE_ERROR;
-}
-
 cudaError_t event_stamp(cudaEvent_t handle)
 {
     struct event *const event = handle_get(HANDLE_EVENT, handle);

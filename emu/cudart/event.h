@@ -4,8 +4,6 @@
 
 #include "cudart/call.h"
 
-cudaError_t event_check(cudaEvent_t handle);
-
 /* The device reaches the event now. */
 cudaError_t event_stamp(cudaEvent_t handle);
 

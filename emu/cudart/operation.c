@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "cudart/event.h"
 #include "cudart/graph.h"
+#include "cudart/handle.h"
 #include "cudart/kernel.h"
 #include "cudart/transfer.h"
 #include "cudart/waits.h"
@@ -21,7 +22,7 @@ cudaError_t operation_check(const struct operation *operation)
         return NEED(operation->host.fn);
     case cudaGraphNodeTypeEventRecord:
     case cudaGraphNodeTypeWaitEvent:
-        return event_check(operation->event);
+        return handle_check(HANDLE_EVENT, operation->event);
     default:
         return cudaSuccess;
     }

@@ -36,11 +36,6 @@ static cudaMemPool_t current_pool(void)
     return handle_peek(HANDLE_POOL, chosen_handle) ? chosen_handle : default_pool();
 }
 
-static cudaError_t check_pool(cudaMemPool_t handle)
-{
-    return handle_get(HANDLE_POOL, handle) ? cudaSuccess : HANDLE_ERROR;
-}
-
 void pool_give_back(cudaMemPool_t handle, uint64_t size)
 {
     struct pool *const pool = handle_peek(HANDLE_POOL, handle);
@@ -152,7 +147,7 @@ cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device)
 
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool)
 {
-    return API(call_check_device(device) ?: check_pool(pool) ?: (chosen_handle = pool, cudaSuccess));
+    return API(call_check_device(device) ?: handle_check(HANDLE_POOL, pool) ?: (chosen_handle = pool, cudaSuccess));
 }
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
@@ -167,16 +162,16 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool)
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
 {
-    return API(check_pool(pool) ?: NEED(value) ?: set_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
+    return API(handle_check(HANDLE_POOL, pool) ?: NEED(value) ?: set_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
 {
-    return API(check_pool(pool) ?: NEED(value) ?: get_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
+    return API(handle_check(HANDLE_POOL, pool) ?: NEED(value) ?: get_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
 }
 
 cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep)
 {
     (void)keep;
-    return API(check_pool(pool));
+    return API(handle_check(HANDLE_POOL, pool));
 }

@@ -9,6 +9,17 @@
 
 static struct stream legacy = {.order.bond = STREAM_LEGACY};
 static __thread cudaStream_t own_handle;
+static bool is_per_thread;
+
+void cuemu_rt_streams_per_thread(void)
+{
+    is_per_thread = true;
+}
+
+static bool is_own(cudaStream_t handle)
+{
+    return handle == cudaStreamPerThread || (!handle && is_per_thread);
+}
 
 static void release(void *object)
 {
@@ -27,10 +38,8 @@ static cudaStream_t new_stream(unsigned flags, int priority)
 
 struct stream *stream_get(cudaStream_t handle)
 {
-    if (!handle || handle == cudaStreamLegacy)
-        return &legacy;
-    if (handle != cudaStreamPerThread)
-        return handle_get(HANDLE_STREAM, handle);
+    if (!is_own(handle))
+        return !handle || handle == cudaStreamLegacy ? &legacy : handle_get(HANDLE_STREAM, handle);
     if (!handle_peek(HANDLE_STREAM, own_handle))
         own_handle = new_stream(cudaStreamDefault, 0);
     return handle_peek(HANDLE_STREAM, own_handle);
@@ -48,8 +57,7 @@ static cudaError_t run(cudaStream_t handle, struct stream *stream,
     waits_begin(&stream->order);
     const cudaError_t status = operation_run(operation);
     const bool exists =
-        stream == &legacy ||
-        handle_peek(HANDLE_STREAM, handle == cudaStreamPerThread ? own_handle : handle);
+        stream == &legacy || handle_peek(HANDLE_STREAM, is_own(handle) ? own_handle : handle);
     waits_end(exists ? &stream->order : NULL);
     return status;
 }

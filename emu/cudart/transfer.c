@@ -185,6 +185,9 @@ static cudaError_t check_label(const struct copy *copy, const struct end *to,
         return cudaSuccess;
     struct finding *const finding = wrong_label(copy, to, from, mislabelled);
     finding->hardware = alloc_string("the copy follows the pointers, and reports no error");
+    if (is_device_only(to) && is_device_only(from))
+        finding_note(finding,
+                     "host memory comes from malloc, new or cudaMallocHost, never from cudaMalloc");
     return call_report(finding, cudaSuccess);
 }
 

@@ -214,6 +214,17 @@ static void what_is_lacking_does_not_compile(void **state)
     assert_contains(outcome.err, "cuemu does not support sharing memory between processes");
 }
 
+static void the_default_stream_may_be_a_threads_own(void **state)
+{
+    (void)state;
+    const char *const source =
+        scratch_file("own.c", "#include <cuda_runtime.h>\n"
+                              "int main(void) { return cudaStreamBeginCapture(0, 0); }\n");
+    assert_status(CUEMU("cc", "--default-stream", "per-thread", source, "-o", scratch_path("own")),
+                  0);
+    assert_status(RUN(scratch_path("own")), 0);
+}
+
 /* As Python does. The library's thread-local storage has to fit what the loader keeps spare. */
 static void the_runtime_can_be_loaded_late(void **state)
 {
@@ -233,6 +244,7 @@ static void the_runtime_can_be_loaded_late(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_default_stream_may_be_a_threads_own),
         cmocka_unit_test(the_runtime_can_be_loaded_late),
         cmocka_unit_test(error_codes_are_a_gpus),
         cmocka_unit_test(copies_streams_and_graphs_work_as_on_a_gpu),

@@ -175,6 +175,16 @@ void cuemu_rt_launch_stub(const void *stub, void **args);
 
 /* ---- Streams and events ---- */
 
+/* Makes stream 0 each host thread's own, throughout the program. */
+void cuemu_rt_streams_per_thread(void);
+
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(__CUDA_ARCH__)
+__attribute__((constructor)) static void cuemu_choose_default_stream(void)
+{
+    cuemu_rt_streams_per_thread();
+}
+#endif
+
 cudaError_t cudaStreamCreate(cudaStream_t *stream);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
