@@ -74,6 +74,17 @@ void debugger_prompt(struct debugger *debugger)
     fflush(stdout);
 }
 
+/* Going back to look must not lose what had been found, nor the results of a finished launch. */
+static void abandon_launch(struct debugger *debugger)
+{
+    struct timeline *timeline = &debugger->timeline;
+    if (timeline->verdict > timeline->now.number)
+        timeline_seek(timeline, timeline->verdict);
+    debugger->session->interrupted = timeline->now.kind != EVENT_END;
+    if (debugger->quit)
+        debugger->quit(debugger);
+}
+
 static void drive(void *context, struct launch *launch)
 {
     struct debugger *debugger = context;
@@ -87,8 +98,8 @@ static void drive(void *context, struct launch *launch)
         command_enter_launch(debugger);
     if (!debugger->leaves_prompt)
         debugger_prompt(debugger);
-    if (debugger->quits && debugger->quit)
-        debugger->quit(debugger);
+    if (debugger->quits)
+        abandon_launch(debugger);
     watch_forget(debugger);
     timeline_close(&debugger->timeline);
     debugger->session->device->interrupt = 0;

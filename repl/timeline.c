@@ -139,6 +139,8 @@ static bool on_finding(void *context, struct thread *thread, const struct findin
 {
     struct timeline *timeline = context;
     timeline->now.finding = finding;
+    if (timeline->verdict <= timeline->now.number)
+        timeline->verdict = timeline->now.number + 1;
     return announce(timeline, EVENT_FINDING, thread, NULL);
 }
 
@@ -215,6 +217,7 @@ static void record(struct timeline *timeline, struct action action)
 {
     struct timeline_state *state = timeline->state;
     forget_actions_from(state, state->actions_done);
+    timeline->verdict = 0;
     action.serial = ++state->actions_made;
     action.number = timeline->now.number;
     *APPEND(state->actions, state->action_count) = action;
@@ -254,6 +257,7 @@ static void resume(struct timeline *timeline)
         break;
     case STOP_END:
         stop_without_thread(now, EVENT_END);
+        timeline->verdict = now->number;
         break;
     }
     perform_due(timeline);
@@ -310,6 +314,7 @@ void timeline_restart(struct timeline *timeline)
     forget_actions_from(timeline->state, 0);
     rewind_launch(timeline);
     launch_forget_output(timeline->launch);
+    timeline->verdict = 0;
 }
 
 bool timeline_poke(struct timeline *timeline, struct thread_id who, uint64_t address,
@@ -342,8 +347,10 @@ void timeline_run_only(struct timeline *timeline, const struct thread_id *who)
 {
     struct timeline_state *state = timeline->state;
     for (size_t i = state->actions_done; i < state->action_count; i++)
-        if (state->actions[i].kind == ACTION_LOCK || state->actions[i].kind == ACTION_UNLOCK)
+        if (state->actions[i].kind == ACTION_LOCK || state->actions[i].kind == ACTION_UNLOCK) {
             forget_actions_from(state, i);
+            timeline->verdict = 0;
+        }
     if (who ? state->locked && same_thread(*who, state->lock) : !state->locked)
         return;
     /* A choice must be made at an event, to be made there again. */

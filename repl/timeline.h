@@ -51,6 +51,7 @@ struct timeline {
     struct launch *launch;
     struct event now;
     bool has_lines;
+    uint64_t verdict; /* the furthest finding or end reached since the user's last change, or 0 */
     struct timeline_state *state;
 };
 

@@ -52,14 +52,15 @@ static struct outcome run_line(const char *line, const char *input)
     return outcome;
 }
 
-/* Real addresses, of a stack or of a library, differ between runs. */
-static const char *mask_real_addresses(const char *text)
+/* Host addresses differ between runs, and those of locals between compilers. */
+static const char *mask_addresses(const char *text)
 {
     struct text out = {0};
-    for (const char *at; (at = strstr(text, "0x7"));) {
-        size_t digits = strspn(at + 2, "0123456789abcdef");
-        text_addf(&out, "%.*s", (int)(at - text), text);
-        text_addf(&out, "%.*s", digits == 12 ? 7 : (int)digits + 2, digits == 12 ? "ADDRESS" : at);
+    for (const char *at; (at = strstr(text, "0x"));) {
+        int digits = (int)strspn(at + 2, "0123456789abcdef");
+        bool varies = digits == 16 || (digits == 12 && at[2] >= '5');
+        text_addf(&out, "%.*s%s", (int)(at - text) + (varies ? 0 : 2 + digits), text,
+                  varies ? "ADDRESS" : "");
         text = at + 2 + digits;
     }
     const char *masked = formatted("%s%s", text_string(&out), text);
@@ -100,7 +101,7 @@ static struct outcome replay(const char *transcript)
     int length = (int)strcspn(transcript, "\n");
     struct outcome outcome = run_line(formatted("%.*s", length - 2, transcript + 2), input.data);
     outcome.out =
-        formatted("%.*s\n%s", length, transcript, elide_advice(mask_real_addresses(outcome.out)));
+        formatted("%.*s\n%s", length, transcript, elide_advice(mask_addresses(outcome.out)));
     text_free(&input);
     return outcome;
 }
@@ -216,9 +217,10 @@ static void findings_are_those_of_a_run(void **state)
         "kernels.so --kernel count_up --grid 3 --block 4 --arg counter=empty:1 --json";
     const char *run = scratch_path("run.json"), *debug = scratch_path("debug.json");
     assert_status(run_line(formatted("cuemu run %s %s", options, run), NULL), 1);
-    assert_status(run_line(formatted("cuemu debug %s %s", options, debug),
-                           "run\nprint *counter\nc\nother\nrs\nc\nset stop-at-findings off\nc\n"),
-                  1);
+    assert_status(
+        run_line(formatted("cuemu debug %s %s", options, debug),
+                 "run\nprint *counter\nc\nother\nrs\nc\nset stop-at-findings off\nc\nrc\n"),
+        1);
     assert_string_equal(file_contents(debug), file_contents(run));
 }
 
