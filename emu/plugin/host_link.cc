@@ -41,8 +41,7 @@ bool is_users_device_symbol(const symtab_node *node)
 void rename_symbols(void *, void *)
 {
     symtab_node *node;
-    FOR_EACH_SYMBOL(node)
-    {
+    FOR_EACH_SYMBOL (node) {
         if (!is_users_device_symbol(node))
             continue;
         std::string name = std::string(symbol_name(node->decl)) + ".device";

@@ -38,8 +38,7 @@ void make_private(symtab_node *node)
 void collect_symbols(void *, void *)
 {
     symtab_node *node;
-    FOR_EACH_SYMBOL(node)
-    {
+    FOR_EACH_SYMBOL (node) {
         tree decl = node->decl;
         bool is_shared = node->definition && is_shared_variable(decl);
         if (has_host_copy(node)) {
