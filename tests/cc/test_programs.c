@@ -30,7 +30,7 @@ static void the_traps_of_real_code_are_avoided(void **state)
     assert_string_equal(output_of(program), file_contents("tests/cc/programs/traps.out"));
 }
 
-static void inline_ptx_follows_the_manual(void **state)
+static void inline_ptx_gives_a_gpus_results(void **state)
 {
     (void)state;
     const char *program = scratch_path("ptx");
@@ -97,7 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_traps_of_real_code_are_avoided),
-        cmocka_unit_test(inline_ptx_follows_the_manual),
+        cmocka_unit_test(inline_ptx_gives_a_gpus_results),
         cmocka_unit_test(an_ordinary_makefile_builds_a_mix_of_languages),
         cmocka_unit_test(cmake_needs_one_setting),
         cmocka_unit_test(without_rdc_each_file_has_its_own_variables),

@@ -1,4 +1,4 @@
-// Inline PTX over awkward operands. ptx.out is from a bit-by-bit model of the PTX manual.
+// Inline PTX over awkward operands. ptx.out is also what an H200 prints.
 #include <cstdio>
 
 typedef unsigned long long u64;
