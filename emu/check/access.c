@@ -7,6 +7,7 @@
 #include "core/block.h"
 #include "core/converge.h"
 #include "core/spin.h"
+#include "core/steps.h"
 #include "core/workers.h"
 #include "memory/address.h"
 
@@ -216,6 +217,9 @@ static enum use use_of(const struct cuemu_site *site, enum access_kind kind)
 static void give_way(struct thread *thread, const struct access *access,
                      const struct target *target)
 {
+    steps_charge(STEPS_PER_VOLATILE);
+    steps_note_meeting(thread->block);
+    steps_check(thread, access->site);
     uint64_t value = 0;
     if (access->kind == ACCESS_READ)
         memcpy(&value, target->host, access->size < sizeof value ? access->size : sizeof value);

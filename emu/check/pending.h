@@ -26,6 +26,7 @@ struct conflict {
     uint64_t address, end; /* the bytes that both touch */
     stamp_t other;
     enum use other_use;
+    bool sets_flag; /* both are volatile stores to something that is polled */
 };
 
 enum pending_kind { PENDING_NONE = 0, PENDING_COMPARE = 1, PENDING_WRITE_BACK = 2 };

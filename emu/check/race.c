@@ -119,9 +119,11 @@ static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
             return;
         }
     }
+    const bool sets_flag =
+        use == USE_VOLATILE_WRITE && sweep->access->use == use && get(sweep, USE_POLL, 0);
     if (sweep->conflict_count < MOST_CONFLICTS)
-        sweep->conflicts[sweep->conflict_count++] =
-            (struct conflict){*sweep->access, sweep->view->region, address, end, other, use};
+        sweep->conflicts[sweep->conflict_count++] = (struct conflict){
+            *sweep->access, sweep->view->region, address, end, other, use, sets_flag};
 }
 
 static void find_conflicts(struct sweep *sweep)
@@ -129,9 +131,6 @@ static void find_conflicts(struct sweep *sweep)
     const enum use mine = sweep->access->use;
     for (unsigned rest = rivals[mine] & sweep->page->uses; rest; rest &= rest - 1) {
         const enum use use = __builtin_ctz(rest);
-        /* What is polled is a flag, and any thread may set a flag. */
-        if (mine == USE_VOLATILE_WRITE && use == mine && get(sweep, USE_POLL, 0))
-            continue;
         if (STRONG_WRITES >> use & 1 && !(ATOMICS >> mine & 1) && has_observed(sweep))
             continue;
         const enum wanted wanted =

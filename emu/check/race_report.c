@@ -136,6 +136,9 @@ void race_report(struct thread *thread, const struct conflict *conflict, bool sa
     /* An index that came from a bad load is 0 in every thread. */
     if (thread->taint & TAINT_ADDRESS)
         return;
+    /* Any number of threads may raise a flag, so that shows as a race only after the store. */
+    if (conflict->sets_flag && (same_value || announce))
+        return;
     struct tally_key key = {FINDING_RACE, same_value ? SEVERITY_WARNING : SEVERITY_ERROR,
                             conflict->access.site, conflict->region,
                             party_of(&launch_of(thread)->stamps, conflict->other).site};
@@ -143,7 +146,8 @@ void race_report(struct thread *thread, const struct conflict *conflict, bool sa
         if (tally_is_unseen(thread, &key))
             tally_announce(thread, key.site, build(thread, &key, conflict, false));
     } else if (tally_is_new(thread, &key)) {
-        const bool was_announced = conflict == &here.worker->pending.conflict;
+        const bool was_announced =
+            conflict == &here.worker->pending.conflict && !conflict->sets_flag;
         struct finding *const finding = build(thread, &key, conflict, same_value);
         if (was_announced)
             tally_list(thread, &key, finding);

@@ -49,7 +49,7 @@ static void count_thread(const struct thread *thread, const struct tally *tally)
 bool tally_is_new(struct thread *thread, const struct tally_key *key)
 {
     struct launch *const launch = launch_of(thread);
-    cuemu_rt_running.fuel -= launch->device->options.max_steps ? 0 : STEPS_PER_REPORT;
+    steps_charge(STEPS_PER_REPORT);
     if (!(launch->checks >> key->kind & 1))
         return false;
     workers_need_order(launch);

@@ -14,7 +14,8 @@
 #include <string.h>
 
 enum {
-    FIBERS_KEPT = 2 * MAX_BLOCK_THREADS,
+    /* Enough for a cooperative launch, which programs repeat. */
+    FIBERS_KEPT = MULTIPROCESSOR_COUNT * 2 * MAX_BLOCK_THREADS,
     /* Each pass admits one block, and one more for this many residents. */
     RESIDENTS_PER_ADMISSION = 32,
     MOST_RESIDENT_BLOCKS = 132 * 32,

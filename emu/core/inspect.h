@@ -32,9 +32,9 @@ struct observer {
     bool (*access)(void *context, struct thread *thread, const struct access_event *event);
     /* On arriving at a block's barrier; `last` if that completes it. */
     bool (*barrier)(void *context, struct thread *thread, const struct cuemu_site *site, bool last);
-    /* On a finding's first occurrence, before the access. Only a race between two stores comes
-     * again later, if it proves to be an error. The thread is the guilty one, which for a deadlock
-     * or a barrier need not be the one that ran last. */
+    /* On a finding's first occurrence, before the access. A race between two stores is shown
+     * as an error, though it is listed as a warning if they prove equal. The thread is the guilty
+     * one, which for a deadlock or a barrier need not be the one that ran last. */
     bool (*finding)(void *context, struct thread *thread, const struct finding *finding);
     bool (*exit)(void *context, struct thread *thread); /* after it has left the kernel */
 };

@@ -15,7 +15,16 @@ enum {
     STEPS_QUANTUM = 1 << 18,
     STEPS_PER_SWITCH = 16,
     STEPS_PER_REPORT = 100,
+    STEPS_PER_ATOMIC = 40,
+    STEPS_PER_VOLATILE = 60,
 };
+
+/* Work that the emulator does for the running thread. It counts only towards the default limit,
+ * which stands for a time. A limit that the user sets is on the kernel's own operations. */
+static inline void steps_charge(unsigned steps)
+{
+    cuemu_rt_running.fuel -= here.worker->launch->device->options.max_steps ? 0 : steps;
+}
 
 static inline void steps_grant(struct worker *worker, const struct thread *thread)
 {

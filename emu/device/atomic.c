@@ -3,6 +3,7 @@
 #include "check/undefined.h"
 #include "core/schedule.h"
 #include "core/spin.h"
+#include "core/steps.h"
 #include "core/workers.h"
 #include "device/feature.h"
 
@@ -166,8 +167,11 @@ static void maybe_give_way(struct thread *thread, const struct cuemu_site *site)
         return;
     struct block *const block = thread->block;
     block->random = hash_number(block->random + block->rank, launch->order.seed);
-    if (block->random % 2)
+    if (block->random % 2) {
+        steps_note_meeting(block);
+        steps_check(thread, site);
         schedule_yield(thread, site);
+    }
 }
 
 static bool resolve(struct thread *thread, const struct access *access, struct target *target)
@@ -199,6 +203,7 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         .use = operation.scope == CUEMU_SCOPE_BLOCK ? USE_BLOCK_ATOMIC : USE_ATOMIC,
         .observes = uses_result,
     };
+    steps_charge(STEPS_PER_ATOMIC);
     maybe_give_way(thread, site);
     struct target target;
     if (!resolve(thread, &access, &target))
@@ -227,10 +232,12 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         operation.atomic == CUEMU_ATOMIC_CAS || operation.atomic == CUEMU_ATOMIC_EXCH;
     const bool may_poll =
         uses_result && (result == old || (!swaps && site->flags & CUEMU_SITE_POLL));
-    if (may_poll && spin_observe(thread, site, access.address, old))
+    if (may_poll && spin_observe(thread, site, access.address, old)) {
+        steps_note_meeting(thread->block);
         spin_yield(thread, site);
-    else if (result != old)
+    } else if (result != old) {
         spin_note_change(thread);
+    }
     return old;
 }
 
@@ -247,6 +254,7 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
         is_simple && (uint32_t)value ? access_atomic_quickly((uintptr_t)address, site) : NULL;
     if (!host)
         return atomic_in_full(site, form, address, value, expected);
+    steps_charge(STEPS_PER_ATOMIC);
     *host += (uint32_t)value;
     spin_note_change(here.thread);
     return 0;

@@ -4,6 +4,7 @@
 #include "check/describe.h"
 #include "check/tally.h"
 #include "check/undefined.h"
+#include "core/steps.h"
 #include "core/workers.h"
 #include "device/feature.h"
 #include "memory/bits.h"
@@ -102,7 +103,7 @@ static struct thread *heap_caller(const struct cuemu_site *site)
     struct thread *const thread = schedule_caller(site);
     workers_need_order(launch_of(thread));
     feature_require(thread, site, FEATURE_MALLOC);
-    cuemu_rt_running.fuel -= STEPS_PER_ALLOCATION;
+    steps_charge(STEPS_PER_ALLOCATION);
     return thread;
 }
 

@@ -4,6 +4,7 @@
 #include "check/access.h"
 #include "check/tally.h"
 #include "check/undefined.h"
+#include "core/steps.h"
 #include "core/workers.h"
 #include "device/feature.h"
 
@@ -247,7 +248,7 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
         feature_require(thread, site, FEATURE_PRINTF);
     if (!format)
         return -1;
-    cuemu_rt_running.fuel -= launch->device->options.max_steps ? 0 : STEPS_PER_PRINT;
+    steps_charge(STEPS_PER_PRINT);
     struct printing printing = {thread, site, arguments, count, 0, {0}, NULL, NULL};
     const bool is_literal = module_is_read_only(launch->module, (uintptr_t)format, 1);
     char *const copy = is_literal ? NULL : read_string(&printing, (uintptr_t)format, -1);

@@ -123,6 +123,12 @@ __global__ void ping_pong(volatile int *flag, int *data)
     }
 }
 
+__global__ void claim(volatile int *owner, int by_name)
+{
+    if (*owner == 0)
+        *owner = by_name ? GLOBAL_ID + 1 : 1; // claim
+}
+
 __global__ void plain_flag(int *flag)
 {
     if (threadIdx.x == 32)

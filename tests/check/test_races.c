@@ -79,6 +79,16 @@ static void storing_the_same_value_is_a_warning(void **state)
     assert_error("race", "flag");
 }
 
+static void many_may_raise_a_flag_but_not_claim_it(void **state)
+{
+    (void)state;
+    open_with("");
+    LAUNCH("claim", 2, 32, emulator_zeros(1), 0);
+    assert_silent();
+    LAUNCH("claim", 2, 32, emulator_zeros(1), 1);
+    assert_error("race", "claim");
+}
+
 static void locks_and_tickets_need_a_fence_of_the_right_scope(void **state)
 {
     (void)state;
@@ -207,6 +217,7 @@ int main(void)
         cmocka_unit_test(a_barrier_does_not_order_blocks_but_a_launch_does),
         cmocka_unit_test(the_volatile_warp_tail_needs_lockstep),
         cmocka_unit_test(storing_the_same_value_is_a_warning),
+        cmocka_unit_test(many_may_raise_a_flag_but_not_claim_it),
         cmocka_unit_test(locks_and_tickets_need_a_fence_of_the_right_scope),
         cmocka_unit_test(blocks_may_wait_for_each_other_in_any_order),
         cmocka_unit_test(a_wait_that_cannot_end_is_a_deadlock),
