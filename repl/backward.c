@@ -26,10 +26,30 @@ static bool arrive(struct debugger *debugger, uint64_t number)
     return false;
 }
 
-static bool is_step_of(void *context, const struct event *event)
+struct line_search {
+    struct thread_id who;
+    size_t depth;     /* lines in deeper calls are left out */
+    uint64_t *latest; /* a ring of the events at which the thread came to a line */
+    size_t room, found;
+    struct position previous;
+};
+
+/* A thread may have made millions of steps, so this neither stops at them nor unwinds the stack. */
+static bool note_line(void *context, const struct event *event)
 {
-    return ((event->is_step && !event->stays) || event->opens_thread) &&
-           same_thread(event->who, *(const struct thread_id *)context);
+    struct line_search *search = context;
+    if (!(event->is_step || event->opens_thread) || !same_thread(event->who, search->who))
+        return false;
+    struct position position = {.depth = 1, .line = event->site ? event->site->line : 0};
+    for (const struct cuemu_frame *call = event->calls; call; call = call->parent) {
+        position.depth += !(call->call->flags & CUEMU_SITE_SYSTEM);
+        position.call = hash_number(position.call, (uintptr_t)call->call);
+    }
+    if (position.depth <= search->depth && !same_position(position, search->previous)) {
+        search->latest[search->found++ % search->room] = event->number;
+        search->previous = position;
+    }
+    return false;
 }
 
 /* The event at which the focused thread came to a line, `count` lines back, leaving out those in
@@ -38,24 +58,15 @@ static uint64_t find_line(struct debugger *debugger, uint64_t end, size_t depth,
                           bool *is_short)
 {
     struct timeline *timeline = &debugger->timeline;
-    uint64_t *latest = alloc_zeroed(count, sizeof *latest);
-    struct position previous = {0};
-    size_t found = 0;
+    struct line_search search = {debugger->focus, depth, alloc_zeroed(count, sizeof(uint64_t)),
+                                 .room = count};
     motion_seek(debugger, 0);
     while (timeline->now.number + 1 < end && timeline->now.kind != EVENT_END &&
-           !timeline_interrupted) {
-        timeline_advance(timeline, is_step_of, &debugger->focus, end - 1);
-        if (!is_step_of(&debugger->focus, &timeline->now))
-            continue;
-        struct position position = motion_position(debugger, debugger->focus, 0);
-        if (position.depth > depth || (found && same_position(position, previous)))
-            continue;
-        latest[found++ % count] = timeline->now.number;
-        previous = position;
-    }
-    *is_short = found < count;
-    uint64_t number = latest[*is_short ? 0 : found % count];
-    free(latest);
+           !timeline_interrupted)
+        timeline_advance(timeline, note_line, &search, end - 1);
+    *is_short = search.found < count;
+    uint64_t number = search.latest[*is_short ? 0 : search.found % count];
+    free(search.latest);
     return number;
 }
 

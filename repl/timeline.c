@@ -91,23 +91,25 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     event->kind = kind;
     event->who = track->who;
     event->site = site;
+    event->calls = site ? cuemu_rt_running.frame : NULL;
     event->is_step =
         site && !(site->flags & CUEMU_SITE_SYSTEM) && (kind == EVENT_LINE || !timeline->has_lines);
     event->stays = event->is_step && site == track->last_step &&
-                   !(site->flags & CUEMU_SITE_ENTRY) && cuemu_rt_running.frame == track->last_calls;
+                   !(site->flags & CUEMU_SITE_ENTRY) && event->calls == track->last_calls;
     event->begins_line = event->is_step && begins_line(track, kind, site);
     event->opens_thread =
         !track->is_open && (timeline->has_lines ? event->is_step : kind == EVENT_START);
     event->opens_launch = event->opens_thread && !state->is_open;
     if (event->opens_thread)
         track->is_open = state->is_open = true;
+    bool is_wanted = state->filter && state->filter(state->context, event);
     if (timeline_interrupted) {
         /* An event can be found again, so it is a better place to stop than the core's own. */
         launch_device(timeline->launch)->interrupt = 0;
         if (site)
             return true;
     }
-    return event->number >= state->limit || (state->filter && state->filter(state->context, event));
+    return is_wanted || event->number >= state->limit;
 }
 
 static bool on_start(void *context, struct thread *thread)

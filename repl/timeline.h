@@ -32,7 +32,8 @@ struct event {
     uint64_t number;
     enum event_kind kind;
     struct thread_id who;
-    const struct cuemu_site *site; /* of a line, an access or a barrier */
+    const struct cuemu_site *site;   /* of a line, an access or a barrier */
+    const struct cuemu_frame *calls; /* in progress at a step */
     /* A step may end here: a line, or an access or a barrier in code without line calls. */
     bool is_step;
     bool stays;        /* a step that is where the thread's last one was: a loop on one line */

@@ -18,6 +18,11 @@
 static int build_targets(void **state)
 {
     (void)state;
+#ifdef __SANITIZE_ADDRESS__
+    /* The debugger's library is preloaded, and so comes before the sanitizer's. */
+    const char *options = getenv("ASAN_OPTIONS");
+    setenv("ASAN_OPTIONS", formatted("%s:verify_asan_link_order=0", options ? options : ""), 1);
+#endif
     setenv("CUEMU_HISTORY", scratch_path("history"), 1);
     assert_status(CUEMU("cc", KERNELS, "-o", scratch_path("kernels.so")), 0);
     assert_status(CUEMU("cc", "-O2", KERNELS, "-o", scratch_path("optimized.so")), 0);
