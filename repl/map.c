@@ -17,6 +17,7 @@ struct cell {
     enum cell_state state;
     char *text;
     bool is_number;
+    bool is_sampled; /* at another time than the present */
     double number;
 };
 
@@ -27,7 +28,8 @@ struct drawing {
     int width; /* of a cell */
     double lowest, highest;
     size_t counts[CELL_STATE_COUNT];
-    struct error failure; /* the first */
+    struct place sampled_at; /* its file is NULL unless a cell was */
+    struct error failure;    /* the first */
 };
 
 /* Threads may be in other calls, so each is seen from its frame in the selected function. */
@@ -92,6 +94,61 @@ static void fill(struct drawing *drawing, struct viewpoint *focus, struct expr *
     }
 }
 
+struct sampling {
+    struct drawing *drawing;
+    struct debugger *debugger;
+    struct expr *expr;
+    char format;
+    struct place place;
+    size_t awaited; /* absent threads that may yet come there */
+};
+
+static bool may_sample(void *context, const struct event *event)
+{
+    const struct sampling *sampling = context;
+    if (event->who.block != sampling->debugger->focus.block ||
+        sampling->drawing->cells[event->who.thread].state != CELL_ABSENT)
+        return false;
+    return event->kind == EVENT_EXIT ||
+           (event->is_step && event->site->line == sampling->place.line &&
+            event->site->function == sampling->place.function);
+}
+
+static bool sample(void *context, const struct event *event)
+{
+    struct sampling *sampling = context;
+    struct drawing *drawing = sampling->drawing;
+    if (event->kind != EVENT_EXIT) {
+        struct viewpoint viewpoint;
+        struct error error;
+        viewpoint_open(&viewpoint, sampling->debugger, event->who, 2);
+        struct cell cell = evaluate_cell(&viewpoint, sampling->expr, sampling->format, &error);
+        viewpoint_close(&viewpoint);
+        if (cell.state == CELL_FAILED && !drawing->counts[CELL_FAILED])
+            drawing->failure = error;
+        cell.is_sampled = true;
+        drawing->sampled_at = sampling->place;
+        drawing->counts[CELL_ABSENT]--;
+        free(drawing->cells[event->who.thread].text);
+        add_cell(drawing, event->who.thread, cell);
+    }
+    return --sampling->awaited > 0;
+}
+
+/* Threads that never wait run one after another, so the others' locals exist only at other times.
+ */
+static void sample_absent(struct sampling sampling)
+{
+    struct debugger *debugger = sampling.debugger;
+    bool is_after_write = debugger->write.is_shown;
+    sampling.awaited = sampling.drawing->counts[CELL_ABSENT];
+    if (!sampling.awaited || sampling.drawing->cells[debugger->focus.thread].state == CELL_FAILED)
+        return;
+    debugger->write.is_shown = false;
+    timeline_survey(&debugger->timeline, may_sample, sample, &sampling);
+    debugger->write.is_shown = is_after_write;
+}
+
 /* From blue for the lowest to red for the highest, in colours that show on black and on white. */
 static void paint_cell(struct text *out, const struct drawing *drawing, unsigned index)
 {
@@ -100,6 +157,8 @@ static void paint_cell(struct text *out, const struct drawing *drawing, unsigned
     double span = drawing->highest / 2 - drawing->lowest / 2;
     if (index == drawing->focus)
         paint(out, "4", true);
+    if (cell->is_sampled)
+        paint(out, "3", true);
     if (cell->state != CELL_VALUE)
         paint(out, "2", true);
     else if (cell->is_number && !isfinite(cell->number))
@@ -187,10 +246,13 @@ static void draw(struct drawing *drawing)
             say("z=%u\n", z);
         (size.y > 1 ? draw_plane : draw_line)(drawing, z * size.x * size.y);
     }
+    if (drawing->sampled_at.file)
+        say("Threads that have exited or not started are shown as they first come to line %u.\n",
+            drawing->sampled_at.line);
     if (drawing->counts[CELL_NEVER_WRITTEN])
         say("? never written\n");
     if (drawing->counts[CELL_ABSENT])
-        say("- not started, or exited (`barrier' gathers the block)\n");
+        say("- not started, or exited\n");
     if (drawing->counts[CELL_FAILED])
         say("! %s\n", drawing->failure.message);
 }
@@ -211,6 +273,9 @@ bool command_map(struct debugger *debugger, const char *arguments, struct error 
                               .highest = -INFINITY};
     if (expr)
         fill(&drawing, &focus, expr, format);
+    if (expr && focus.frame)
+        sample_absent(
+            (struct sampling){&drawing, debugger, expr, format, .place = focus.frame->place});
     bool has_values = drawing.counts[CELL_VALUE] || drawing.counts[CELL_NEVER_WRITTEN];
     if (has_values)
         draw(&drawing);

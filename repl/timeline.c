@@ -309,13 +309,31 @@ bool timeline_seek(struct timeline *timeline, uint64_t number)
     return true;
 }
 
+void timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                     void *context)
+{
+    const struct event *now = &timeline->now;
+    uint64_t present = now->number, verdict = timeline->verdict;
+    uint64_t shown = launch_skip_output(timeline->launch, UINT64_MAX);
+    rewind_launch(timeline);
+    do
+        timeline_advance(timeline, filter, context, TIMELINE_NO_LIMIT);
+    while (now->kind != EVENT_END && !timeline_interrupted &&
+           (now->kind == EVENT_BLOCKED ? now->number <= present : visit(context, now)));
+    do
+        timeline_interrupted = 0;
+    while (!timeline_seek(timeline, present));
+    launch_skip_output(timeline->launch, shown);
+    timeline->verdict = verdict;
+}
+
 void timeline_restart(struct timeline *timeline)
 {
     if (timeline->now.kind == EVENT_BEGIN)
         return;
     forget_actions_from(timeline->state, 0);
     rewind_launch(timeline);
-    launch_forget_output(timeline->launch);
+    launch_skip_output(timeline->launch, 0);
     timeline->verdict = 0;
 }
 

@@ -70,6 +70,12 @@ void timeline_advance(struct timeline *timeline, event_filter *filter, void *con
 /* Moves to that event, earlier or later. False if an interrupt left it on the way. */
 bool timeline_seek(struct timeline *timeline, uint64_t number);
 
+/* Runs the launch from its start, even past the present, and then returns to the present as if
+ * nothing had happened. `visit` is called at each event that the filter wants, off the device
+ * thread's stack, and returns false when it has seen enough. */
+void timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                     void *context);
+
 /* Goes to the beginning, and forgets what the user did. */
 void timeline_restart(struct timeline *timeline);
 

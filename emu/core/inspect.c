@@ -31,9 +31,11 @@ void launch_observe(struct launch *launch, const struct observer *observer)
         access_choose_windows(here.worker, here.thread);
 }
 
-void launch_forget_output(struct launch *launch)
+uint64_t launch_skip_output(struct launch *launch, uint64_t count)
 {
-    launch->prints_shown = 0;
+    const uint64_t old = launch->prints_shown;
+    launch->prints_shown = count;
+    return old;
 }
 
 void launch_run_only(struct launch *launch, struct thread *thread)

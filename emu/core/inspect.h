@@ -53,8 +53,9 @@ enum stop_reason launch_resume(struct launch *launch);
  * again when it is repeated. */
 void launch_rewind(struct launch *launch);
 
-/* Call it after launch_rewind to have everything printed again. */
-void launch_forget_output(struct launch *launch);
+/* Counts the calls of printf that have been shown, and that a repetition passes over. Sets that
+ * count and returns the old one: 0 has everything printed again, and UINT64_MAX nothing. */
+uint64_t launch_skip_output(struct launch *launch, uint64_t count);
 
 /* From now on only this thread of a resident block moves; NULL returns to the schedule. */
 void launch_run_only(struct launch *launch, struct thread *thread);

@@ -205,7 +205,7 @@ static void stepping_and_looking_change_nothing(void **state)
         struct outcome run = run_line(formatted("cuemu run %s", options), NULL);
         struct outcome debug = run_line(
             formatted("cuemu debug %s", options),
-            "start\nprint ring\nprint out[5]\nstep 9\nthread 33\nnext 4\nmap "
+            "start\nprint ring\nprint out[5]\nstep 2\nmap v\nstep 7\nthread 33\nnext 4\nmap "
             "ring[t]\nstep-warp\nbarrier\n"
             "rs 3\nblock 1\nstep-block\nblock 0\nwatch sums[1]\nc\nc\nrc\nwho sums[0]\ndelete\nc\n"
             "echo THE END\n");
