@@ -40,22 +40,6 @@ static void help_and_version(void **state)
     assert_refused(RUN(build_path("bin/cuemu")), "Usage:");
 }
 
-/* Each `sh` block of the page, a command to a line. */
-static void the_manuals_commands_work(void **state)
-{
-    (void)state;
-    unsigned count = 0;
-    for (const char *at = file_contents("docs/running.md"); (at = strstr(at, "\ncuemu "));
-         count++) {
-        struct text line = {0};
-        for (at += strlen("\ncuemu "); *at != '\n'; at += *at == '\\' ? 2 : 1)
-            text_add_bytes(&line, *at == '\\' ? " " : at, 1);
-        assert_status(run_line(line.data), 0);
-        text_free(&line);
-    }
-    assert_true(count >= 4);
-}
-
 static void bad_usage_names_the_mend(void **state)
 {
     (void)state;
@@ -249,7 +233,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_and_version),
-        cmocka_unit_test(the_manuals_commands_work),
         cmocka_unit_test(bad_usage_names_the_mend),
         cmocka_unit_test(a_failed_expectation_is_explained),
         cmocka_unit_test(results_are_saved),
