@@ -103,9 +103,9 @@ void undefined_copy_range(struct thread *thread, const struct access *read,
 {
     const unsigned char *source = from->view ? from->view->written : NULL;
     const uint64_t written = source ? bits_count(source, from->offset, read->size) : read->size;
-    if (written < read->size)
+    if (source && written < read->size)
         race_note_bad_read(from, read->size);
-    if (!written && (!to->view || !is_partly_set(from, 0))) {
+    if (source && !written && (!to->view || !is_partly_set(from, 0))) {
         report(thread, read, from, 0);
         source = NULL;
     }

@@ -7,7 +7,7 @@ static unsigned head_mask(uint64_t first, uint64_t count, unsigned *taken)
 {
     const unsigned room = 8 - first % 8;
     *taken = count < room ? (unsigned)count : room;
-    return ((1U << *taken) - 1) << first % 8;
+    return (0xffU >> (8 - *taken) % 8) << first % 8;
 }
 
 void bits_set(unsigned char *bits, uint64_t first, uint64_t count, bool value)

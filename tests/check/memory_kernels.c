@@ -79,6 +79,7 @@ __global__ void copy_record(struct record *records, int *out, int use_unset)
     *out = 1 + (use_unset ? records[2].unset : records[2].set); // member
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): these are the bugs to be found
 __global__ void heap(int *out, int index, int frees)
 {
     int *const block = malloc(2 * sizeof *block); // allocated
@@ -87,6 +88,7 @@ __global__ void heap(int *out, int index, int frees)
         free(block);                         // freed
     *out = frees > 1 ? 0 : block[index] + 1; // heap
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 static __device__ int descend(int depth)
 {

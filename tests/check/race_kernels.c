@@ -89,6 +89,7 @@ __global__ void last_block(int *ticket, int *partial, int scope)
     if (threadIdx.x == 0)
         is_last = atomicAdd(ticket, 1) == (int)gridDim.x - 1;
     __syncthreads();
+    // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Branch): thread 0 set it
     if (is_last && threadIdx.x == 1) {
         int total = 0;
         for (unsigned i = 0; i < gridDim.x * blockDim.x; i++)
@@ -138,7 +139,7 @@ __global__ void plain_flag(int *flag)
         }
 }
 
-__global__ void bounded_wait(volatile int *flag, int *out)
+__global__ void bounded_wait(const volatile int *flag, int *out)
 {
     int tries = 0;
     while (!*flag && tries < 20000)

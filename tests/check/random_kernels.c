@@ -50,14 +50,14 @@ static __device__ long long warp_step(const struct step *step)
     return basic_step(step);
 }
 
-__global__ void with_barriers(const struct step *steps, int count, int *tickets, int *drawn)
+__global__ void with_barriers(const struct step *steps, int count)
 {
     for (int i = 0; i < count; i++)
         if (is_mine(&steps[i]))
             basic_step(&steps[i]);
 }
 
-__global__ void with_warps(const struct step *steps, int count, int *tickets, int *drawn)
+__global__ void with_warps(const struct step *steps, int count)
 {
     for (int i = 0; i < count; i++)
         if (is_mine(&steps[i]))

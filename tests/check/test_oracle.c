@@ -247,7 +247,10 @@ static void check_programs(const char *kernel, enum action last, int program_cou
         cuemu_write(gpu, program, steps, oracle.step_count * sizeof *steps);
         cuemu_fill(gpu, tickets, 0, TICKETS * sizeof *tickets);
         cuemu_set_seed(gpu, (uint64_t)below(5));
-        LAUNCH(kernel, BLOCKS, THREADS, program, oracle.step_count, tickets, drawn);
+        if (last == ACT_TICKET)
+            LAUNCH(kernel, BLOCKS, THREADS, program, oracle.step_count, tickets, drawn);
+        else
+            LAUNCH(kernel, BLOCKS, THREADS, program, oracle.step_count);
         cuemu_read(gpu, oracle.drawn, drawn, sizeof oracle.drawn);
         judge(&oracle);
         racy += compare(gpu, &oracle, (uint64_t)seed);

@@ -81,7 +81,7 @@ __global__ void barriers(int *out, int how)
     if (how == 1 && threadIdx.x >= 40)
         return;
     if (how == 2 && threadIdx.x % 2)
-        meet();
+        meet(); // NOLINT(bugprone-branch-clone): the same barrier by another path
     else if (how == 3 && threadIdx.x < 8)
         __syncthreads(); // lone barrier
     else
