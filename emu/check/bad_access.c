@@ -208,7 +208,7 @@ void bad_access_report(struct thread *thread, const struct access *access)
         report_simply(thread, access, FINDING_USE_AFTER_FREE, &region, "after the freeing of",
                       "a GPU goes on silently, or faults if the memory has been unmapped.",
                       "free it after its last use. A copy of a pointer does not keep it alive.");
-    else if (!region_contains(&region, access->address, access->size))
+    else if (!region_contains(&region, access->address, access->size ? access->size : 1))
         report_outside(thread, access, &region, offset);
     else if (region.is_read_only)
         report_simply(thread, access, FINDING_INVALID_POINTER, &region, "to read-only",

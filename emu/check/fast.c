@@ -36,6 +36,8 @@ FAST void set_written(unsigned char *written, uint64_t offset, unsigned size)
     unsigned char *const bits = &written[offset / 8];
     if (size >= 8)
         memset(bits, 0xff, size / 8);
+    else if (!here.worker->launch->parallel)
+        *bits |= ((1U << size) - 1) << offset % 8;
     else if (!is_written(written, offset, size))
         __atomic_fetch_or(bits, ((1U << size) - 1) << offset % 8, __ATOMIC_RELAXED);
 }

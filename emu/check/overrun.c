@@ -72,7 +72,9 @@ static char *hint_for(const struct launch *launch, const struct tally *tally)
     const uint64_t access_size = tally->finding->size;
     const uint64_t size = region->element_size ? region->element_size : access_size;
     if (!size)
-        return NULL;
+        return describe_is_dynamic(region)
+                   ? alloc_string("the shared size counts bytes, not elements: multiply by sizeof.")
+                   : NULL;
     if (tally->lowest < 0)
         return alloc_format("the index goes down to %" PRId64 ". Check it against 0.",
                             (tally->lowest - (int64_t)size + 1) / (int64_t)size);

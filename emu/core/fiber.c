@@ -11,7 +11,9 @@
 #endif
 
 enum {
-    MAPPING_BYTES = FIBER_GUARD_BYTES + FIBER_STACK_BYTES,
+    /* An odd number of pages apart, so that a block's stacks spread over all the sets of the TLB.
+     */
+    MAPPING_BYTES = FIBER_GUARD_BYTES + FIBER_STACK_BYTES + 4096,
     /* Stack tops at one offset in their pages would all compete for the same cache sets. */
     STAGGER_BYTES = 256,
     STAGGER_COUNT = 16,

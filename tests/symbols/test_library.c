@@ -83,6 +83,7 @@ static void check_guard_page(struct cuemu *gpu)
     const struct cuemu_finding *const finding = cuemu_find(gpu, "out-of-bounds");
     assert_string_equal(finding->place.file, "tests/symbols/plain_kernels.c");
     assert_int_equal(finding->thread[0], 32);
+    assert_contains(finding->message, "past the end of");
     assert_contains(cuemu_report(gpu, CUEMU_TEXT), "| data[threadIdx.x] = 1;");
     assert_contains(cuemu_report(gpu, CUEMU_TEXT), "build it with `cuemu cc`");
 }
