@@ -4,5 +4,6 @@ find_package(CUDAToolkit REQUIRED)
 
 add_library(parts STATIC library.cu)
 add_executable(app main.cpp devices.c kernels.cu)
-set_target_properties(parts app PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_STANDARD 17)
+set_target_properties(parts app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+target_compile_features(app PRIVATE cuda_std_17)
 target_link_libraries(app parts CUDA::cudart)
