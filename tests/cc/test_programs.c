@@ -67,6 +67,7 @@ static void cmake_needs_one_setting(void **state)
     assert_status(
         RUN("cmake", "-S", "tests/cc/programs/project", "-B", folder, setting, sanitizers), 0);
     assert_status(RUN("cmake", "--build", folder), 0);
+    assert_string_equal(output_of(formatted("%s/alone", folder)), "alone\n");
     assert_string_equal(output_of(formatted("%s/app", folder)), "821 on 1\n");
 }
 

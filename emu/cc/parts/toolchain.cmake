@@ -28,12 +28,13 @@ set(CMAKE_CUDA_ARCHITECTURES_NATIVE 90)
 # after its own rules for nvcc, which would otherwise replace these.
 string(CONCAT CMAKE_CUDA_COMPILER_PRODUCED_OUTPUT
     "#$ LIBRARIES= -lcudart_static\n#$ INCLUDES=\"-I${CUEMU_PREFIX}/include/cuemu/cuda\"\n"
-    "#$ g++ -lcudart_static\n")
+    "g++ -lcudart_static\n")
 set(CMAKE_USER_MAKE_RULES_OVERRIDE_CUDA "${CMAKE_CURRENT_LIST_FILE}")
 set(CUEMU_LIBRARY "${CUEMU_PREFIX}/lib/libcuemu.so.0")
 foreach(kind STATIC SHARED)
   set(CMAKE_CUDA_RUNTIME_LIBRARY_LINK_OPTIONS_${kind}
-      "${CMAKE_CURRENT_LIST_DIR}/start.o" "${CUEMU_LIBRARY}" pthread)
+      "${CMAKE_CURRENT_LIST_DIR}/start.o" "${CUEMU_LIBRARY}" pthread
+      "-Wl,-rpath,${CUEMU_PREFIX}/lib")
 endforeach()
 
 # What find_package(CUDAToolkit) would look for.

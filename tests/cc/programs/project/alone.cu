@@ -1,0 +1,7 @@
+__global__ void greet() { printf("alone\n"); }
+
+int main()
+{
+    greet<<<1, 1>>>();
+    return cudaDeviceSynchronize();
+}
