@@ -4,13 +4,13 @@
 #include "check/bad_access.h"
 #include "check/tally.h"
 #include "core/schedule.h"
+#include "core/signal_context.h"
 #include "core/steps.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 enum { SIGNAL_STACK_BYTES = 512 * 1024, TICK_NANOSECONDS = 4 * 1000 * 1000, DEEP_RECURSION = 64 };
@@ -28,29 +28,6 @@ static CUEMU_TLS struct {
     bool has_timer;
     uint64_t progress, idle_ticks;
 } host;
-
-static uintptr_t program_counter(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return context->uc_mcontext.pc;
-#else
-    (void)context;
-    return 0;
-#endif
-}
-
-static enum access_kind faulting_access(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-    enum { PAGE_FAULT = 14, WAS_WRITE = 2 };
-    if (context->uc_mcontext.gregs[REG_TRAPNO] == PAGE_FAULT)
-        return context->uc_mcontext.gregs[REG_ERR] & WAS_WRITE ? ACCESS_WRITE : ACCESS_READ;
-#endif
-    (void)context;
-    return ACCESS_NONE;
-}
 
 static void report_overflow(struct thread *thread, const struct cuemu_site *site)
 {

@@ -59,7 +59,7 @@ static void begin(struct launch *launch)
     launch->worker_count = 1;
     launch->needs_order = launch->abandoned = launch->ended = false;
     launch->blocks_done = launch->grid_arrivals = launch->grid_steps = 0;
-    launch->prints = launch->printed_bytes = 0;
+    launch->prints = launch->printed_bytes = launch->latest_clock = 0;
     launch->status = LAUNCH_OK;
     launch->only = NULL;
     launch->undoable = launch->jobs > 1 || launch->device->driver.run;
@@ -125,8 +125,8 @@ static void publish(struct launch *launch, struct launch_result *result)
             device_notice(device, "a launch synchronized more than the race check can record, so "
                                   "some of its races may have been missed");
     }
-    device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND;
-    if (launch->read_clock)
+    device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND + launch->latest_clock;
+    if (launch->latest_clock)
         device_notice(device, "clock() counts virtual cycles: they repeat from run to run, and are "
                               "no benchmark");
     if (!launch->ended)

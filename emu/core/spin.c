@@ -200,8 +200,13 @@ void spin_deadlock(struct thread *spinner)
 {
     const struct spin spin = spinner->spin;
     const struct tally_key key = {FINDING_DEADLOCK, SEVERITY_ERROR, spin.site, NULL, NULL};
+    const struct region *const region = access_region(spinner, spin.address);
+    if (region && (region->kind == REGION_PINNED || region->kind == REGION_REGISTERED))
+        schedule_fail(
+            "a kernel that waits for the host is not supported, since a launch ends before "
+            "its call returns: %s:%u polls host memory that no thread changes",
+            spin.site->file, spin.site->line);
     if (tally_is_new(spinner, &key)) {
-        const struct region *const region = access_region(spinner, spin.address);
         char *const element = describe_element(region, spin.address);
         struct finding *const finding = tally_finding(
             spinner, &key, "the thread waits for %s to change, and no thread can change it",
@@ -209,6 +214,9 @@ void spin_deadlock(struct thread *spinner)
         finding->label = alloc_format("reads %" PRIu64 " every time", spin.value);
         finding->hardware = alloc_string("a GPU hangs.");
         describe_target(finding, region, spin.address);
+        if (region && region->kind == REGION_MANAGED)
+            finding_note(finding, "if the host is meant to change it, this is a limit of cuemu, in "
+                                  "which the host waits until the launch ends.");
         list_waiters(finding, spinner->block->worker, spinner);
         struct writer writer;
         const bool was_written =

@@ -183,7 +183,7 @@ struct launch {
     bool parallel;
     bool needs_order; /* a block has done something whose order among blocks shows */
     bool abandoned;
-    bool read_clock;
+    uint64_t latest_clock; /* the highest reading, from the start of the launch; 0 if none */
     uint64_t blocks_done, grid_arrivals, grid_steps;
     struct map releases; /* address -> what was released there to the device */
 

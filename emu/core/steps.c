@@ -87,6 +87,12 @@ uint64_t cuemu_rt_clock(void)
     struct thread *const thread = schedule_caller(NULL);
     steps_account(here.worker, thread, 0);
     thread->waited_cycles += CYCLES_PER_READING;
-    launch_of(thread)->read_clock = true;
-    return launch_of(thread)->device->clock + thread->steps + thread->waited_cycles;
+    struct launch *const launch = launch_of(thread);
+    const uint64_t reading = thread->steps + thread->waited_cycles;
+    uint64_t latest = __atomic_load_n(&launch->latest_clock, __ATOMIC_RELAXED);
+    while (reading > latest &&
+           !__atomic_compare_exchange_n(&launch->latest_clock, &latest, reading, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return launch->device->clock + reading;
 }

@@ -1,6 +1,7 @@
 #include "cudart/signals.h"
 
 #include "base/alloc.h"
+#include "core/signal_context.h"
 #include "cudart/allocation.h"
 #include "cudart/call.h"
 #include "cudart/life.h"
@@ -13,7 +14,6 @@
 #include <semaphore.h>
 #include <setjmp.h>
 #include <string.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 /* A crash may have come with the allocator's lock held, and then the report cannot be written. */
@@ -72,29 +72,6 @@ bool signals_peek(void *to, const void *from, size_t size)
     return from && signals_guard(peek, &(struct peek){to, from, size});
 }
 
-static uintptr_t interrupted_pc(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-    return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    return context->uc_mcontext.pc;
-#else
-    (void)context;
-    return 0;
-#endif
-}
-
-static enum access_kind faulting_access(const ucontext_t *context)
-{
-#if defined(__x86_64__)
-    enum { PAGE_FAULT_WRITE = 2 };
-    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE ? ACCESS_WRITE : ACCESS_READ;
-#else
-    (void)context;
-    return ACCESS_NONE;
-#endif
-}
-
 static struct finding *host_access_finding(const struct region *region, uint64_t address,
                                            enum access_kind access)
 {
@@ -126,7 +103,7 @@ static void report_host_access(uint64_t address, const ucontext_t *context)
     finding->space = CUEMU_SPACE_GLOBAL;
     finding->access = access;
     finding->address = address;
-    locate_finding(finding, interrupted_pc(context));
+    locate_finding(finding, program_counter(context));
     if (region)
         allocation_relate(finding, region);
     life_report(finding);
@@ -159,7 +136,7 @@ static void on_crash(int number, siginfo_t *info, void *context)
         report_host_access((uintptr_t)info->si_addr, context);
     if (life_device()->findings.count == before) {
         struct place place = {0};
-        locate_stack(interrupted_pc(context), &place, 1);
+        locate_stack(program_counter(context), &place, 1);
         life_crashed(number, place);
     }
     life_end_if_guilty(number);
@@ -173,7 +150,7 @@ static bool on_fault(int number, siginfo_t *info, void *context)
         memory_is_device_address((uintptr_t)info->si_addr) && getpid() == owner) {
         call_lock();
         is_explained = waits_explains_fault((uintptr_t)info->si_addr, faulting_access(context),
-                                            interrupted_pc(context));
+                                            program_counter(context));
         call_unlock();
     }
     if (!is_explained)

@@ -90,6 +90,13 @@ __global__ void barriers(int *out, int how)
         out[threadIdx.x] = __syncthreads_count(threadIdx.x % 4 == 0);
 }
 
+__global__ void pause_for(int *times, int cycles)
+{
+    times[0] = (int)clock64();
+    while ((times[1] = (int)clock64()) - times[0] < cycles) {
+    }
+}
+
 __global__ void indices(int *out)
 {
     const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

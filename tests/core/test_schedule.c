@@ -153,6 +153,17 @@ static void a_block_must_meet_at_one_barrier(void **state)
     assert_error("barrier-divergence", "lone barrier");
 }
 
+static void the_clock_never_runs_backwards(void **state)
+{
+    (void)state;
+    open_with("");
+    int *const times = emulator_zeros(4);
+    LAUNCH("pause_for", 1, 1, times, 100000);
+    LAUNCH("pause_for", 1, 1, times + 2, 0);
+    assert_true(emulator_read(times + 1) >= 100000);
+    assert_true(emulator_read(times + 2) > emulator_read(times + 1));
+}
+
 static void each_limit_is_that_of_its_capability(void **state)
 {
     (void)state;
@@ -199,6 +210,7 @@ int main(void)
         cmocka_unit_test(warp_calls_give_their_results_where_the_capability_has_them),
         cmocka_unit_test(masks_must_name_the_lanes_that_come),
         cmocka_unit_test(a_block_must_meet_at_one_barrier),
+        cmocka_unit_test(the_clock_never_runs_backwards),
         cmocka_unit_test(each_limit_is_that_of_its_capability),
     };
     return cmocka_run_group_tests(tests, NULL, emulator_close);
