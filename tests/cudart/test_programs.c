@@ -121,6 +121,14 @@ static void static_objects_may_use_the_api(void **state)
     assert_contains(late.err, "already freed");
 }
 
+static void a_kernel_that_waits_for_the_host_is_refused(void **state)
+{
+    (void)state;
+    const struct outcome outcome = play_with("--max-steps 100000", "latch");
+    assert_status(outcome, 2);
+    assert_contains(outcome.err, "waits for the host");
+}
+
 static void bad_options_are_refused(void **state)
 {
     (void)state;
@@ -252,6 +260,7 @@ int main(void)
         cmocka_unit_test(every_ending_writes_the_report),
         cmocka_unit_test(a_crash_names_its_line),
         cmocka_unit_test(static_objects_may_use_the_api),
+        cmocka_unit_test(a_kernel_that_waits_for_the_host_is_refused),
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(properties_follow_the_capability),
         cmocka_unit_test(correct_scenes_print_what_they_should),

@@ -17,6 +17,12 @@ __managed__ int tally = 40;
 texture<float, 1> line;
 texture<unsigned char, 2, cudaReadModeNormalizedFloat> picture;
 
+__global__ void wait_for(volatile int *latch)
+{
+    while (!*latch) {
+    }
+}
+
 __global__ void store(int *p, int at)
 {
     p[at] = 1;
@@ -115,6 +121,14 @@ static const struct Scene {
      [] {
          cudaEvent_t event;
          cudaEventCreate(&event, cudaEventInterprocess);
+     }},
+    {"latch",
+     [] {
+         int *latch;
+         cudaMallocHost(&latch, sizeof *latch);
+         *latch = 0;
+         wait_for<<<1, 1>>>(latch);
+         *latch = 1;
      }},
     {"properties",
      [] {
