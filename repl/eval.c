@@ -344,7 +344,7 @@ const struct type *expr_type(struct expr *expr, const struct environment *enviro
     struct environment real = *environment;
     struct environment lenient = {&real, lookup_anything, find_real_type, read_anything, NULL,
                                   NULL};
-    struct value value;
+    struct value value = {0};
     if (expr_evaluate(expr, &lenient, &value, error))
         return value.type;
     return expr->operation == OP_NAME ? environment->find_type(environment->context, expr->name)

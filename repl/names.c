@@ -271,7 +271,8 @@ static const struct local *find_object_with(const struct viewpoint *viewpoint, c
 }
 
 /* The kernel's arguments stay in sight in the functions that it calls, behind every other name. */
-static bool bind(const struct viewpoint *viewpoint, const char *name, struct binding *binding)
+static bool find_meaning(const struct viewpoint *viewpoint, const char *name,
+                         struct binding *binding)
 {
     const struct local *local = find_local(viewpoint, name);
     const struct cuemu_parameter *argument = find_argument(viewpoint, name);
@@ -324,7 +325,7 @@ bool names_lookup(void *context, const char *name, struct binding *binding, stru
     const void *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
     if (!binding->kind || binding->scope != scope || binding->kernel != kernel) {
         *binding = (struct binding){.scope = scope, .kernel = kernel};
-        bind(viewpoint, name, binding);
+        find_meaning(viewpoint, name, binding);
     }
     switch ((enum meaning)binding->kind) {
     case MEANS_LOCAL:

@@ -48,11 +48,11 @@ size_t viewpoint_describe_string(struct viewpoint *viewpoint, uint64_t address, 
 const struct region *viewpoint_region(const struct viewpoint *viewpoint, uint64_t address,
                                       struct region *room);
 
-/* ---- names.c ---- */
+/* ---- names.c; a context is a viewpoint ---- */
 
-bool names_lookup(void *viewpoint, const char *name, struct binding *binding, struct value *value,
+bool names_lookup(void *context, const char *name, struct binding *binding, struct value *value,
                   struct error *error);
-const struct type *names_find_type(void *viewpoint, const char *name);
+const struct type *names_find_type(void *context, const char *name);
 bool names_local_value(struct viewpoint *viewpoint, const struct local *local, struct value *value,
                        struct error *error);
 bool names_argument_value(const struct viewpoint *viewpoint, unsigned index, struct value *value,

@@ -134,8 +134,8 @@ static void tutorial_is_true(void **state)
         at += strlen("```console\n");
         text_add_bytes(&transcript, at, strstr(at, "```") - at);
     }
-    assert_non_null(transcript.data);
-    assert_string_equal(replay(transcript.data).out, transcript.data);
+    assert_contains(text_string(&transcript), PROMPT);
+    assert_string_equal(replay(text_string(&transcript)).out, text_string(&transcript));
     assert_contains(page, file_contents("tests/repl/smooth.c"));
     text_free(&transcript);
 }

@@ -316,7 +316,7 @@ static void generate(struct text *out, unsigned *random, int depth)
 static void damage(struct text *text, unsigned *random)
 {
     static const char letters[] = "()[]<>*&@$.,:?='\\\"-+ex0u \x01\xff";
-    size_t at = rand_r(random) % text->length;
+    size_t at = rand_r(random) % (text->length ? text->length : 1);
     text->data[at] = PICK(random, letters);
 }
 
