@@ -131,7 +131,8 @@ __attribute__((no_sanitize_address)) static bool read_stack(void *context, uint6
                                                             uint64_t *word)
 {
     const struct stack_bounds *stack = context;
-    if (address < stack->low || address > stack->high - sizeof *word || address % sizeof *word)
+    if (!address || address < stack->low || address > stack->high - sizeof *word ||
+        address % sizeof *word)
         return false;
     *word = *(const uint64_t *)address;
     return true;

@@ -47,6 +47,6 @@ void input_free(struct input *input);
 /* ---- complete.c ---- */
 
 /* Makes readline complete that debugger's commands, variables, functions and files. */
-void complete_for(struct debugger *debugger);
+void complete_for(struct debugger *chosen);
 
 #endif

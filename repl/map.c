@@ -153,6 +153,7 @@ static void sample_absent(struct sampling sampling)
 static void paint_cell(struct text *out, const struct drawing *drawing, unsigned index)
 {
     static const int ramp[] = {27, 33, 37, 35, 70, 142, 172, 166, 160};
+    const size_t last = COUNT_OF(ramp) - 1;
     const struct cell *cell = &drawing->cells[index];
     double span = drawing->highest / 2 - drawing->lowest / 2;
     if (index == drawing->focus)
@@ -164,9 +165,8 @@ static void paint_cell(struct text *out, const struct drawing *drawing, unsigned
     else if (cell->is_number && !isfinite(cell->number))
         paint(out, "1;35", true);
     else if (cell->is_number && span > 0)
-        text_addf(
-            out, "\033[38;5;%dm",
-            ramp[lround((cell->number / 2 - drawing->lowest / 2) / span * (COUNT_OF(ramp) - 1.0))]);
+        text_addf(out, "\033[38;5;%dm",
+                  ramp[lround((cell->number / 2 - drawing->lowest / 2) / span * last)]);
 }
 
 static void draw_row(const struct drawing *drawing, const char *label, unsigned first,

@@ -10,7 +10,7 @@ template <typename T> struct Pair {
     T first, second;
     __device__ T sum() const
     {
-        return first + second;
+        return first + second; // members of this
     }
 };
 

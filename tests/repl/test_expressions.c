@@ -316,8 +316,9 @@ static void generate(struct text *out, unsigned *random, int depth)
 static void damage(struct text *text, unsigned *random)
 {
     static const char letters[] = "()[]<>*&@$.,:?='\\\"-+ex0u \x01\xff";
-    size_t at = rand_r(random) % (text->length ? text->length : 1);
-    text->data[at] = PICK(random, letters);
+    size_t at = rand_r(random);
+    if (text->length)
+        text->data[at % text->length] = PICK(random, letters);
 }
 
 static unsigned from_environment(const char *name, unsigned otherwise)
