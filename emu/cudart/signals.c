@@ -6,13 +6,16 @@
 #include "cudart/call.h"
 #include "cudart/life.h"
 #include "cudart/waits.h"
+#include "memory/address.h"
 #include "symbols/locate.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -95,11 +98,33 @@ static struct finding *host_access_finding(const struct region *region, uint64_t
     return finding;
 }
 
+/* The first thing that free does is read the size that it keeps before a block. */
+static bool is_in_free(const struct region *region, uint64_t address, const ucontext_t *context)
+{
+    Dl_info place;
+    return region && address == region->base - sizeof(size_t) &&
+           dladdr(address_pointer((uintptr_t)program_counter(context)), &place) &&
+           (uintptr_t)place.dli_saddr == (uintptr_t)free;
+}
+
+static struct finding *wrong_free_finding(const struct region *region)
+{
+    struct finding *const finding = finding_new(
+        region->is_real ? FINDING_API_MISUSE : FINDING_INVALID_POINTER, SEVERITY_ERROR,
+        (struct place){0}, "host code gives %s to free or delete", allocation_noun(region));
+    finding->hardware = alloc_string("the program crashes here");
+    finding->hint = alloc_string("release pinned memory with cudaFreeHost, and device or managed "
+                                 "memory with cudaFree");
+    return finding;
+}
+
 static void report_host_access(uint64_t address, const ucontext_t *context)
 {
     const struct region *const region = memory_find(life_device()->memory, address);
     const enum access_kind access = faulting_access(context);
-    struct finding *const finding = host_access_finding(region, address, access);
+    struct finding *const finding = is_in_free(region, address, context)
+                                        ? wrong_free_finding(region)
+                                        : host_access_finding(region, address, access);
     finding->space = CUEMU_SPACE_GLOBAL;
     finding->access = access;
     finding->address = address;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cudart/allocation.h"
+#include "cudart/host_bounds.h"
 #include "cudart/life.h"
 #include "cudart/registry.h"
 #include "cudart/signals.h"
@@ -191,6 +192,24 @@ static cudaError_t check_label(const struct copy *copy, const struct end *to,
     return call_report(finding, cudaSuccess);
 }
 
+static cudaError_t check_host_end(const struct end *end)
+{
+    const struct host_bound bound =
+        end->region ? (struct host_bound){0} : host_bounds_overrun(end->box.address, end->span);
+    if (!bound.holder)
+        return cudaSuccess;
+    struct finding *const finding = call_finding(
+        FINDING_API_MISUSE,
+        "%s %" PRIu64 " bytes, but its %s has at most %" PRIu64 " before the end of its %s",
+        end->access == ACCESS_WRITE ? "writes" : "reads", end->span, end->role, bound.room,
+        bound.holder);
+    finding->hardware =
+        alloc_string("the copy runs on into other host memory, or the program crashes");
+    finding->hint = alloc_string(
+        "check the size of the host's buffer, and that '&' is not applied to a pointer");
+    return call_report(about(finding, end), cudaErrorInvalidValue);
+}
+
 struct plan {
     struct end to, from;
     struct cudaExtent extent;
@@ -289,8 +308,11 @@ static void note_access(const struct end *end, struct cudaExtent extent)
 cudaError_t transfer_copy(const struct copy *copy)
 {
     struct plan plan;
-    const cudaError_t status = plan_copy(copy, &plan);
+    cudaError_t status = plan_copy(copy, &plan);
     if (status != cudaSuccess || is_empty(copy->extent))
+        return status;
+    status = check_host_end(&plan.to) ?: check_host_end(&plan.from);
+    if (status != cudaSuccess)
         return status;
     check_contents(&plan);
     take_time(copy->extent);

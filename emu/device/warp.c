@@ -96,6 +96,10 @@ static void report_bypassers(struct thread *thread, uint32_t exited)
 static void report_idle_source(struct thread *thread, unsigned source)
 {
     const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_WARNING, thread->site, NULL, NULL};
+    /* After a wrong mask at this call, an idle lane is the same mistake. */
+    const struct tally_key error = {FINDING_WARP_MASK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    if (thread->taint & TAINT_VALUE && tally_find(thread, &error))
+        return;
     if (thread->site->flags & CUEMU_SITE_RESULT_UNUSED || !tally_is_new(thread, &key))
         return;
     struct finding *const finding =

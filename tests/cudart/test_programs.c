@@ -154,6 +154,7 @@ static void correct_scenes_print_what_they_should(void **state)
         {"references", "offset 4\n2.5\n3.5\n0\n1.00\n0.75\n"},
         {"complex", "1 2 5 3.14159\n"},
         {"leak", ""},
+        {"data_like_a_header", "cudaSuccess\n"},
     };
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         const struct outcome outcome = play(expected[i][0]);
@@ -199,6 +200,32 @@ static void reports_are_whole(void **state)
     }
     assert_golden(play("waits").err, FOLDER "reports/waits.txt");
     assert_golden(play_with("--check all,leak", "leak").err, FOLDER "reports/leak.txt");
+}
+
+static void host_memory_is_not_overrun_or_wrongly_freed(void **state)
+{
+    (void)state;
+    assert_contains(play("short_local").err, "before the end of its function's stack frame");
+#ifndef __SANITIZE_ADDRESS__ /* which has an allocator of its own */
+    const struct outcome outcome = play("short_block");
+    assert_status(outcome, 1);
+    assert_contains(outcome.err, "writes 256 bytes, but its destination has at most 72");
+    assert_contains(play("free_of_pinned").err, "gives pinned host memory to free or delete");
+#endif
+}
+
+static void a_wrong_mask_is_one_finding(void **state)
+{
+    (void)state;
+    const char *const source = scratch_file(
+        "mask.c", "#include <cuemu/kernel.h>\n"
+                  "__global__ void half(int *out) {\n"
+                  "    if (threadIdx.x < 16) out[threadIdx.x] = __shfl_down_sync(~0u, 1, 8);\n"
+                  "    __syncthreads();\n}\n");
+    const struct outcome outcome =
+        CUEMU("run", source, "--grid", "1", "--block", "32", "--arg", "out=zeros:32");
+    assert_status(outcome, 1);
+    assert_int_equal(occurrences(outcome.err, "[warp-mask]"), 1);
 }
 
 static void bad_fetches_are_found(void **state)
@@ -268,6 +295,8 @@ int main(void)
         cmocka_unit_test(a_fault_stays_until_the_device_is_reset),
         cmocka_unit_test(a_kernels_finding_names_its_launch),
         cmocka_unit_test(reports_are_whole),
+        cmocka_unit_test(host_memory_is_not_overrun_or_wrongly_freed),
+        cmocka_unit_test(a_wrong_mask_is_one_finding),
         cmocka_unit_test(bad_fetches_are_found),
         cmocka_unit_test(what_is_lacking_does_not_compile),
     };

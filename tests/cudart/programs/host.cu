@@ -292,6 +292,30 @@ static const struct Scene {
          cudaFreeHost(pinned);
          *pinned = 1;
      }},
+    {"short_block",
+     [] {
+         int *p = ints(64), *host = (int *)malloc(64);
+         cudaMemset(p, 0, 256);
+         show(cudaMemcpy(host, p, 256, cudaMemcpyDeviceToHost));
+     }},
+    {"short_local",
+     [] {
+         int host[4] = {};
+         show(cudaMemcpy(ints(256), host, 1024, cudaMemcpyHostToDevice));
+     }},
+    {"data_like_a_header",
+     [] {
+         size_t *host = (size_t *)calloc(64, sizeof *host);
+         host[1] = 33;
+         show(cudaMemcpy(ints(64), host + 2, 256, cudaMemcpyHostToDevice));
+         free(host);
+     }},
+    {"free_of_pinned",
+     [] {
+         void *pinned;
+         cudaMallocHost(&pinned, 4);
+         free(pinned);
+     }},
 };
 
 int main(int, char **argv)
