@@ -111,24 +111,32 @@ kernel void grid_stride(global float *out, global const float *x, global const f
         out[i] = 3 * x[i] + y[i];
 }
 
-kernel void nbody(global float4 *pulls, global const float4 *bodies, int n)
+/* Written with scalars, since Oclgrind's --uninitialized crashes on the float4 form. */
+kernel void nbody(global float *pulls, global const float *bodies, int n)
 {
-    local float4 tile[64];
+    local float tile[64][4];
     int i = get_global_id(0), lane = get_local_id(0);
-    float4 self = bodies[i < n ? i : n - 1], pull = 0;
+    global const float *self = &bodies[4 * (i < n ? i : n - 1)];
+    float x = self[0], y = self[1], z = self[2], pull_x = 0, pull_y = 0, pull_z = 0;
     for (int start = 0; start < n; start += 64) {
         int count = n - start < 64 ? n - start : 64;
-        if (lane < count)
-            tile[lane] = bodies[start + lane];
+        for (int k = 0; lane < count && k < 4; k++)
+            tile[lane][k] = bodies[4 * (start + lane) + k];
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int j = 0; j < count; j++) {
-            float4 other = tile[j], d = other - self;
-            float squared = d.x * d.x + d.y * d.y + d.z * d.z + 0.25f;
-            pull += d * (other.w / (squared * sqrt(squared)));
+            float dx = tile[j][0] - x, dy = tile[j][1] - y, dz = tile[j][2] - z;
+            float squared = dx * dx + dy * dy + dz * dz + 0.25f;
+            float scale = tile[j][3] / (squared * sqrt(squared));
+            pull_x += dx * scale;
+            pull_y += dy * scale;
+            pull_z += dz * scale;
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    pull.w = 0;
-    if (i < n)
-        pulls[i] = pull;
+    if (i < n) {
+        pulls[4 * i] = pull_x;
+        pulls[4 * i + 1] = pull_y;
+        pulls[4 * i + 2] = pull_z;
+        pulls[4 * i + 3] = 0;
+    }
 }
