@@ -122,6 +122,7 @@ static bool is_real_and_allowed(const struct thread *thread, const struct access
     const struct region stack = {.base = frame, .size = here.stack_top - frame};
     return region_contains(&stack, access->address, access->size) ||
            (access->kind == ACCESS_READ &&
+            !host_constants_include(&launch_of(thread)->host_constants, access->address) &&
             module_is_read_only(launch_of(thread)->module, access->address, access->size));
 }
 

@@ -169,7 +169,8 @@ static bool is_mapped(uint64_t address)
 
 static void report_without_object(struct thread *thread, const struct access *access)
 {
-    if (module_is_read_only(launch_of(thread)->module, access->address, 1))
+    if (access->kind != ACCESS_READ &&
+        module_is_read_only(launch_of(thread)->module, access->address, 1))
         report_simply(thread, access, FINDING_INVALID_POINTER, NULL, "in read-only memory",
                       faults_illegal, "a string literal or a const table cannot be changed.");
     else if (!memory_is_device_address(access->address) && is_mapped(access->address))

@@ -49,6 +49,7 @@ static void plan(struct launch *launch)
                                                                 : PRECISION_BLOCKS;
     launch->stamps =
         stamp_layout_for(launch->order.count, launch->block_threads, module_site_limit());
+    launch->host_constants = host_constants_find(launch);
     launch->jobs = workers_allowed(launch);
     block_lay_out_shared(launch);
 }

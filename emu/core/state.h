@@ -6,6 +6,7 @@
 #ifndef CUEMU_CORE_STATE_H
 #define CUEMU_CORE_STATE_H
 
+#include "check/host_constants.h"
 #include "check/pending.h"
 #include "check/shadow.h"
 #include "core/fiber.h"
@@ -168,6 +169,7 @@ struct launch {
     size_t shared_count;
     uint64_t shared_storage_bytes;
     uint64_t step_budget;
+    struct host_constants host_constants;
     struct stamp_layout stamps;
     bool tracking;   /* accesses leave a shadow */
     bool converging; /* lanes wait for each other wherever their order matters */

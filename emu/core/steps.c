@@ -34,6 +34,12 @@ static bool is_over_limit(const struct launch *launch, const struct thread *thre
 void steps_exhausted(struct thread *thread, const struct cuemu_site *site)
 {
     const struct launch *const launch = launch_of(thread);
+    /* A GPU would have ended the launch at its fault, so the looping is no second mistake. */
+    if (launch->status == LAUNCH_ILLEGAL_ADDRESS && launch->tally_count && !launch->parallel) {
+        device_notice(launch->device, "a launch was ended at the step limit after a bad address, "
+                                      "so its counts are not whole");
+        schedule_abandon(LAUNCH_TIMEOUT);
+    }
     struct thread *const spinner = spin_find_waiter(thread);
     if (spinner)
         spin_deadlock(spinner);

@@ -137,3 +137,23 @@ void memory_reset_variables(struct memory *memory)
             copy_image(&object->region);
     }
 }
+
+static bool holds_pointer(const struct region *region, uint64_t pointer)
+{
+    enum { MOST_BYTES = 1 << 20 };
+    const size_t size = region->size < MOST_BYTES ? region->size : MOST_BYTES;
+    return region->host && memmem(region->host, size, &pointer, sizeof pointer);
+}
+
+bool memory_holds_pointer(const struct memory *memory, uint64_t pointer)
+{
+    for (size_t i = 0; i < memory->variables.capacity; i++) {
+        const struct object *const object = memory->variables.entries[i].value;
+        if (object && object->storage && holds_pointer(&object->region, pointer))
+            return true;
+    }
+    for (const struct region *region = memory->first; region; region = region->next)
+        if (!region->is_real && holds_pointer(region, pointer))
+            return true;
+    return false;
+}

@@ -214,18 +214,26 @@ static void host_memory_is_not_overrun_or_wrongly_freed(void **state)
 #endif
 }
 
-static void a_wrong_mask_is_one_finding(void **state)
+static void each_mistake_is_one_finding(void **state)
 {
     (void)state;
-    const char *const source = scratch_file(
-        "mask.c", "#include <cuemu/kernel.h>\n"
-                  "__global__ void half(int *out) {\n"
-                  "    if (threadIdx.x < 16) out[threadIdx.x] = __shfl_down_sync(~0u, 1, 8);\n"
-                  "    __syncthreads();\n}\n");
-    const struct outcome outcome =
-        CUEMU("run", source, "--grid", "1", "--block", "32", "--arg", "out=zeros:32");
-    assert_status(outcome, 1);
-    assert_int_equal(occurrences(outcome.err, "[warp-mask]"), 1);
+    static const char *const expected[][2] = {
+        {"host_table", "error[invalid-pointer]: 4-byte read through a pointer to host memory"},
+        {"host_literal", "error[invalid-pointer]: 1-byte read through a pointer to host memory"},
+        {"run_away", "error[out-of-bounds]"},
+        {"wide_mask", "error[warp-mask]"},
+    };
+    const char *const program = built("mistakes");
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const struct outcome outcome =
+            CUEMU("run", program, "--max-steps", "100000", "--", expected[i][0]);
+        assert_contains(outcome.err, expected[i][1]);
+        assert_int_equal(occurrences(outcome.err, "error[") + occurrences(outcome.err, "warning["),
+                         1);
+    }
+    const struct outcome outcome = RUN(program, "device_literal");
+    assert_status(outcome, 0);
+    assert_string_equal(outcome.out, "from the device\n");
 }
 
 static void bad_fetches_are_found(void **state)
@@ -296,7 +304,7 @@ int main(void)
         cmocka_unit_test(a_kernels_finding_names_its_launch),
         cmocka_unit_test(reports_are_whole),
         cmocka_unit_test(host_memory_is_not_overrun_or_wrongly_freed),
-        cmocka_unit_test(a_wrong_mask_is_one_finding),
+        cmocka_unit_test(each_mistake_is_one_finding),
         cmocka_unit_test(bad_fetches_are_found),
         cmocka_unit_test(what_is_lacking_does_not_compile),
     };

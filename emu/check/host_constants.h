@@ -1,0 +1,27 @@
+/* host_constants.h - arguments that point to the host's const tables and string literals.
+ *
+ * Kernels may read their module's read-only data, and in a program the host's lies among it. What
+ * tells them apart is where a pointer came from. Only the byte that an argument points to is known
+ * to be the host's, since nothing gives the object's size.
+ */
+#ifndef CUEMU_CHECK_HOST_CONSTANTS_H
+#define CUEMU_CHECK_HOST_CONSTANTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { MOST_HOST_CONSTANTS = 8 };
+
+struct launch;
+
+struct host_constants {
+    uint64_t addresses[MOST_HOST_CONSTANTS];
+    unsigned count;
+};
+
+/* Looks through the arguments of a launch that has not begun. */
+struct host_constants host_constants_find(const struct launch *launch);
+
+bool host_constants_include(const struct host_constants *constants, uint64_t address);
+
+#endif
