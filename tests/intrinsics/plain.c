@@ -34,13 +34,13 @@ static __device__ void warps(int self)
 {
     int lane = self % warpSize, equal;
     assert(__shfl_sync(FULL, self, 3) == self - lane + 3);
-    assert(__shfl_sync(FULL, self + 0.25, 1, 8) == self / 8 * 8 + 1.25);
+    assert(__shfl_sync(FULL, self + 0.25, 1, 8) == (self & ~7) + 1.25);
     assert(__shfl_xor_sync(FULL, (long long)self << 40, 1) == (long long)(self ^ 1) << 40);
     assert(__shfl_up_sync(FULL, (short)-self, 1) == -(lane ? self - 1 : self));
     assert(__shfl_down_sync(FULL, (float)self, 2, 4) == (self % 4 < 2 ? self + 2 : self));
     assert(__ballot_sync(FULL, self & 2) == 0xcccccccc);
     assert(__any_sync(FULL, lane == 7) && !__all_sync(FULL, lane) && __uni_sync(FULL, 0));
-    assert(__match_any_sync(FULL, lane / 16 * 1.5f) == (lane < 16 ? 0xffffu : 0xffff0000u));
+    assert(__match_any_sync(FULL, (lane >= 16) * 1.5f) == (lane < 16 ? 0xffffu : 0xffff0000u));
     assert(__match_all_sync(FULL, self / 32, &equal) == FULL && equal);
     assert(__reduce_min_sync(FULL, lane - 5) == -5 && __reduce_min_sync(FULL, lane - 5u) == 0);
     assert(__reduce_add_sync(FULL, lane) == 496 && __reduce_or_sync(FULL, lane) == 31);
