@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SCRATCH_ALIGNMENT = 64 };
+enum { SCRATCH_ALIGNMENT = 64, LIKELY_BYTES_PER_THREAD = 32 };
 
 struct cuemu_window access_closed_windows[CUEMU_WINDOW_COUNT];
 
@@ -54,9 +54,12 @@ static struct view *find_view(const struct thread *thread, uint64_t address)
         return view;
     struct shadow *const shadow = &here.worker->shadow;
     view = map_get(&shadow->views, region->serial);
-    if (!view)
-        view =
-            shadow_add_view(shadow, region, launch_of(thread)->tracking && !region->is_read_only);
+    if (view)
+        return view;
+    const struct launch *const launch = launch_of(thread);
+    if (region->size / LIKELY_BYTES_PER_THREAD <= launch->order.count * launch->block_threads)
+        region_expect_dense_use(region);
+    view = shadow_add_view(shadow, region, launch->tracking && !region->is_read_only);
     if (!view)
         schedule_fail("out of memory: there is no room to record this launch's accesses");
     return view;

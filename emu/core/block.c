@@ -170,6 +170,7 @@ static struct block *create(struct worker *worker)
     }
     for (unsigned i = 0; i < launch->block_threads; i++) {
         block->threads[i].block = block;
+        block->threads[i].warp = &block->warps[i / WARP_SIZE];
         block->threads[i].number = i;
         block->threads[i].index = xyz_from_linear(i, launch->config.block);
     }
@@ -190,16 +191,27 @@ static void clear_shared(struct block *block, const struct launch *launch)
     }
 }
 
-static void reset_threads(struct block *block, const struct launch *launch)
+static void order_block(struct block *block, const struct launch *launch)
 {
     const unsigned count = launch->block_threads;
     order_threads(&launch->order, block->rank, count, block->by_position);
     for (unsigned position = 0; position < count; position++) {
         struct thread *const thread = &block->threads[block->by_position[position]];
+        thread->position = position;
+        thread->follower =
+            &block->threads[block->by_position[position + 1 < count ? position + 1 : 0]];
+    }
+}
+
+static void reset_threads(struct block *block, const struct launch *launch)
+{
+    const unsigned count = launch->block_threads;
+    if (!block->threads[0].follower || launch->order.seed > SEED_DESCENDING)
+        order_block(block, launch);
+    for (struct thread *thread = block->threads; thread < block->threads + count; thread++) {
         thread->calls = NULL;
         thread->steps = thread->waited_cycles = 0;
         thread->time = 0;
-        thread->position = position;
         thread->state = THREAD_NEW;
         thread->taint = 0;
         if (thread->spin.site)

@@ -43,6 +43,7 @@ static void plan(struct launch *launch)
                         launch->checks & (1 << FINDING_RACE | 1 << FINDING_UNINITIALIZED));
     launch->converging = lockstep || traits & CUEMU_TRAIT_ACTIVE_MASK;
     launch->careful = lockstep;
+    launch->can_relay = !launch->converging && !device->driver.run;
     launch->has_simple_atomics = !lockstep && options->seed <= SEED_DESCENDING;
     launch->precision = traits & CUEMU_TRAIT_FENCE              ? PRECISION_THREADS
                         : lockstep || traits & CUEMU_TRAIT_WARP ? PRECISION_LANES

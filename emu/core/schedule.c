@@ -5,6 +5,7 @@
 #include "check/ordering.h"
 #include "core/converge.h"
 #include "core/faults.h"
+#include "core/relay.h"
 #include "core/steps.h"
 #include "device/barrier.h"
 #include "device/warp.h"
@@ -18,16 +19,8 @@ CUEMU_TLS struct here here;
 
 static inline void enter(struct worker *worker, struct thread *thread)
 {
-    here.thread = thread;
-    here.last_store = NULL;
-    here.stack_top = thread->fiber->top;
-    threadIdx = thread->index;
-    cuemu_rt_running.frame = thread->calls;
-    cuemu_rt_running.lane = lane_of(thread);
-    worker->fiber = thread->fiber;
-    ordering_enter_thread(worker->launch, thread);
+    relay_enter(worker, thread);
     access_choose_windows(worker, thread);
-    steps_grant(worker, thread);
 }
 
 static inline void leave(struct worker *worker, struct thread *thread)
@@ -72,10 +65,18 @@ __attribute__((noinline)) static struct thread *choose_when_unusual(struct block
     }
 }
 
-/* NULL if control should go home. */
-static inline struct thread *choose(const struct worker *worker, struct block *block)
+/* The thread to run after this one, which is mostly its follower. NULL if control should go home.
+ */
+static inline struct thread *choose(const struct worker *worker, const struct thread *thread)
 {
-    struct thread *const next = block->stalled || worker->launch->only ? NULL : first_ready(block);
+    struct block *const block = thread->block;
+    if (block->stalled || worker->launch->only)
+        return choose_when_unusual(block);
+    if (block->cursor == thread->position + 1U && thread_is_ready(thread->follower)) {
+        block->cursor = thread->follower->position + 1U;
+        return thread->follower;
+    }
+    struct thread *const next = first_ready(block);
     return next ? next : choose_when_unusual(block);
 }
 
@@ -120,28 +121,15 @@ static inline struct fiber *turn_to(struct worker *worker, struct thread *next)
     return next->fiber;
 }
 
-/* Threads mostly resume in order, so each switch fetches a step of the way to those that follow. */
-static inline void prefetch_after(const struct block *block)
-{
-    if (block->cursor + 2 >= block->worker->launch->block_threads)
-        return;
-    const uint16_t *const numbers = &block->by_position[block->cursor];
-    const struct fiber *const fiber = block->threads[numbers[0]].fiber;
-    if (fiber)
-        fiber_prefetch(fiber);
-    __builtin_prefetch(block->threads[numbers[1]].fiber);
-    __builtin_prefetch(&block->threads[numbers[2]]);
-    __builtin_prefetch(&block->threads[numbers[2]].group);
-}
-
 __attribute__((flatten)) void schedule_yield(struct thread *thread, const struct cuemu_site *site)
 {
     struct worker *const worker = here.worker;
     thread->site = site;
     leave(worker, thread);
-    struct thread *const next = choose(worker, thread->block);
+    struct thread *const next = choose(worker, thread);
     thread->frame_pointer = __builtin_frame_address(0);
-    prefetch_after(thread->block);
+    if (next && next->follower->fiber)
+        fiber_prefetch(next->follower->fiber);
     struct fiber *const to = turn_to(worker, next);
     if (to != thread->fiber)
         fiber_switch(thread->fiber, to);
@@ -177,28 +165,35 @@ void schedule_wake_all(struct block *block)
     block->cursor = 0;
 }
 
-/* Returns the thread to run next. */
-static inline __attribute__((always_inline)) struct thread *retire(struct worker *worker,
-                                                                   struct thread *thread)
+static inline void count_exit(struct worker *worker, const struct thread *thread)
 {
-    struct block *const block = thread->block;
+    thread->block->alive[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    thread->block->live--;
+    warp_of(thread)->live &= ~(1U << lane_of(thread));
+    worker->progress++;
+}
+
+static inline bool may_open_barrier(const struct worker *worker, const struct block *block)
+{
+    return block->barrier.arrived || block->tile_waiters || worker->launch->grid_arrivals;
+}
+
+/* Returns the thread to run next. */
+static struct thread *retire(struct worker *worker, struct thread *thread)
+{
     cuemu_rt_running.frame = NULL;
     leave(worker, thread);
     schedule_block(thread, THREAD_EXITED, here.last_store);
-    block->alive[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
-    block->live--;
-    worker->progress++;
-    struct warp *const warp = warp_of(thread);
-    warp->live &= ~(1U << lane_of(thread));
+    count_exit(worker, thread);
     if (thread->undefined)
         pending_forget_copies(thread);
     OBSERVE(thread, NULL, exit);
-    if (warp->waiting)
+    if (warp_of(thread)->waiting)
         warp_lane_exited(thread);
-    if (block->barrier.arrived || block->tile_waiters || worker->launch->grid_arrivals)
+    if (may_open_barrier(worker, thread->block))
         barrier_thread_exited(thread);
     converge_release(thread);
-    return choose(worker, block);
+    return choose(worker, thread);
 }
 
 __attribute__((noreturn)) static void hand_over(struct worker *worker, struct thread *thread,
@@ -226,6 +221,14 @@ static void run_threads(void)
             plain->invoke(plain->context, kernel, launch->config.args);
         else
             kernel->info->invoke(launch->config.args);
+        if (!thread->follower->fiber && relay_is_possible(worker, thread) &&
+            !warp_of(thread)->waiting && !may_open_barrier(worker, thread->block)) {
+            count_exit(worker, thread);
+            thread->follower->fiber = thread->fiber;
+            thread->fiber = NULL;
+            relay_pass(worker, thread, THREAD_EXITED, here.last_store);
+            continue;
+        }
         struct thread *const next = retire(worker, thread);
         if (!next || next->fiber)
             hand_over(worker, thread, next);

@@ -51,7 +51,9 @@ enum taint {
 
 struct thread {
     struct block *block;
-    struct fiber *fiber; /* NULL before it starts and after it exits */
+    struct warp *warp;
+    struct thread *follower; /* at the next position; the last has the first */
+    struct fiber *fiber;     /* NULL before it starts and after it exits */
     const struct cuemu_frame *calls;
     const struct cuemu_site *site; /* where it waits; once it has exited, its last store */
     void *const *frame_pointer;
@@ -175,6 +177,7 @@ struct launch {
     bool converging; /* lanes wait for each other wherever their order matters */
     bool careful;    /* every access takes the slow path */
     bool undoable;
+    bool can_relay;          /* see relay.h */
     bool has_simple_atomics; /* an integer atomicAdd never yields, and the capability has it */
     enum set_precision precision;
 
@@ -241,7 +244,7 @@ static inline struct launch *launch_of(const struct thread *thread)
 
 static inline struct warp *warp_of(const struct thread *thread)
 {
-    return &thread->block->warps[thread->number / WARP_SIZE];
+    return thread->warp;
 }
 
 static inline unsigned lane_of(const struct thread *thread)

@@ -6,6 +6,7 @@
 #include "check/ordering.h"
 #include "check/tally.h"
 #include "core/converge.h"
+#include "core/relay.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 #include "device/feature.h"
@@ -145,7 +146,8 @@ arrive(struct thread *thread, const struct cuemu_site *site, enum thread_state s
     schedule_finish_wait(thread);
 }
 
-int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
+__attribute__((noinline)) static int wait_at_barrier(const struct cuemu_site *site, int barrier,
+                                                     int predicate)
 {
     struct thread *const thread = schedule_caller(site);
     if (barrier != CUEMU_BARRIER_SYNC)
@@ -155,6 +157,23 @@ int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
     return barrier == CUEMU_BARRIER_AND  ? votes == thread->block->barrier.last_arrived
            : barrier == CUEMU_BARRIER_OR ? votes != 0
                                          : (int)votes;
+}
+
+/* Most threads are neither the first nor the last to arrive, and have nothing to decide. */
+int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
+{
+    struct thread *const thread = here.thread;
+    if (!thread || barrier != CUEMU_BARRIER_SYNC || predicate || cuemu_rt_running.frame)
+        return wait_at_barrier(site, barrier, predicate);
+    struct block *const block = thread->block;
+    struct thread *const next = thread->follower;
+    if (!block->barrier.arrived || block->barrier.first->site != site ||
+        block->barrier.first->calls || !next->fiber || !relay_is_possible(here.worker, thread))
+        return wait_at_barrier(site, barrier, predicate);
+    block->barrier.arrived++;
+    relay_pass(here.worker, thread, THREAD_AT_BARRIER, site);
+    fiber_switch(thread->fiber, next->fiber);
+    return 0;
 }
 
 void cuemu_rt_grid_barrier(const struct cuemu_site *site)

@@ -52,11 +52,12 @@ struct memory *memory_create(void)
 bool object_back(struct object *object, bool track_written)
 {
     struct region *const region = &object->region;
-    unsigned char *const storage = calloc(region->size + STORAGE_ALIGNMENT, 1);
+    const size_t alignment = region->size >= HUGE_PAGE ? HUGE_PAGE : STORAGE_ALIGNMENT;
+    unsigned char *const storage = calloc(region->size + alignment, 1);
     object->storage = storage;
     if (!storage)
         return false;
-    region->host = storage + -(uintptr_t)storage % STORAGE_ALIGNMENT;
+    region->host = storage + -(uintptr_t)storage % alignment;
     region->written = track_written ? calloc(bits_bytes(region->size), 1) : NULL;
     return region->written || !track_written;
 }

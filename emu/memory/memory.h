@@ -113,6 +113,9 @@ void region_copy(struct region *to, uint64_t to_offset, const struct region *fro
                  uint64_t from_offset, uint64_t size);
 void region_mark(struct region *region, uint64_t offset, uint64_t size, bool written);
 
+/* A hint that most of it is about to be touched. */
+void region_expect_dense_use(const struct region *region);
+
 /* Stops keeping track: from now on every byte counts as written. */
 void region_forget_written(struct region *region);
 

@@ -1,11 +1,11 @@
 #include "memory/bits.h"
-#include "memory/memory.h"
+#include "memory/internal.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, VAST_BYTES = 256 << 20 };
+enum { VAST_BYTES = 256 << 20 };
 
 bool region_contains(const struct region *region, uint64_t address, uint64_t size)
 {
@@ -19,6 +19,12 @@ static void expect_dense_write(unsigned char *bytes, uint64_t size)
     const uint64_t skip = -(uintptr_t)bytes % HUGE_PAGE;
     if (size >= skip + HUGE_PAGE)
         madvise(bytes + skip, (size - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+void region_expect_dense_use(const struct region *region)
+{
+    if (!region->is_real)
+        expect_dense_write(region->host, region->size);
 }
 
 void region_mark(struct region *region, uint64_t offset, uint64_t size, bool written)
