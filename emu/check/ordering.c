@@ -169,8 +169,7 @@ void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool ord
     if (!launch->tracking || !(lanes & (lanes - 1)))
         return;
     struct warp *const warp = warp_of(neighbour);
-    const unsigned existing = launch->block_threads - (neighbour->number - lane_of(neighbour));
-    const uint32_t all = existing >= WARP_SIZE ? UINT32_MAX : (1U << existing) - 1;
+    const uint32_t all = existing_lanes(launch, neighbour->number / WARP_SIZE);
     const uint32_t time = tick(block, warp);
     lanes &= all;
     if (lanes == all)

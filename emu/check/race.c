@@ -107,14 +107,15 @@ static bool has_observed(const struct sweep *sweep)
 
 static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
 {
-    const stamp_t site_mask = ((stamp_t)1 << sweep->launch->stamps.thread_shift) - 1;
+    const struct stamp_layout *const layout = &sweep->launch->stamps;
     const uint64_t start = ((uint64_t)(sweep->page - sweep->view->pages) << PAGE_SHIFT) +
                            (sweep->cell << sweep->page->cell_shift);
     const uint64_t address = sweep->view->region->base + start;
     const uint64_t end = address + (1U << sweep->page->cell_shift);
     for (size_t i = 0; i < sweep->conflict_count; i++) {
         struct conflict *const conflict = &sweep->conflicts[i];
-        if (conflict->other_use == use && !((conflict->other ^ other) & site_mask)) {
+        if (conflict->other_use == use &&
+            stamp_site_id(layout, conflict->other) == stamp_site_id(layout, other)) {
             conflict->end = end;
             return;
         }
@@ -282,12 +283,13 @@ static void report_conflicts(const struct sweep *sweep)
 {
     workers_need_order(here.worker->launch);
     access_end_trust(here.worker);
-    const stamp_t site_mask = ((stamp_t)1 << sweep->launch->stamps.thread_shift) - 1;
+    const struct stamp_layout *const layout = &sweep->launch->stamps;
     const struct conflict *undecided = NULL;
     for (size_t i = 0; i < sweep->conflict_count; i++) {
         const struct conflict *const conflict = &sweep->conflicts[i];
         if (is_plain_store(conflict->access.site, conflict->access.use) &&
-            is_plain_store(module_site(conflict->other & site_mask), conflict->other_use))
+            is_plain_store(module_site(stamp_site_id(layout, conflict->other)),
+                           conflict->other_use))
             undecided = undecided ? undecided : conflict;
         else
             race_report(sweep->thread, conflict, false, false);

@@ -19,7 +19,7 @@ static struct party party_of(const struct stamp_layout *layout, stamp_t stamp)
     return (struct party){(stamp >> layout->block_shift) - 1,
                           (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >>
                               layout->thread_shift,
-                          module_site(stamp & (((stamp_t)1 << layout->thread_shift) - 1))};
+                          module_site(stamp_site_id(layout, stamp))};
 }
 
 struct writer race_decode(const struct stamp_layout *layout, const struct order *order,

@@ -22,6 +22,11 @@ struct stamp_layout {
 
 struct stamp_layout stamp_layout_for(uint64_t blocks, unsigned threads, uint32_t sites);
 
+static inline uint32_t stamp_site_id(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return stamp & (((stamp_t)1 << layout->thread_shift) - 1);
+}
+
 enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, LARGEST_CELL_SHIFT = 4 };
 
 /* Each use but the first is a set of accesses, none ordered before another, held in two slots. */

@@ -218,8 +218,7 @@ static void reset_threads(struct block *block, const struct launch *launch)
             thread->spin = (struct spin){0};
     }
     for (unsigned i = 0; i < launch->block_warps; i++) {
-        const unsigned lanes = count - i * WARP_SIZE;
-        const uint32_t live = lanes >= WARP_SIZE ? UINT32_MAX : (1U << lanes) - 1;
+        const uint32_t live = existing_lanes(launch, i);
         block->warps[i] = (struct warp){.live = live, .rows = block->warps[i].rows};
         block->alive[i / 2] |= (uint64_t)live << i % 2 * WARP_SIZE;
     }

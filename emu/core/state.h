@@ -252,6 +252,13 @@ static inline unsigned lane_of(const struct thread *thread)
     return thread->number % WARP_SIZE;
 }
 
+/* The lanes that a warp starts with: all, but for the last warp of a ragged block. */
+static inline uint32_t existing_lanes(const struct launch *launch, unsigned warp)
+{
+    const unsigned count = launch->block_threads - warp * WARP_SIZE;
+    return count >= WARP_SIZE ? UINT32_MAX : (1U << count) - 1;
+}
+
 static inline struct thread *lane_thread(const struct thread *neighbour, unsigned lane)
 {
     return &neighbour->block->threads[neighbour->number - lane_of(neighbour) + lane];

@@ -243,9 +243,8 @@ static void complete(struct thread *thread, uint32_t group)
 {
     struct warp *const warp = warp_of(thread);
     const struct meeting *const meeting = &thread->meeting;
-    const unsigned existing = launch_of(thread)->block_threads - (thread->number - lane_of(thread));
     const uint32_t exited =
-        meeting->mask & ~warp->live & (existing < WARP_SIZE ? (1U << existing) - 1 : UINT32_MAX);
+        meeting->mask & ~warp->live & existing_lanes(launch_of(thread), thread->number / WARP_SIZE);
     if (exited && launch_of(thread)->status == LAUNCH_OK)
         report_bypassers(thread, exited);
     exchange(lane_thread(thread, 0), group, meeting->op);
