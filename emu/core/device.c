@@ -72,6 +72,12 @@ void device_report(struct device *device, struct finding *finding)
         finding_free(finding);
 }
 
+void device_unchecked(struct device *device, enum finding_kind check, const char *reason)
+{
+    if (device->options.checks >> check & 1)
+        finding_list_add_unchecked(&device->findings, check, reason);
+}
+
 void device_notice(struct device *device, const char *text)
 {
     if (!map_put(&device->state->notices, hash_string(0, text), device) && device->hooks.notice)

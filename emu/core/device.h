@@ -82,6 +82,10 @@ void device_destroy(struct device *device);
 /* Takes a finding about host code, and drops it if its kind is not checked. */
 void device_report(struct device *device, struct finding *finding);
 
+/* Records that a check that the user wants was off or cut short. The reason is a clause without a
+ * full stop: what happened, and what may be missed. */
+void device_unchecked(struct device *device, enum finding_kind check, const char *reason);
+
 /* Passes the text to the notice hook, unless this device has already. */
 void device_notice(struct device *device, const char *text);
 

@@ -174,11 +174,22 @@ struct finding *finding_list_add(struct finding_list *list, struct finding *find
     return finding;
 }
 
+void finding_list_add_unchecked(struct finding_list *list, enum finding_kind check,
+                                const char *reason)
+{
+    const struct unchecked gap = {.check = check, .reason = intern(reason)};
+    for (size_t i = 0; i < list->unchecked_count; i++)
+        if (list->unchecked[i].check == gap.check && list->unchecked[i].reason == gap.reason)
+            return;
+    *APPEND(list->unchecked, list->unchecked_count) = gap;
+}
+
 void finding_list_clear(struct finding_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
         finding_free(list->items[i]);
     free(list->items);
+    free(list->unchecked);
     map_free(&list->by_key, NULL);
     *list = (struct finding_list){0};
 }

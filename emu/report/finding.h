@@ -118,17 +118,29 @@ __attribute__((format(printf, 2, 3))) void finding_note(struct finding *finding,
                                                         ...);
 void finding_free(struct finding *finding);
 
+/* A check that was off or cut short, though the user did not ask for that. */
+struct unchecked {
+    enum finding_kind check;
+    const char *reason; /* interned */
+};
+
 /* Findings in the order they were first seen. Start from {0}. */
 struct finding_list {
     struct finding **items;
     size_t count;
     uint64_t dropped; /* reports that found no room after FINDINGS_KEPT */
     struct map by_key;
+    struct unchecked *unchecked; /* what the findings do not cover */
+    size_t unchecked_count;
 };
 
 /* Takes the finding. A repeat only adds to the count of the first, unless it is an error and that
  * was a warning: then it is listed too. Returns the listed finding, or NULL if the list is full. */
 struct finding *finding_list_add(struct finding_list *list, struct finding *finding);
+
+/* Each reason is listed once for a check. */
+void finding_list_add_unchecked(struct finding_list *list, enum finding_kind check,
+                                const char *reason);
 void finding_list_clear(struct finding_list *list);
 
 #endif
