@@ -42,10 +42,15 @@ static const struct capability capabilities[] = {
     LATER(80, "8.0", INT32_MAX, 163, 128, 2048, 32, 164),
     LATER(86, "8.6", INT32_MAX, 99, 128, 1536, 16, 100),
     LATER(87, "8.7", INT32_MAX, 163, 128, 1536, 16, 164),
+    LATER(88, "8.8", INT32_MAX, 99, 128, 1536, 16, 100),
     LATER(89, "8.9", INT32_MAX, 99, 128, 1536, 24, 100),
     LATER(90, "9.0", INT32_MAX, 227, 128, 2048, 32, 228),
     LATER(100, "10.0", INT32_MAX, 227, 128, 2048, 32, 228),
+    LATER(101, "10.1", INT32_MAX, 227, 128, 1536, 24, 228),
+    LATER(103, "10.3", INT32_MAX, 227, 128, 2048, 32, 228),
+    LATER(110, "11.0", INT32_MAX, 227, 128, 1536, 24, 228),
     LATER(120, "12.0", INT32_MAX, 99, 128, 1536, 24, 100),
+    LATER(121, "12.1", INT32_MAX, 99, 128, 1536, 24, 100),
 };
 
 static const struct feature features[] = {
