@@ -37,6 +37,13 @@ static inline bool footprint_is_wanted(const struct launch_config *config)
     return config->wants_footprint || config->wants_host_footprint;
 }
 
+/* Whether every access to the region has to leave a stamp, reads included. */
+static inline bool footprint_covers(const struct launch_config *config, const struct region *region)
+{
+    return config->wants_footprint ||
+           (config->wants_host_footprint && region_is_in_host_reach(region));
+}
+
 /* The running thread is its worker's first to read an input. Hold the launch's lock. */
 void footprint_note_first_read(struct launch *launch, const struct region *region,
                                const struct access *access);

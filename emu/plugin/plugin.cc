@@ -1,6 +1,7 @@
 /* The plugin's entry point: its version check and its arguments.
  *
  *   side=device|host   which half of a .cu file to compile; a C file has only a device side
+ *   side=plain         ordinary C or C++, with no device code
  *   arch=N             the value of __CUDA_ARCH__
  *   arch-given         the user chose that architecture
  *   ftz, fast-functions, fast-division   the parts of nvcc's --use_fast_math
@@ -19,7 +20,7 @@ namespace
 {
 
 struct settings {
-    bool is_host = false;
+    bool is_host = false, is_plain = false;
     target_choice target = {900, false};
     fast_math_choice arithmetic = {};
 };
@@ -40,7 +41,8 @@ bool read_argument(const plugin_argument &argument, settings &chosen)
     std::string key = argument.key, value = argument.value ? argument.value : "";
     if (key == "side") {
         chosen.is_host = value == "host";
-        return chosen.is_host || value == "device";
+        chosen.is_plain = value == "plain";
+        return chosen.is_host || chosen.is_plain || value == "device";
     }
     if (key == "arch")
         return read_arch(value.c_str(), chosen.target.arch);
@@ -76,6 +78,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
             return 1;
         }
     }
+    if (chosen.is_plain)
+        return 0;
     /* GCC would warn of the attribute in `__shared__ union { ... };`, which works without it. */
     warn_attributes = 0;
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
