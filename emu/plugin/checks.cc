@@ -203,8 +203,7 @@ std::string check_function(const site &place)
 {
     const cuemu_site &fields = place.fields;
     std::string name = fields.flags & CUEMU_SITE_STORE ? "store" : "load";
-    bool is_special =
-        fields.flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED | CUEMU_SITE_PLAIN_SPIN);
+    bool is_special = fields.flags & CUEMU_SITES_SPECIAL;
     bool is_sized = fields.size <= 16 && pow2p_hwi(fields.size);
     return is_sized && !is_special ? name + std::to_string(fields.size) : name;
 }

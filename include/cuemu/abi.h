@@ -61,8 +61,8 @@ struct cuemu_variable {
 
 enum cuemu_site_flag {
     CUEMU_SITE_VOLATILE = 1 << 0,
-    /* A volatile load or an atomic whose value decides whether a loop ends, or a volatile load
-     * whose value is only compared with constants or returned. */
+    /* A volatile load or an atomic that a thread may wait at: its value decides whether a loop
+     * ends, or may do so in a caller. */
     CUEMU_SITE_POLL = 1 << 1,
     /* A load whose value becomes the expected value of a compare-and-swap. */
     CUEMU_SITE_CAS_SEED = 1 << 2,
@@ -80,6 +80,29 @@ enum cuemu_site_flag {
     CUEMU_SITE_LINE = 1 << 10,  /* the site of a cuemu_rt_line call */
     CUEMU_SITE_ENTRY = 1 << 11, /* the first such site of its function */
     CUEMU_SITE_ASYNC = 1 << 12, /* the site of a cuemu_rt_copy_issued call */
+    /* What the value of a volatile load, or the result of a call, influences in its own function.
+     * Followed up the chain of frames, these tell whether one execution of a load is a poll. */
+    CUEMU_SITE_ENDS_LOOP = 1 << 13, /* whether a loop around it ends */
+    CUEMU_SITE_RETURNED = 1 << 14,
+    CUEMU_SITE_STORED = 1 << 15, /* memory that the caller can read */
+    /* The same three for what a call stores, CUEMU_SITE_EFFECT_SHIFT bits higher. */
+    CUEMU_SITE_EFFECT_ENDS_LOOP = 1 << 16,
+    CUEMU_SITE_EFFECT_RETURNED = 1 << 17,
+    CUEMU_SITE_EFFECT_STORED = 1 << 18,
+    /* A load that tests whether an atomic on the same address is needed: always if it has
+     * CUEMU_SITE_GUARDS_ATOMIC, else when a call in progress has. */
+    CUEMU_SITE_PRECHECK = 1 << 19,
+    CUEMU_SITE_GUARDS_ATOMIC = 1 << 20,
+    /* An atomic on the aligned word around a byte or a half, or a load that feeds one. */
+    CUEMU_SITE_ENCLOSING_WORD = 1 << 21,
+    CUEMU_SITE_RESULT_INDEXES = 1 << 22, /* an atomic whose result only goes into addresses */
+};
+
+enum {
+    CUEMU_SITE_EFFECT_SHIFT = 3,
+    /* Accesses with one of these take neither a sized check nor a window. */
+    CUEMU_SITES_SPECIAL = CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED | CUEMU_SITE_PLAIN_SPIN |
+                          CUEMU_SITE_PRECHECK | CUEMU_SITE_ENCLOSING_WORD,
 };
 
 /* One place in the user's source: an access, a call, a loop, a line or a built-in operation.
@@ -215,8 +238,8 @@ extern CUEMU_EXPORT CUEMU_TLS struct cuemu_running cuemu_rt_running;
 
 /* ---- Calls that the plugin inserts ---- */
 
-/* Each returns the address to use. The sized forms are for accesses of that size that are not
- * volatile and not CUEMU_SITE_CAS_SEED or CUEMU_SITE_PLAIN_SPIN; the others take any site. */
+/* Each returns the address to use. The sized forms are for accesses of that size with none of
+ * CUEMU_SITES_SPECIAL; the others take any site. */
 CUEMU_EXPORT void *cuemu_rt_load(const void *address, const struct cuemu_site *site);
 CUEMU_EXPORT void *cuemu_rt_load1(const void *address, const struct cuemu_site *site);
 CUEMU_EXPORT void *cuemu_rt_load2(const void *address, const struct cuemu_site *site);
