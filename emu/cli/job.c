@@ -226,10 +226,8 @@ bool job_launch(struct job *job, struct session *session, struct launch_result *
     else
         session_trouble(session, "%s", result->error.message);
     if (result->status == LAUNCH_TOO_LARGE_TO_COOPERATE)
-        session_trouble(session,
-                        "the grid is too large for --cooperative, which needs every block to be "
-                        "resident at once on %d multiprocessors; use fewer blocks",
-                        MULTIPROCESSOR_COUNT);
+        session_trouble(session, "the grid is too large for --cooperative, which needs every block "
+                                 "to be resident at once; use fewer blocks");
     return result->status != LAUNCH_FAILED && result->status != LAUNCH_TOO_LARGE_TO_COOPERATE;
 }
 

@@ -39,7 +39,8 @@ static void report_overflow(struct thread *thread, const struct cuemu_site *site
         site = cuemu_rt_running.frame->call;
         cuemu_rt_running.frame = cuemu_rt_running.frame->parent;
     }
-    const struct tally_key key = {FINDING_STACK_OVERFLOW, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_STACK_OVERFLOW, .severity = SEVERITY_ERROR, .site = site};
     tally_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
     if (!tally_is_new(thread, &key))
         return;
