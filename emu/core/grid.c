@@ -80,10 +80,22 @@ static void dismiss(struct worker *worker, struct block *block)
     block_finish(block);
 }
 
+static unsigned count_started(const struct block *block)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < block->worker->launch->block_threads; i++)
+        count += block->threads[i].state != THREAD_NEW;
+    return count;
+}
+
 void grid_end(struct worker *worker)
 {
-    while (worker->resident_count)
-        dismiss(worker, worker->residents[worker->resident_count - 1]);
+    while (worker->resident_count) {
+        struct block *const block = worker->residents[worker->resident_count - 1];
+        __atomic_fetch_add(&worker->launch->threads_cut_short, count_started(block),
+                           __ATOMIC_RELAXED);
+        dismiss(worker, block);
+    }
     block_free_spares(worker);
     clock_free_spares(worker);
     trim_fibers(worker, FIBERS_KEPT);

@@ -7,6 +7,7 @@
 #include "check/tally.h"
 #include "core/block.h"
 #include "core/faults.h"
+#include "core/float_mode.h"
 #include "core/grid.h"
 #include "core/limits.h"
 #include "core/steps.h"
@@ -87,6 +88,7 @@ static void begin(struct launch *launch)
     launch->deferred = (struct deferred){0};
     launch->ledger = (struct shadow_ledger){0};
     launch->blocks_done = launch->grid_arrivals = launch->grid_steps = 0;
+    launch->threads_cut_short = 0;
     launch->prints = launch->printed_bytes = launch->latest_clock = 0;
     launch->status = LAUNCH_OK;
     launch->only = NULL;
@@ -178,7 +180,7 @@ static void publish(struct launch *launch, struct launch_result *result)
     state->last_order = launch->order;
     result->status = launch->ended || launch->status ? launch->status : LAUNCH_INTERRUPTED;
     result->blocks_done = launch->blocks_done;
-    result->threads_done = launch->blocks_done * launch->block_threads;
+    result->threads_done = launch->blocks_done * launch->block_threads + launch->threads_cut_short;
     result->workers = launch->worker_count;
     result->used_system_scope = launch->used_system_scope;
 }
@@ -219,6 +221,8 @@ void launch_run(struct device *device, const struct launch_config *config,
         result->status = LAUNCH_FAILED;
         return;
     }
+    /* Workers inherit it from this thread. */
+    const struct float_mode host_mode = float_mode_reset();
     plan(&launch);
     faults_install();
     memory_begin_trial(device->memory);
@@ -233,6 +237,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     if (!device->state->stalled_launches)
         memory_end_trial(device->memory);
     free(launch.shared);
+    float_mode_restore(&host_mode);
 }
 
 const struct launch_config *launch_config_of(const struct launch *launch)

@@ -42,7 +42,8 @@ enum launch_status {
 
 struct launch_result {
     enum launch_status status;
-    uint64_t blocks_done, threads_done;
+    uint64_t blocks_done;
+    uint64_t threads_done;       /* all that ran, if only in part */
     unsigned workers;            /* how many host threads shared the run that counted */
     struct footprint *footprint; /* if one was wanted and races are checked; the caller frees it */
     bool used_system_scope;      /* in a fence or an atomic, as one does to talk with the host */

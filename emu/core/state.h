@@ -210,7 +210,8 @@ struct launch {
     bool used_system_scope;
     uint64_t latest_clock; /* the highest reading, from the start of the launch; 0 if none */
     uint64_t blocks_done, grid_arrivals, grid_steps;
-    struct map releases; /* address -> what was released there to the device */
+    uint64_t threads_cut_short; /* those that started, in blocks that did not end */
+    struct map releases;        /* address -> what was released there to the device */
 
     enum launch_status status;
     struct error *error;

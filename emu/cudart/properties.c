@@ -5,10 +5,32 @@
 #include "cudart/life.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB };
+
+static bool is_visible;
+
+/* The list ends at the first entry that names no device, and there is only device 0. */
+static void read_visible_devices(void)
+{
+    static const char uuid[] = "GPU-6375656d-7500-0000-0000-000000000000"; /* "cuemu" */
+    const char *const list = getenv("CUDA_VISIBLE_DEVICES") ?: "0";
+    const size_t length = strcspn(list, ",");
+    char *end = NULL;
+    const bool is_index = strtol(list, &end, 10) == 0 && end != list;
+    is_visible = is_index || (length > strlen("GPU-") && strncmp(list, uuid, length) == 0);
+}
+
+bool properties_device_is_visible(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_visible_devices);
+    return is_visible;
+}
 
 static void set_limits(struct cudaDeviceProp *p, const struct capability *capability)
 {
@@ -148,12 +170,19 @@ cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
         ?: GIVE(width, LONGEST_LINEAR_TEXTURE));
 }
 
+/* The versions are known without a device. */
+static cudaError_t give_version(int *version)
+{
+    *version = CUDART_VERSION;
+    return cudaSuccess;
+}
+
 cudaError_t cudaDriverGetVersion(int *version)
 {
-    return API_QUERY(GIVE(version, CUDART_VERSION));
+    return version ? give_version(version) : API_QUERY(NEED(version));
 }
 
 cudaError_t cudaRuntimeGetVersion(int *version)
 {
-    return API_QUERY(GIVE(version, CUDART_VERSION));
+    return version ? give_version(version) : API_QUERY(NEED(version));
 }

@@ -9,4 +9,8 @@ enum { LONGEST_LINEAR_TEXTURE = 1 << 30 };
 
 struct cudaDeviceProp properties_get(void);
 
+/* False if CUDA_VISIBLE_DEVICES hides the device. As in CUDA, the variable is read once, by the
+ * first call. Needs no lock. */
+bool properties_device_is_visible(void);
+
 #endif

@@ -78,7 +78,8 @@ typedef enum CUdevice_attribute_enum {
 
 CUEMU_DRIVER cuInit(unsigned flags)
 {
-    return flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+    int count;
+    return flags == 0 ? (CUresult)cudaGetDeviceCount(&count) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUEMU_DRIVER cuDriverGetVersion(int *version)
