@@ -43,8 +43,9 @@ static void print_features(const struct capability *capability, bool present)
     }
 }
 
-static void print_capability(const struct capability *c)
+static void print_capability(const struct device_options *device)
 {
+    const struct capability *const c = device->capability;
     printf("Compute capability %s\n", c->name);
     printf("  threads per block          %u\n", c->block_threads);
     printf("  block size                 %u, %u, %u\n", c->block.x, c->block.y, c->block.z);
@@ -61,6 +62,8 @@ static void print_capability(const struct capability *c)
     printf("  local memory per thread    %u bytes (%u KiB)\n", c->local_bytes,
            c->local_bytes / KIB);
     printf("  kernel parameters          %u bytes\n", c->parameter_bytes);
+    printf("  multiprocessors            %u, each with %u threads in %u blocks\n",
+           device_multiprocessors(device), c->multiprocessor_threads, c->multiprocessor_blocks);
     printf("  lanes of a warp            %s\n", c->lockstep ? "in lockstep" : "independent");
     printf("  a misaligned access        %s\n", c->faults ? "faults" : "goes on silently");
     print_features(c, true);
@@ -109,7 +112,7 @@ int info_command(int argc, char **argv)
     else if (options.target)
         status = print_target(&options);
     else
-        print_capability(options.common.device.capability);
+        print_capability(&options.common.device);
     run_options_free(&options);
     return status;
 }

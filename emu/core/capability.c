@@ -7,50 +7,50 @@
 #include <string.h>
 
 #define KIB 1024
-#define TESLA(number, name, threads)                                                               \
+#define TESLA(number, name, threads, card)                                                         \
     {                                                                                              \
         number, name, 512, {512, 512, 64}, {65535, 65535, 1}, 16 * KIB, 16 * KIB, 512, 256,        \
-            16 * KIB, threads, 8, 16 * KIB, false, true                                            \
+            16 * KIB, threads, 8, 16 * KIB, card, false, true                                      \
     }
-#define LATER(number, name, grid_x, opt_in, granule, threads, blocks, shared)                      \
+#define LATER(number, name, grid_x, opt_in, granule, threads, blocks, shared, card)                \
     {                                                                                              \
         number, name, 1024, {1024, 1024, 64}, {grid_x, 65535, 65535}, 48 * KIB, (opt_in)*KIB,      \
-            granule, (number) < 70 ? 4096 : 32764, 512 * KIB, threads, blocks, (shared)*KIB, true, \
-            (number) < 70                                                                          \
+            granule, (number) < 70 ? 4096 : 32764, 512 * KIB, threads, blocks, (shared)*KIB, card, \
+            true, (number) < 70                                                                    \
     }
 
 static const struct capability capabilities[] = {
-    TESLA(10, "1.0", 768),
-    TESLA(11, "1.1", 768),
-    TESLA(12, "1.2", 1024),
-    TESLA(13, "1.3", 1024),
-    LATER(20, "2.0", 65535, 48, 128, 1536, 8, 48),
-    LATER(21, "2.1", 65535, 48, 128, 1536, 8, 48),
-    LATER(30, "3.0", INT32_MAX, 48, 256, 2048, 16, 48),
-    LATER(32, "3.2", INT32_MAX, 48, 256, 2048, 16, 48),
-    LATER(35, "3.5", INT32_MAX, 48, 256, 2048, 16, 48),
-    LATER(37, "3.7", INT32_MAX, 48, 256, 2048, 16, 112),
-    LATER(50, "5.0", INT32_MAX, 48, 256, 2048, 32, 64),
-    LATER(52, "5.2", INT32_MAX, 48, 256, 2048, 32, 96),
-    LATER(53, "5.3", INT32_MAX, 48, 256, 2048, 32, 64),
-    LATER(60, "6.0", INT32_MAX, 48, 256, 2048, 32, 64),
-    LATER(61, "6.1", INT32_MAX, 48, 256, 2048, 32, 96),
-    LATER(62, "6.2", INT32_MAX, 48, 256, 2048, 32, 64),
-    LATER(70, "7.0", INT32_MAX, 96, 256, 2048, 32, 96),
-    LATER(72, "7.2", INT32_MAX, 96, 256, 2048, 32, 96),
-    LATER(75, "7.5", INT32_MAX, 64, 256, 1024, 16, 64),
-    LATER(80, "8.0", INT32_MAX, 163, 128, 2048, 32, 164),
-    LATER(86, "8.6", INT32_MAX, 99, 128, 1536, 16, 100),
-    LATER(87, "8.7", INT32_MAX, 163, 128, 1536, 16, 164),
-    LATER(88, "8.8", INT32_MAX, 99, 128, 1536, 16, 100),
-    LATER(89, "8.9", INT32_MAX, 99, 128, 1536, 24, 100),
-    LATER(90, "9.0", INT32_MAX, 227, 128, 2048, 32, 228),
-    LATER(100, "10.0", INT32_MAX, 227, 128, 2048, 32, 228),
-    LATER(101, "10.1", INT32_MAX, 227, 128, 1536, 24, 228),
-    LATER(103, "10.3", INT32_MAX, 227, 128, 2048, 32, 228),
-    LATER(110, "11.0", INT32_MAX, 227, 128, 1536, 24, 228),
-    LATER(120, "12.0", INT32_MAX, 99, 128, 1536, 24, 100),
-    LATER(121, "12.1", INT32_MAX, 99, 128, 1536, 24, 100),
+    TESLA(10, "1.0", 768, 16),
+    TESLA(11, "1.1", 768, 16),
+    TESLA(12, "1.2", 1024, 12),
+    TESLA(13, "1.3", 1024, 30),
+    LATER(20, "2.0", 65535, 48, 128, 1536, 8, 48, 16),
+    LATER(21, "2.1", 65535, 48, 128, 1536, 8, 48, 8),
+    LATER(30, "3.0", INT32_MAX, 48, 256, 2048, 16, 48, 8),
+    LATER(32, "3.2", INT32_MAX, 48, 256, 2048, 16, 48, 1),
+    LATER(35, "3.5", INT32_MAX, 48, 256, 2048, 16, 48, 15),
+    LATER(37, "3.7", INT32_MAX, 48, 256, 2048, 16, 112, 13),
+    LATER(50, "5.0", INT32_MAX, 48, 256, 2048, 32, 64, 5),
+    LATER(52, "5.2", INT32_MAX, 48, 256, 2048, 32, 96, 24),
+    LATER(53, "5.3", INT32_MAX, 48, 256, 2048, 32, 64, 2),
+    LATER(60, "6.0", INT32_MAX, 48, 256, 2048, 32, 64, 56),
+    LATER(61, "6.1", INT32_MAX, 48, 256, 2048, 32, 96, 30),
+    LATER(62, "6.2", INT32_MAX, 48, 256, 2048, 32, 64, 2),
+    LATER(70, "7.0", INT32_MAX, 96, 256, 2048, 32, 96, 80),
+    LATER(72, "7.2", INT32_MAX, 96, 256, 2048, 32, 96, 8),
+    LATER(75, "7.5", INT32_MAX, 64, 256, 1024, 16, 64, 72),
+    LATER(80, "8.0", INT32_MAX, 163, 128, 2048, 32, 164, 108),
+    LATER(86, "8.6", INT32_MAX, 99, 128, 1536, 16, 100, 84),
+    LATER(87, "8.7", INT32_MAX, 163, 128, 1536, 16, 164, 16),
+    LATER(88, "8.8", INT32_MAX, 99, 128, 1536, 16, 100, 12),
+    LATER(89, "8.9", INT32_MAX, 99, 128, 1536, 24, 100, 142),
+    LATER(90, "9.0", INT32_MAX, 227, 128, 2048, 32, 228, 132),
+    LATER(100, "10.0", INT32_MAX, 227, 128, 2048, 32, 228, 148),
+    LATER(101, "10.1", INT32_MAX, 227, 128, 1536, 24, 228, 20),
+    LATER(103, "10.3", INT32_MAX, 227, 128, 2048, 32, 228, 160),
+    LATER(110, "11.0", INT32_MAX, 227, 128, 1536, 24, 228, 20),
+    LATER(120, "12.0", INT32_MAX, 99, 128, 1536, 24, 100, 188),
+    LATER(121, "12.1", INT32_MAX, 99, 128, 1536, 24, 100, 48),
 };
 
 static const struct feature features[] = {

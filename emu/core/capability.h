@@ -11,8 +11,6 @@ enum {
     CONSTANT_BYTES = 64 * 1024,
     ALLOCATION_ALIGNMENT = 256,
     DEFAULT_CAPABILITY = 90,
-    /* Few, since every thread of a cooperative launch needs a guarded stack at once. */
-    MULTIPROCESSOR_COUNT = 8,
     CLOCK_KHZ = 1000 * 1000, /* a virtual cycle is a nanosecond */
 };
 
@@ -27,8 +25,9 @@ struct capability {
     unsigned parameter_bytes;
     unsigned local_bytes;
     unsigned multiprocessor_threads, multiprocessor_blocks, multiprocessor_shared_bytes;
-    bool faults;   /* on a misaligned access, and on one outside shared memory */
-    bool lockstep; /* a warp's lanes run together */
+    unsigned multiprocessors; /* of the largest card */
+    bool faults;              /* on a misaligned access, and on one outside shared memory */
+    bool lockstep;            /* a warp's lanes run together */
 };
 
 enum feature_id {

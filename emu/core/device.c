@@ -32,6 +32,11 @@ unsigned device_jobs(const struct device_options *options)
     return jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
 }
 
+unsigned device_multiprocessors(const struct device_options *options)
+{
+    return options->multiprocessors ?: options->capability->multiprocessors;
+}
+
 struct device *device_create(const struct device_options *options)
 {
     struct device *const device = alloc_zeroed(1, sizeof *device);
@@ -82,6 +87,12 @@ void device_notice(struct device *device, const char *text)
 {
     if (!map_put(&device->state->notices, hash_string(0, text), device) && device->hooks.notice)
         device->hooks.notice(device->hooks.context, text);
+}
+
+const struct finding_list *device_unfinished_findings(const struct device *device)
+{
+    const struct launch *const launch = device->state->running;
+    return launch ? &launch->findings : NULL;
 }
 
 bool device_knows_writers(const struct device *device)

@@ -22,11 +22,12 @@ struct block_range {
 /* These may change between launches. */
 struct device_options {
     const struct capability *capability;
-    uint32_t checks;    /* a set of finding kinds */
-    uint64_t seed;      /* 0 ascends, 1 descends, the others shuffle */
-    unsigned jobs;      /* 0: one for each processor */
-    uint64_t max_steps; /* 0: the default */
-    bool track_writers; /* keep device_last_writer working even without the race check */
+    uint32_t checks;          /* a set of finding kinds */
+    uint64_t seed;            /* 0 ascends, 1 descends, the others shuffle */
+    unsigned jobs;            /* 0: one for each processor */
+    uint64_t max_steps;       /* 0: the default */
+    unsigned multiprocessors; /* 0: those of the capability's largest card */
+    bool track_writers;       /* keep device_last_writer working even without the race check */
     const struct block_range *only_blocks; /* ascending and disjoint; borrowed; NULL: all */
     size_t only_block_count;
 };
@@ -76,6 +77,9 @@ struct device_options device_default_options(void);
 /* How many host threads the options allow. */
 unsigned device_jobs(const struct device_options *options);
 
+/* How many the device reports, and holds blocks on. */
+unsigned device_multiprocessors(const struct device_options *options);
+
 struct device *device_create(const struct device_options *options);
 void device_destroy(struct device *device);
 
@@ -88,6 +92,9 @@ void device_unchecked(struct device *device, enum finding_kind check, const char
 
 /* Passes the text to the notice hook, unless this device has already. */
 void device_notice(struct device *device, const char *text);
+
+/* What the running launch has found so far, or NULL. For a process that must end in its midst. */
+const struct finding_list *device_unfinished_findings(const struct device *device);
 
 struct writer {
     struct place place;

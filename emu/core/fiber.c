@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 
 #include <cuemu/abi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -17,11 +18,36 @@ enum {
     /* Stack tops at one offset in their pages would all compete for the same cache sets. */
     STAGGER_BYTES = 256,
     STAGGER_COUNT = 16,
+    USUAL_MAPPINGS = 65530,
     ADVICE_GUARD =
         102, /* MADV_GUARD_INSTALL: from Linux 6.13 a guard needs no mapping of its own */
 };
 
-static bool guards_are_mappings;
+static size_t guard_count;
+
+/* Each guard of its own costs two mappings, and a quarter are left for the rest of the process. */
+static size_t most_guard_mappings(void)
+{
+    static size_t most;
+    if (!__atomic_load_n(&most, __ATOMIC_RELAXED)) {
+        char text[32];
+        FILE *const file = fopen("/proc/sys/vm/max_map_count", "re");
+        const size_t mappings =
+            file && fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) : USUAL_MAPPINGS;
+        if (file)
+            fclose(file);
+        __atomic_store_n(&most, mappings / 8 * 3, __ATOMIC_RELAXED);
+    }
+    return __atomic_load_n(&most, __ATOMIC_RELAXED);
+}
+
+static bool install_guard(char *mapping)
+{
+    if (madvise(mapping, FIBER_GUARD_BYTES, ADVICE_GUARD) == 0)
+        return true;
+    return __atomic_load_n(&guard_count, __ATOMIC_RELAXED) < most_guard_mappings() &&
+           mprotect(mapping, FIBER_GUARD_BYTES, PROT_NONE) == 0;
+}
 
 struct fiber *fiber_create(void)
 {
@@ -30,24 +56,13 @@ struct fiber *fiber_create(void)
                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
-    if (madvise(mapping, FIBER_GUARD_BYTES, ADVICE_GUARD) != 0) {
-        __atomic_store_n(&guards_are_mappings, true, __ATOMIC_RELAXED);
-        if (mprotect(mapping, FIBER_GUARD_BYTES, PROT_NONE) != 0) {
-            munmap(mapping, MAPPING_BYTES);
-            return NULL;
-        }
-    }
     const unsigned stagger = __atomic_fetch_add(&created, 1, __ATOMIC_RELAXED) % STAGGER_COUNT;
     struct fiber *const fiber = alloc_zeroed(1, sizeof *fiber);
     fiber->low = (uintptr_t)mapping + FIBER_GUARD_BYTES;
     fiber->top = (uintptr_t)mapping + MAPPING_BYTES - stagger * STAGGER_BYTES;
+    fiber->is_guarded = install_guard(mapping);
+    __atomic_fetch_add(&guard_count, fiber->is_guarded, __ATOMIC_RELAXED);
     return fiber;
-}
-
-size_t fiber_limit(void)
-{
-    /* Linux allows 65,530 mappings by default. The larger figure is what an H200 keeps resident. */
-    return __atomic_load_n(&guards_are_mappings, __ATOMIC_RELAXED) ? 24 * 1024 : 132 * 2048;
 }
 
 #ifdef __SANITIZE_ADDRESS__
@@ -96,6 +111,7 @@ static void announce_reuse(const struct fiber *fiber)
 void fiber_destroy(struct fiber *fiber)
 {
     announce_reuse(fiber);
+    __atomic_fetch_sub(&guard_count, fiber->is_guarded, __ATOMIC_RELAXED);
     munmap((void *)(fiber->low - FIBER_GUARD_BYTES), MAPPING_BYTES);
     free(fiber);
 }

@@ -34,14 +34,12 @@ struct fiber {
     uintptr_t low, top;
     void (*entry)(void);
     struct fiber *next; /* for its owner's use */
+    bool is_guarded;    /* before Linux 6.13 there are only so many guards */
 };
 
 /* NULL if the system has no room for another stack. */
 struct fiber *fiber_create(void);
 void fiber_destroy(struct fiber *fiber);
-
-/* How many fibers a process can count on having at once. */
-size_t fiber_limit(void);
 
 /* Forgets what the fiber was doing: the next switch to it calls entry, which must not return. */
 void fiber_prepare(struct fiber *fiber, void (*entry)(void));

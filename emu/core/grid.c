@@ -13,31 +13,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* Enough for a cooperative launch, which programs repeat. */
-    FIBERS_KEPT = MULTIPROCESSOR_COUNT * 2 * MAX_BLOCK_THREADS,
-    /* Each pass admits one block, and one more for this many residents. */
-    RESIDENTS_PER_ADMISSION = 32,
-    MOST_RESIDENT_BLOCKS = 132 * 32,
-};
+/* Each pass admits one block, and one more for this many residents. */
+enum { RESIDENTS_PER_ADMISSION = 32 };
 
 struct worker *grid_create_worker(void)
 {
     return alloc_zeroed(1, sizeof(struct worker));
 }
 
-static void trim_fibers(struct worker *worker, size_t keep)
+void grid_destroy_worker(struct worker *worker)
 {
-    for (; worker->fiber_count > keep && worker->spare_fibers; worker->fiber_count--) {
+    while (worker->spare_fibers) {
         struct fiber *const fiber = worker->spare_fibers;
         worker->spare_fibers = fiber->next;
         fiber_destroy(fiber);
     }
-}
-
-void grid_destroy_worker(struct worker *worker)
-{
-    trim_fibers(worker, 0);
     shadow_destroy(&worker->shadow);
     free(worker->scratch);
     free(worker);
@@ -98,7 +88,6 @@ void grid_end(struct worker *worker)
     }
     block_free_spares(worker);
     clock_free_spares(worker);
-    trim_fibers(worker, FIBERS_KEPT);
     free(worker->residents);
     worker->residents = NULL;
     worker->block = NULL;
@@ -124,7 +113,7 @@ static bool admit(struct worker *worker)
     struct launch *const launch = worker->launch;
     const size_t count = worker->resident_count;
     uint64_t rank = 0;
-    if (count >= MOST_RESIDENT_BLOCKS || (count + 1) * launch->block_threads > fiber_limit() ||
+    if (count >= launch->resident_limit ||
         !(launch->parallel ? workers_claim(worker, &rank)
                            : order_take(&launch->order, count > 0, &rank)))
         return false;

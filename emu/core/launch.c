@@ -57,6 +57,7 @@ static void plan(struct launch *launch)
                                    << id;
     launch->block_threads = (unsigned)xyz_volume(launch->config.block);
     launch->block_warps = (launch->block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    launch->resident_limit = limits_resident_blocks(options, &launch->config);
     launch->step_budget = options->max_steps ? options->max_steps : DEFAULT_STEP_BUDGET;
     launch->config.wants_footprint &= launch->checks >> FINDING_RACE & 1;
     launch->shows_tracking = asks_for_tracking(launch);
@@ -158,9 +159,10 @@ static void publish(struct launch *launch, struct launch_result *result)
     for (unsigned i = 0; i < launch->worker_count; i++) {
         steps += state->workers[i]->steps;
         shadow_mark_written(&state->workers[i]->shadow, launch->shows_tracking);
-        if (state->workers[i]->shadow.is_lossy && launch->checks >> FINDING_RACE & 1)
-            device_notice(device, "a launch synchronized more than the race check can record, so "
-                                  "some of its races may have been missed");
+        if (state->workers[i]->lacks_guards)
+            device_unchecked(device, FINDING_STACK_OVERFLOW,
+                             "more threads waited at once than vm.max_map_count allows guard pages "
+                             "for before Linux 6.13, so an overflow may be missed in the rest");
     }
     device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND + launch->latest_clock;
     if (launch->latest_clock)
@@ -225,6 +227,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     const struct float_mode host_mode = float_mode_reset();
     plan(&launch);
     faults_install();
+    device->state->running = &launch;
     memory_begin_trial(device->memory);
     begin(&launch);
     if (device->driver.run)
@@ -232,6 +235,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     else
         run_to_end(&launch);
     end(&launch);
+    device->state->running = NULL;
     publish(&launch, result);
     undo_forget(&launch);
     if (!device->state->stalled_launches)

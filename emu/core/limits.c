@@ -123,21 +123,35 @@ static struct finding *check_kernel(const struct launch_config *config,
     return NULL;
 }
 
-static struct finding *check_cooperation(const struct launch_config *config,
-                                         const struct capability *capability)
+static unsigned occupancy_of(const struct launch_config *config,
+                             const struct capability *capability)
 {
-    const unsigned most =
-        MULTIPROCESSOR_COUNT *
-        capability_occupancy(capability, (unsigned)xyz_volume(config->block),
-                             config->shared_bytes + config->kernel->static_shared_bytes);
-    if (!config->cooperative || xyz_volume(config->grid) <= most)
+    return capability_occupancy(capability, (unsigned)xyz_volume(config->block),
+                                config->shared_bytes + config->kernel->static_shared_bytes);
+}
+
+unsigned limits_resident_blocks(const struct device_options *options,
+                                const struct launch_config *config)
+{
+    return device_multiprocessors(options) * occupancy_of(config, options->capability);
+}
+
+static struct finding *check_cooperation(const struct launch_config *config,
+                                         const struct device_options *options)
+{
+    if (!config->cooperative)
+        return NULL;
+    const unsigned most = limits_resident_blocks(options, config);
+    if (xyz_volume(config->grid) <= most)
         return NULL;
     return with_hint(REJECT("a cooperative launch has %" PRIu64
                             " blocks, and this device holds %u of them at once",
                             xyz_volume(config->grid), most),
-                     alloc_format("size the grid by cudaOccupancyMaxActiveBlocksPerMultiprocessor "
-                                  "times the number of multiprocessors, which is %d here.",
-                                  MULTIPROCESSOR_COUNT));
+                     alloc_format("size the grid by cudaOccupancyMaxActiveBlocksPerMultiprocessor, "
+                                  "which is %u here, times the number of multiprocessors, which is "
+                                  "%u. --multiprocessors sets another number.",
+                                  occupancy_of(config, options->capability),
+                                  device_multiprocessors(options)));
 }
 
 enum launch_status limits_check(struct device *device, const struct launch_config *config)
@@ -154,7 +168,7 @@ enum launch_status limits_check(struct device *device, const struct launch_confi
     if (!finding)
         finding = check_kernel(config, capability);
     if (!finding) {
-        finding = check_cooperation(config, capability);
+        finding = check_cooperation(config, &device->options);
         status = LAUNCH_TOO_LARGE_TO_COOPERATE;
     }
     if (!finding)

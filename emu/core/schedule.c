@@ -87,8 +87,11 @@ bool schedule_reserve_stack(struct worker *worker)
     if (worker->spare_fibers)
         return true;
     worker->spare_fibers = fiber_create();
-    worker->fiber_count += worker->spare_fibers != NULL;
-    return worker->spare_fibers != NULL;
+    if (!worker->spare_fibers)
+        return false;
+    worker->fiber_count++;
+    worker->lacks_guards |= !worker->spare_fibers->is_guarded;
+    return true;
 }
 
 __attribute__((noinline)) struct fiber *schedule_fresh_fiber(struct worker *worker)

@@ -206,7 +206,8 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written)
 void spin_deadlock(struct thread *spinner)
 {
     const struct spin spin = spinner->spin;
-    const struct tally_key key = {FINDING_DEADLOCK, SEVERITY_ERROR, spin.site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = spin.site};
     const struct region *const region = access_region(spinner, spin.address);
     const bool is_alone = !launch_of(spinner)->config.on_stall;
     if (is_alone && region && (region->kind == REGION_PINNED || region->kind == REGION_REGISTERED))

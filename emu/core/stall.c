@@ -17,9 +17,11 @@ static bool wait_aside(const struct launch *launch, bool has_moved)
     state->worker_count = 0;
     *APPEND(state->workers, state->worker_count) = grid_create_worker();
     state->stalled_launches++;
+    state->running = NULL;
 
     const bool has_waited = launch->config.on_stall(launch->config.stall_context, has_moved);
 
+    state->running = launch;
     state->stalled_launches--;
     for (size_t i = 0; i < state->worker_count; i++)
         grid_destroy_worker(state->workers[i]);

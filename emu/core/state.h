@@ -130,6 +130,7 @@ struct worker {
     struct block *block;
     struct fiber *spare_fibers;
     size_t fiber_count;
+    bool lacks_guards; /* for some of its fibers */
     struct block *spare_blocks;
     struct block **residents;
     size_t resident_count, resident_cursor;
@@ -174,6 +175,7 @@ struct launch {
     uint32_t checks;
     uint32_t lacked_features; /* a bit for each enum feature_id */
     unsigned block_threads, block_warps;
+    unsigned resident_limit; /* in blocks */
     struct order order;
     struct shared_object *shared;
     size_t shared_count;
@@ -240,6 +242,7 @@ struct device_state {
     struct map misleading_reads; /* sites, and whole kernels, at which guesses have failed */
     struct map notices;
     struct map exported_constants; /* see check/host_constants.h */
+    const struct launch *running;  /* NULL between launches, and while one is set aside */
     unsigned stalled_launches;     /* see stall.h */
     /* To read the shadow that the latest launch left. */
     unsigned last_worker_count;

@@ -45,7 +45,8 @@ void steps_exhausted(struct thread *thread, const struct cuemu_site *site)
     struct thread *const spinner = spin_find_waiter(thread);
     if (spinner)
         spin_deadlock(spinner);
-    const struct tally_key key = {FINDING_STEP_LIMIT, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_STEP_LIMIT, .severity = SEVERITY_ERROR, .site = site};
     if (tally_is_new(thread, &key)) {
         const bool alone = thread->steps > launch->step_budget || launch->module->is_plain;
         struct finding *const finding =

@@ -180,7 +180,7 @@ static cudaError_t allocate(void **pointer, enum region_kind kind, uint64_t size
 static cudaError_t allocate_pitched(void **pointer, size_t *pitch, struct cudaExtent extent)
 {
     size_t size = 0;
-    if (extent.width > MAX_ALLOCATION_BYTES)
+    if (extent.width > MAX_DEVICE_BYTES)
         return cudaErrorMemoryAllocation;
     const size_t row =
         (extent.width + TEXTURE_ALIGNMENT - 1) / TEXTURE_ALIGNMENT * TEXTURE_ALIGNMENT;

@@ -49,7 +49,7 @@ static cudaError_t host_flags(unsigned *flags, const void *pointer)
 static cudaError_t memory_info(size_t *available, size_t *total)
 {
     if (available)
-        *available = MAX_DEVICE_BYTES - memory_bytes_in_use(life_device()->memory);
+        *available = memory_bytes_free(life_device()->memory);
     if (total)
         *total = MAX_DEVICE_BYTES;
     return cudaSuccess;

@@ -76,7 +76,7 @@ struct cudaDeviceProp properties_get(void)
         .uuid = {"cuemu"},
         .major = (int)capability->number / 10,
         .minor = (int)capability->number % 10,
-        .multiProcessorCount = MULTIPROCESSOR_COUNT,
+        .multiProcessorCount = (int)device_multiprocessors(&life_device()->options),
         .warpSize = WARP_SIZE,
         .totalGlobalMem = MAX_DEVICE_BYTES,
         .totalConstMem = CONSTANT_BYTES,

@@ -212,7 +212,8 @@ static void wait_for(struct goal goal)
         if (give_turns())
             continue;
         struct task *const obstacle = first_obstacle(goal);
-        const bool may_be_released = has_running_host_function() || runner_program_has_threads();
+        const bool may_be_released =
+            has_running_host_function() || runner_program_thread_count() > 1;
         if (obstacle && is_waiting_kernel(obstacle) && (!may_be_released || is_out_of_patience()))
             obstacle->must_end = true;
         else

@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 struct runner;
 
@@ -15,8 +16,14 @@ enum runner_state { RUNNER_BUSY, RUNNER_PAUSED, RUNNER_DONE };
 /* Starts a detached thread that takes none of the program's signals. False if it cannot. */
 bool runner_spawn(void *(*body)(void *argument), void *argument);
 
-/* Whether the process has more than one thread that is the program's. */
-bool runner_program_has_threads(void);
+/* How many live threads are the program's own. UINT_MAX if the system does not say. */
+unsigned runner_program_thread_count(void);
+
+/* Visits each of them. False as soon as a visit is, or if the system does not say. */
+bool runner_visit_program_threads(bool (*visit)(void *context, pid_t thread), void *context);
+
+/* The start of one of a thread's files in /proc, as a string. */
+bool runner_read_thread_file(pid_t thread, const char *name, char *text, size_t room);
 
 /* Begins the job on an idle runner. NULL if no thread can be had. */
 struct runner *runner_start(void (*job)(void *context), void *context);

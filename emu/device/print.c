@@ -254,7 +254,8 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
     char *const copy = is_literal ? NULL : read_string(&printing, (uintptr_t)format, -1);
     print_format(&printing, is_literal ? format : copy);
     free(copy);
-    const struct tally_key key = {FINDING_FORMAT, SEVERITY_WARNING, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_FORMAT, .severity = SEVERITY_WARNING, .site = site};
     struct finding *finding = NULL;
     if (printing.complaint && tally_is_new(thread, &key)) {
         finding = tally_finding(thread, &key, "%s", printing.complaint);

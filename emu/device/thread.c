@@ -30,7 +30,8 @@ void running_report(const struct cuemu_site *site, enum finding_kind kind, enum 
     struct thread *const thread = schedule_caller(site);
     if (status != LAUNCH_OK)
         tally_set_status(thread, status);
-    report(thread, &(struct tally_key){kind, severity, site, NULL, NULL}, message, NULL, hint);
+    report(thread, &(struct tally_key){.kind = kind, .severity = severity, .site = site}, message,
+           NULL, hint);
 }
 
 void cuemu_rt_misuse(const struct cuemu_site *site, const char *kind, const char *message,
@@ -47,7 +48,9 @@ void cuemu_rt_divided_by_zero(const struct cuemu_site *site)
 {
     struct thread *const thread = schedule_caller(site);
     if (!thread->taint)
-        report(thread, &(struct tally_key){FINDING_ARITHMETIC, SEVERITY_WARNING, site, NULL, NULL},
+        report(thread,
+               &(struct tally_key){
+                   .kind = FINDING_ARITHMETIC, .severity = SEVERITY_WARNING, .site = site},
                "integer division by zero",
                "a GPU goes on silently: the quotient has all bits set, and cuemu gives the same.",
                "test the divisor first.");
@@ -57,18 +60,19 @@ void cuemu_rt_not_finite(const struct cuemu_site *site, int is_nan)
 {
     if (!here.thread || !(here.worker->launch->checks >> FINDING_NAN & 1) || here.thread->taint)
         return;
-    report(
-        schedule_caller(site), &(struct tally_key){FINDING_NAN, SEVERITY_WARNING, site, NULL, NULL},
-        is_nan ? "a NaN is made from finite operands" : "an infinity is made from finite operands",
-        "a GPU goes on silently, and the value spreads.",
-        is_nan ? "look for 0/0, or the root or logarithm of a negative number."
-               : "look for a division by zero or an overflow.");
+    report(schedule_caller(site),
+           &(struct tally_key){.kind = FINDING_NAN, .severity = SEVERITY_WARNING, .site = site},
+           is_nan ? "a NaN is made from finite operands"
+                  : "an infinity is made from finite operands",
+           "a GPU goes on silently, and the value spreads.",
+           is_nan ? "look for 0/0, or the root or logarithm of a negative number."
+                  : "look for a division by zero or an overflow.");
 }
 
 void cuemu_rt_assert_failed(const struct cuemu_site *site, const char *condition)
 {
     struct thread *const thread = schedule_caller(site);
-    const struct tally_key key = {FINDING_ASSERT, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {.kind = FINDING_ASSERT, .severity = SEVERITY_ERROR, .site = site};
     tally_set_status(thread, condition ? LAUNCH_ASSERT : LAUNCH_TRAP);
     const bool follows = thread->taint & TAINT_ADDRESS && launch_of(thread)->tally_count;
     if (!follows && tally_is_new(thread, &key)) {
@@ -93,8 +97,9 @@ void cuemu_rt_callee(void (*target)(void), const struct cuemu_site *site)
     if (module_is_callee(launch_of(thread)->module, target))
         return;
     tally_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
-    const struct tally_key key = {target ? FINDING_INVALID_POINTER : FINDING_NULL_POINTER,
-                                  SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {.kind = target ? FINDING_INVALID_POINTER : FINDING_NULL_POINTER,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = site};
     if (!thread->taint)
         report(thread, &key,
                target ? "call through a pointer that is no device function"
@@ -112,9 +117,14 @@ void cuemu_rt_sleep(const struct cuemu_site *site, unsigned nanoseconds)
         nanoseconds < LONGEST_SLEEP ? nanoseconds : LONGEST_SLEEP;
 }
 
+static unsigned cuemu_rt_multiprocessor_count(void)
+{
+    return device_multiprocessors(&launch_of(schedule_caller(NULL))->device->options);
+}
+
 unsigned cuemu_rt_multiprocessor(void)
 {
-    return schedule_caller(NULL)->block->rank % MULTIPROCESSOR_COUNT;
+    return schedule_caller(NULL)->block->rank % cuemu_rt_multiprocessor_count();
 }
 
 unsigned cuemu_rt_dynamic_shared_size(void)

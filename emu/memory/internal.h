@@ -3,13 +3,14 @@
 #define CUEMU_MEMORY_INTERNAL_H
 
 #include "memory/memory.h"
+#include "memory/storage.h"
 
 enum arena_id { ARENA_FINE, ARENA_WIDE, ARENA_DENSE, ARENA_COUNT };
 
 struct object {
     struct region region; /* first, so that a region's address is its object's */
-    void *storage;        /* to free, if it came from the heap */
-    size_t mapped_bytes;  /* to unmap, if it lies at a real address */
+    struct storage storage, bitmap;
+    size_t mapped_bytes; /* to unmap, if it lies at a real address */
     uint64_t variable_serial;
 };
 
@@ -21,7 +22,7 @@ struct memory {
     struct object **foreign;    /* objects that lie in the host's own memory */
     size_t foreign_count;
     struct region *first, *last;
-    uint64_t bytes, heap_bytes, serial;
+    uint64_t bytes, pinned_bytes, heap_bytes, serial;
 
     bool in_trial;
     uint64_t trial_next[ARENA_COUNT];
@@ -32,6 +33,10 @@ struct memory {
 
 /* Gives the object zeroed storage away from its address, and a bitmap if wanted. */
 bool object_back(struct object *object, bool track_written);
+
+/* Starts keeping track of its bytes, as never written. False if there is no room. */
+bool object_track_written(struct object *object);
+
 void object_destroy(void *object);
 void object_list_foreign(struct memory *memory, struct object *object);
 void object_unlist_foreign(struct memory *memory, const struct object *object);

@@ -49,16 +49,19 @@ struct memory *memory_create(void)
     return alloc_zeroed(1, sizeof(struct memory));
 }
 
+bool object_track_written(struct object *object)
+{
+    object->bitmap = storage_allocate(bits_bytes(object->region.size));
+    object->region.written = object->bitmap.bytes;
+    return object->bitmap.bytes;
+}
+
 bool object_back(struct object *object, bool track_written)
 {
-    struct region *const region = &object->region;
-    if (!object->storage)
-        object->storage = bulk_allocate(region->size);
-    if (!object->storage)
-        return false;
-    region->host = object->storage;
-    region->written = track_written ? calloc(bits_bytes(region->size), 1) : NULL;
-    return region->written || !track_written;
+    if (!object->storage.bytes)
+        object->storage = storage_allocate(object->region.size);
+    object->region.host = object->storage.bytes;
+    return object->storage.bytes && (!track_written || object_track_written(object));
 }
 
 static void release_storage(struct object *object)
@@ -66,10 +69,9 @@ static void release_storage(struct object *object)
     struct region *const region = &object->region;
     if (object->mapped_bytes)
         munmap(address_pointer(region->base & -(uint64_t)getpagesize()), object->mapped_bytes);
-    free(object->storage);
-    free(region->written);
+    storage_free(&object->storage);
+    storage_free(&object->bitmap);
     object->mapped_bytes = 0;
-    object->storage = NULL;
     region->host = NULL;
     region->written = NULL;
 }
@@ -197,6 +199,7 @@ static void account(struct memory *memory, const struct region *region, int64_t 
 {
     const uint64_t change = (uint64_t)sign * region->size;
     memory->bytes += region->kind == REGION_REGISTERED ? 0 : change;
+    memory->pinned_bytes += region->kind == REGION_PINNED ? change : 0;
     memory->heap_bytes += region->kind == REGION_HEAP ? change : 0;
 }
 
@@ -232,7 +235,7 @@ static bool give_room(struct memory *memory, struct object *object,
     }
     if (!region->is_real && allocation->contents &&
         (uintptr_t)*allocation->contents % BULK_ALIGNMENT == 0) {
-        object->storage = *allocation->contents;
+        object->storage.bytes = *allocation->contents;
         *allocation->contents = NULL;
     }
     if (region->is_real ? !place_mapped(memory, object, allocation->real_address)
@@ -242,18 +245,22 @@ static bool give_room(struct memory *memory, struct object *object,
     return true;
 }
 
+/* Pinned memory is the host's, and takes none of the device's. */
+static uint64_t device_bytes_left(const struct memory *memory)
+{
+    return MAX_DEVICE_BYTES - (memory->bytes - memory->pinned_bytes);
+}
+
 struct region *memory_allocate(struct memory *memory, const struct allocation *allocation,
                                struct error *error)
 {
-    if (allocation->size > MAX_ALLOCATION_BYTES ||
-        memory->bytes + allocation->size > MAX_DEVICE_BYTES) {
-        error_set(error,
-                  "%" PRIu64 " bytes are too many: one allocation may have %" PRIu64
-                  " GiB, and all together %" PRIu64 " GiB",
-                  allocation->size, MAX_ALLOCATION_BYTES >> 30, MAX_DEVICE_BYTES >> 30);
+    const enum region_kind kind = allocation->kind;
+    const bool is_on_host = kind == REGION_PINNED || kind == REGION_REGISTERED;
+    if (allocation->size > (is_on_host ? MAX_DEVICE_BYTES : device_bytes_left(memory))) {
+        error_set(error, "%" PRIu64 " bytes are too many: the device has %" PRIu64 " GiB in all",
+                  allocation->size, MAX_DEVICE_BYTES >> 30);
         return NULL;
     }
-    const enum region_kind kind = allocation->kind;
     const bool is_real = allocation->real_address || (kind != REGION_BUFFER && kind != REGION_HEAP);
     struct object *const object = alloc_zeroed(1, sizeof *object);
     object->region = (struct region){
@@ -350,6 +357,22 @@ void memory_end_trial(struct memory *memory)
 struct region *memory_first(const struct memory *memory)
 {
     return memory->first;
+}
+
+/* Checking needs a bitmap and a table of pages beside the bytes, and the process some room. */
+static bool machine_has_room(uint64_t size)
+{
+    enum { SPARE_BYTES = 256 << 20 };
+    return storage_has_room(size + size / 4 + SPARE_BYTES);
+}
+
+uint64_t memory_bytes_free(const struct memory *memory)
+{
+    enum { LEAST_BYTES = 1 << 20 };
+    uint64_t size = device_bytes_left(memory);
+    while (size > LEAST_BYTES && !machine_has_room(size))
+        size = size / 8 * 7 / LEAST_BYTES * LEAST_BYTES;
+    return size;
 }
 
 uint64_t memory_bytes_in_use(const struct memory *memory)

@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "report/finding.h"
 
-#define MAX_ALLOCATION_BYTES ((uint64_t)32 << 30)
+#define MAX_ALLOCATION_BYTES ((uint64_t)32 << 30) /* of an array that data/ makes */
 #define MAX_DEVICE_BYTES ((uint64_t)64 << 30)
 
 struct memory;
@@ -103,6 +103,10 @@ bool memory_holds_pointer(const struct memory *memory, uint64_t pointer);
 
 struct region *memory_first(const struct memory *memory);
 uint64_t memory_bytes_in_use(const struct memory *memory);
+
+/* What is left of the device, or less if the process may not map that much. It can be allocated in
+ * one piece. */
+uint64_t memory_bytes_free(const struct memory *memory);
 
 bool region_contains(const struct region *region, uint64_t address, uint64_t size);
 

@@ -2,7 +2,6 @@
 #include "memory/bits.h"
 #include "memory/internal.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { VAST_BYTES = 256 << 20 };
@@ -48,9 +47,19 @@ void region_fill(struct region *region, uint64_t offset, int value, uint64_t siz
     region_mark(region, offset, size, true);
 }
 
+/* A buffer that gave up its bitmap needs one again, to take bytes that were never written. */
+static void track_again(struct region *region)
+{
+    if (region->kind == REGION_BUFFER && !region->is_real &&
+        object_track_written((struct object *)region))
+        bits_set(region->written, 0, region->size, true);
+}
+
 void region_copy(struct region *to, uint64_t to_offset, const struct region *from,
                  uint64_t from_offset, uint64_t size)
 {
+    if (!to->written && region_count_written(from, from_offset, size) < size)
+        track_again(to);
     if (!to->written || !from->written) {
         region_write(to, to_offset, from->host + from_offset, size);
         return;
@@ -62,7 +71,7 @@ void region_copy(struct region *to, uint64_t to_offset, const struct region *fro
 
 void region_forget_written(struct region *region)
 {
-    free(region->written);
+    storage_free(&((struct object *)region)->bitmap);
     region->written = NULL;
     region->was_written = true;
 }

@@ -130,7 +130,7 @@ void memory_reset_variables(struct memory *memory)
 {
     for (size_t i = 0; i < memory->variables.capacity; i++) {
         struct object *const object = memory->variables.entries[i].value;
-        if (!object || !object->storage)
+        if (!object || !object->storage.bytes)
             continue;
         const struct variable_slot *const slot = address_variable(object->region.base);
         if (slot && slot->serial == object->variable_serial)

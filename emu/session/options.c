@@ -10,10 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_JOBS = 1024 };
+enum { MAX_JOBS = 1024, MAX_MULTIPROCESSORS = 1024 };
 
 enum option {
     OPTION_CC,
+    OPTION_MULTIPROCESSORS,
     OPTION_SEED,
     OPTION_JOBS,
     OPTION_CHECK,
@@ -28,6 +29,8 @@ enum option {
 
 static const struct option_help table[OPTION_COUNT] = {
     [OPTION_CC] = {"--cc", "X.Y", "whose rules apply (default: the target's -arch, else 9.0)"},
+    [OPTION_MULTIPROCESSORS] = {"--multiprocessors", "N",
+                                "how many the device has (default: as the largest card)"},
     [OPTION_SEED] = {"--seed", "N", "the schedule: 0 ascends, 1 descends, others shuffle"},
     [OPTION_JOBS] = {"--jobs", "N", "worker threads; never changes any output"},
     [OPTION_CHECK] = {"--check", "LIST", "kinds to look for: all, none, all,leak, all,no-race"},
@@ -202,12 +205,13 @@ static bool set_capability(struct options *options, const char *value, struct er
     return true;
 }
 
-static bool set_jobs(struct options *options, const char *value, struct error *error)
+static bool set_count(unsigned *count, unsigned most, const char *flag, const char *value,
+                      struct error *error)
 {
-    uint64_t jobs = 0;
-    if (!options_parse_number("--jobs", value, 1, MAX_JOBS, &jobs, error))
+    uint64_t number = 0;
+    if (!options_parse_number(flag, value, 1, most, &number, error))
         return false;
-    options->device.jobs = (unsigned)jobs;
+    *count = (unsigned)number;
     return true;
 }
 
@@ -254,7 +258,9 @@ bool options_set(struct options *options, const char *flag, const char *value, s
     case OPTION_SEED:
         return options_parse_number(flag, value, 0, UINT64_MAX, &options->device.seed, error);
     case OPTION_JOBS:
-        return set_jobs(options, value, error);
+        return set_count(&options->device.jobs, MAX_JOBS, flag, value, error);
+    case OPTION_MULTIPROCESSORS:
+        return set_count(&options->device.multiprocessors, MAX_MULTIPROCESSORS, flag, value, error);
     case OPTION_CHECK:
         return set_checks(options, value, error);
     case OPTION_MAX_STEPS:
@@ -347,6 +353,7 @@ char *options_format(const struct options *options)
     const struct device_options usual = device_default_options();
     struct text out = {0};
     add_option(&out, OPTION_CC, options->capability_given ? device->capability->name : NULL);
+    add_number(&out, OPTION_MULTIPROCESSORS, device->multiprocessors, usual.multiprocessors);
     add_number(&out, OPTION_SEED, device->seed, usual.seed);
     add_number(&out, OPTION_JOBS, device->jobs, usual.jobs);
     add_checks(&out, device->checks);

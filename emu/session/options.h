@@ -1,5 +1,6 @@
 /* options.h - the options that `cuemu run`, CUEMU_OPTIONS and the C API have in common:
- * --cc --seed --jobs --check --strict --max-steps --only-blocks --json --sarif --suppressions.
+ * --cc --multiprocessors --seed --jobs --check --strict --max-steps --only-blocks --json --sarif
+ * --suppressions.
  */
 #ifndef CUEMU_SESSION_OPTIONS_H
 #define CUEMU_SESSION_OPTIONS_H

@@ -51,7 +51,7 @@ static void too_large_an_allocation_is_refused(void **state)
     struct memory *const memory = memory_create();
     struct error error;
     assert_null(memory_allocate(memory, &(struct allocation){.size = UINT64_MAX}, &error));
-    assert_contains(error.message, "32 GiB");
+    assert_contains(error.message, "64 GiB");
     memory_destroy(memory);
 }
 
