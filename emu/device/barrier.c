@@ -96,10 +96,9 @@ static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
         return;
     if (launch->grid_arrivals < launch->order.count)
         report_grid_deadlock(worker);
-    launch->grid_arrivals = launch->grid_steps = 0;
+    launch->grid_arrivals = 0;
     ordering_grid_barrier(worker);
     for (size_t i = 0; i < worker->resident_count; i++) {
-        launch->grid_steps += worker->residents[i]->joint_steps;
         worker->residents[i]->at_grid_barrier = false;
         schedule_wake_all(worker->residents[i]);
     }

@@ -117,7 +117,7 @@ void cuemu_rt_sleep(const struct cuemu_site *site, unsigned nanoseconds)
         nanoseconds < LONGEST_SLEEP ? nanoseconds : LONGEST_SLEEP;
 }
 
-static unsigned cuemu_rt_multiprocessor_count(void)
+unsigned cuemu_rt_multiprocessor_count(void)
 {
     return device_multiprocessors(&launch_of(schedule_caller(NULL))->device->options);
 }

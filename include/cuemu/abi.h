@@ -436,6 +436,7 @@ CUEMU_EXPORT __attribute__((noreturn)) void cuemu_rt_exit_thread(void);
 CUEMU_EXPORT uint64_t cuemu_rt_clock(void); /* virtual cycles; every call advances it */
 CUEMU_EXPORT void cuemu_rt_sleep(const struct cuemu_site *site, unsigned nanoseconds);
 CUEMU_EXPORT unsigned cuemu_rt_multiprocessor(void);
+CUEMU_EXPORT unsigned cuemu_rt_multiprocessor_count(void);
 CUEMU_EXPORT unsigned cuemu_rt_dynamic_shared_size(void);
 
 enum cuemu_space {
