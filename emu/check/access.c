@@ -2,6 +2,7 @@
 
 #include "base/bulk.h"
 #include "check/bad_access.h"
+#include "check/footprint.h"
 #include "check/ordering.h"
 #include "check/race.h"
 #include "check/read_only.h"
@@ -70,9 +71,9 @@ static struct view *find_view(const struct thread *thread, const struct access *
     if (view)
         return view;
     struct launch *const launch = launch_of(thread);
-    const bool may_race =
-        launch->tracking && (!region->is_read_only || launch->config.wants_footprint);
-    const bool is_guessed = may_race && read_only_guess(launch, region, access);
+    const bool is_covered = footprint_covers(&launch->config, region);
+    const bool may_race = launch->tracking && (!region->is_read_only || is_covered);
+    const bool is_guessed = may_race && !is_covered && read_only_guess(launch, region, access);
     view = shadow_add_view(shadow, region, may_race && !is_guessed);
     if (!view)
         schedule_fail("out of memory: there is no room to record this launch's accesses");

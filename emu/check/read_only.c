@@ -1,6 +1,5 @@
 #include "check/read_only.h"
 
-#include "check/footprint.h"
 #include "core/schedule.h"
 #include "memory/bits.h"
 
@@ -30,8 +29,6 @@ bool read_only_guess(struct launch *launch, const struct region *region,
         first = is_likely ? access->site : &recorded;
         map_put(&launch->guesses, region->serial, (void *)first);
     }
-    if (first != &recorded)
-        footprint_note_first_read(launch, region, access);
     pthread_mutex_unlock(&launch->lock);
     return first != &recorded;
 }
