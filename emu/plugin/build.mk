@@ -6,6 +6,8 @@ PLUGIN_INCLUDE = $(shell $(PLUGIN_CC) -print-file-name=plugin)/include
 PLUGIN_CXXFLAGS = -std=gnu++17 -Wall -Wextra $(if $(WERROR),-Werror) -fPIC -fno-rtti \
     -fno-exceptions -Iinclude -isystem $(PLUGIN_INCLUDE)
 PLUGIN_SOURCES := $(wildcard emu/plugin/*.cc)
+TESTED_GCC := 12 13 14 15 16
+PLUGIN_GCC = $(firstword $(subst ., ,$(shell $(PLUGIN_CC) -dumpversion)))
 
 all: $(BUILD)/lib/cuemu/plugin.so
 
@@ -16,9 +18,12 @@ $(BUILD)/obj/emu/plugin/all.cc: $(PLUGIN_SOURCES)
 
 # With weak references the plugin still loads into another GCC, and can say what is wrong.
 $(BUILD)/obj/emu/plugin/all.o: $(BUILD)/obj/emu/plugin/all.cc
+	@$(if $(filter $(PLUGIN_GCC),$(TESTED_GCC)),,echo "GCC $(PLUGIN_GCC) is untested: cuemu is tested \
+	    with GCC $(firstword $(TESTED_GCC)) to $(lastword $(TESTED_GCC))." >&2)
 	$(LAUNCHER) $(PLUGIN_CXX) $(PLUGIN_CXXFLAGS) -iquote . $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c $< -o $@
 	objcopy --weaken $@
 
-$(BUILD)/lib/cuemu/plugin.so: $(BUILD)/obj/emu/plugin/all.o
+$(BUILD)/lib/cuemu/plugin.so: $(BUILD)/obj/emu/plugin/all.o emu/plugin/check-symbols
 	@mkdir -p $(@D)
 	$(PLUGIN_CXX) -shared -Wl,--no-as-needed $< -o $@
+	emu/plugin/check-symbols $< $@ "$(PLUGIN_CC)" "$(PLUGIN_CXX)"

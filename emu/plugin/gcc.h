@@ -8,12 +8,14 @@
 
 /* GCC's system.h poisons names that the standard headers use. */
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -23,6 +25,7 @@
 #include <cp/cp-tree.h>
 #include <stringpool.h>
 #include <attribs.h>
+#include <bversion.h>
 #include <basic-block.h>
 #include <cfganal.h>
 #include <cfghooks.h>
@@ -50,5 +53,8 @@
 // clang-format on
 
 #include <cuemu/abi.h>
+
+/* From GCC 15 the C++ front end's header turns this into a call of a function that cc1 lacks. */
+#undef seen_error
 
 #endif
