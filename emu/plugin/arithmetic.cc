@@ -261,53 +261,7 @@ void rewrite_integer_operation(gassign *statement)
     }
 }
 
-gassign *product_behind(tree operand)
-{
-    if (TREE_CODE(operand) != SSA_NAME || !has_single_use(operand))
-        return nullptr;
-    gassign *source = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(operand));
-    return source && gimple_assign_rhs_code(source) == MULT_EXPR ? source : nullptr;
-}
-
-void fuse(gassign *sum)
-{
-    tree result = gimple_assign_lhs(sum);
-    tree type = TREE_TYPE(result);
-    bool is_first = product_behind(gimple_assign_rhs1(sum));
-    gassign *product = product_behind(gimple_op(sum, is_first ? 1 : 2));
-    if (!product)
-        return;
-    sequence code(sum);
-    tree factor = gimple_assign_rhs1(product);
-    tree addend = gimple_op(sum, is_first ? 2 : 1);
-    if (gimple_assign_rhs_code(sum) == MINUS_EXPR) {
-        tree &negated = is_first ? addend : factor;
-        negated = code.unary(NEGATE_EXPR, type, negated);
-    }
-    gcall *fused =
-        gimple_build_call(builtin_decl_explicit(is_float(type) ? BUILT_IN_FMAF : BUILT_IN_FMA), 3,
-                          factor, gimple_assign_rhs2(product), addend);
-    gimple_call_set_lhs(fused, result);
-    code.add(fused);
-    code.insert_before(sum);
-    remove_statement(sum);
-    if (!SSA_NAME_VAR(gimple_assign_lhs(product))) {
-        remove_statement(product);
-        release_defs(product);
-    }
-}
-
 } // namespace
-
-void fuse_multiply_adds()
-{
-    for (gimple *statement : all_statements()) {
-        gassign *sum = dyn_cast<gassign *>(statement);
-        if (sum && is_float_or_double(TREE_TYPE(gimple_assign_lhs(sum))) &&
-            (gimple_assign_rhs_code(sum) == PLUS_EXPR || gimple_assign_rhs_code(sum) == MINUS_EXPR))
-            fuse(sum);
-    }
-}
 
 void rewrite_arithmetic(const std::vector<gimple *> &statements)
 {

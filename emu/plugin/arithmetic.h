@@ -8,9 +8,6 @@
 
 #include "gcc.h"
 
-/* Turns a * b + c into one operation with one rounding, as nvcc does unless it is told not to. */
-void fuse_multiply_adds();
-
 /* The statements must be numbered. */
 void rewrite_arithmetic(const std::vector<gimple *> &statements);
 

@@ -26,8 +26,10 @@ tree handle_device(tree *node, tree, tree, int, bool *)
     if (is_static_variable(*node)) {
         DECL_PRESERVE_P(*node) = 1;
         DECL_READ_P(*node) = 1;
-        TREE_USED(*node) = 1;
     }
+    /* -Wunused is for host code. */
+    if (is_static_variable(*node) || TREE_CODE(*node) == FUNCTION_DECL)
+        TREE_USED(*node) = 1;
     return NULL_TREE;
 }
 

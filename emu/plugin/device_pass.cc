@@ -5,11 +5,14 @@
 #include "arithmetic.h"
 #include "attributes.h"
 #include "calls.h"
+#include "constants.h"
 #include "control.h"
 #include "emit.h"
 #include "fast_math.h"
 #include "fast_path.h"
 #include "flow.h"
+#include "fma_instruction.h"
+#include "fusing.h"
 #include "members.h"
 #include "options.h"
 #include "polish.h"
@@ -57,6 +60,7 @@ void rewrite_function(const function_plan &plan, const call_sites &sites)
     translate_addresses(remaining(plan));
     insert_checks(plan.accesses);
     rewrite_arithmetic(remaining(plan));
+    rewrite_fast_math(fuse_multiply_adds());
     rewrite_fast_math(remaining(plan));
     rewrite_calls(remaining(plan), sites);
     finish_changes();
@@ -147,8 +151,13 @@ void compile_device_code(target_choice target)
     call_sites sites;
     dataflow flow;
     std::vector<function_plan> plans;
-    for (const device_function &function : code.functions)
+    std::vector<tree> decls;
+    for (const device_function &function : code.functions) {
         forget_purity(function);
+        decls.push_back(function.node->decl);
+    }
+    if (is_fusing())
+        choose_fusions(decls);
     for (const device_function &function : code.functions)
         plans.push_back(plan_function(function, sites, flow));
     flow.set_flags(sites);
@@ -215,6 +224,7 @@ void register_device_pass(const char *plugin_name, target_choice target)
 {
     set_device_options();
     register_kept_trees(plugin_name);
+    register_constant_values(plugin_name);
     register_callback(
         plugin_name, PLUGIN_START_UNIT, [](void *, void *) { hold_optimization(); }, nullptr);
     register_callback(plugin_name, PLUGIN_PRE_GENERICIZE, after_parsing, nullptr);
@@ -223,4 +233,5 @@ void register_device_pass(const char *plugin_name, target_choice target)
     register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
     register_fast_path_passes(plugin_name);
     register_polish_passes(plugin_name);
+    register_fma_instruction_pass(plugin_name);
 }

@@ -64,20 +64,6 @@ tree declare_runtime(const std::string &name)
     return keep(decl);
 }
 
-tree declare_running()
-{
-    tree name = get_identifier("cuemu_rt_running");
-    tree type = build_array_type_nelts(size_type_node, sizeof(cuemu_running) / sizeof(size_t));
-    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, name, type);
-    SET_DECL_ASSEMBLER_NAME(decl, name);
-    TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = TREE_ADDRESSABLE(decl) = 1;
-    DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
-    DECL_VISIBILITY(decl) = VISIBILITY_DEFAULT;
-    DECL_VISIBILITY_SPECIFIED(decl) = 1;
-    set_decl_tls_model(decl, TLS_MODEL_INITIAL_EXEC);
-    return keep(decl);
-}
-
 } // namespace
 
 tree keep(tree node)
@@ -124,11 +110,29 @@ tree address_in(tree decl, HOST_WIDE_INT offset)
     return offset ? build_fold_addr_expr(memory_at(char_type_node, start, offset)) : start;
 }
 
+tree declare_external(const char *symbol, size_t bytes)
+{
+    tree name = get_identifier(symbol);
+    tree type = build_array_type_nelts(size_type_node, bytes / sizeof(size_t));
+    tree decl = build_decl(BUILTINS_LOCATION, VAR_DECL, name, type);
+    SET_DECL_ASSEMBLER_NAME(decl, name);
+    TREE_PUBLIC(decl) = DECL_EXTERNAL(decl) = TREE_ADDRESSABLE(decl) = 1;
+    DECL_ARTIFICIAL(decl) = DECL_IGNORED_P(decl) = 1;
+    DECL_VISIBILITY(decl) = VISIBILITY_DEFAULT;
+    DECL_VISIBILITY_SPECIFIED(decl) = 1;
+    return keep(decl);
+}
+
+tree thread_local_field(tree variable, tree type, size_t offset)
+{
+    varpool_node::get_create(variable)->tls_model = TLS_MODEL_INITIAL_EXEC;
+    return memory_at(type, address_in(variable), offset);
+}
+
 tree running_field(tree type, size_t offset)
 {
-    static tree running = declare_running();
-    varpool_node::get_create(running)->tls_model = TLS_MODEL_INITIAL_EXEC;
-    return memory_at(type, address_in(running), offset);
+    static tree running = declare_external("cuemu_rt_running", sizeof(cuemu_running));
+    return thread_local_field(running, type, offset);
 }
 
 tree new_local(tree type)

@@ -14,6 +14,11 @@ tree runtime(const std::string &name);
 /* What follows cuemu_rt_ in the name of the function that the statement calls, else "". */
 std::string runtime_name(const gimple *statement);
 
+/* A variable that is defined elsewhere, and a part of one that is the emulator's for each worker.
+ */
+tree declare_external(const char *symbol, size_t bytes);
+tree thread_local_field(tree variable, tree type, size_t offset);
+
 /* Memory at pointer + offset, which may alias anything. */
 tree memory_at(tree type, tree pointer, HOST_WIDE_INT offset = 0);
 tree address_in(tree decl, HOST_WIDE_INT offset = 0);

@@ -2,7 +2,6 @@
 
 #include "emit.h"
 
-#include <bversion.h>
 #include <opts.h>
 
 #define FORCE(option, value)                                                                       \
@@ -28,7 +27,7 @@ void give_gpu_semantics()
     FORCE(flag_non_call_exceptions, 0);
     FORCE(flag_strict_aliasing, 0);
     FORCE(flag_errno_math, 0);
-    asked.fusing = OPTION_SET_P(flag_fp_contract_mode) && flag_fp_contract_mode == FP_CONTRACT_FAST;
+    asked.fusing = !OPTION_SET_P(flag_fp_contract_mode) || flag_fp_contract_mode != FP_CONTRACT_OFF;
     FORCE(flag_fp_contract_mode, FP_CONTRACT_OFF);
     FORCE(flag_finite_math_only, 0);
     FORCE(flag_unsafe_math_optimizations, 0);

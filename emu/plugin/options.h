@@ -9,7 +9,7 @@ void set_device_options();
 void hold_optimization();
 void release_optimization();
 
-/* Whether the user asked for -ffp-contract=fast. The plugin does the fusing, at every level. */
+/* True unless -ffp-contract=off was given. The plugin does the fusing, at every level. */
 bool is_fusing();
 
 /* Whether the user asked for -O1 or more. */

@@ -1,9 +1,8 @@
 #include "prepare.h"
 
-#include "arithmetic.h"
 #include "attributes.h"
 #include "emit.h"
-#include "options.h"
+#include "products.h"
 
 #include <except.h>
 #include <tree-inline.h>
@@ -20,6 +19,13 @@ bool is_to_be_inlined(tree decl)
 {
     return is_cuemu_header(DECL_SOURCE_LOCATION(decl)) || startswith(symbol_name(decl), "_ZTW") ||
            (has_attribute(decl, "always_inline") && has_attribute(decl, "artificial"));
+}
+
+/* cuemu's headers round where a GPU's instructions do, but CUDA's complex numbers are plain C. */
+bool is_ordinary_arithmetic(tree decl)
+{
+    return !is_cuemu_header(DECL_SOURCE_LOCATION(decl)) ||
+           strcmp(lbasename(DECL_SOURCE_FILE(decl)), "cuComplex.h") == 0;
 }
 
 void remove_exception_edges()
@@ -228,9 +234,7 @@ void prepare_function(cgraph_node *node)
     remove_shared_construction();
     remove_indirect_clobbers();
     simplify_callees();
-    /* Before inlining, because __fmul_rn and __fadd_rn are there to keep the two apart. */
-    if (is_fusing() && !is_to_be_inlined(node->decl))
-        fuse_multiply_adds();
+    mark_fusable_arithmetic(is_ordinary_arithmetic(node->decl));
     finish_changes();
     inline_header_functions(node);
     if (is_to_be_inlined(node->decl))
