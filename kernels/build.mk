@@ -8,7 +8,7 @@ EXAMPLES := $(wildcard kernels/*.c kernels/*.cu)
 
 $(BUILD)/gpu/%.fatbin: kernels/% include/cuemu/kernel.h | have-nvcc
 	@mkdir -p $(@D)
-	$(NVCC) -x cu -fatbin --fmad=false -Iinclude $< -o $@
+	$(NVCC) -x cu -fatbin -Iinclude $< -o $@
 
 .PHONY: gpu-kernels test-gpu have-nvcc
 have-nvcc:

@@ -100,8 +100,9 @@ static void describe_request(const struct build *build, const struct cc_request 
     text_addf(key, "%s %d %u %s\n", CUEMU_VERSION, request->product, request->arch,
               directory ? directory : "");
     free(directory);
-    for (size_t i = 0; i < request->flag_count; i++)
-        text_add_bytes(key, request->flags[i], strlen(request->flags[i]) + 1);
+    const struct words *const given = &build->flags->given;
+    for (size_t i = 0; i < given->count; i++)
+        text_add_bytes(key, given->items[i], strlen(given->items[i]) + 1);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         describe_file(key, build->toolchain->prefix, parts[i]);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
@@ -226,14 +227,28 @@ static char *find_or_build(struct build *build, const struct cc_request *request
     return entry;
 }
 
+static bool check_no_outputs(const struct flags *flags, struct error *error)
+{
+    const char *const asked = flags->goal != GOAL_LINK
+                                  ? "-c, -E, -M, -lib and the other flags that choose an output are"
+                              : flags->output || flags->output_folder ? "-o and -odir are"
+                              : flags->dependencies.count             ? "-MD, -MMD and -MP are"
+                              : flags->shared                         ? "-shared is"
+                              : flags->coverage                       ? "--coverage is"
+                              : flags->embed_gpu                      ? "--gpu is"
+                                                                      : NULL;
+    return !asked ||
+           FAIL(error, "%s for `cuemu cc`: build the file with that, and run the result", asked);
+}
+
 char *cc_cached_build(const struct cc_request *request, struct error *error)
 {
     struct flags flags;
     char *cache = NULL, *entry = NULL;
     if (flags_parse(&flags, request->flags, request->flag_count, error) &&
-        unsupported_check_input(request->source, error) && (cache = cache_folder(error))) {
-        if (request->arch)
-            flags.arch = request->arch;
+        check_no_outputs(&flags, error) && unsupported_check_input(request->source, error) &&
+        (cache = cache_folder(error))) {
+        arch_override(&flags.arch, request->arch);
         /* Quiet, so that a run prints the same whether or not it had to build. */
         struct build build = {.flags = &flags,
                               .is_library = request->product == CC_LIBRARY,

@@ -10,6 +10,7 @@
 #include "cc/unit.h"
 #include "cc/unsupported.h"
 #include "cli/message.h"
+#include "core/capability.h"
 #include "gpu/gpu.h"
 
 enum { STATUS_FAILED = 2 };
@@ -26,14 +27,15 @@ static const char help[] =
     "  -M, -MM, -MD, -MMD, -MF, -MT, -MP\n"
     "  -arch=sm_NN, -gencode  the capability to build for (default 9.0)\n"
     "  -O2                    faster; the default, -O0, is best for `cuemu debug`\n"
-    "  -G                     device code stays at -O0 whatever -O says\n"
-    "  --fmad=true            fuse a * b + c, as nvcc does by default\n"
+    "  -G                     device code stays at -O0 whatever -O says, and is not fused\n"
+    "  --fmad=false           round a * b + c twice; by default it is fused, as by nvcc\n"
     "  -Xcompiler, -Xlinker, -ccbin\n"
     "  --coverage             count the lines that kernels run, for gcov\n"
     "  --gpu                  add the real GPU's code too, built by nvcc\n"
     "  --cflags               print what your own gcc command needs for a C kernel\n"
     "  -v                     print each command\n"
     "Flags that only tune the GPU's code, such as -lineinfo and -maxrregcount, are accepted.\n"
+    "NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS add flags before and after these.\n"
     "\n"
     "examples:\n"
     "  cuemu cc kernel.c -o kernel.so\n"
@@ -146,10 +148,8 @@ static bool embed_gpu_code(const struct build *build, const char *output, struct
     struct gpu_build request = {
         .sources = (const char *const *)sources.items,
         .source_count = sources.count,
-        .flags = (const char *const *)flags->gpu.items,
-        .flag_count = flags->gpu.count,
+        .flags = flags,
         .include_directory = include_directory,
-        .capability = flags->arch,
         .is_program = !build->is_library,
         .verbose = flags->verbose,
     };
@@ -190,18 +190,28 @@ static bool is_same_file(const char *a, const char *b)
            first.st_ino == second.st_ino;
 }
 
-static bool check_input(const struct flags *flags, const char *input, const char *output,
-                        struct error *error)
+static bool is_header(const char *path)
 {
-    if (!unsupported_check_input(input, error))
-        return false;
-    if (is_same_file(input, output))
-        return FAIL(error, "the output would overwrite the input '%s'; give -o another name",
-                    input);
-    if (!flags_language(flags, input) &&
-        (has_suffix(input, ".h") || has_suffix(input, ".cuh") || has_suffix(input, ".hpp")))
-        return FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input);
-    return true;
+    return has_suffix(path, ".h") || has_suffix(path, ".cuh") || has_suffix(path, ".hpp");
+}
+
+static bool check_input(const struct flags *flags, const char *input, struct error *error)
+{
+    return unsupported_check_input(input, error) &&
+           (flags_language(flags, input) || !is_header(input) ||
+            FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input));
+}
+
+static bool check_output(const struct flags *flags, const char *flag, const char *output,
+                         struct error *error)
+{
+    for (size_t i = 0; i < flags->inputs.count; i++)
+        if (is_same_file(flags->inputs.items[i], output))
+            return FAIL(error, "the output would overwrite the input '%s'; give %s another name",
+                        flags->inputs.items[i], flag);
+    return !(language_of(output) || is_header(output)) ||
+           FAIL(error, "the output '%s' is named like a source file; give %s another name", output,
+                flag);
 }
 
 static bool check_request(const struct flags *flags, const char *output, struct error *error)
@@ -209,7 +219,7 @@ static bool check_request(const struct flags *flags, const char *output, struct 
     size_t files = 0, sources = 0;
     for (size_t i = 0; i < flags->inputs.count; i++) {
         const char *input = flags->inputs.items[i];
-        if (!check_input(flags, input, output, error))
+        if (!check_input(flags, input, error))
             return false;
         files += *input != '-';
         sources += flags_language(flags, input) != LANGUAGE_NONE;
@@ -219,9 +229,9 @@ static bool check_request(const struct flags *flags, const char *output, struct 
     if (!(needs_source ? sources : files))
         return FAIL(error,
                     "no .c, .cu or .cpp file to compile; try `cuemu cc kernel.c -o kernel.so`");
-    if (language_of(output))
-        return FAIL(error, "the output '%s' is named like a source file; give -o another name",
-                    output);
+    if (!check_output(flags, "-o", output, error) ||
+        (flags->dependency_file && !check_output(flags, "-MF", flags->dependency_file, error)))
+        return false;
     if (flags->goal == GOAL_OBJECTS && flags->output && sources > 1)
         return FAIL(error, "-c makes an object for each source, so -o cannot name them all");
     if (flags->embed_gpu && (flags->goal != GOAL_LINK || sources != files))
@@ -262,6 +272,14 @@ static bool run_build(struct build *build, struct error *error)
     return ok;
 }
 
+static void list_architectures(const char *prefix)
+{
+    size_t count;
+    const struct capability *const table = capability_table(&count);
+    for (size_t i = 0; i < count; i++)
+        printf("%s_%u\n", prefix, table[i].number);
+}
+
 int cc_command(int argc, char **argv)
 {
     struct flags flags;
@@ -271,6 +289,8 @@ int cc_command(int argc, char **argv)
         fputs(help, stdout);
     } else if (ok && flags.goal == GOAL_VERSION) {
         puts("cuemu " CUEMU_VERSION ", in place of nvcc release 13.0, V13.0.0");
+    } else if (ok && (flags.goal == GOAL_LIST_ARCH || flags.goal == GOAL_LIST_CODE)) {
+        list_architectures(flags.goal == GOAL_LIST_ARCH ? "compute" : "sm");
     } else if (ok) {
         struct build build = {.flags = &flags};
         ok = build_begin(&build, NULL, &error) && run_build(&build, &error);

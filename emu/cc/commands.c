@@ -9,13 +9,26 @@
 
 static unsigned cuda_arch(const struct flags *flags)
 {
-    return (flags->arch ? flags->arch : DEFAULT_CAPABILITY) * 10;
+    return (flags->arch.number ? flags->arch.number : DEFAULT_CAPABILITY) * 10;
 }
 
 static void add_plugin(const struct build *build, enum side side, struct words *command)
 {
+    static const char *const names[] = {
+        [SIDE_HOST] = "host", [SIDE_DEVICE] = "device", [SIDE_PLAIN] = "plain"};
     words_addf(command, "-fplugin=%s", build->toolchain->plugin);
-    words_addf(command, "-fplugin-arg-plugin-side=%s", side == SIDE_HOST ? "host" : "device");
+    words_addf(command, "-fplugin-arg-plugin-side=%s", names[side]);
+}
+
+static void add_arch_macros(const struct flags *flags, struct words *command)
+{
+    words_addf(command, "-D__CUDA_ARCH__=%u", cuda_arch(flags));
+    if (flags->arch.suffix[0])
+        words_addf(command, "-D__CUDA_ARCH_FAMILY_SPECIFIC__=%u", cuda_arch(flags));
+    if (flags->arch.suffix[0] != 'a')
+        return;
+    words_addf(command, "-D__CUDA_ARCH_SPECIFIC__=%u", cuda_arch(flags));
+    words_addf(command, "-D__CUDA_ARCH_FEAT_SM%u_ALL", flags->arch.number);
 }
 
 static void add_headers_and_macros(const struct build *build, enum side side, struct words *command)
@@ -30,7 +43,7 @@ static void add_headers_and_macros(const struct build *build, enum side side, st
         return;
     /* The C library's headers would otherwise swap in functions of their own. */
     WORDS_ADD(command, "-D__CUEMU_PLUGIN__=1", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__");
-    words_addf(command, "-D__CUDA_ARCH__=%u", cuda_arch(build->flags));
+    add_arch_macros(build->flags, command);
 }
 
 static void add_cuda_macros(const struct build *build, struct words *command)
@@ -52,6 +65,8 @@ static void add_dialect(const struct flags *flags, enum language language, enum 
     if (standard && language == LANGUAGE_CUDA &&
         (has_suffix(standard, "++98") || has_suffix(standard, "++03")))
         standard = "-std=gnu++11"; /* the oldest that cuemu's headers compile in */
+    if (!standard && language == LANGUAGE_CUDA)
+        standard = "-std=gnu++17"; /* nvcc's default, whatever GCC's is */
     if (standard)
         words_add(command, standard);
     bool optimize = flags->optimization && !(side == SIDE_DEVICE && flags->device_debug);
@@ -59,6 +74,9 @@ static void add_dialect(const struct flags *flags, enum language language, enum 
     /* -Ofast would change the device's arithmetic. */
     words_add(command, side == SIDE_DEVICE && strcmp(level, "-Ofast") == 0 ? "-O3" : level);
     words_add(command, "-fPIC");
+    /* Host code rounds alike on every processor. */
+    if (side != SIDE_DEVICE)
+        words_add(command, "-ffp-contract=off");
 }
 
 static void add_colour(struct words *command)
@@ -100,8 +118,8 @@ static bool changes_language(const char *flag)
         "-fno-operator-names",
     };
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(flag, starts[i], strlen(starts[i])) == 0)
-            return true;
+        if (text_starts_with(flag, starts[i]))
+            return !text_starts_with(flag, "-mfpmath");
     return false;
 }
 
@@ -116,23 +134,20 @@ static bool takes_next_word(const char *flag)
            strcmp(flag, "-iquote") == 0 || (strlen(flag) == 2 && strchr("DUI", flag[1]));
 }
 
-/* A C file has no host pass to give its warnings, so its device pass gives them. */
 static void add_host_flags(const struct flags *flags, enum language language, enum side side,
                            struct words *command)
 {
     for (size_t i = 0; i < flags->host.count; i++) {
         const char *flag = flags->host.items[i];
-        /* Under nvcc the host's compiler never sees device code, so its warnings stop nothing. */
-        if (language == LANGUAGE_CUDA && strncmp(flag, "-Werror", strlen("-Werror")) == 0)
-            continue;
         if (side == SIDE_HOST && strncmp(flag, "-fdump-", strlen("-fdump-")) == 0)
             continue;
         if (takes_next_word(flag) && i + 1 < flags->host.count)
             WORDS_ADD(command, flag, flags->host.items[++i]);
-        else if (side != SIDE_DEVICE || changes_language(flag) || inspects_compiler(flag) ||
-                 (language == LANGUAGE_C && strncmp(flag, "-W", 2) == 0))
+        else if (side != SIDE_DEVICE || changes_language(flag) || inspects_compiler(flag))
             words_add(command, flag);
     }
+    if (side == SIDE_DEVICE && language == LANGUAGE_C)
+        words_add_all(command, &flags->c_warnings);
 }
 
 void commands_add_preprocessing(const struct build *build, enum language language, enum side side,
@@ -158,7 +173,7 @@ static void add_device_flags(const struct build *build, struct words *command)
 {
     const struct flags *flags = build->flags;
     words_addf(command, "-fplugin-arg-plugin-arch=%u", cuda_arch(flags));
-    if (flags->arch)
+    if (flags->arch.number)
         words_add(command, "-fplugin-arg-plugin-arch-given");
     words_add(command, flags->fmad ? "-ffp-contract=fast" : "-ffp-contract=off");
     if (flags->flushes)
@@ -180,13 +195,17 @@ void commands_add_compiling(const struct build *build, enum language language, e
     WORDS_ADD(command, "-g", "-fno-optimize-sibling-calls");
     if (flags->coverage && side != SIDE_HOST)
         WORDS_ADD(command, "--coverage", "-fprofile-update=atomic");
+    if (side != SIDE_PLAIN || !flags->host_compiler)
+        add_plugin(build, side, command);
     if (side == SIDE_PLAIN)
         return;
-    add_plugin(build, side, command);
     words_add(command, "-Wno-unknown-pragmas");
     if (language == LANGUAGE_CUDA)
         WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi", "-Wno-attributes",
                   "-Wno-narrowing");
+    /* GCC gives this warning at the members, even when the constructor is device code. */
+    if (side == SIDE_HOST)
+        words_add(command, "-Wno-error=reorder");
     if (language == LANGUAGE_CUDA && !flags->relocatable)
         words_add(command, "-fplugin-arg-plugin-no-rdc");
     if (side == SIDE_DEVICE)

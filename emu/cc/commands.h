@@ -7,7 +7,7 @@
 enum side {
     SIDE_HOST,   /* the host's half of a .cu file */
     SIDE_DEVICE, /* the other half, or a C file with kernels */
-    SIDE_PLAIN,  /* ordinary C or C++, without the plugin */
+    SIDE_PLAIN,  /* ordinary C or C++ */
 };
 
 /* Each appends flags alone, without the compiler or any file. */

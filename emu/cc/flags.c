@@ -5,18 +5,19 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "cc/flag_lists.h"
 #include "cc/flag_table.h"
 #include "cc/scratch.h"
 #include "cc/unsupported.h"
-#include "core/capability.h"
 
 enum { DEEPEST_OPTIONS_FILE = 8 };
 
 struct parser {
     struct flags *flags;
     unsigned depth;
-    bool refused_arch, chose_flushing;
-    struct error arch_error;
+    char *last_arch;
+    struct arch_choice architectures;
+    bool chose_flushing, optimizes_device, has_thread_streams;
     struct error *error;
 };
 
@@ -26,11 +27,6 @@ bool has_suffix(const char *text, const char *suffix)
 {
     size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
-
-static bool has_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 enum language language_of(const char *path)
@@ -57,52 +53,15 @@ static void set_string(char **field, const char *prefix, const char *value)
     *field = alloc_format("%s%s", prefix, value);
 }
 
-/* Splits at the separators, except where they are quoted or escaped. */
-static struct words split(const char *text, const char *separators)
-{
-    struct words words = {0};
-    struct text word = {0};
-    for (char quote = 0;; text++) {
-        if (*text == '\\' && text[1] && quote != '\'') {
-            text_add_bytes(&word, ++text, 1);
-        } else if (quote ? *text == quote : *text == '"' || *text == '\'') {
-            quote = quote ? 0 : *text;
-        } else if (*text && (quote || !strchr(separators, *text) ||
-                             (*text == ',' && has_prefix(text_string(&word), "-Wl")))) {
-            text_add_bytes(&word, text, 1);
-        } else {
-            if (word.length)
-                words_add(&words, word.data);
-            text_free(&word);
-            if (!*text)
-                return words;
-        }
-    }
-}
-
-/* Of several architectures, the one that a GPU of the default capability would run. */
-static void offer_arch(struct parser *parser, const char *name)
-{
-    if (strcmp(name, "native") == 0 || has_prefix(name, "all"))
-        return;
-    const struct capability *capability = capability_parse(name, &parser->arch_error);
-    parser->refused_arch |= !capability;
-    if (!capability)
-        return;
-    unsigned old = parser->flags->arch, offered = capability->number;
-    if (!old ||
-        (old > DEFAULT_CAPABILITY ? offered < old : offered > old && offered <= DEFAULT_CAPABILITY))
-        parser->flags->arch = offered;
-}
-
 static bool take_gencode(struct parser *parser, const char *value)
 {
     const char *arch = strstr(value, "arch=");
     if (!arch)
         return FAIL(parser->error, "-gencode takes arch=compute_NN,code=sm_NN, not '%s'", value);
-    struct words parts = split(arch + strlen("arch="), ",");
-    offer_arch(parser, parts.count ? parts.items[0] : "");
-    words_free(&parts);
+    arch += strlen("arch=");
+    char *name = alloc_format("%.*s", (int)strcspn(arch, ",\""), arch);
+    arch_offer(&parser->architectures, name);
+    free(name);
     return true;
 }
 
@@ -133,45 +92,58 @@ static void take_standard(struct flags *flags, const char *value)
 
 static void take_host_flag(struct flags *flags, const char *flag)
 {
-    if (has_prefix(flag, "-std="))
+    if (text_starts_with(flag, "-std="))
         take_standard(flags, flag + strlen("-std="));
-    else if (has_prefix(flag, "-Wl,") || strcmp(flag, "-rdynamic") == 0)
+    else if (text_starts_with(flag, "-Wl,") || strcmp(flag, "-rdynamic") == 0)
         words_add(&flags->linker, flag);
     else if (strcmp(flag, "-shared") == 0)
         flags->shared = true;
     else if (strcmp(flag, "--coverage") == 0)
         flags->coverage = true;
-    else if (!has_prefix(flag, "-flto"))
+    else if (!text_starts_with(flag, "-flto"))
         words_add(&flags->host, flag);
 }
 
-static void take_list(struct flags *flags, enum action action, const char *list)
+/* nvcc hands these to a shell. */
+static bool take_tool_flags(struct parser *parser, enum action action, const char *text)
 {
-    struct words words = split(list, ", \t");
-    for (size_t i = 0; i < words.count; i++) {
+    struct words words = {0};
+    const bool ok = words_split(&words, text, parser->error);
+    for (size_t i = 0; ok && i < words.count; i++) {
         if (action == HOST_FLAGS)
-            take_host_flag(flags, words.items[i]);
+            take_host_flag(parser->flags, words.items[i]);
+        else if (action == LINKER_FLAGS)
+            WORDS_ADD(&parser->flags->linker, "-Xlinker", words.items[i]);
         else
-            WORDS_ADD(&flags->linker, "-Xlinker", words.items[i]);
+            words_add(&parser->flags->archive, words.items[i]);
     }
     words_free(&words);
+    return ok;
 }
 
-static bool take_libraries(struct parser *parser, const char *list)
+static bool take_library(struct parser *parser, const char *name)
 {
-    struct words names = split(list, ",");
-    bool ok = true;
-    for (size_t i = 0; ok && i < names.count; i++) {
-        const char *name = names.items[i];
-        ok = unsupported_check_library(name, parser->error);
-        if (has_prefix(name, "cudart") || strcmp(name, "cuda") == 0 ||
-            strcmp(name, "cudadevrt") == 0 || strcmp(name, "culibos") == 0)
-            continue;
+    if (!text_starts_with(name, "cudart") && strcmp(name, "cuda") != 0 &&
+        strcmp(name, "cudadevrt") != 0 && strcmp(name, "culibos") != 0)
         words_addf(&parser->flags->inputs, "-l%s", name);
-        words_addf(&parser->flags->gpu, "-l%s", name);
-    }
-    words_free(&names);
-    return ok;
+    return unsupported_check_library(name, parser->error);
+}
+
+static bool take_default_stream(struct parser *parser, const char *name, const char *value)
+{
+    parser->has_thread_streams = strcmp(value, "per-thread") == 0;
+    return parser->has_thread_streams || strcmp(value, "legacy") == 0 ||
+           strcmp(value, "null") == 0 ||
+           FAIL(parser->error, "%s takes legacy, null or per-thread, not '%s'", name, value);
+}
+
+static bool check_stage_flags(struct parser *parser, const char *name, const char *value)
+{
+    return !(strstr(value, "fmad") || strstr(value, "ftz") || strstr(value, "prec")) ||
+           FAIL(parser->error,
+                "%s %s is not supported: it changes the arithmetic of one stage of nvcc. Use "
+                "--fmad, --ftz, --prec-div or --prec-sqrt",
+                name, value);
 }
 
 static bool take_options_file(struct parser *parser, const char *path)
@@ -180,7 +152,8 @@ static bool take_options_file(struct parser *parser, const char *path)
         return FAIL(parser->error, "options files name each other in a circle: '%s'", path);
     struct text text = {0};
     bool ok = scratch_read(path, &text, parser->error);
-    struct words words = split(text_string(&text), " \t\r\n");
+    struct words words = {0};
+    flag_file_split(&words, text_string(&text));
     parser->depth++;
     ok = ok && parse_words(parser, (const char *const *)words.items, words.count);
     parser->depth--;
@@ -206,14 +179,11 @@ static void take_switch(struct flags *flags, const struct flag *flag, const char
     case DEPENDENCY_FLAG:
         words_add(&flags->dependencies, name);
         break;
-    case FAST_MATH:
-        flags->fast_math = true;
-        words_add(&flags->gpu, name);
-        break;
-    case NO_WARNINGS:
-        words_add(&flags->host, name);
+    case AS_GCC_FLAG:
+        words_add(&flags->host, flag->gcc_flag ? flag->gcc_flag : name);
         break;
     default:
+        flags->fast_math |= flag->action == FAST_MATH;
         flags->device_debug |= flag->action == DEVICE_DEBUG;
         flags->shared |= flag->action == SHARED;
         flags->coverage |= flag->action == COVERAGE;
@@ -222,19 +192,23 @@ static void take_switch(struct flags *flags, const struct flag *flag, const char
     }
 }
 
-static char **string_field(struct flags *flags, enum action action)
+static char **string_field(struct parser *parser, enum action action)
 {
     switch (action) {
     case OUTPUT:
-        return &flags->output;
+        return &parser->flags->output;
     case OUTPUT_FOLDER:
-        return &flags->output_folder;
+        return &parser->flags->output_folder;
     case HOST_COMPILER:
-        return &flags->host_compiler;
+        return &parser->flags->host_compiler;
+    case ARCHIVER:
+        return &parser->flags->archiver;
     case DEPENDENCY_FILE:
-        return &flags->dependency_file;
+        return &parser->flags->dependency_file;
     case DEPENDENCY_TARGET:
-        return &flags->dependency_target;
+        return &parser->flags->dependency_target;
+    case ARCH:
+        return &parser->last_arch;
     default:
         return NULL;
     }
@@ -244,36 +218,26 @@ static bool take_value(struct parser *parser, enum action action, const char *na
                        const char *value)
 {
     struct flags *flags = parser->flags;
-    /* Makefiles name the CUDA toolkit's headers, and those must not win over cuemu's. */
-    if (action == INCLUDE_FOLDER && unsupported_is_toolkit_folder(value)) {
-        WORDS_ADD(&flags->preprocessor, "-idirafter", value);
-        return true;
-    }
-    if (action == PREPROCESSOR || action == INCLUDE_FOLDER || action == LIBRARY_FOLDER ||
-        action == FMAD || action == FLUSH || action == PRECISE_DIVISION || action == GPU_VALUE ||
-        action == RELOCATABLE || (action == STANDARD && strstr(value, "++")))
-        WORDS_ADD(&flags->gpu, name, value);
     switch (action) {
-    case PREPROCESSOR:
-    case INCLUDE_FOLDER:
-        WORDS_ADD(&flags->preprocessor, name, value);
-        return true;
-    case LIBRARY:
-        return take_libraries(parser, value);
-    case LIBRARY_FOLDER:
-        WORDS_ADD(&flags->linker, name, value);
+    case AS_GCC_FLAG:
+        words_addf(&flags->host, "%s=%s", name, value);
         return true;
     case OPTIMIZE:
         set_string(&flags->optimization, "-O", value);
         return true;
+    case DEVICE_OPTIMIZE:
+        parser->optimizes_device = true;
+        return strcmp(value, "on") == 0 ||
+               FAIL(parser->error, "%s takes on, not '%s'", name, value);
     case STANDARD:
         take_standard(flags, value);
         return true;
     case FORCE_LANGUAGE:
         return take_language(parser, value);
-    case ARCH:
-        offer_arch(parser, value);
-        return true;
+    case MACHINE:
+        return strcmp(value, "64") == 0 ||
+               FAIL(parser->error, "%s %s is not supported: cuemu builds 64-bit code only", name,
+                    value);
     case GENCODE:
         return take_gencode(parser, value);
     case RELOCATABLE:
@@ -285,103 +249,212 @@ static bool take_value(struct parser *parser, enum action action, const char *na
         return take_boolean(parser, name, value, &flags->flushes);
     case PRECISE_DIVISION:
         return take_boolean(parser, name, value, &flags->precise_division);
-    case HOST_FLAGS:
-    case LINKER_FLAGS:
-        take_list(flags, action, value);
-        return true;
     case DEFAULT_STREAM:
-        if (strcmp(value, "per-thread") == 0)
-            words_add(&flags->preprocessor, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-        return true;
-    case OPTIONS_FILE:
-        return take_options_file(parser, value);
+        return take_default_stream(parser, name, value);
     default:
-        if (string_field(flags, action))
-            set_string(string_field(flags, action), "", value);
+        if (string_field(parser, action))
+            set_string(string_field(parser, action), "", value);
         return true;
     }
+}
+
+static bool take_path(struct parser *parser, enum action action, const char *name, const char *path)
+{
+    if (action == LIBRARY)
+        return take_library(parser, path);
+    if (action == OPTIONS_FILE)
+        return take_options_file(parser, path);
+    /* Makefiles name the CUDA toolkit's headers, and those must not win over cuemu's. */
+    const bool is_toolkit = action == INCLUDE_FOLDER && unsupported_is_toolkit_folder(path);
+    WORDS_ADD(action == LIBRARY_FOLDER ? &parser->flags->linker : &parser->flags->preprocessor,
+              is_toolkit ? "-idirafter" : name, path);
+    return true;
+}
+
+static void remove_quotes(char *text)
+{
+    for (char *quote; (quote = strchr(text, '"'));)
+        memmove(quote, quote + 1, strlen(quote));
+}
+
+static bool take_item(struct parser *parser, enum action action, const char *name, char *item)
+{
+    switch (action) {
+    case MACRO:
+        WORDS_ADD(&parser->flags->preprocessor, name, item);
+        return true;
+    case HOST_FLAGS:
+    case LINKER_FLAGS:
+    case ARCHIVER_FLAGS:
+        return take_tool_flags(parser, action, item);
+    case STAGE_FLAGS:
+        return check_stage_flags(parser, name, item);
+    default:
+        remove_quotes(item);
+        return take_path(parser, action, name, item);
+    }
+}
+
+static bool take_list(struct parser *parser, enum action action, const char *name, const char *list)
+{
+    struct words items = {0};
+    bool ok = flag_list_split(&items, list, parser->error);
+    for (size_t i = 0; ok && i < items.count; i++)
+        ok = take_item(parser, action, name, items.items[i]);
+    words_free(&items);
+    return ok;
 }
 
 /* nvcc would want -Xcompiler before these, but they can mean nothing else. */
 static bool is_host_flag(const char *word)
 {
-    return (word[1] && strchr("Wfmg", word[1])) || strcmp(word, "-pthread") == 0 ||
-           strcmp(word, "-rdynamic") == 0 || strcmp(word, "-pipe") == 0 ||
-           strcmp(word, "-pg") == 0 || has_prefix(word, "-pedantic");
+    static const char *const starts[] = {"-W",        "-f",       "-m",       "-g0",     "-g1",
+                                         "-g2",       "-g3",      "-ggdb",    "-gdwarf", "-gsplit",
+                                         "-gz",       "-gno-",    "-grecord", "-pipe",   "-pthread",
+                                         "-pedantic", "-rdynamic"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts_with(word, starts[i]))
+            return true;
+    return false;
 }
 
-/* `next` is the word after, or NULL. */
-static bool parse_flag(struct parser *parser, const char *word, const char *next, bool *took_next)
-{
-    bool before_flag = !next || *next == '-' || language_of(next);
-    if (has_prefix(word, "-Werror=") || (strcmp(word, "-Werror") == 0 && before_flag))
-        return true;
-    if (strcmp(word, "-O") == 0 && !(next && strlen(next) == 1))
-        word = "-O1";
+/* One flag of the command line. */
+struct flag_use {
+    const struct flag *flag; /* NULL if the table does not have it */
     const char *value;
-    const struct flag *flag = flag_table_find(word, &value);
-    if (!flag && !is_host_flag(word))
+    bool takes_next;
+};
+
+/* -O and -Werror have a value for nvcc, and may have none for GCC. */
+static struct flag_use look_up(const char *word, const char *next)
+{
+    struct flag_use use = {0};
+    use.flag = flag_table_find(word, &use.value);
+    if (strcmp(word, "-O") == 0 && !(next && strlen(next) == 1))
+        use.value = "1";
+    if (strcmp(word, "-Werror") == 0 && (!next || *next == '-' || strchr(next, '.')))
+        use.value = "all-warnings";
+    use.takes_next = use.flag && use.flag->takes != NO_VALUE && !use.value;
+    if (use.takes_next)
+        use.value = next;
+    return use;
+}
+
+size_t flags_word_count(const char *word, const char *next)
+{
+    const struct flag_use use = look_up(word, next);
+    return use.flag || is_host_flag(word) ? 1 + use.takes_next : 0;
+}
+
+static bool take_unlisted_flag(struct parser *parser, const char *word)
+{
+    if (!is_host_flag(word))
         return FAIL(parser->error,
                     "unknown flag '%s'; `cuemu cc --help` lists the flags, and "
                     "-Xcompiler passes one on to GCC",
                     word);
-    if (!flag) {
-        take_host_flag(parser->flags, word);
-        return true;
-    }
+    take_host_flag(parser->flags, word);
+    if (text_starts_with(word, "-W") && !strchr(word, ','))
+        words_add(&parser->flags->c_warnings, word);
+    return true;
+}
+
+static void keep_for_gpu(struct flags *flags, const char *word, const struct flag_use *use)
+{
+    if (use->takes_next)
+        words_addf(&flags->gpu, "%s=%s", word, use->value);
+    else
+        words_add(&flags->gpu, word);
+}
+
+static bool parse_flag(struct parser *parser, const char *word, const struct flag_use *use)
+{
+    const struct flag *const flag = use->flag;
+    if (!flag)
+        return take_unlisted_flag(parser, word);
     if (flag->action == REFUSE)
-        return unsupported_flag(word, parser->error);
-    *took_next = flag->action >= IGNORE_VALUE && !value;
-    if (*took_next && !next)
+        return FAIL(parser->error, "%s is not supported: %s", word, flag->reason);
+    if (use->takes_next && !use->value)
         return FAIL(parser->error, "%s needs a value", word);
+    if (flag->is_for_gpu)
+        keep_for_gpu(parser->flags, word, use);
 
     char *name = alloc_format("%.*s", (int)strcspn(flag->names + 1, " "), flag->names + 1);
     bool ok = true;
-    if (flag->action < IGNORE_VALUE)
+    if (flag->takes == NO_VALUE)
         take_switch(parser->flags, flag, name);
+    else if (flag->takes == ONE_VALUE)
+        ok = take_value(parser, flag->action, name, use->value);
     else
-        ok = take_value(parser, flag->action, name, value ? value : next);
+        ok = take_list(parser, flag->action, name, use->value);
     free(name);
     return ok;
 }
 
 static bool parse_words(struct parser *parser, const char *const *words, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        bool took_next = false, ok = true;
-        if (*words[i] == '-')
-            ok = parse_flag(parser, words[i], i + 1 < count ? words[i + 1] : NULL, &took_next);
-        else if (*words[i] == '@' && access(words[i], F_OK) != 0)
+    for (size_t i = 0; i < count; i++)
+        words_add(&parser->flags->given, words[i]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (*words[i] == '-') {
+            const struct flag_use use = look_up(words[i], i + 1 < count ? words[i + 1] : NULL);
+            ok = parse_flag(parser, words[i], &use);
+            i += use.takes_next;
+        } else if (*words[i] == '@' && access(words[i], F_OK) != 0) {
             ok = take_options_file(parser, words[i] + 1);
-        else /* GCC would take a leading @ for a file of flags. */
+        } else { /* GCC would take a leading @ for a file of flags. */
             words_addf(&parser->flags->inputs, "%s%s", *words[i] == '@' ? "./" : "", words[i]);
-        if (!ok)
-            return false;
-        i += took_next;
+        }
     }
-    return true;
+    return ok;
+}
+
+static bool parse_variable(struct parser *parser, const char *name)
+{
+    const char *const text = getenv(name);
+    struct words words = {0};
+    flag_variable_split(&words, text ? text : "");
+    const bool ok = parse_words(parser, (const char *const *)words.items, words.count) ||
+                    FAIL(parser->error, "%s: %s", name, parser->error->message);
+    words_free(&words);
+    return ok;
+}
+
+/* What depends on several flags, or on the last of a kind. */
+static bool settle_flags(struct parser *parser)
+{
+    struct flags *flags = parser->flags;
+    flags->flushes |= flags->fast_math && !parser->chose_flushing;
+    flags->fmad &= !flags->device_debug || parser->optimizes_device;
+    if (parser->has_thread_streams)
+        words_add(&flags->preprocessor, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    if (parser->last_arch)
+        arch_offer(&parser->architectures, parser->last_arch);
+    return arch_choose(&parser->architectures, &flags->arch, parser->error);
 }
 
 bool flags_parse(struct flags *flags, const char *const *words, size_t count, struct error *error)
 {
-    *flags = (struct flags){0};
+    *flags = (struct flags){.fmad = true};
     struct parser parser = {.flags = flags, .error = error};
-    if (!parse_words(&parser, words, count))
-        return false;
-    flags->flushes |= flags->fast_math && !parser.chose_flushing;
-    /* An unknown architecture does no harm in a list that has a known one. */
-    return flags->arch || !parser.refused_arch || FAIL(error, "%s", parser.arch_error.message);
+    const bool ok = parse_variable(&parser, "NVCC_PREPEND_FLAGS") &&
+                    parse_words(&parser, words, count) &&
+                    parse_variable(&parser, "NVCC_APPEND_FLAGS") && settle_flags(&parser);
+    free(parser.last_arch);
+    return ok;
 }
 
 void flags_free(struct flags *flags)
 {
     struct words *lists[] = {&flags->inputs, &flags->preprocessor, &flags->host,
-                             &flags->linker, &flags->dependencies, &flags->gpu};
+                             &flags->linker, &flags->dependencies, &flags->gpu,
+                             &flags->given,  &flags->c_warnings,   &flags->archive};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         words_free(lists[i]);
-    char *strings[] = {flags->output,          flags->output_folder,    flags->host_compiler,
-                       flags->c_standard,      flags->cxx_standard,     flags->optimization,
-                       flags->dependency_file, flags->dependency_target};
+    char *strings[] = {flags->output,          flags->output_folder,     flags->host_compiler,
+                       flags->c_standard,      flags->cxx_standard,      flags->optimization,
+                       flags->dependency_file, flags->dependency_target, flags->archiver};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         free(strings[i]);
 }

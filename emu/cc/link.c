@@ -50,7 +50,9 @@ bool link_archive(const struct build *build, const struct words *objects, const 
     if (unlink(output) != 0 && errno != ENOENT)
         return FAIL(error, "cannot replace '%s': %s", output, strerror(errno));
     struct words command = {0};
-    WORDS_ADD(&command, "ar", "qcs", output);
+    WORDS_ADD(&command, build->flags->archiver ? build->flags->archiver : "ar", "-qcs");
+    words_add_all(&command, &build->flags->archive);
+    words_add(&command, output);
     for (size_t i = 0; i < objects->count; i++)
         if (*objects->items[i] != '-')
             words_add(&command, objects->items[i]);

@@ -16,6 +16,15 @@ void rewrite_columns(struct tokens *tokens);
  * The error for a malformed launch starts with its file and line. */
 bool rewrite_launches(struct tokens *tokens, struct error *error);
 
+/* GCC takes alignas and [[attributes]] only at the start of a declaration, and nvcc among CUDA's
+ * qualifiers too. This moves them to the start. */
+void rewrite_attribute_order(struct tokens *tokens);
+
+/* Under nvcc the host's compiler never sees device code. If `is_quiet`, this makes it count as a
+ * system header's, of which GCC gives no warnings. Both sides need the step, since it moves columns
+ * and a lambda is known by its column. */
+void rewrite_device_code(struct tokens *tokens, bool is_quiet);
+
 /* An asm statement of known PTX instructions becomes calls of the functions in cuda/ptx.h.
  * Any other is left for the plugin, which refuses it if device code can reach it.
  * Returns whether anything changed. */

@@ -21,6 +21,9 @@ enum token_kind {
     TOKEN_MARKER,    /* a line marker that changes the file; its place is that of the next line */
 };
 
+/* Besides a line marker's own flags, 3 and 4. A change of either kind starts a new line. */
+enum { TOKEN_DEVICE_CODE = 1, TOKEN_QUIET_DEVICE_CODE = 2 /* written as a system header's */ };
+
 struct span {
     const char *start;
     size_t length;
@@ -32,7 +35,7 @@ struct token {
     uint32_t line;
     uint32_t column; /* in bytes from 1; 0 lets it follow the token before */
     uint8_t kind;    /* enum token_kind */
-    uint8_t system;  /* 0, or the last system-header flag of its line marker: 3 or 4 */
+    uint8_t system;  /* 0, the last system-header flag of its line marker, or one of the above */
     bool spaced;     /* it must not touch the token before */
 };
 

@@ -95,6 +95,9 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
     }
     if (unit->language == LANGUAGE_CUDA && !rewrite_launches(tokens, error))
         return false;
+    rewrite_attribute_order(tokens);
+    if (unit->language == LANGUAGE_CUDA)
+        rewrite_device_code(tokens, pass->side == SIDE_HOST);
     struct text text = {0};
     tokens_write(tokens, &text);
     if (unit->language == LANGUAGE_CUDA)

@@ -67,18 +67,6 @@ static const char *library_name(const char *file)
     return NULL;
 }
 
-bool unsupported_flag(const char *flag, struct error *error)
-{
-    if (has_suffix(flag, "-run"))
-        return FAIL(error, "%s is not supported; `cuemu run FILE.cu` builds and runs a file", flag);
-    if (has_suffix(flag, "32"))
-        return FAIL(error, "%s is not supported: cuemu builds 64-bit code only", flag);
-    return FAIL(error,
-                "%s is not supported: cuemu makes no PTX files or other GPU code. Build a kernel "
-                "library with -o NAME.so instead",
-                flag);
-}
-
 bool unsupported_check_input(const char *path, struct error *error)
 {
     if (has_suffix(path, ".ptx") || has_suffix(path, ".cubin") || has_suffix(path, ".fatbin"))

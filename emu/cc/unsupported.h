@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "cc/token.h"
 
-bool unsupported_flag(const char *flag, struct error *error);
 bool unsupported_check_input(const char *path, struct error *error);
 bool unsupported_check_library(const char *name, struct error *error); /* "cublas" for -lcublas */
 

@@ -1,6 +1,7 @@
 #include "cli/run_options.h"
 
 #include "base/alloc.h"
+#include "cc/flags.h"
 #include "cli/message.h"
 
 #include <inttypes.h>
@@ -53,20 +54,6 @@ static const struct option_help table[FLAG_COUNT] = {
     [FLAG_DEVICE] = {"--device", "cpu|gpu", "run on the emulator, or on a real GPU"},
     [FLAG_VERBOSE] = {"--verbose", NULL, "say which file is run, and how it is built for a GPU"},
 };
-
-/* The flags that go to the compiler. A value may follow the first kind without a space. */
-static const char *const joined_flags[] = {"-D", "-U", "-I", "-L", "-l", "-O"};
-static const char *const valued_flags[] = {
-    "-std",     "--std",         "-arch",    "--gpu-architecture", "-fmad",     "--fmad",
-    "-include", "--pre-include", "-isystem", "-gencode",           "-Xcompiler"};
-static const char *const bare_flags[] = {"-g",
-                                         "-G",
-                                         "-w",
-                                         "-lineinfo",
-                                         "-use_fast_math",
-                                         "--use_fast_math",
-                                         "--extended-lambda",
-                                         "--expt-relaxed-constexpr"};
 
 /* The common options that a replay leaves out. */
 static const char *const unrepeated_flags[] = {"--seed", "--jobs", "--json", "--sarif"};
@@ -285,14 +272,7 @@ static int take_common_flag(struct parser *parser)
 static int take_compile_flag(struct parser *parser)
 {
     const char *word = parser->words[0];
-    int taken = 0;
-    if (is_any_flag(word, bare_flags, COUNT_OF(bare_flags)))
-        taken = 1;
-    if (is_any_flag(word, valued_flags, COUNT_OF(valued_flags)))
-        taken = strchr(word, '=') ? 1 : 2;
-    for (size_t i = 0; !taken && i < COUNT_OF(joined_flags); i++)
-        if (strncmp(word, joined_flags[i], 2) == 0)
-            taken = word[2] || word[1] == 'O' ? 1 : 2;
+    const int taken = (int)flags_word_count(word, parser->count > 1 ? parser->words[1] : NULL);
     if (taken > parser->count) {
         error_set(parser->error, "%s needs a value", word);
         return -1;

@@ -10,6 +10,7 @@
 
 #include <stddef.h>
 
+struct flags;
 struct run_options;
 
 int compare_command(int argc, char **argv);
@@ -21,12 +22,8 @@ int gpu_run(const struct run_options *options);
 struct gpu_build {
     const char *const *sources; /* .c, .cu and .cpp files; in a library a .c file is device code */
     size_t source_count;
-    /* For nvcc, as the user gave them: -D, -U, -I, -include, -std, --fmad, --use_fast_math, -l,
-     * -L. Fused multiply-add is off unless one of them turns it on. */
-    const char *const *flags;
-    size_t flag_count;
+    const struct flags *flags;     /* those of the emulator's build */
     const char *include_directory; /* the folder that holds cuemu/kernel.h */
-    unsigned capability;           /* 90 for -arch=sm_90; 0 if the user chose none */
     bool is_program;
     bool verbose; /* print each command */
 };

@@ -1,12 +1,14 @@
 /* Building with nvcc.
  *
- * nvcc hands its own arguments to a shell, so no word of the user's is among them. Each source is
- * included by a file with a plain name, and flags travel in response files of GCC and the linker.
+ * nvcc hands its own arguments to a shell, so only plain words are among them. Each source is
+ * included by a file with a plain name, and most flags travel in response files of GCC and the
+ * linker.
  */
 #include "gpu/code.h"
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "cc/flags.h"
 #include "cc/messages.h"
 #include "cc/process.h"
 #include "cc/scratch.h"
@@ -39,63 +41,66 @@ static void add_response(struct text *file, const char *word)
     text_add(file, "\n");
 }
 
-/* The flags that carry a word of the user's. Each takes its value joined or as the next word. */
-static const struct passed_flag {
-    const char *name, *long_name;
-    bool links;
-} passed_flags[] = {
-    {"-D", "--define-macro", false},
-    {"-U", "--undefine-macro", false},
-    {"-I", "--include-path", false},
-    {"-include", "--pre-include", false},
-    {"-isystem", "--system-include", false},
-    {"-iquote", "-iquote", false},
-    {"-l", "--library", true},
-    {"-L", "--library-path", true},
-};
-
-/* Returns how many words it took, which is 0 for a flag of another kind. */
-static size_t pass_flag(struct recipe *recipe, const char *flag, const char *next)
+static void add_responses(struct text *file, const struct words *words)
 {
-    if (next && strcmp(flag, "-Xcompiler") == 0) {
-        char *list = alloc_string(next), *rest = list;
-        for (const char *word; (word = strtok_r(rest, ", ", &rest));)
-            add_response(&recipe->compiler_flags, word);
-        free(list);
-        return 2;
-    }
-    for (const struct passed_flag *known = passed_flags;
-         known < passed_flags + COUNT_OF(passed_flags); known++) {
-        bool is_apart = strcmp(flag, known->name) == 0 || strcmp(flag, known->long_name) == 0;
-        if (is_apart ? next != NULL : strncmp(flag, known->name, strlen(known->name)) == 0) {
-            struct text *file = known->links ? &recipe->linker_flags : &recipe->compiler_flags;
-            add_response(file, known->name);
-            add_response(file, is_apart ? next : flag + strlen(known->name));
-            return is_apart ? 2 : 1;
-        }
-    }
-    return 0;
+    for (size_t i = 0; i < words->count; i++)
+        add_response(file, words->items[i]);
 }
 
-static bool sort_flags(struct recipe *recipe, struct error *error)
+/* The linker's flags are kept as GCC takes them, and this file is read by the linker itself. */
+static void add_linker_flags(struct text *file, const struct flags *flags)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzG0123456789+-=_";
-    const struct gpu_build *build = recipe->build;
-    bool chooses_fmad = false;
-    for (size_t i = 0, taken; i < build->flag_count; i += taken ? taken : 1) {
-        const char *flag = build->flags[i];
-        taken = pass_flag(recipe, flag, i + 1 < build->flag_count ? build->flags[i + 1] : NULL);
-        /* nvcc always optimises device code, and reads a C kernel as C++. */
-        if (taken || strncmp(flag, "-O", 2) == 0 || (strstr(flag, "std=") && !strstr(flag, "++")))
-            continue;
-        if (flag[strspn(flag, plain)] != '\0')
-            return FAIL(error, "the flag '%s' cannot be passed on to nvcc; leave it out", flag);
-        chooses_fmad |= strstr(flag, "fmad") != NULL;
-        words_add(&recipe->command, flag);
+    for (size_t i = 0; i < flags->linker.count; i++) {
+        const char *const flag = flags->linker.items[i];
+        if (text_starts_with(flag, "-Wl,")) {
+            char *const list = alloc_string(flag + strlen("-Wl,"));
+            for (char *rest = list, *word; (word = strsep(&rest, ","));)
+                add_response(file, word);
+            free(list);
+        } else if (strcmp(flag, "-Xlinker") != 0) {
+            add_response(file, strcmp(flag, "-rdynamic") == 0 ? "--export-dynamic" : flag);
+        }
     }
-    if (!chooses_fmad)
-        words_add(&recipe->command, "--fmad=false");
+    for (size_t i = 0; i < flags->inputs.count; i++)
+        if (*flags->inputs.items[i] == '-')
+            add_response(file, flags->inputs.items[i]);
+}
+
+static void add_compiler_flags(struct text *file, const struct flags *flags)
+{
+    add_responses(file, &flags->preprocessor);
+    if (flags->optimization)
+        add_response(file, flags->optimization);
+    /* A dump is of the emulator's build. */
+    for (size_t i = 0; i < flags->host.count; i++)
+        if (!text_starts_with(flags->host.items[i], "-fdump-"))
+            add_response(file, flags->host.items[i]);
+}
+
+static bool add_plain_flag(struct recipe *recipe, const char *flag, struct error *error)
+{
+    for (const char *at = flag; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("+-=_,./", *at))
+            return FAIL(error, "the flag '%s' cannot be passed on to nvcc; leave it out", flag);
+    words_add(&recipe->command, flag);
     return true;
+}
+
+static bool add_flags(struct recipe *recipe, struct error *error)
+{
+    const struct flags *const flags = recipe->build->flags;
+    add_compiler_flags(&recipe->compiler_flags, flags);
+    add_linker_flags(&recipe->linker_flags, flags);
+    bool ok = true;
+    for (size_t i = 0; ok && i < flags->gpu.count; i++)
+        ok = add_plain_flag(recipe, flags->gpu.items[i], error);
+    if (!ok || !flags->cxx_standard)
+        return ok;
+    /* nvcc has no name for GNU's dialects, and allows their extensions anyway. */
+    char *const standard = alloc_format("-std=c%s", strstr(flags->cxx_standard, "++"));
+    ok = add_plain_flag(recipe, standard, error);
+    free(standard);
+    return ok;
 }
 
 static bool write_in_folder(const struct recipe *recipe, const char *name, const struct text *text,
@@ -110,11 +115,11 @@ static bool write_in_folder(const struct recipe *recipe, const char *name, const
 static bool add_source(struct recipe *recipe, size_t index, const char *instantiate,
                        struct error *error)
 {
-    const char *source = recipe->build->sources[index], *suffix = strrchr(source, '.');
-    bool is_c = suffix && strcmp(suffix, ".c") == 0, is_cu = suffix && strcmp(suffix, ".cu") == 0;
-    const char *language = is_cu || (is_c && !recipe->build->is_program) ? "cu"
-                           : is_c                                        ? "c"
-                                                                         : "cpp";
+    const char *source = recipe->build->sources[index];
+    const enum language given = flags_language(recipe->build->flags, source);
+    const char *language = given == LANGUAGE_CXX                              ? "cpp"
+                           : given == LANGUAGE_C && recipe->build->is_program ? "c"
+                                                                              : "cu";
     char *path =
         source[0] == '/' ? alloc_string(source) : alloc_format("%s/%s", recipe->directory, source);
     char *name = alloc_format("unit%zu.%s", index, language);
@@ -135,9 +140,11 @@ static bool write_recipe(struct recipe *recipe, unsigned capability, const char 
 {
     const struct gpu_build *build = recipe->build;
     struct words *command = &recipe->command;
+    /* What these hold is among the flags already. */
+    WORDS_ADD(command, "env", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=");
     WORDS_ADD(command, nvcc_program(), "-w", "-Wno-deprecated-gpu-targets", "--extended-lambda",
               "--expt-relaxed-constexpr", "--keep", "--keep-dir", recipe->folder);
-    words_addf(command, "-arch=sm_%u", capability);
+    words_addf(command, "-arch=sm_%u%s", capability, build->flags->arch.suffix);
     words_addf(command, "-Xcompiler=@%s/compiler-flags", recipe->folder);
     if (build->source_count > 1)
         words_add(command, "-rdc=true");
@@ -160,7 +167,7 @@ static bool write_recipe(struct recipe *recipe, unsigned capability, const char 
         add_response(&recipe->compiler_flags, same_file_macro);
         free(same_file_macro);
     }
-    bool ok = sort_flags(recipe, error) &&
+    bool ok = add_flags(recipe, error) &&
               write_in_folder(recipe, "compiler-flags", &recipe->compiler_flags, error) &&
               write_in_folder(recipe, "linker-flags", &recipe->linker_flags, error);
     for (size_t i = 0; ok && i < build->source_count; i++)
@@ -264,7 +271,8 @@ bool gpu_code_build(const struct gpu_build *build, const char *instantiate, stru
 {
     if (build->source_count == 0)
         return FAIL(error, "--gpu needs the source files, since nvcc has to compile them");
-    unsigned capability = build->capability ? build->capability : DEFAULT_CAPABILITY;
+    unsigned capability =
+        build->flags->arch.number ? build->flags->arch.number : DEFAULT_CAPABILITY;
     code->facts = json_pack("{s:i, s:[], s:[]}", "capability", capability, "kernels", "variables");
     if (!ask_version(code->facts, error))
         return false;

@@ -7,38 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_flag(const char *word, const char *name)
-{
-    size_t length = strlen(name);
-    return strncmp(word, name, length) == 0 && (word[length] == '\0' || word[length] == '=');
-}
-
-/* Sorts a source target's flags into those for nvcc and the architecture that they choose, which
- * is the highest that they name, or 0. */
-static unsigned read_compile_flags(const struct words *flags, struct words *passed)
-{
-    unsigned chosen = 0;
-    for (char **at = flags->items; at && *at; at++) {
-        const char *word = *at, *equals = strchr(word, '=');
-        bool is_for_host = is_flag(word, "-Xcompiler");
-        if (!is_for_host && !is_flag(word, "-arch") && !is_flag(word, "--gpu-architecture") &&
-            !is_flag(word, "-gencode")) {
-            words_add(passed, word);
-            continue;
-        }
-        const char *value = equals ? equals + 1 : *++at, *digits = strpbrk(value, "0123456789");
-        if (is_for_host)
-            WORDS_ADD(passed, "-Xcompiler", value);
-        else if (digits && strtoul(digits, NULL, 10) > chosen)
-            chosen = strtoul(digits, NULL, 10);
-    }
-    return chosen;
-}
-
 static void choose_capability(struct setup *setup)
 {
     struct options *common = &setup->options.common;
-    unsigned chosen = read_compile_flags(&setup->options.compile_flags, &setup->nvcc_flags);
+    const unsigned chosen = setup->compile_flags.arch.number;
     if (common->capability_given || !target_is_source(setup->options.target))
         return;
     unsigned limit = chosen ? chosen : setup->driver.capability;
@@ -58,12 +30,11 @@ static bool build_source(struct setup *setup, struct error *error)
     char *include = alloc_format("%s/include", toolchain->prefix);
     const char *source = options->target,
                *kernel = setup->job ? setup->job->kernel->info->name : "";
+    arch_override(&setup->compile_flags.arch, options->common.device.capability->number);
     struct gpu_build build = {.sources = &source,
                               .source_count = 1,
-                              .flags = (const char *const *)setup->nvcc_flags.items,
-                              .flag_count = setup->nvcc_flags.count,
+                              .flags = &setup->compile_flags,
                               .include_directory = include,
-                              .capability = options->common.device.capability->number,
                               .is_program = !setup->job,
                               .verbose = options->verbose};
     /* A template that the file does not instantiate is there because --kernel named it. */
@@ -90,7 +61,10 @@ bool setup_prepare(struct setup *setup, const struct run_options *options, struc
     setup->options = *options;
     if (options->common.device.only_blocks)
         return FAIL(error, "a GPU runs every block of its grid; leave out --only-blocks");
-    if (!driver_open(&setup->driver, error))
+    const struct words *const words = &options->compile_flags;
+    if (!flags_parse(&setup->compile_flags, (const char *const *)words->items, words->count,
+                     error) ||
+        !driver_open(&setup->driver, error))
         return false;
     choose_capability(setup);
     if (options->has_launch) {
@@ -115,7 +89,7 @@ void setup_free(struct setup *setup)
     if (setup->job)
         job_free(setup->job);
     gpu_code_free(&setup->code);
-    words_free(&setup->nvcc_flags);
+    flags_free(&setup->compile_flags);
 }
 
 const char *setup_label(const struct setup *setup)

@@ -2,6 +2,7 @@
 #ifndef CUEMU_GPU_SETUP_H
 #define CUEMU_GPU_SETUP_H
 
+#include "cc/flags.h"
 #include "cli/job.h"
 #include "gpu/code.h"
 #include "gpu/driver.h"
@@ -11,7 +12,7 @@ struct setup {
     /* The caller's, whose storage it shares. A source target without --cc gets the GPU's
      * capability, so that both sides see one __CUDA_ARCH__. */
     struct run_options options;
-    struct words nvcc_flags;
+    struct flags compile_flags;
     struct driver driver;
     struct gpu_code code;
     struct job *job; /* NULL if the target's main is to run */

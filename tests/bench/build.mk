@@ -14,7 +14,7 @@ $(BUILD)/bench/run_twin: $(BUILD)/obj/tests/bench/run_twin.o $(BENCH_SHARED)
 	@mkdir -p $(@D)
 	$(LINK) $^ -lOpenCL -lm -o $@
 
-# The answers are exact only if a product is rounded before it is added, as in the kernels.
+# The answers are exact only if no product is fused but those that are written so.
 $(BUILD)/obj/tests/support/workload.o: PROJECT_CFLAGS += -ffp-contract=off
 
 BENCH_MISSING = $(strip $(if $(shell command -v oclgrind),,oclgrind) \

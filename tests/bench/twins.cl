@@ -102,7 +102,7 @@ kernel void stencil(global float *out, global const float *in, int width, int he
     int x = get_local_id(0) + 1, y = get_local_id(1) + 1;
     float around = tile[y - 1][x] + tile[y + 1][x] + tile[y][x - 1] + tile[y][x + 1];
     if (left + x < width && top + y < height)
-        out[(top + y) * width + left + x] = weights[0] * tile[y][x] + weights[1] * around;
+        out[(top + y) * width + left + x] = fma(weights[0], tile[y][x], weights[1] * around);
 }
 
 kernel void grid_stride(global float *out, global const float *x, global const float *y, int n)
@@ -127,9 +127,9 @@ kernel void nbody(global float *pulls, global const float *bodies, int n)
             float dx = tile[j][0] - x, dy = tile[j][1] - y, dz = tile[j][2] - z;
             float squared = dx * dx + dy * dy + dz * dz + 0.25f;
             float scale = tile[j][3] / (squared * sqrt(squared));
-            pull_x += dx * scale;
-            pull_y += dy * scale;
-            pull_z += dz * scale;
+            pull_x = fma(dx, scale, pull_x);
+            pull_y = fma(dy, scale, pull_y);
+            pull_z = fma(dz, scale, pull_z);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -1,9 +1,10 @@
-/* `cuemu cc` as a command: its flags, its refusals, and kernels in plain C. */
+/* `cuemu cc` as a command: its refusals, and kernels in plain C. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "cc/flags.h"
+#include "base/words.h"
 #include "cc/toolchain.h"
 #include "support/support.h"
 
@@ -28,63 +29,6 @@ static const char *result_of(const char *library)
     return ran.out;
 }
 
-static struct flags parsed(const char *line)
-{
-    struct words words = {0};
-    struct flags flags;
-    struct error error;
-    assert_true(words_split(&words, line, NULL));
-    if (!flags_parse(&flags, (const char *const *)words.items, words.count, &error))
-        fail_msg("%s: %s", line, error.message);
-    words_free(&words);
-    return flags;
-}
-
-static void assert_words(const struct words *words, const char *expected)
-{
-    struct text text = {0};
-    words_quote_all(&text, words);
-    assert_string_equal(text_string(&text), expected);
-    text_free(&text);
-}
-
-static void values_are_taken_in_each_of_nvccs_spellings(void **state)
-{
-    (void)state;
-    struct flags flags = parsed("-DA=1 -D B --define-macro=C -Iinc -isystem=sys -O 3 -std c++14 "
-                                "-Xcompiler '-fopenmp -Wall,-Wl,-z,now' -Xlinker=-rpath,lib -lm,z "
-                                "-Werror all-warnings -x cu -o=out a.cpp -lcudart");
-    assert_words(&flags.preprocessor, "-D A=1 -D B -D C -I inc -isystem sys");
-    assert_words(&flags.host, "-fopenmp -Wall");
-    assert_words(&flags.linker, "-Wl,-z,now -Xlinker -rpath -Xlinker lib");
-    assert_words(&flags.inputs, "-lm -lz a.cpp");
-    assert_string_equal(flags.optimization, "-O3");
-    assert_string_equal(flags.cxx_standard, "-std=c++14");
-    assert_string_equal(flags.output, "out");
-    assert_int_equal(flags_language(&flags, "a.cpp"), LANGUAGE_CUDA);
-    flags_free(&flags);
-}
-
-static void of_several_architectures_the_default_gpus_is_chosen(void **state)
-{
-    (void)state;
-    static const struct {
-        const char *line;
-        unsigned arch;
-    } cases[] = {
-        {"-arch=native", 0},
-        {"-arch sm_35", 35},
-        {"-gencode arch=compute_120,code=sm_120 -gencode arch=compute_100,code=sm_100", 100},
-        {"-gencode arch=compute_60 -gencode arch=compute_86 -gencode arch=compute_120", 86},
-        {"--generate-code=arch=compute_999,code=[sm_999] -gencode arch=compute_75", 75},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct flags flags = parsed(cases[i].line);
-        assert_int_equal(flags.arch, cases[i].arch);
-        flags_free(&flags);
-    }
-}
-
 static void assert_refused(struct outcome outcome, const char *message)
 {
     assert_status(outcome, 2);
@@ -102,6 +46,14 @@ static void bad_usage_names_the_cause(void **state)
     assert_refused(CUEMU("cc", source, "-rdc=perhaps"), "true or false");
     assert_refused(CUEMU("cc", "absent.cu"), "cannot read 'absent.cu'");
     assert_refused(CUEMU("cc", source, "-o", source), "would overwrite");
+    const char *link = scratch_path("link.d");
+    assert_status(RUN("ln", "-s", source, link), 0);
+    assert_refused(CUEMU("cc", "-c", source, "-MD", "-MF", link), "would overwrite");
+    assert_refused(CUEMU("cc", source, "-o", scratch_path("kernel.h")), "named like a source");
+    assert_refused(CUEMU("run", source, "--grid", "1", "--block", "1", "-o", "out"),
+                   "for `cuemu cc`");
+    assert_refused(CUEMU("run", source, "--grid", "1", "--block", "1", "--dryrun"),
+                   "--dryrun is not supported");
     const char *circle = scratch_file("circle", formatted("-optf %s", scratch_path("circle")));
     assert_refused(CUEMU("cc", "--options-file", circle), "in a circle");
 }
@@ -169,14 +121,54 @@ static void the_wrong_compiler_is_explained(void **state)
     }
 }
 
-static void multiply_and_add_fuse_only_on_request(void **state)
+static void multiply_and_add_fuse_unless_that_is_turned_off(void **state)
 {
     (void)state;
     const char *library = scratch_path("fmad.so");
-    assert_status(CUEMU("cc", "-O2", "-march=native", kernel_file(), "-o", library), 0);
-    const char *separate = result_of(library);
-    assert_status(CUEMU("cc", "--fmad=true", kernel_file(), "-o", library), 0);
-    assert_string_not_equal(result_of(library), separate);
+    assert_status(CUEMU("cc", "--fmad=false", "-O2", "-march=native", kernel_file(), "-o", library),
+                  0);
+    assert_contains(result_of(library), "{0,");
+    assert_status(CUEMU("cc", "-Xcompiler=-ffp-contract=off", kernel_file(), "-o", library), 0);
+    assert_contains(result_of(library), "{1,");
+}
+
+static void run_takes_the_compilers_flags_and_builds_anew_for_them(void **state)
+{
+    (void)state;
+    assert_contains(result_of(kernel_file()), "{1,");
+    setenv("NVCC_APPEND_FLAGS", formatted("-optf %s", scratch_file("more", "-G -t 2")), 1);
+    const char *const debugged = result_of(kernel_file());
+    scratch_file("more", "-maxrregcount 32");
+    const char *const tuned = result_of(kernel_file());
+    unsetenv("NVCC_APPEND_FLAGS");
+    assert_contains(debugged, "{0,");
+    assert_contains(tuned, "{1,");
+}
+
+static void host_flags_are_for_host_code(void **state)
+{
+    (void)state;
+    const char *const source = "tests/cc/programs/qualifiers.cu",
+                      *program = scratch_path("qualifiers");
+    const char *const strict =
+        "-Wall,-Wextra,-Wconversion,-Wshadow,-Werror,-ffast-math,-mfpmath=387";
+    const struct outcome built =
+        CUEMU("cc", source, "-arch=sm_103a", "-O2", "-Xcompiler", strict, "-o", program);
+    assert_status(built, 0);
+    assert_string_equal(built.err, "");
+    assert_status(RUN(program), 0);
+    const struct outcome warned = CUEMU("cc", "-c", source, "-arch=sm_103a", "-DSLOPPY_HOST",
+                                        "-Xcompiler", strict, "-o", program);
+    assert_refused(warned, "idle_on_host");
+    assert_contains(warned.err, "idle_on_both");
+    assert_lacks(warned.err, "idle_on_device");
+
+    const char *const plain = scratch_file(
+        "aligned.c",
+        "#include <cuemu/kernel.h>\n"
+        "__global__ void k(void) { int idle; __shared__ alignas(64) int t[2]; t[0] = 0; }\n");
+    assert_string_equal(CUEMU("cc", "-c", plain, "-Xcompiler=-Wall", "-o", program).err, "");
+    assert_contains(CUEMU("cc", "-c", plain, "-Wall", "-o", program).err, "idle");
 }
 
 static void cflags_are_all_that_gcc_needs(void **state)
@@ -257,13 +249,13 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_send_no_escapes),
-        cmocka_unit_test(values_are_taken_in_each_of_nvccs_spellings),
-        cmocka_unit_test(of_several_architectures_the_default_gpus_is_chosen),
         cmocka_unit_test(bad_usage_names_the_cause),
         cmocka_unit_test(what_cuemu_lacks_is_refused_by_name),
         cmocka_unit_test(errors_are_shown_once_at_the_users_line_and_column),
         cmocka_unit_test(the_wrong_compiler_is_explained),
-        cmocka_unit_test(multiply_and_add_fuse_only_on_request),
+        cmocka_unit_test(multiply_and_add_fuse_unless_that_is_turned_off),
+        cmocka_unit_test(run_takes_the_compilers_flags_and_builds_anew_for_them),
+        cmocka_unit_test(host_flags_are_for_host_code),
         cmocka_unit_test(cflags_are_all_that_gcc_needs),
         cmocka_unit_test(gcov_counts_the_threads_on_each_line),
         cmocka_unit_test(odd_paths_and_encodings_just_work),

@@ -6,6 +6,7 @@
  * MOCK_NAME and MOCK_CAPABILITY are the GPU's.
  * MOCK_STORE, "INDEX=FLOAT ...", alters the first buffer afterwards.
  */
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static void stencil(unsigned i, void **args)
         return;
     float around = (y > 0 ? in[i - width] : 0) + (y + 1 < height ? in[i + width] : 0) +
                    (x > 0 ? in[i - 1] : 0) + (x + 1 < width ? in[i + 1] : 0);
-    (*(float **)args[0])[i] = weights[0] * in[i] + weights[1] * around;
+    (*(float **)args[0])[i] = fmaf(weights[0], in[i], weights[1] * around);
 }
 
 static const struct kernel {

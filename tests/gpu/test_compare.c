@@ -210,9 +210,26 @@ static void a_source_is_built_for_the_gpu_at_hand(void **state)
     assert_status(outcome, 0);
     const char *asked = file_contents(log);
     assert_contains(asked, "-arch=sm_86");
-    assert_contains(asked, "--fmad=false");
+    assert_lacks(asked, "--fmad=false");
     assert_contains(asked, "\nWORD\\=a\\ b\n");
     assert_contains(asked, "(void *)repeat<7>;");
+}
+
+static void nvcc_gets_the_flags_of_the_emulators_build(void **state)
+{
+    (void)state;
+    const char *const log = scratch_path("flags.log");
+    assert_status(RUN("env", formatted("MOCK_NVCC_LOG=%s", log),
+                      "NVCC_APPEND_FLAGS=--fmad=false -DA,B", build_path("bin/cuemu"), "cc",
+                      "--gpu", "tests/gpu/program.cu", "-arch=sm_90a", "-O2", "-std=gnu++14",
+                      "-default-stream", "per-thread", "-Xcompiler", "-DHOST,-fopenmp",
+                      "-maxrregcount", "32", "-G", "-o", scratch_path("flagged")),
+                  0);
+    static const char *const expected[] = {
+        " -arch=sm_90a ", " -maxrregcount=32 -G --fmad=false -std=c++14 ", "\nA\n\\-D\nB\n",
+        "PER\\_THREAD", "\n\\-O2\n\\-DHOST\n\\-fopenmp\n"};
+    for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
+        assert_contains(file_contents(log), expected[i]);
 }
 
 static void nvcc_sends_no_escape_to_the_terminal(void **state)
@@ -323,6 +340,7 @@ int main(void)
         cmocka_unit_test(a_hang_stays_off_the_gpu),
         cmocka_unit_test(what_is_missing_is_named),
         cmocka_unit_test(a_source_is_built_for_the_gpu_at_hand),
+        cmocka_unit_test(nvcc_gets_the_flags_of_the_emulators_build),
         cmocka_unit_test(nvcc_sends_no_escape_to_the_terminal),
         cmocka_unit_test(a_gpu_elsewhere_is_compared_by_diff),
         cmocka_unit_test(diff_takes_files_and_refuses_nonsense),

@@ -1,6 +1,7 @@
 /* What needs the real nvcc or a real GPU, and is skipped without. */
 #include "support/support.h"
 
+#include "cc/flags.h"
 #include "gpu/code.h"
 #include "gpu/driver.h"
 
@@ -9,14 +10,16 @@
 static void build(const char *const *sources, size_t count, const char *const *flags,
                   size_t flag_count, struct gpu_code *code)
 {
-    struct gpu_build request = {.sources = sources,
-                                .source_count = count,
-                                .flags = flags,
-                                .flag_count = flag_count,
-                                .include_directory = "include"};
+    struct flags parsed;
+    const struct gpu_build request = {.sources = sources,
+                                      .source_count = count,
+                                      .flags = &parsed,
+                                      .include_directory = "include"};
     struct error error;
-    if (!gpu_code_build(&request, NULL, code, &error))
+    if (!flags_parse(&parsed, flags, flag_count, &error) ||
+        !gpu_code_build(&request, NULL, code, &error))
         fail_msg("%s", error.message);
+    flags_free(&parsed);
 }
 
 static void symbols_are_found_across_files_with_odd_names(void **state)

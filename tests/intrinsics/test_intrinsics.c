@@ -8,8 +8,8 @@
 static void every_intrinsic_matches_the_recording(void **state)
 {
     (void)state;
-    struct outcome run = CUEMU("run", "tests/intrinsics/sweep.cu", "--check", "none", "--", "check",
-                               "tests/intrinsics/sweep.recorded");
+    struct outcome run = CUEMU("run", "tests/intrinsics/sweep.cu", "--fmad=false", "--check",
+                               "none", "--", "check", "tests/intrinsics/sweep.recorded");
     assert_lacks(run.out, "FAILED");
     assert_contains(run.out, " rows match");
     assert_status(run, 0);
@@ -18,7 +18,8 @@ static void every_intrinsic_matches_the_recording(void **state)
 static void groups_and_matrices_match_the_recording(void **state)
 {
     (void)state;
-    struct outcome run = CUEMU("run", "tests/intrinsics/collectives.cu", "--strict");
+    struct outcome run =
+        CUEMU("run", "tests/intrinsics/collectives.cu", "--fmad=false", "--strict");
     assert_status(run, 0);
     const char *after_label =
         strchr(file_contents("tests/intrinsics/collectives.recorded"), '\n') + 1;
@@ -32,13 +33,22 @@ static void fast_arithmetic_matches_the_recordings(void **state)
                                             {"--ftz=true", "-O2", "ftz"}};
     const char *program = scratch_path("fast");
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
-        assert_status(
-            CUEMU("cc", builds[i][0], builds[i][1], "tests/intrinsics/fast_math.cu", "-o", program),
-            0);
+        assert_status(CUEMU("cc", "--fmad=false", builds[i][0], builds[i][1],
+                            "tests/intrinsics/fast_math.cu", "-o", program),
+                      0);
         const char *recorded =
             file_contents(formatted("tests/intrinsics/%s.recorded", builds[i][2]));
         assert_string_equal(RUN(program).out, strchr(recorded, '\n') + 1);
     }
+}
+
+static void products_are_fused_where_nvcc_fuses_them(void **state)
+{
+    const char *program = scratch_path("fusing");
+    const char *recorded = strchr(file_contents("tests/intrinsics/fusing.recorded"), '\n') + 1;
+    assert_status(CUEMU("cc", *state, "tests/intrinsics/fusing.cu", "-o", program), 0);
+    assert_string_equal(RUN(program).out, recorded);
+    assert_string_equal(RUN(program, "without-fma").out, recorded);
 }
 
 static void assert_plain_c_runs(const char *target)
@@ -189,6 +199,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_intrinsic_matches_the_recording),
+        cmocka_unit_test_prestate(products_are_fused_where_nvcc_fuses_them, "-O0"),
+        cmocka_unit_test_prestate(products_are_fused_where_nvcc_fuses_them, "-O2"),
         cmocka_unit_test(fast_arithmetic_matches_the_recordings),
         cmocka_unit_test(groups_and_matrices_match_the_recording),
         cmocka_unit_test(plain_c_runs_with_the_plugin),

@@ -234,7 +234,7 @@ static void products_are_fused_on_request(void **state)
                                 "    o[1] = __float_as_int(f[4] - f[0] * f[1]);\n"
                                 "}\n");
     const char *library = scratch_path("fused.so");
-    assert_status(CUEMU("cc", "--fmad=true", source, "-o", library), 0);
+    assert_status(CUEMU("cc", source, "-o", library), 0);
     assert_status(CUEMU("run", library, "--grid", "1", "--block", "1", "--arg",
                         "f=1.0001,3.0003,-1.0002,3.00001,3.0006", "--arg", "o=empty:2", "--expect",
                         formatted("o=%d,%d", (int)0xb7297f29, 0x33bf9468)),

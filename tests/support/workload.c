@@ -128,7 +128,7 @@ static void pose_stencil(struct problem *problem, unsigned elements)
     for (unsigned i = 0; i < n; i++) {
         float around = (i >= width ? in[i - width] : 0) + (i + width < n ? in[i + width] : 0) +
                        (i % width ? in[i - 1] : 0) + ((i + 1) % width ? in[i + 1] : 0);
-        out[i] = 0.6f * in[i] + 0.1f * around;
+        out[i] = fmaf(0.6f, in[i], 0.1f * around);
     }
 }
 
@@ -149,7 +149,7 @@ static void add_pull(float *pull, const float *on, const float *from)
     float squared = d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + 0.25f;
     float strength = from[3] / (squared * sqrtf(squared));
     for (int axis = 0; axis < 3; axis++)
-        pull[axis] += d[axis] * strength;
+        pull[axis] = fmaf(d[axis], strength, pull[axis]);
 }
 
 static void pose_nbody(struct problem *problem, unsigned n)

@@ -8,6 +8,10 @@
 
 #include "../abi.h"
 
+#ifndef __cplusplus
+#include <stdalign.h>
+#endif
+
 #if defined(__CUEMU_PLUGIN__) || defined(__CUDACC__)
 
 #define __global__ __attribute__((cuemu_global, used, noipa))
