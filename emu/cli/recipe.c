@@ -9,7 +9,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum recipe { RECIPE_ZEROS, RECIPE_EMPTY, RECIPE_IOTA, RECIPE_FILL, RECIPE_RANDOM, RECIPE_COUNT };
 enum { MOST_PARTS = 5 };
@@ -53,7 +52,7 @@ static bool read_file(const struct value_reader *reader, const char *name,
     bool is_home = strncmp(name, "~/", 2) == 0 && getenv("HOME");
     const char *folder = is_home ? getenv("HOME") : name[0] == '/' ? NULL : reader->folder;
     char *beside = folder ? alloc_format("%s/%s", folder, name + (is_home ? 2 : 0)) : NULL;
-    const char *path = beside && (is_home || access(beside, F_OK) == 0) ? beside : name;
+    const char *path = beside && (is_home || data_exists(beside)) ? beside : name;
     bool keeps_type = buffer->type->kind == TYPE_VOID;
     bool ok = data_load(path, keeps_type ? NULL : layout, &buffer->initial, reader->error);
     free(beside);

@@ -80,7 +80,7 @@ static bool read_number(const struct type *type, const char *text, const struct 
         return read_enumerator(type, text, field, bytes, error);
     if (!*text)
         return FAIL(error, "a number is missing");
-    if (data_has_format(text) && text[0] != '@')
+    if ((data_has_format(text) || data_exists(text)) && text[0] != '@')
         return FAIL(error, "'%s' is not a number; to read that file, write @%s", text, text);
     return FAIL(error, "'%.60s' is not a number", text);
 }

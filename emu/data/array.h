@@ -34,7 +34,7 @@ struct array {
     unsigned char *written;
     bool is_single;     /* a variable that is no array, so its name takes no index */
     size_t first_index; /* what its first element is called, if it is part of a longer array */
-    const char *doubt;  /* interned: how its file might also have been read; else NULL */
+    const char *note; /* interned: what of its file was read, where that may surprise; else NULL */
 };
 
 struct layout layout_of_scalar(enum scalar scalar);

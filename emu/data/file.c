@@ -29,7 +29,7 @@ enum { SUFFIX_LENGTH = 4 };
 
 struct location {
     char *path;
-    const char *variable; /* after ".mat:"; else NULL */
+    const char *part; /* the variable or the column after a colon; else NULL */
     const struct suffix *suffix;
 };
 
@@ -41,29 +41,76 @@ static const struct suffix *suffix_before(const char *path, size_t length)
     return NULL;
 }
 
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+/* A file's name and a heading may both have colons, so the first split that gives a file wins. */
+static bool split_at_colon(const char *path, struct location *location)
+{
+    *location = (struct location){0};
+    for (const char *colon = strchr(path, ':'); colon; colon = strchr(colon + 1, ':')) {
+        const struct suffix *suffix = suffix_before(path, colon - path);
+        char *file = suffix ? alloc_format("%.*s", (int)(colon - path), path) : NULL;
+        if (!file || (!is_file(file) && strchr(colon, '/'))) {
+            free(file);
+            continue;
+        }
+        free(location->path);
+        *location = (struct location){.path = file, .part = colon + 1, .suffix = suffix};
+        if (is_file(file))
+            break;
+    }
+    return location->path != NULL;
+}
+
 static bool locate(const char *path, struct location *location, struct error *error)
 {
-    const char *colon = strrchr(path, ':');
-    const struct suffix *suffix = colon ? suffix_before(path, colon - path) : NULL;
-    if (suffix && suffix->format == FORMAT_MAT && !strchr(colon, '/')) {
-        *location = (struct location){alloc_format("%.*s", (int)(colon - path), path),
-                                      colon[1] ? colon + 1 : NULL, suffix};
-        return true;
+    const struct suffix *suffix = suffix_before(path, strlen(path));
+    if (!is_file(path) && split_at_colon(path, location)) {
+        if (location->suffix->format == FORMAT_MAT && !*location->part)
+            location->part = NULL;
+        if (!suffix || is_file(location->path))
+            return true;
+        free(location->path);
     }
-    suffix = suffix_before(path, strlen(path));
-    if (!suffix)
-        return FAIL(error,
-                    "the name '%s' does not tell the format; it must end in .npy, .csv, .tsv, "
-                    ".txt, .mat or .bin (raw bytes)",
-                    path);
-    *location = (struct location){alloc_string(path), NULL, suffix};
-    return true;
+    *location = (struct location){.path = suffix ? alloc_string(path) : NULL, .suffix = suffix};
+    return suffix || FAIL(error,
+                          "the name '%s' does not tell the format; it must end in .npy, .csv, "
+                          ".tsv, .txt, .mat or .bin (raw bytes)",
+                          path);
+}
+
+static bool locate_destination(const char *path, struct location *location, struct error *error)
+{
+    return locate(path, location, error) &&
+           (!location->part || location->suffix->format == FORMAT_MAT ||
+            FAIL(error, "cannot write %s: only a .mat file is saved by parts", path));
+}
+
+bool data_exists(const char *path)
+{
+    struct location location = {0};
+    bool exists = is_file(path) || (locate(path, &location, NULL) && is_file(location.path));
+    free(location.path);
+    return exists;
+}
+
+bool data_has_own_type(const char *path)
+{
+    struct location location = {0};
+    bool has_type = locate(path, &location, NULL) && location.suffix->format != FORMAT_TEXT &&
+                    location.suffix->format != FORMAT_RAW;
+    free(location.path);
+    return has_type;
 }
 
 bool data_has_format(const char *path)
 {
     struct location location = {0};
-    bool known = locate(path, &location, NULL);
+    bool known = locate_destination(path, &location, NULL);
     free(location.path);
     return known;
 }
@@ -89,8 +136,10 @@ static bool load(const struct location *location, const struct layout *layout, s
     const char *path = location->path;
     enum format format = location->suffix->format;
     if (format == FORMAT_MAT)
-        return mat_read(path, location->variable, layout, array, error) ||
+        return mat_read(path, location->part, layout, array, error) ||
                FAIL(error, "%s: %s", path, error->message);
+    if (location->part && format != FORMAT_TEXT)
+        return FAIL(error, "%s: a column can be chosen only in a .csv, .tsv or .txt file", path);
     struct stat status;
     if (stat(path, &status) == 0 && (uint64_t)status.st_size > 2 * MAX_ALLOCATION_BYTES)
         return FAIL(error, "%s is too large: a buffer has at most %" PRIu64 " GiB", path,
@@ -99,19 +148,20 @@ static bool load(const struct location *location, const struct layout *layout, s
     char *bytes = file_read(path, &size, error);
     if (!bytes)
         return false;
-    bool ok = format == FORMAT_NPY    ? npy_read(bytes, size, layout, array, error)
-              : format == FORMAT_TEXT ? table_read(bytes, size, layout, array, error)
-                                      : raw_read(bytes, size, layout, array, error);
+    bool ok = format == FORMAT_NPY ? npy_read(bytes, size, layout, array, error)
+              : format == FORMAT_TEXT
+                  ? table_read(bytes, size, location->part, layout, array, error)
+                  : raw_read(bytes, size, layout, array, error);
     if (!ok || format != FORMAT_RAW)
         free(bytes);
     return ok || FAIL(error, "%s: %s", path, error->message);
 }
 
-static data_doubt_handler *note_doubt;
+static data_note_handler *note_handler;
 
-void data_on_doubt(data_doubt_handler *handler)
+void data_on_note(data_note_handler *handler)
 {
-    note_doubt = handler;
+    note_handler = handler;
 }
 
 bool data_load(const char *path, const struct layout *layout, struct array *array,
@@ -122,8 +172,8 @@ bool data_load(const char *path, const struct layout *layout, struct array *arra
     struct error reason;
     bool ok = locate(path, &location, &reason) && load(&location, layout, array, &reason);
     free(location.path);
-    if (ok && array->doubt && note_doubt)
-        note_doubt(path, array->doubt);
+    if (ok && array->note && note_handler)
+        note_handler(path, array->note);
     return ok || FAIL(error, "%s", reason.message);
 }
 
@@ -163,7 +213,7 @@ static bool save(const struct location *location, const char *name, const struct
     if (format == FORMAT_RAW && array->count > 0)
         fwrite(array->bytes, 1, array_size(array), writer.stream);
     if (format == FORMAT_MAT &&
-        !save_mat(&writer, location->variable ? location->variable : name, array, error)) {
+        !save_mat(&writer, location->part ? location->part : name, array, error)) {
         file_abandon(&writer);
         return false;
     }
@@ -173,7 +223,7 @@ static bool save(const struct location *location, const char *name, const struct
 bool data_save(const char *path, const char *name, const struct array *array, struct error *error)
 {
     struct location location = {0};
-    bool ok = locate(path, &location, error) && save(&location, name, array, error);
+    bool ok = locate_destination(path, &location, error) && save(&location, name, array, error);
     free(location.path);
     return ok;
 }
@@ -191,7 +241,8 @@ bool data_save_snapshot(const char *path, const struct array *array, struct erro
 bool data_check_destination(const char *path, struct error *error)
 {
     struct location location = {0};
-    bool ok = locate(path, &location, error) && file_check_writable(location.path, error) &&
+    bool ok = locate_destination(path, &location, error) &&
+              file_check_writable(location.path, error) &&
               (location.suffix->format != FORMAT_MAT || mat_available(error));
     free(location.path);
     return ok;

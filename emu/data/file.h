@@ -1,6 +1,7 @@
 /* file.h - arrays in data files: .npy, .csv, .tsv, .txt, .mat and raw .bin, told by their names.
  *
- * A .mat path may end in ":variable".
+ * A .mat path may end in ":variable", and that of a text file to be read in ":column" (choice.h).
+ * A path that names a file as it stands is never split.
  */
 #ifndef CUEMU_DATA_FILE_H
 #define CUEMU_DATA_FILE_H
@@ -13,9 +14,10 @@
 bool data_load(const char *path, const struct layout *layout, struct array *array,
                struct error *error);
 
-/* Has data_load tell of each file that it has read in one of two possible ways. */
-typedef void data_doubt_handler(const char *path, const char *doubt);
-void data_on_doubt(data_doubt_handler *handler);
+/* Has data_load tell what it read of each text file, and of any other that it did not read whole.
+ */
+typedef void data_note_handler(const char *path, const char *note);
+void data_on_note(data_note_handler *handler);
 
 /* Replaces the file in one step, so that a failure leaves the old one whole. `name` is what the
  * array is called in formats that name it. Values that were never written are saved as they lie. */
@@ -28,7 +30,11 @@ bool data_save_snapshot(const char *path, const struct array *array, struct erro
 /* Whether data_save could write here, as far as can be told beforehand. */
 bool data_check_destination(const char *path, struct error *error);
 
-/* Whether the path names one of the formats. */
+/* Whether the path names one of the formats, and no column. */
 bool data_has_format(const char *path);
+
+/* Whether its file exists, and whether that says what type its numbers have. */
+bool data_exists(const char *path);
+bool data_has_own_type(const char *path);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/words.h"
 #include "data/columns.h"
-#include "report/finding.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -73,25 +72,27 @@ static bool starts_with_numbered_header(const struct rows *rows, char separator)
            counts_up(top + 1, separator, 0);
 }
 
-bool heading_find(struct rows *rows, char separator, const char **header, size_t *margin,
-                  struct error *error)
+void heading_find(struct rows *rows, char separator, const char **header, size_t *margin)
 {
     rows->first_data += !rows->is_free_form && starts_with_numbered_header(rows, separator);
     *header = NULL;
     *margin = 0;
     if (rows->first_data == 0 || rows->is_free_form)
-        return true;
+        return;
     const struct row *first = &rows->items[rows->first_data];
     *header = first[-1].text;
     bool is_printed = separator == ' ' && is_indented_header(rows, rows->first_data - 1);
-    if (separator == '\n' || !(is_printed || has_labels(*header, first->text, separator)))
-        return true;
-    *margin = 1;
+    *margin = separator != '\n' && (is_printed || has_labels(*header, first->text, separator));
+}
+
+bool heading_check_index(const struct rows *rows, char separator, struct error *error)
+{
     return are_numbered(rows, separator, rows->first_data) ||
            FAIL(error,
                 "line %zu: the first column has no heading, and does not count the rows; give it "
-                "one if it is data, or else leave it out, as index=False does in pandas",
-                first[-1].line);
+                "one if it is data, leave it out, as index=False does in pandas, or choose a "
+                "column with FILE:COLUMN",
+                rows->items[rows->first_data - 1].line);
 }
 
 /* A header need not have the separator of its table. */
@@ -108,6 +109,22 @@ static struct words names_in(const char *text, char separator, size_t width)
     }
     if (names.count != width)
         words_free(&names);
+    return names;
+}
+
+/* R and a table that pandas prints have no cell above the index column. */
+struct words heading_names(const char *text, char separator, size_t count)
+{
+    struct words names = {0};
+    const size_t own = rows_count_cells(text, separator);
+    const bool lacks_first =
+        own + 1 == count && (rows_first_cell(text, separator).is_quoted || *text == ' ');
+    if (own != count && !lacks_first)
+        return names_in(text, separator, count);
+    if (lacks_first)
+        words_add(&names, "");
+    for (struct cell cell; rows_next_cell(&text, separator, &cell);)
+        words_addf(&names, "%.*s", (int)cell.length, cell.text);
     return names;
 }
 
@@ -156,43 +173,4 @@ bool heading_order(const struct rows *rows, char separator, size_t width,
     for (size_t i = 0; ok && i < rows->comment_count; i++)
         ok = consider(&search, &rows->comments[i], 2, error);
     return ok;
-}
-
-/* Many a column starts with 0, so one alone is suspect only above nothing but fractions. */
-static bool may_be_labels(const struct rows *rows, char separator)
-{
-    const char *top = rows->items[0].text;
-    size_t width = rows_count_cells(top, separator);
-    if (rows->count < 2 || rows->is_free_form || rows->comment_count > 0 ||
-        !counts_up(top, separator, 0) || counts_up(rows->items[1].text, separator, width) ||
-        rows_count_cells(rows->items[1].text, separator) != width)
-        return false;
-    for (size_t i = 1; width == 1 && i < rows->count; i++)
-        if (!strpbrk(rows->items[i].text, ".,en"))
-            return false;
-    return true;
-}
-
-static bool ends_in_number(const char *text)
-{
-    const char *space = strrchr(text, ' ');
-    return space && rows_is_number(space + 1, strlen(space + 1));
-}
-
-const char *heading_doubt(const struct rows *rows, char separator)
-{
-    const struct row *first = &rows->items[rows->first_data];
-    char *doubt = NULL;
-    if (rows->first_data == 0 && may_be_labels(rows, separator))
-        doubt = alloc_format(
-            "line %zu was read as data, but may be the column labels that pandas "
-            "writes; if so, begin it with #, and if not, put a line \"# data\" above it",
-            first->line);
-    if (rows->first_data > 0 && separator == '\n' && ends_in_number(first[-1].text))
-        doubt = alloc_format("line %zu, '%.60s', was taken for a header, and its number left out; "
-                             "if it is one, begin it with #",
-                             first[-1].line, first[-1].text);
-    const char *kept = intern(doubt);
-    free(doubt);
-    return kept;
 }

@@ -313,7 +313,7 @@ bool npy_read(const char *bytes, size_t size, const struct layout *layout, struc
             find_unwritten(bytes, end, packed_record_count(&packed) * packed.field_count);
         ok = packed_convert(&packed, layout, array, error);
         if (ok && !packed.unwritten && bytes < end)
-            array->doubt = "more follows its first array, and was left out";
+            array->note = "more follows its first array, and was left out";
     }
     free(packed.fields);
     return ok;

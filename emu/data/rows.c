@@ -282,6 +282,57 @@ static void find_data(struct rows *rows)
     }
 }
 
+bool rows_has_number(const char *text, char separator)
+{
+    for (struct cell cell; rows_next_cell(&text, separator, &cell);)
+        if (rows_is_number(cell.text, cell.length))
+            return true;
+    return false;
+}
+
+/* A spreadsheet pads a title with empty cells. */
+static bool is_padded_title(const char *text, char separator)
+{
+    struct cell cell;
+    if (!rows_next_cell(&text, separator, &cell) || cell.length == 0)
+        return false;
+    while (rows_next_cell(&text, separator, &cell))
+        if (cell.length > 0)
+            return false;
+    return true;
+}
+
+/* The first that divides the last two rows alike, and leaves a number in a cell of its own. */
+static char separator_among_words(const struct rows *rows)
+{
+    const char *last = rows->items[rows->count - 1].text;
+    const char *before = rows->items[rows->count - 2].text;
+    for (const char *separator = "\t;|, "; *separator; separator++) {
+        size_t cells = rows_count_cells(last, *separator);
+        if (cells > 1 && cells == rows_count_cells(before, *separator) &&
+            (rows_has_number(last, *separator) || rows_has_number(before, *separator)))
+            return *separator;
+    }
+    return 0;
+}
+
+bool rows_find_data_among_words(struct rows *rows)
+{
+    const char separator = rows->count < 2 ? 0 : rows->separator ?: separator_among_words(rows);
+    if (!separator)
+        return false;
+    const size_t cells = rows_count_cells(rows->items[rows->count - 1].text, separator);
+    for (size_t i = 0; i + 1 < rows->count; i++) {
+        const char *text = rows->items[i].text;
+        if (rows_count_cells(text, separator) == cells && !is_padded_title(text, separator)) {
+            rows->first_data = i + !rows_has_number(text, separator);
+            rows->separator = separator;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool rows_split(char *bytes, size_t size, struct rows *rows, struct error *error)
 {
     *rows = (struct rows){0};

@@ -32,6 +32,10 @@ struct rows {
 bool rows_split(char *bytes, size_t size, struct rows *rows, struct error *error);
 void rows_free(struct rows *rows);
 
+/* For a table in which no row is all numbers, since a column has names or dates. Sets `separator`
+ * and `first_data`; the first row that has all the columns is a header if it has no number. */
+bool rows_find_data_among_words(struct rows *rows);
+
 /* Without its quotes and the spaces around it. */
 struct cell {
     const char *text;
@@ -45,6 +49,8 @@ bool rows_next_cell(const char **rest, char separator, struct cell *cell);
 
 struct cell rows_first_cell(const char *text, char separator);
 size_t rows_count_cells(const char *text, char separator);
+
+bool rows_has_number(const char *text, char separator);
 
 /* Whether the text is a number in some locale's spelling. */
 bool rows_is_number(const char *text, size_t length);

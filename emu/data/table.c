@@ -1,6 +1,8 @@
 #include "data/table.h"
 
 #include "base/alloc.h"
+#include "data/account.h"
+#include "data/choice.h"
 #include "data/dialect.h"
 #include "data/heading.h"
 #include "data/packed.h"
@@ -9,16 +11,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ANY_WIDTH SIZE_MAX
 #define IF_TITLE "; if that line is a title or a header, begin it with #"
 
 struct table {
     struct rows rows;
     struct dialect dialect;
     const char *header; /* the row just above the data, or NULL */
-    size_t margin;      /* columns on the left that are empty or number the rows */
-    size_t width;       /* the most numbers in a row */
+    const char *choice; /* of one column, as the user wrote it; else NULL */
+    bool has_words;     /* the columns that were not chosen may hold anything */
+    bool has_index;
+    size_t margin; /* columns on the left that are empty, label the rows or were not chosen */
+    size_t width;  /* the most numbers in a row */
     size_t widest_line;
     uint64_t number_count;
+    size_t row_count;
     bool is_rectangular;
     struct text number;
 };
@@ -68,7 +75,7 @@ static bool check_row(const struct table *table, size_t index, struct error *err
 static bool find_shape(struct table *table, struct error *error)
 {
     const struct rows *rows = &table->rows;
-    size_t first = SIZE_MAX, end = 0, shortest = SIZE_MAX, row_count = 0;
+    size_t first = SIZE_MAX, end = 0, shortest = SIZE_MAX;
     for (size_t i = rows->first_data; i < rows->count; i++) {
         if (!is_data(table, &rows->items[i]))
             continue;
@@ -79,15 +86,15 @@ static bool find_shape(struct table *table, struct error *error)
         end = extent.end > end ? extent.end : end;
         shortest = extent.end < shortest ? extent.end : shortest;
         table->number_count += extent.end;
-        row_count++;
+        table->row_count++;
     }
-    if (row_count > 0 && first > table->margin)
+    if (table->row_count > 0 && first > table->margin)
         table->margin = first;
     if (shortest < table->margin)
         return FAIL(error, "line %zu: a row has no numbers", rows->items[rows->first_data].line);
     table->width = end > table->margin ? end - table->margin : 0;
-    table->number_count -= row_count * table->margin;
-    table->is_rectangular = row_count > 1 && shortest == end && !rows->is_free_form;
+    table->number_count -= table->row_count * table->margin;
+    table->is_rectangular = table->row_count > 1 && shortest == end && !rows->is_free_form;
     for (size_t i = rows->first_data; shortest != end && i < rows->count; i++)
         if (is_data(table, &rows->items[i]) && !check_row(table, i, error))
             return false;
@@ -107,8 +114,47 @@ static bool not_a_number(struct cell cell, size_t line, struct error *error)
                 cell.length < 60 ? (int)cell.length : 60, cell.text, mend);
 }
 
+static bool check_beside_column(const struct table *table, const struct row *row, size_t cells,
+                                struct error *error)
+{
+    const char *rest = row->text, *first_rest = table->rows.items[table->rows.first_data].text;
+    size_t count = 0;
+    for (struct cell cell; rows_next_cell(&rest, table->dialect.separator, &cell); count++) {
+        struct cell first = {0};
+        rows_next_cell(&first_rest, table->dialect.separator, &first);
+        bool is_label = table->has_words || first.length == 0 || (count == 0 && table->has_index);
+        if (!is_label && cell.length > 0 && !rows_is_number(cell.text, cell.length) &&
+            !rows_is_missing(cell.text, cell.length))
+            return not_a_number(cell, row->line, error);
+    }
+    return count == cells ||
+           FAIL(error, "line %zu has %zu cell%s, but line %zu has %zu", row->line, count,
+                text_plural(count), table->rows.items[table->rows.first_data].line, cells);
+}
+
+/* A row that is short, long or has a stray word, such as "Total", may not line up with the rest. */
+static bool find_column(struct table *table, struct error *error)
+{
+    struct rows *rows = &table->rows;
+    if (rows->is_free_form)
+        return FAIL(error, "it is a printed array, which has no columns to choose from");
+    if (!choice_find_column(rows, table->dialect.separator, table->choice, &table->margin, error))
+        return false;
+    size_t cells = rows_count_cells(rows->items[rows->first_data].text, table->dialect.separator);
+    for (size_t i = rows->first_data; i < rows->count; i++) {
+        if (!is_data(table, &rows->items[i]))
+            continue;
+        if (!check_beside_column(table, &rows->items[i], cells, error))
+            return false;
+        table->row_count++;
+    }
+    table->width = 1;
+    table->number_count = table->row_count;
+    return true;
+}
+
 /* A row above the data is a title or a header, unless it looks like data with a mistake in it. */
-static bool check_title(const struct table *table, const struct row *row, bool has_data,
+static bool check_title(const struct table *table, const struct row *row, size_t width,
                         struct error *error)
 {
     size_t cells = 0, numbers = 0, near_numbers = 0;
@@ -125,7 +171,7 @@ static bool check_title(const struct table *table, const struct row *row, bool h
         if (!is_number && !culprit.text)
             culprit = cell;
     }
-    bool fits = cells == table->width || !has_data;
+    bool fits = cells == width || width == ANY_WIDTH;
     bool is_prose = table->dialect.separator == ' ' && 2 * numbers < cells;
     if (!culprit.text || !(2 * numbers > cells || (fits && near_numbers == cells) ||
                            (fits && numbers > 0 && !is_prose)))
@@ -162,7 +208,7 @@ static bool explain_no_data(struct table *table, struct error *error)
     for (size_t i = rows->count > 1; i < rows->count; i++) {
         const char *gap = strpbrk(rows->items[i].text, ";\t,|");
         table->dialect.separator = gap ? *gap : ' ';
-        if (!check_title(table, &rows->items[i], false, error))
+        if (!check_title(table, &rows->items[i], ANY_WIDTH, error))
             return false;
     }
     if (rows->count == 0)
@@ -192,7 +238,9 @@ static bool fill(struct table *table, struct array *array, struct error *error)
     for (size_t i = table->rows.first_data; ok && i < table->rows.count; i++) {
         const struct row *row = &table->rows.items[i];
         const char *rest = row->text;
-        size_t end = is_data(table, row) ? measure(table, rest).end : 0;
+        size_t end = !is_data(table, row) ? 0
+                     : table->choice      ? table->margin + 1
+                                          : measure(table, rest).end;
         struct cell cell;
         for (size_t column = 0;
              ok && column < end && rows_next_cell(&rest, table->dialect.separator, &cell);
@@ -239,33 +287,99 @@ static bool wants_integers(const struct layout *layout)
     return layout != NULL;
 }
 
+static bool refuse_words(const struct rows *rows, struct error *error)
+{
+    const struct row *row = &rows->items[rows->first_data];
+    struct cell cell = {.text = ""};
+    for (const char *rest = row->text; rows_next_cell(&rest, rows->separator, &cell);)
+        if (cell.length > 0 && !rows_is_number(cell.text, cell.length))
+            break;
+    not_a_number(cell, row->line, error);
+    return FAIL(error, "%s; to read one column, write FILE:COLUMN", error->message);
+}
+
+/* A column of remarks may be empty in some rows, which then are not the first of the data. */
+static bool starts_among_words(const struct rows *rows, const struct rows *worded)
+{
+    return worded->first_data > 0 && worded->first_data < rows->first_data &&
+           rows_has_number(rows->items[worded->first_data].text, worded->separator);
+}
+
+static bool find_data(struct table *table, struct error *error)
+{
+    struct rows *rows = &table->rows, worded = *rows;
+    const bool has_numeric_row = rows->first_data < rows->count;
+    table->has_words = (table->choice || !has_numeric_row) && rows_find_data_among_words(&worded) &&
+                       (!has_numeric_row || starts_among_words(rows, &worded));
+    if (!table->has_words)
+        return has_numeric_row || explain_no_data(table, error);
+    *rows = worded;
+    return table->choice || refuse_words(rows, error);
+}
+
+/* A line that has the heading asked for is a header, even if it has numbers too. */
+static bool is_chosen_header(const struct table *table, size_t index)
+{
+    const char *rest = table->choice ? table->rows.items[index].text : NULL;
+    const char *heading = rest ? table->choice + (*table->choice == '=') : "";
+    for (struct cell cell; rows_next_cell(&rest, table->dialect.separator, &cell);)
+        if (cell.length == strlen(heading) && strncmp(cell.text, heading, cell.length) == 0)
+            return true;
+    return false;
+}
+
+static bool find_all_columns(struct table *table, struct error *error)
+{
+    return (!table->has_index ||
+            heading_check_index(&table->rows, table->dialect.separator, error)) &&
+           find_shape(table, error) && check_header(table, error);
+}
+
 static bool read_rows(struct table *table, const struct layout *layout, struct array *array,
                       struct error *error)
 {
     const struct rows *rows = &table->rows;
-    if (rows->first_data == rows->count)
-        return explain_no_data(table, error);
-    if (!dialect_detect(rows, wants_integers(layout), &table->dialect, error))
+    if (!find_data(table, error) ||
+        !dialect_detect(rows, wants_integers(layout), &table->dialect, error))
         return false;
-    if (!heading_find(&table->rows, table->dialect.separator, &table->header, &table->margin,
-                      error) ||
-        !find_shape(table, error) || !check_header(table, error))
+    heading_find(&table->rows, table->dialect.separator, &table->header, &table->margin);
+    table->has_index = table->margin > 0;
+    const struct extent first = measure(table, rows->items[rows->first_data].text);
+    if (!(table->choice ? find_column(table, error) : find_all_columns(table, error)))
         return false;
+    const size_t width = table->choice ? first.end - first.first - table->has_index : table->width;
     for (size_t i = 0; i < rows->first_data; i++)
-        if (!check_title(table, &rows->items[i], true, error))
+        if (!is_chosen_header(table, i) && !check_title(table, &rows->items[i], width, error))
             return false;
     return layout ? fill_as(table, layout, array, error) : fill_as_own_type(table, array, error);
 }
 
-bool table_read(char *bytes, size_t size, const struct layout *layout, struct array *array,
-                struct error *error)
+static const char *describe_reading(const struct table *table)
+{
+    const struct rows *rows = &table->rows;
+    const bool has_rows =
+        !rows->is_free_form && table->number_count == (uint64_t)table->row_count * table->width;
+    const struct account account = {
+        .number_count = table->number_count,
+        .row_count = table->row_count,
+        .width = has_rows ? table->width : 0,
+        .column = table->choice ? table->margin + 1 : 0,
+        .has_index = table->has_index && !table->choice,
+        .empty_columns = table->choice ? 0 : table->margin - table->has_index,
+        .repeated_headers = rows->count - rows->first_data - table->row_count,
+    };
+    return account_describe(&account, rows);
+}
+
+bool table_read(char *bytes, size_t size, const char *column, const struct layout *layout,
+                struct array *array, struct error *error)
 {
     *array = (struct array){0};
-    struct table table = {0};
+    struct table table = {.choice = column};
     bool ok =
         rows_split(bytes, size, &table.rows, error) && read_rows(&table, layout, array, error);
     if (ok)
-        array->doubt = heading_doubt(&table.rows, table.dialect.separator);
+        array->note = describe_reading(&table);
     rows_free(&table.rows);
     text_free(&table.number);
     return ok;

@@ -10,9 +10,10 @@
 
 #include <stdio.h>
 
-/* As data_load. A terminator must follow the bytes, which are overwritten. */
-bool table_read(char *bytes, size_t size, const struct layout *layout, struct array *array,
-                struct error *error);
+/* As data_load; the array's note says what was read and skipped. `column` is NULL for all, or as
+ * choice.h has it. A terminator must follow the bytes, which are overwritten. */
+bool table_read(char *bytes, size_t size, const char *column, const struct layout *layout,
+                struct array *array, struct error *error);
 
 /* A row for each element, under a header row if it is a struct. The stream keeps any write error.
  */

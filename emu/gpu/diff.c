@@ -32,25 +32,13 @@ struct diff {
     struct text report;
 };
 
-static bool has_suffix(const char *path, const char *suffix)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, suffix) == 0;
-}
-
-static bool has_own_type(const char *path)
-{
-    return !has_suffix(path, ".bin") && !has_suffix(path, ".csv") && !has_suffix(path, ".tsv") &&
-           !has_suffix(path, ".txt");
-}
-
 /* A file without a type is read as the other's, so that the float 0.1 equals its own text. */
 static bool load_pair(const char *const paths[2], struct array arrays[2], struct error *error)
 {
-    size_t first = !has_own_type(paths[0]) && has_own_type(paths[1]), second = !first;
+    size_t first = !data_has_own_type(paths[0]) && data_has_own_type(paths[1]), second = !first;
     if (!data_load(paths[first], NULL, &arrays[first], error))
         return false;
-    bool borrows = has_own_type(paths[first]) && !has_own_type(paths[second]);
+    bool borrows = data_has_own_type(paths[first]) && !data_has_own_type(paths[second]);
     return data_load(paths[second], borrows ? &arrays[first].layout : NULL, &arrays[second], error);
 }
 
@@ -121,7 +109,7 @@ static bool diff_paths(struct diff *diff, struct error *error)
     for (size_t side = 0; side < 2; side++) {
         struct stat facts;
         bool exists = stat(diff->paths[side], &facts) == 0;
-        if (!exists && !data_has_format(diff->paths[side]))
+        if (!exists && !data_exists(diff->paths[side]))
             return FAIL(error, "cannot read '%s': %s", diff->paths[side], strerror(errno));
         is_folder[side] = exists && S_ISDIR(facts.st_mode);
     }

@@ -84,7 +84,7 @@ static void npy_records_go_by_name_or_are_refused(void **state)
                         "{\u00e9=1, a=2}");
     struct array array;
     assert_true(data_load(NPY("'|i1'", "(1,)", "\1\x93NUMPY"), NULL, &array, NULL));
-    assert_contains(array.doubt, "more follows its first array");
+    assert_contains(array.note, "more follows its first array");
     array_free(&array);
 }
 

@@ -77,6 +77,7 @@ static void damaged_tables(void **state)
                                          "# decimal=,\n",
                                          "sep=,\n"};
     const struct layout *layouts[] = {NULL, OF(SCALAR_F32), OF(SCALAR_I16), FLOAT2, PADDED};
+    const char *const columns[] = {NULL, NULL, NULL, "x", "#2", "1", "=0"};
     uint64_t random = 1;
     unsigned long rounds = fuzz_rounds(20000), accepted = 0;
     for (unsigned long round = 0; round < rounds; round++) {
@@ -86,7 +87,8 @@ static void damaged_tables(void **state)
         struct array array;
         struct error error;
         error.message[0] = '\0';
-        bool ok = table_read(bytes, size, layouts[round % COUNT_OF(layouts)], &array, &error);
+        bool ok = table_read(bytes, size, columns[round % COUNT_OF(columns)],
+                             layouts[round % COUNT_OF(layouts)], &array, &error);
         accepted += check_outcome(ok, &array, &error);
         free(bytes);
     }

@@ -149,28 +149,115 @@ static void named_columns_go_to_their_members(void **state)
     assert_contains(read_as("# x y\n1 2\n# y x\n3 4\n", FLOAT2), "lines 1 and 3 name the columns");
 }
 
-static const char *doubt_in(const char *text)
+static const char *note_on(const char *text, const char *column)
 {
     struct array array;
-    assert_true(data_load(scratch_file("table.csv", text), NULL, &array, NULL));
-    const char *doubt = array.doubt ? array.doubt : "";
+    assert_true(
+        data_load(formatted("%s%s", scratch_file("table.csv", text), column), NULL, &array, NULL));
+    const char *note = array.note;
     array_free(&array);
-    return doubt;
+    return note;
 }
 
-static void a_row_that_may_be_a_header_gets_a_note(void **state)
+static void a_note_says_what_was_read_and_skipped(void **state)
 {
     (void)state;
-    assert_string_equal(read_as("0,1,2\n0.5,7.0,8\n", NULL), "0 1 2 0.5 7 8");
-    assert_contains(doubt_in("0,1,2\n0.5,7.0,8\n"), "line 1 was read as data");
-    assert_contains(doubt_in("0\n0.5\n7.0\n"), "line 1 was read as data");
-    assert_contains(doubt_in("about 10\n20\n"), "line 1, 'about 10', was taken for a header");
-    static const char *const clean[] = {"0,1,2\n", "0,1,2\n3,4,5\n", "0\n4\n9\n",
-                                        "# data\n0,1,2\n7,7,7\n", "a,b,c\n0,1,2\n7,7,7\n"};
-    for (size_t i = 0; i < COUNT_OF(clean); i++)
-        assert_string_equal(doubt_in(clean[i]), "");
-    const char *path = scratch_file("labels.csv", "0,1\n5,6\n");
-    assert_contains(CUEMU("diff", path, path).err, formatted("cuemu: note: %s: line 1 was", path));
+    static const char *const cases[][3] = {
+        {"0,1,2\n3,4,5\n9,9,1\n", "", "read 3 rows of 3 columns, with no header row"},
+        {"0\n1\n0\n", "", "read 3 rows of 1 column, with no header row"},
+        {"id,v\n0,1.5\n", "", "read 1 row of 2 columns; skipped the header 'id,v' (line 1)"},
+        {"about 10\n20\n", "", "read 1 row of 1 column; skipped the header 'about 10' (line 1)"},
+        {"Run A\n# m\n,x\n0,7\n1,8\n", "",
+         "read 2 rows of 1 column; skipped 1 title line, the header ',x' (line 3), 1 comment line "
+         "and the index column"},
+        {"x,y\n1,2\nx,y\n3,4\n", ":y",
+         "read 2 rows of column 2; skipped the header 'x,y' (line 1) and 1 repeated header"},
+        {",1,2\n,3,4\n", "",
+         "read 2 rows of 2 columns, with no header row; skipped 1 empty column"},
+        {"[1 2\n 3]\n", "", "read 3 numbers, with no header row"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(note_on(cases[i][0], cases[i][1]), cases[i][2]);
+}
+
+static const char *read_column(const char *text, const char *column)
+{
+    return loaded(formatted("%s:%s", scratch_file("table.csv", text), column), OF(SCALAR_F32));
+}
+
+static void a_column_is_chosen_by_heading_or_number(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"id,v\n0,1.5\n1,2\n", "v"},
+        {"id,v\n0,1.5\n1,2\n", "2"},
+        {"id,v\n0,1.5\n1,2\n", "=v"},
+        {"0,1.5\n1,2\n", "#2"},
+        {"id;v\r\n0;1,5\r\n1;2\r\n", "v"},
+        {"Run A\nt,v\ns,m\n0,1.5\n1,2\n", "v"},
+        {"# t v\n0 1.5\n1 2\n", "v"},
+        {"t,v: m/s\n0,1.5\n1,2\n", "v: m/s"},
+        {"t,a.csv\n0,1.5\n1,2\n", "a.csv"},
+        {"400,500\n0,1.5\n1,2\n", "500"},
+        {"t,500\n0,1.5\n1,2\n", "500"},
+        {"0\n1.5\n2\n", "=0"},
+        {"0,1\n0,1.5\n0,2\n", "=1"},
+        {",0,1\n7,1.5,0\n3,2,0\n", "0"},
+        {"\"a\" \"v\"\n\"1\" 0 1.5\n\"2\" 0 2\n", "v"},
+        {"     a     v\n0  7  1.5\n1  7  2\n", "v"},
+        {"v,w\n1.5,\n2,NA\n", "v"},
+        {"Towns,,\nname,day,v\n\"Rome, GA\",2024-01-02,1.5\nOslo,2024-01-03,2\n", "v"},
+        {"name\tv\nNew York\t1.5\nOslo\t2\n", "v"},
+        {"Rome;1,5\nOslo;2\n", "2"},
+        {"a,b,c,v\nx,y,z,1.5\n,,,2\n", "v"},
+        {"remark,v\n,1.5\nlate,2\n", "v"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (strcmp(read_column(cases[i][0], cases[i][1]), "1.5 2") != 0)
+            fail_msg("%s\ngave %s", cases[i][0], read_column(cases[i][0], cases[i][1]));
+}
+
+static void a_doubtful_column_is_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"id,v\n0,1\n", "V", "no column has the heading 'V'; its columns are #1 'id', #2 'v'"},
+        {"id,v\n0,1\n", "0", "it has no column 0; its columns are #1 'id', #2 'v'"},
+        {"id,v\n0,1\n", "#3", "it has no column 3"},
+        {"id,v\n0,1\n", "", "must follow the colon"},
+        {"5,6\n", "v", "its columns are #1 to #2"},
+        {"v,v\n0,1\n", "v", "so write :#1 or :#2"},
+        {"0\n1\n0\n", "0", ":0 is ambiguous: write :=0 for the column under that heading, or :#1"},
+        {"0,1,2\n3,4,5\n", "2", ":2 is ambiguous: write :=2"},
+        {",0,1\n0,4,5\n", "1", ":1 is ambiguous: write :=1"},
+        {"a,v\n1,2\nTotal,2\n", "v", "line 3: 'Total' is not a number"},
+        {"a,v\n1,\n2,3\n", "v", "line 2: a cell is empty"},
+        {"a,v,w\n1,2,3\n2,3\n", "v", "line 3 has 2 cells, but line 2 has 3"},
+        {"a,v\nx,2\nRome, GA,1\ny,3\nz,4\n", "v", "line 3 has 3 cells"},
+        {"a,v\nx,NA\ny,2\nz,3\n", "v", "line 2"},
+        {"[[1 2]\n [3 4]]\n", "#1", "no columns to choose from"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(read_column(cases[i][0], cases[i][1]), cases[i][2]);
+    assert_contains(read_as("name,v\nRome,1\nOslo,2\n", NULL), "write FILE:COLUMN");
+    assert_contains(loaded(formatted("%s:1", scratch_file("a.bin", "abcd")), NULL),
+                    "only in a .csv");
+    assert_false(data_check_destination(formatted("%s:v", scratch_path("out.csv")), NULL));
+}
+
+static void a_name_with_a_colon_still_opens(void **state)
+{
+    (void)state;
+    scratch_file("run.csv", "b.csv\n9\n");
+    const char *path = scratch_file("run.csv:b.csv", "u,v\n1,2\n");
+    assert_string_equal(loaded(path, NULL), "1 2");
+    path = scratch_file("12:30.csv", "u,v\n1,2\n");
+    assert_string_equal(loaded(path, NULL), "1 2");
+    const struct outcome outcome =
+        CUEMU("diff", formatted("%s:v", path), scratch_file("two.txt", "2\n"));
+    assert_status(outcome, 0);
+    assert_contains(outcome.err,
+                    formatted("cuemu: note: %s:v: read 1 row of column 2; skipped", path));
 }
 
 static void text_keeps_its_own_type(void **state)
@@ -189,7 +276,10 @@ int main(void)
         cmocka_unit_test(doubtful_files_are_refused_with_their_line),
         cmocka_unit_test(rows_fill_structs),
         cmocka_unit_test(named_columns_go_to_their_members),
-        cmocka_unit_test(a_row_that_may_be_a_header_gets_a_note),
+        cmocka_unit_test(a_note_says_what_was_read_and_skipped),
+        cmocka_unit_test(a_column_is_chosen_by_heading_or_number),
+        cmocka_unit_test(a_doubtful_column_is_refused),
+        cmocka_unit_test(a_name_with_a_colon_still_opens),
         cmocka_unit_test(text_keeps_its_own_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
