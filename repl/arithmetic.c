@@ -131,7 +131,7 @@ bool arithmetic_unary(enum operation operation, struct value *value, struct erro
     return true;
 }
 
-static bool is_comparison(enum operation operation)
+bool arithmetic_is_comparison(enum operation operation)
 {
     return operation >= OP_LESS && operation <= OP_NOT_EQUAL;
 }
@@ -151,7 +151,7 @@ static void compare(enum operation operation, struct value *result, bool less, b
 static bool real_binary(enum operation operation, struct value *left, double b, struct error *error)
 {
     double a = value_as_double(left);
-    if (is_comparison(operation))
+    if (arithmetic_is_comparison(operation))
         compare(operation, left, a<b, a == b, a> b);
     else if (operation == OP_ADD || operation == OP_SUBTRACT)
         set_real(left, left->type, operation == OP_ADD ? a + b : a - b);
@@ -241,7 +241,7 @@ static bool pointer_binary(enum operation operation, struct value *left, const s
     const struct type *other = left_points ? right->type : left->type;
     uint64_t a = bits_of(left), b = bits_of(right), stride = stride_of(pointer);
     bool by_integer = arithmetic_is_integer(other);
-    if (is_comparison(operation) && !is_real(other))
+    if (arithmetic_is_comparison(operation) && !is_real(other))
         compare(operation, left, a<b, a == b, a> b);
     else if (operation == OP_ADD && by_integer)
         set_integer(left, pointer, left_points ? a + b * stride : b + a * stride);
@@ -296,6 +296,10 @@ bool arithmetic_call(const char *name, struct value *first, const struct value *
 {
     double number = first ? value_as_double(first) : 0;
     bool unary = first && !second;
+    const struct value *pointer = second && second->type->kind == TYPE_POINTER ? second : first;
+    if (pointer && pointer->type->kind == TYPE_POINTER)
+        return FAIL(error, "a number is needed in %s(), not '%s'; name an element", name,
+                    pointer->type->name);
     if (unary && strcmp(name, "isnan") == 0)
         set_integer(first, basic_types()->int32, isnan(number) != 0);
     else if (unary && strcmp(name, "isinf") == 0)

@@ -133,7 +133,7 @@ static bool condition_holds(struct debugger *debugger, struct breakpoint *breakp
     struct error error;
     viewpoint_open(&viewpoint, debugger, who, 2);
     bool evaluated = expr_evaluate(breakpoint->condition, &viewpoint.environment, &value, &error) &&
-                     value_load(&value, &viewpoint.environment, &error);
+                     value_load_single(&value, &viewpoint.environment, &error);
     viewpoint_close(&viewpoint);
     if (!evaluated && speaks)
         say("Error in testing the condition of breakpoint %u: %s.\n", breakpoint->number,

@@ -12,6 +12,13 @@ static bool load(struct expr *expr, const struct environment *environment, struc
     return expr_evaluate(expr, environment, value, error) && value_load(value, environment, error);
 }
 
+static bool load_tested(struct expr *expr, const struct environment *environment,
+                        struct value *value, struct error *error)
+{
+    return expr_evaluate(expr, environment, value, error) &&
+           value_load_single(value, environment, error);
+}
+
 static bool load_integer(struct expr *expr, const struct environment *environment, const char *what,
                          int64_t *number, struct error *error)
 {
@@ -62,6 +69,7 @@ static bool evaluate_index(struct expr *expr, const struct environment *environm
     if (is_array && value->home == VALUE_HELD && (uint64_t)index >= value->type->count)
         return FAIL(error, "'%s' has no element %lld", value->type->name, (long long)index);
     bool never_written = is_array && value->never_written;
+    value->is_range = false;
     if (!dereference(value, environment, error))
         return false;
     uint64_t offset = (uint64_t)index * value->type->size;
@@ -81,7 +89,10 @@ static bool evaluate_member(struct expr *expr, const struct environment *environ
 {
     if (!expr_evaluate(expr->operands[0], environment, value, error))
         return false;
-    bool points = value->type->kind == TYPE_POINTER || value->type->kind == TYPE_ARRAY;
+    if (value->type->kind == TYPE_ARRAY)
+        return FAIL(error, "'%s' has no member '%s'; name an element", value->type->name,
+                    expr->name);
+    bool points = value->type->kind == TYPE_POINTER;
     return (!points || dereference(value, environment, error)) &&
            value_member(value, expr->name, error) && value_follow(value, environment, error);
 }
@@ -98,6 +109,7 @@ static bool evaluate_repeat(struct expr *expr, const struct environment *environ
     if (count < 1 || (uint64_t)count > ((uint64_t)1 << 40) / value->type->size)
         return FAIL(error, "%lld is no possible count after @", (long long)count);
     value->type = type_array_of(value->type, count);
+    value->is_range = true;
     return true;
 }
 
@@ -139,11 +151,11 @@ static bool evaluate_cast(struct expr *expr, const struct environment *environme
 static bool evaluate_logical(struct expr *expr, const struct environment *environment,
                              struct value *value, struct error *error)
 {
-    if (!load(expr->operands[0], environment, value, error))
+    if (!load_tested(expr->operands[0], environment, value, error))
         return false;
     bool never_written = value->never_written;
     if (value_is_true(value) == (expr->operation == OP_AND) &&
-        !load(expr->operands[1], environment, value, error))
+        !load_tested(expr->operands[1], environment, value, error))
         return false;
     never_written |= value->never_written;
     *value = value_of_integer(basic_types()->int32, value_is_true(value));
@@ -160,7 +172,7 @@ static bool evaluate_choice(struct expr *expr, const struct environment *environ
                             struct value *value, struct error *error)
 {
     struct value condition;
-    if (!load(expr->operands[0], environment, &condition, error))
+    if (!load_tested(expr->operands[0], environment, &condition, error))
         return false;
     bool first = value_is_true(&condition);
     if (!expr_evaluate(expr->operands[first ? 1 : 2], environment, value, error))
@@ -189,12 +201,22 @@ static bool store_bit_field(const struct value *target, const struct value *valu
     return environment->write(environment->context, target->address, bytes, size, error);
 }
 
+static bool has_same_layout(const struct type *a, const struct type *b)
+{
+    if (a->kind != b->kind || a->size != b->size || a->member_count != b->member_count)
+        return false;
+    for (size_t i = 0; i < a->member_count; i++)
+        if (!has_same_layout(a->members[i].type, b->members[i].type))
+            return false;
+    return a->kind != TYPE_ARRAY || has_same_layout(a->target, b->target);
+}
+
 static bool store_aggregate(const struct value *target, const struct value *value,
                             const struct environment *environment, struct error *error)
 {
     const struct type *type = target->type;
     struct contents contents;
-    if (value->type->kind != type->kind || value->type->size != type->size || !type->size)
+    if (!has_same_layout(type, value->type) || !type->size)
         return FAIL(error, "cannot assign '%s' to '%s'", value->type->name, type->name);
     if (!value_contents(value, environment, &contents, error))
         return false;
@@ -260,15 +282,33 @@ static bool evaluate_call(struct expr *expr, const struct environment *environme
 {
     struct expr *first = expr->operands[0], *second = expr->operands[1];
     struct value other;
-    return (!first || load(first, environment, value, error)) &&
-           (!second || load(second, environment, &other, error)) &&
+    return (!first || load_tested(first, environment, value, error)) &&
+           (!second || load_tested(second, environment, &other, error)) &&
            arithmetic_call(expr->name, first ? value : NULL, second ? &other : NULL, error);
+}
+
+static bool load_operand(enum operation operation, struct value *value, const struct type *other,
+                         const struct environment *environment, struct error *error)
+{
+    if (arithmetic_is_comparison(operation) && other->kind != TYPE_POINTER)
+        return value_load_single(value, environment, error);
+    return value_load(value, environment, error);
+}
+
+static bool evaluate_binary(struct expr *expr, const struct environment *environment,
+                            struct value *value, struct error *error)
+{
+    struct value right;
+    return expr_evaluate(expr->operands[0], environment, value, error) &&
+           expr_evaluate(expr->operands[1], environment, &right, error) &&
+           load_operand(expr->operation, value, right.type, environment, error) &&
+           load_operand(expr->operation, &right, value->type, environment, error) &&
+           arithmetic_binary(expr->operation, value, &right, error);
 }
 
 bool expr_evaluate(struct expr *expr, const struct environment *environment, struct value *value,
                    struct error *error)
 {
-    struct value right;
     switch (expr->operation) {
     case OP_LITERAL:
         *value = expr->literal;
@@ -303,7 +343,7 @@ bool expr_evaluate(struct expr *expr, const struct environment *environment, str
     case OP_PLUS:
     case OP_NOT:
     case OP_COMPLEMENT:
-        return load(expr->operands[0], environment, value, error) &&
+        return load_tested(expr->operands[0], environment, value, error) &&
                arithmetic_unary(expr->operation, value, error);
     case OP_AND:
     case OP_OR:
@@ -313,9 +353,7 @@ bool expr_evaluate(struct expr *expr, const struct environment *environment, str
     case OP_ASSIGN:
         return evaluate_assignment(expr, environment, value, error);
     default:
-        return load(expr->operands[0], environment, value, error) &&
-               load(expr->operands[1], environment, &right, error) &&
-               arithmetic_binary(expr->operation, value, &right, error);
+        return evaluate_binary(expr, environment, value, error);
     }
 }
 

@@ -23,6 +23,7 @@ struct value {
     const struct type *type;
     enum value_home home;
     bool never_written; /* it is, or was computed from, something that nothing wrote */
+    bool is_range;      /* made by @, so it stands for its elements and never for their address */
     uint64_t address;
     const unsigned char *held;
     const bool *held_written;      /* a flag for each held byte; may be NULL */
@@ -83,8 +84,14 @@ bool value_contents(const struct value *value, const struct environment *environ
                     struct contents *contents, struct error *error);
 void contents_free(struct contents *contents);
 
-/* Makes it an immediate number or pointer. An array becomes a pointer to its first element. */
+/* Makes it an immediate number or pointer. An array becomes a pointer to its first element, and a
+ * range is refused. */
 bool value_load(struct value *value, const struct environment *environment, struct error *error);
+
+/* Refuses an array too. In C, `tile > 0` and `!tile` ask about an address, and would pass for
+ * answers about the elements. */
+bool value_load_single(struct value *value, const struct environment *environment,
+                       struct error *error);
 
 /* Of a loaded value. */
 bool value_is_true(const struct value *value);

@@ -38,6 +38,15 @@ void command_show_value(struct debugger *debugger, const struct type *type,
     viewpoint_close(&viewpoint);
 }
 
+/* To repeat the name would say nothing. */
+static bool is_enumerator_name(const struct type *type, const char *text)
+{
+    for (size_t i = 0; i < type->enumerator_count; i++)
+        if (names_match(text, type->enumerators[i].name))
+            return true;
+    return false;
+}
+
 bool command_print(struct debugger *debugger, const char *arguments, struct error *error)
 {
     char format;
@@ -51,6 +60,8 @@ bool command_print(struct debugger *debugger, const char *arguments, struct erro
     bool printed = viewpoint_evaluate(&viewpoint, *arguments ? arguments : "$", &value, error) &&
                    value_contents(&value, &viewpoint.environment, &contents, error);
     viewpoint_close(&viewpoint);
+    if (printed && !format && is_enumerator_name(value.type, arguments))
+        format = value.type->is_signed ? 'd' : 'u';
     if (printed)
         command_show_value(debugger, value.type, contents, format);
     return printed;
@@ -210,9 +221,13 @@ static bool read_address(struct viewpoint *viewpoint, const char *text, const st
                          struct error *error)
 {
     struct value value;
-    if (!viewpoint_evaluate(viewpoint, text, &value, error) ||
-        !value_load(&value, &viewpoint->environment, error))
+    if (!viewpoint_evaluate(viewpoint, text, &value, error))
         return false;
+    value.is_range = false;
+    if (!value_load(&value, &viewpoint->environment, error))
+        return false;
+    if (value.never_written)
+        return FAIL(error, "the address was never written");
     if (value.type->kind != TYPE_POINTER && value.type->kind != TYPE_INTEGER)
         return FAIL(error, "`x' needs an address, not '%s'; perhaps &%s", value.type->name, text);
     viewpoint->debugger->examine_address = value_to_integer(value.type, value.bytes);

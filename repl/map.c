@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "repl/geometry.h"
+#include "repl/peers.h"
 #include "repl/stop.h"
 #include "report/paint.h"
 #include "report/render.h"
@@ -11,142 +12,122 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum cell_state { CELL_VALUE, CELL_NEVER_WRITTEN, CELL_ABSENT, CELL_FAILED, CELL_STATE_COUNT };
+enum cell_state {
+    CELL_ABSENT,
+    CELL_VALUE,
+    CELL_NEVER_WRITTEN,
+    CELL_FAILED,
+    CELL_UNKNOWN,
+    CELL_STATE_COUNT,
+};
 
 struct cell {
     enum cell_state state;
-    char *text;
+    char *text; /* the value, or why it failed */
     bool is_number;
-    bool is_sampled; /* at another time than the present */
     double number;
 };
 
 struct drawing {
+    struct expr *expr;
+    char format;
     struct cell *cells;
     struct xyz size;
     unsigned focus;
-    int width; /* of a cell */
+    unsigned line;      /* where the threads are seen; 0 if the focused one is at none */
+    const char *caveat; /* what else CELL_ABSENT may mean */
+    int width;          /* of a cell */
     double lowest, highest;
     size_t counts[CELL_STATE_COUNT];
-    struct place sampled_at; /* its file is NULL unless a cell was */
-    struct error failure;    /* the first */
 };
 
-/* Threads may be in other calls, so each is seen from its frame in the selected function. */
-static void select_function(struct viewpoint *viewpoint, const struct frame *selected)
-{
-    for (size_t i = 0; selected && i < viewpoint->frames.count; i++) {
-        if (viewpoint->frames.items[i].place.function == selected->place.function) {
-            viewpoint->frame = &viewpoint->frames.items[i];
-            return;
-        }
-    }
-}
-
-static struct cell evaluate_cell(struct viewpoint *viewpoint, struct expr *expr, char format,
-                                 struct error *error)
+static struct cell evaluate_cell(struct viewpoint *viewpoint, struct expr *expr, char format)
 {
     struct value value;
+    struct error error;
     struct text text = {0};
-    if (!expr_evaluate(expr, &viewpoint->environment, &value, error) ||
-        (type_is_scalar(value.type) && !value_load(&value, &viewpoint->environment, error)))
-        return (struct cell){.state = viewpoint->frame ? CELL_FAILED : CELL_ABSENT};
+    if (!expr_evaluate(expr, &viewpoint->environment, &value, &error) ||
+        (type_is_scalar(value.type) && !value_load(&value, &viewpoint->environment, &error)))
+        return (struct cell){.state = CELL_FAILED, .text = alloc_string(error.message)};
     if (value.never_written)
         return (struct cell){.state = CELL_NEVER_WRITTEN};
-    if (!viewpoint_format(viewpoint, &value, format, &text, error)) {
+    if (!viewpoint_format(viewpoint, &value, format, &text, &error)) {
         text_free(&text);
-        return (struct cell){.state = CELL_FAILED};
+        return (struct cell){.state = CELL_FAILED, .text = alloc_string(error.message)};
     }
-    struct cell cell = {.text = text_take(&text), .is_number = type_is_scalar(value.type)};
+    struct cell cell = {
+        .state = CELL_VALUE, .text = text_take(&text), .is_number = type_is_scalar(value.type)};
     cell.number = cell.is_number ? value_as_double(&value) : 0;
     return cell;
 }
 
-static void add_cell(struct drawing *drawing, unsigned index, struct cell cell)
+static void fill_cell(void *context, struct viewpoint *viewpoint)
 {
-    static const char *const marks[] = {"", "?", "-", "!"};
-    if (!cell.text)
-        cell.text = alloc_string(marks[cell.state]);
-    if ((int)strlen(cell.text) > drawing->width)
-        drawing->width = (int)strlen(cell.text);
-    if (cell.is_number && isfinite(cell.number)) {
-        drawing->lowest = fmin(drawing->lowest, cell.number);
-        drawing->highest = fmax(drawing->highest, cell.number);
-    }
-    drawing->counts[cell.state]++;
-    drawing->cells[index] = cell;
+    struct drawing *drawing = context;
+    struct cell *cell = &drawing->cells[viewpoint->who.thread];
+    free(cell->text);
+    *cell = evaluate_cell(viewpoint, drawing->expr, drawing->format);
 }
 
-static void fill(struct drawing *drawing, struct viewpoint *focus, struct expr *expr, char format)
+static void give_up_cell(void *context, unsigned thread)
+{
+    struct cell *cell = &((struct drawing *)context)->cells[thread];
+    free(cell->text);
+    *cell = (struct cell){.state = CELL_UNKNOWN};
+}
+
+/* With no line to agree on, the others' locals would each be from another place. */
+static void fill_without_locals(struct drawing *drawing, const struct viewpoint *focus)
 {
     for (unsigned i = 0; i < geometry_count(drawing->size); i++) {
         struct viewpoint viewpoint;
-        struct error error;
-        viewpoint_open(&viewpoint, focus->debugger, (struct thread_id){focus->who.block, i},
-                       SIZE_MAX);
-        select_function(&viewpoint, focus->frame);
-        struct cell cell = evaluate_cell(&viewpoint, expr, format, &error);
-        if (!drawing->counts[CELL_FAILED] &&
-            (cell.state == CELL_FAILED || cell.state == CELL_ABSENT))
-            drawing->failure = error;
-        add_cell(drawing, i, cell);
+        viewpoint_open_frameless(&viewpoint, focus->debugger,
+                                 (struct thread_id){focus->who.block, i});
+        fill_cell(drawing, &viewpoint);
         viewpoint_close(&viewpoint);
     }
 }
 
-struct sampling {
-    struct drawing *drawing;
-    struct debugger *debugger;
-    struct expr *expr;
-    char format;
-    struct place place;
-    size_t awaited; /* absent threads that may yet come there */
-};
-
-static bool may_sample(void *context, const struct event *event)
+static void fill(struct drawing *drawing, const struct viewpoint *focus)
 {
-    const struct sampling *sampling = context;
-    if (event->who.block != sampling->debugger->focus.block ||
-        sampling->drawing->cells[event->who.thread].state != CELL_ABSENT)
-        return false;
-    return event->kind == EVENT_EXIT ||
-           (event->is_step && event->site->line == sampling->place.line &&
-            event->site->function == sampling->place.function);
-}
-
-static bool sample(void *context, const struct event *event)
-{
-    struct sampling *sampling = context;
-    struct drawing *drawing = sampling->drawing;
-    if (event->kind != EVENT_EXIT) {
-        struct viewpoint viewpoint;
-        struct error error;
-        viewpoint_open(&viewpoint, sampling->debugger, event->who, 2);
-        struct cell cell = evaluate_cell(&viewpoint, sampling->expr, sampling->format, &error);
-        viewpoint_close(&viewpoint);
-        if (cell.state == CELL_FAILED && !drawing->counts[CELL_FAILED])
-            drawing->failure = error;
-        cell.is_sampled = true;
-        drawing->sampled_at = sampling->place;
-        drawing->counts[CELL_ABSENT]--;
-        free(drawing->cells[event->who.thread].text);
-        add_cell(drawing, event->who.thread, cell);
-    }
-    return --sampling->awaited > 0;
-}
-
-/* Threads that never wait run one after another, so the others' locals exist only at other times.
- */
-static void sample_absent(struct sampling sampling)
-{
-    struct debugger *debugger = sampling.debugger;
-    bool is_after_write = debugger->write.is_shown;
-    sampling.awaited = sampling.drawing->counts[CELL_ABSENT];
-    if (!sampling.awaited || sampling.drawing->cells[debugger->focus.thread].state == CELL_FAILED)
+    const struct timeline *timeline = &focus->debugger->timeline;
+    if (!focus->frame) {
+        fill_without_locals(drawing, focus);
         return;
-    debugger->write.is_shown = false;
-    timeline_survey(&debugger->timeline, may_sample, sample, &sampling);
-    debugger->write.is_shown = is_after_write;
+    }
+    drawing->line = focus->frame->place.line;
+    drawing->caveat = timeline->has_lines ? " in this call and iteration"
+                                          : " this often, or makes no valid access there";
+    peers_look(focus, &(struct peers_client){drawing, fill_cell, give_up_cell});
+}
+
+static const char *cell_text(const struct cell *cell)
+{
+    static const char *const marks[CELL_STATE_COUNT] = {
+        [CELL_ABSENT] = "-", [CELL_NEVER_WRITTEN] = "?", [CELL_FAILED] = "!", [CELL_UNKNOWN] = "~"};
+    return cell->state == CELL_VALUE ? cell->text : marks[cell->state];
+}
+
+static void measure(struct drawing *drawing)
+{
+    for (unsigned i = 0; i < geometry_count(drawing->size); i++) {
+        const struct cell *cell = &drawing->cells[i];
+        if ((int)strlen(cell_text(cell)) > drawing->width)
+            drawing->width = (int)strlen(cell_text(cell));
+        if (cell->is_number && isfinite(cell->number)) {
+            drawing->lowest = fmin(drawing->lowest, cell->number);
+            drawing->highest = fmax(drawing->highest, cell->number);
+        }
+        drawing->counts[cell->state]++;
+    }
+}
+
+static const char *first_failure(const struct drawing *drawing)
+{
+    for (unsigned i = 0; i < geometry_count(drawing->size); i++)
+        if (drawing->cells[i].state == CELL_FAILED)
+            return drawing->cells[i].text;
+    return "no thread has a value";
 }
 
 /* From blue for the lowest to red for the highest, in colours that show on black and on white. */
@@ -158,8 +139,6 @@ static void paint_cell(struct text *out, const struct drawing *drawing, unsigned
     double span = drawing->highest / 2 - drawing->lowest / 2;
     if (index == drawing->focus)
         paint(out, "4", true);
-    if (cell->is_sampled)
-        paint(out, "3", true);
     if (cell->state != CELL_VALUE)
         paint(out, "2", true);
     else if (cell->is_number && !isfinite(cell->number))
@@ -176,10 +155,11 @@ static void draw_row(const struct drawing *drawing, const char *label, unsigned 
     struct text out = {0};
     text_add(&out, label);
     for (unsigned i = first; i < first + count; i++) {
-        text_addf(&out, "%*s", drawing->width + 1 - (int)strlen(drawing->cells[i].text), "");
+        const char *text = cell_text(&drawing->cells[i]);
+        text_addf(&out, "%*s", drawing->width + 1 - (int)strlen(text), "");
         if (colour)
             paint_cell(&out, drawing, i);
-        render_safe(&out, drawing->cells[i].text);
+        render_safe(&out, text);
         paint(&out, PAINT_PLAIN, colour);
     }
     puts(text_string(&out));
@@ -246,15 +226,37 @@ static void draw(struct drawing *drawing)
             say("z=%u\n", z);
         (size.y > 1 ? draw_plane : draw_line)(drawing, z * size.x * size.y);
     }
-    if (drawing->sampled_at.file)
-        say("Threads that have exited or not started are shown as they first come to line %u.\n",
-            drawing->sampled_at.line);
     if (drawing->counts[CELL_NEVER_WRITTEN])
         say("? never written\n");
     if (drawing->counts[CELL_ABSENT])
-        say("- not started, or exited\n");
+        say("- no value: does not come to line %u%s\n", drawing->line, drawing->caveat);
+    if (drawing->counts[CELL_UNKNOWN])
+        say("~ not known: interrupted before the thread came to line %u\n", drawing->line);
     if (drawing->counts[CELL_FAILED])
-        say("! %s\n", drawing->failure.message);
+        say("! %s\n", first_failure(drawing));
+}
+
+static bool show_map(struct viewpoint *focus, struct expr *expr, char format, struct error *error)
+{
+    const struct xyz size = debugger_config(focus->debugger)->block;
+    struct drawing drawing = {.expr = expr,
+                              .format = format,
+                              .cells = alloc_zeroed(geometry_count(size), sizeof(struct cell)),
+                              .size = size,
+                              .focus = focus->who.thread,
+                              .lowest = INFINITY,
+                              .highest = -INFINITY};
+    fill(&drawing, focus);
+    measure(&drawing);
+    const bool has_values = drawing.counts[CELL_VALUE] || drawing.counts[CELL_NEVER_WRITTEN];
+    if (has_values)
+        draw(&drawing);
+    else
+        error_set(error, "%s", first_failure(&drawing));
+    for (unsigned i = 0; i < geometry_count(size); i++)
+        free(drawing.cells[i].text);
+    free(drawing.cells);
+    return has_values;
 }
 
 bool command_map(struct debugger *debugger, const char *arguments, struct error *error)
@@ -265,26 +267,9 @@ bool command_map(struct debugger *debugger, const char *arguments, struct error 
     struct viewpoint focus;
     viewpoint_open_focus(&focus, debugger);
     struct expr *expr = expr_parse(arguments, &focus.environment, error);
-    struct xyz size = debugger_config(debugger)->block;
-    struct drawing drawing = {.cells = alloc_zeroed(geometry_count(size), sizeof(struct cell)),
-                              .size = size,
-                              .focus = debugger->focus.thread,
-                              .lowest = INFINITY,
-                              .highest = -INFINITY};
-    if (expr)
-        fill(&drawing, &focus, expr, format);
-    if (expr && focus.frame)
-        sample_absent(
-            (struct sampling){&drawing, debugger, expr, format, .place = focus.frame->place});
-    bool has_values = drawing.counts[CELL_VALUE] || drawing.counts[CELL_NEVER_WRITTEN];
-    if (has_values)
-        draw(&drawing);
-    else if (expr)
-        *error = drawing.failure;
-    for (unsigned i = 0; i < geometry_count(size); i++)
-        free(drawing.cells[i].text);
-    free(drawing.cells);
+    const bool is_shown = expr && expr_check_names(expr, &focus.environment, error) &&
+                          show_map(&focus, expr, format, error);
     expr_free(expr);
     viewpoint_close(&focus);
-    return has_values;
+    return is_shown;
 }

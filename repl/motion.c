@@ -44,7 +44,8 @@ static bool concerns_goal(const struct goal *goal, const struct event *event)
     case GOAL_OPEN:
         return same_thread(event->who, goal->who) && (event->opens_thread || exits);
     case GOAL_FINISH:
-        return same_thread(event->who, goal->who) && (event->site || exits);
+        return same_thread(event->who, goal->who) &&
+               ((event->site && event->kind != EVENT_LOOP) || exits);
     case GOAL_STEP_MANY:
         return in_block && member < goal->thread_count && goal->waiting[member] &&
                (event->is_step || exits);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "repl/geometry.h"
+#include "repl/globals.h"
 #include "repl/initializer.h"
 #include "repl/syntax.h"
 
@@ -16,6 +17,7 @@ enum meaning {
     MEANS_BUILT_IN,
     MEANS_ARGUMENT,
     MEANS_VARIABLE,
+    MEANS_SEVERAL, /* globals, none of which is nearer than the others */
 };
 
 enum built_in {
@@ -119,15 +121,19 @@ static bool describes(const struct cuemu_variable *variable, const char *name,
     return variable->line == local->line && variable->size == local->type->size;
 }
 
+static bool is_shared(const struct cuemu_variable *variable)
+{
+    return variable->storage == CUEMU_STORAGE_SHARED ||
+           variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED;
+}
+
 static const struct cuemu_variable *find_in_unit(const struct cuemu_unit *unit, const char *name,
                                                  const struct local *local)
 {
     const struct cuemu_variable *found = NULL;
     for (const struct cuemu_variable *variable = unit->variables;
          variable < unit->variables + unit->variable_count; variable++) {
-        bool is_shared = variable->storage == CUEMU_STORAGE_SHARED ||
-                         variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED;
-        if (!is_shared && describes(variable, name, local) &&
+        if (!is_shared(variable) && describes(variable, name, local) &&
             (!found || strcmp(variable->name, name) == 0))
             found = variable;
     }
@@ -206,7 +212,7 @@ bool names_local_value(struct viewpoint *viewpoint, const struct local *local, s
 {
     uint64_t address;
     if (local->kind == LOCAL_CONSTANT) {
-        *value = value_of_integer(local->type, local->constant);
+        *value = (struct value){.type = local->type, .home = VALUE_HELD, .held = local->constant};
         return true;
     }
     if (local->kind == LOCAL_ON_STACK &&
@@ -289,23 +295,74 @@ static const struct local *find_object_with(const struct viewpoint *viewpoint, c
                : NULL;
 }
 
-/* The kernel's arguments stay in sight in the functions that it calls, behind every other name. */
+static const struct global *find_global(const struct viewpoint *viewpoint, const char *name)
+{
+    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const uintptr_t pc = unit_pc(viewpoint);
+    return name[0] != '$' && pc ? globals_find(pc, scope, name) : NULL;
+}
+
+/* Only the compiler's descriptor knows where a device variable lives. */
+static bool bind_to_global(const struct viewpoint *viewpoint, const struct global *global,
+                           struct binding *binding)
+{
+    if (global->rival)
+        return bind_to(binding, MEANS_SEVERAL, global);
+    const struct local *local = &global->local;
+    return bind_to(binding, MEANS_VARIABLE,
+                   find_variable(viewpoint->debugger, local->name, local)) ||
+           bind_to(binding, MEANS_LOCAL, local->kind == LOCAL_CONSTANT ? local : NULL);
+}
+
+static bool is_on_stack(const struct viewpoint *viewpoint, const struct local *local)
+{
+    struct environment environment = viewpoint->environment;
+    uint64_t address;
+    return local->kind == LOCAL_ON_STACK &&
+           frame_locate(viewpoint->frame, local, read_word, &environment, &address);
+}
+
+/* The kernel's arguments and shared variables stay in sight in the functions that it calls, behind
+ * the names that the language has in sight there. */
 static bool find_meaning(const struct viewpoint *viewpoint, const char *name,
                          struct binding *binding)
 {
     const struct local *local = find_local(viewpoint, name);
     const struct cuemu_parameter *argument = find_argument(viewpoint, name);
-    if (local && local->kind != LOCAL_ON_STACK && local->is_parameter && argument &&
+    if (local && local->is_parameter && argument && !is_on_stack(viewpoint, local) &&
         viewpoint->frame == &viewpoint->frames.items[viewpoint->frames.count - 1])
         local = NULL;
-    return bind_to(binding, MEANS_LOCAL, local) ||
-           bind_to(binding, MEANS_MEMBER, find_object_with(viewpoint, name)) ||
-           bind_to(binding, MEANS_BUILT_IN, find_built_in(name)) ||
-           bind_to(binding, MEANS_ARGUMENT, viewpoint->frames.count < 2 ? argument : NULL) ||
-           bind_to(binding, MEANS_VARIABLE, find_variable(viewpoint->debugger, name, NULL)) ||
-           bind_to(binding, MEANS_ARGUMENT, argument) ||
-           (name[0] != '$' && unit_pc(viewpoint) &&
-            bind_to(binding, MEANS_LOCAL, scopes_find_constant(unit_pc(viewpoint), name)));
+    if (bind_to(binding, MEANS_LOCAL, local) ||
+        bind_to(binding, MEANS_MEMBER, find_object_with(viewpoint, name)) ||
+        bind_to(binding, MEANS_BUILT_IN, find_built_in(name)) ||
+        bind_to(binding, MEANS_ARGUMENT, viewpoint->frames.count < 2 ? argument : NULL))
+        return true;
+    const struct global *global = find_global(viewpoint, name);
+    const struct cuemu_variable *variable = find_variable(viewpoint->debugger, name, NULL);
+    const bool is_kernels_own = argument || (variable && is_shared(variable));
+    return (global && (global->is_in_sight || !is_kernels_own) &&
+            bind_to_global(viewpoint, global, binding)) ||
+           bind_to(binding, MEANS_VARIABLE, variable) || bind_to(binding, MEANS_ARGUMENT, argument);
+}
+
+/* The kernel may have changed its argument since the launch. */
+static bool current_argument_value(const struct viewpoint *viewpoint,
+                                   const struct cuemu_parameter *argument, struct value *value,
+                                   struct error *error)
+{
+    const struct cuemu_kernel *kernel = debugger_config(viewpoint->debugger)->kernel->info;
+    if (viewpoint->frames.count < 2)
+        return names_argument_value(viewpoint, argument - kernel->parameters, value, error);
+    struct viewpoint outermost;
+    viewpoint_open(&outermost, viewpoint->debugger, viewpoint->who, SIZE_MAX);
+    outermost.frame += outermost.frames.count - 1;
+    const struct local *local = find_local(&outermost, argument->name);
+    const bool is_known =
+        (local && local->is_parameter && is_on_stack(&outermost, local) &&
+         names_local_value(&outermost, local, value, NULL)) ||
+        names_argument_value(viewpoint, argument - kernel->parameters, value, error);
+    viewpoint_close(&outermost);
+    return is_known;
 }
 
 static bool explain_unknown(const struct viewpoint *viewpoint, const char *name,
@@ -313,7 +370,9 @@ static bool explain_unknown(const struct viewpoint *viewpoint, const char *name,
 {
     const struct debugger *debugger = viewpoint->debugger;
     const char *why = "";
-    if (!debugger->has_started)
+    if (!name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")])
+        why = "; if it is a macro, write its value";
+    else if (!debugger->has_started)
         why = "; nothing is running yet, so there are no locals";
     else if (!debugger->timeline.launch)
         why = "; the variables of host code are gdb's job";
@@ -355,10 +414,12 @@ bool names_lookup(void *context, const char *name, struct binding *binding, stru
         *value = built_in_value(viewpoint, (const char *const *)binding->meaning - built_ins);
         return true;
     case MEANS_ARGUMENT:
-        return kernel && names_argument_value(viewpoint,
-                                              (const struct cuemu_parameter *)binding->meaning -
-                                                  kernel->info->parameters,
-                                              value, error);
+        return kernel && current_argument_value(viewpoint, binding->meaning, value, error);
+    case MEANS_SEVERAL: {
+        const struct global *global = binding->meaning;
+        return FAIL(error, "\"%s\" is ambiguous here: it may be %s or %s", name, global->name,
+                    global->rival);
+    }
     case MEANS_VARIABLE:
         *value =
             names_variable_value(viewpoint, binding->meaning, type_of_variable(binding->meaning));
@@ -383,8 +444,8 @@ const struct type *names_type_in_frame(const struct viewpoint *viewpoint, const 
         return built_in_value(viewpoint, find_built_in(name) - built_ins).type;
     if (variable)
         return type_of_variable(variable);
-    local = scopes_find_constant(unit_pc(viewpoint), name);
-    return local ? local->type : NULL;
+    const struct global *global = find_global(viewpoint, name);
+    return global ? global->local.type : NULL;
 }
 
 const struct type *names_find_type(void *context, const char *name)

@@ -125,35 +125,48 @@ static bool starts_name(char letter)
     return isalpha((unsigned char)letter) || letter == '_' || letter == '$' || (letter & 0x80);
 }
 
-/* "x", "$3" or "ns::x"; NULL if no name comes next. */
+/* Past "<3, float>" if that starts here, and not a comparison; else NULL. */
+static const char *skip_template_arguments(const char *at)
+{
+    if (*at != '<')
+        return NULL;
+    for (int depth = 0; *at && !strchr("()[]&|=?", *at); at++) {
+        depth += (*at == '<') - (*at == '>');
+        if (depth == 0)
+            return at + 1;
+    }
+    return NULL;
+}
+
+static bool starts_qualifier(const char *at)
+{
+    return at && at[0] == ':' && at[1] == ':' && starts_name(at[2]);
+}
+
+/* "x", "$3", "::x", "ns::x" or "tile<4>::x"; NULL if no name comes next. */
 static char *parse_name(struct parser *parser)
 {
-    if (!starts_name(peek(parser)))
+    if (!starts_name(peek(parser)) && !starts_qualifier(parser->at))
         return NULL;
-    const char *start = parser->at, *end = start;
+    const char *start = parser->at, *end = start + (*start == ':' ? 2 : 0);
     while (starts_name(*end) || isdigit((unsigned char)*end)) {
         end++;
-        if (end[0] == ':' && end[1] == ':' && starts_name(end[2]))
-            end += 2;
+        const char *qualifier = *end == '<' ? skip_template_arguments(end) : end;
+        if (starts_qualifier(qualifier))
+            end = qualifier + 2;
     }
     parser->at = end;
     return alloc_format("%.*s", (int)(end - start), start);
 }
 
-/* Adds "<3, float>" if that is what comes next, and not a comparison. */
 static void parse_template_arguments(struct parser *parser, struct text *name)
 {
-    if (peek(parser) != '<')
+    peek(parser);
+    const char *end = skip_template_arguments(parser->at);
+    if (!end)
         return;
-    int depth = 0;
-    for (const char *at = parser->at; *at && !strchr("()[]&|=?", *at); at++) {
-        depth += (*at == '<') - (*at == '>');
-        if (depth == 0) {
-            text_add_bytes(name, parser->at, at + 1 - parser->at);
-            parser->at = at + 1;
-            return;
-        }
-    }
+    text_add_bytes(name, parser->at, end - parser->at);
+    parser->at = end;
 }
 
 /* What has the shape of a type's name, such as "const unsigned int *", or NULL. Sets no error. */

@@ -1,6 +1,7 @@
 #include "repl/scopes.h"
 
 #include "base/alloc.h"
+#include "repl/expr.h"
 #include "symbols/debug_info.h"
 #include "symbols/die.h"
 #include "symbols/locate.h"
@@ -15,20 +16,25 @@ struct scope_list {
     size_t count;
 };
 
-static bool read_constant(Dwarf_Die *die, struct local *local)
+/* A number's form may be shorter than its type. */
+bool scopes_read_constant(Dwarf_Die *die, struct local *local)
 {
     Dwarf_Attribute attribute;
     Dwarf_Block block;
     Dwarf_Word number;
-    if (!dwarf_attr_integrate(die, DW_AT_const_value, &attribute) || !type_is_scalar(local->type) ||
-        local->type->size > sizeof local->constant)
+    const uint64_t size = local->type->size;
+    if (!dwarf_attr_integrate(die, DW_AT_const_value, &attribute) || size > VALUE_MAX_BYTES)
         return false;
-    if (dwarf_formudata(&attribute, &number) == 0)
-        local->constant = number;
-    else if (dwarf_formblock(&attribute, &block) == 0 && block.length <= sizeof local->constant)
-        memcpy(&local->constant, block.data, block.length);
-    else
+    const char *string = dwarf_formstring(&attribute);
+    if (string)
+        block = (Dwarf_Block){strlen(string), (unsigned char *)string};
+    else if (size <= sizeof number && dwarf_formudata(&attribute, &number) == 0)
+        block = (Dwarf_Block){size, (unsigned char *)&number};
+    else if (dwarf_formblock(&attribute, &block) != 0)
         return false;
+    if (block.length > size)
+        return false;
+    local->constant = memcpy(alloc_zeroed(size + 1, 1), block.data, block.length);
     local->kind = LOCAL_CONSTANT;
     return true;
 }
@@ -47,7 +53,8 @@ static void read_location(Dwarf_Die *die, Dwarf_Addr address, struct local *loca
     Dwarf_Op *location;
     size_t length;
     local->kind = LOCAL_OPTIMIZED_OUT;
-    if (read_constant(die, local) || !dwarf_attr_integrate(die, DW_AT_location, &attribute) ||
+    if (scopes_read_constant(die, local) ||
+        !dwarf_attr_integrate(die, DW_AT_location, &attribute) ||
         dwarf_getlocation_addr(&attribute, address, &location, &length, 1) != 1 || !length)
         return;
     local->kind = is_static_location(location, length) ? LOCAL_STATIC : LOCAL_ON_STACK;
@@ -180,48 +187,4 @@ const struct type *scope_find_type(const struct scope *scope, const char *name)
         type = find_type_in(&origin, name);
     debug_info_unlock();
     return type;
-}
-
-/* `name` may leave out any of the qualifiers that lead to the constant. */
-static bool find_constant_in(Dwarf_Die *parent, const char *name, struct local *local)
-{
-    Dwarf_Die die;
-    FOR_EACH_CHILD (die, parent) {
-        int tag = dwarf_tag(&die);
-        const char *own = dwarf_diename(&die);
-        size_t length = own ? strlen(own) : 0;
-        bool begins = own && strncmp(name, own, length) == 0;
-        bool qualifies = begins && strncmp(name + length, "::", 2) == 0;
-        if (begins && !name[length] && (tag == DW_TAG_enumerator || tag == DW_TAG_variable)) {
-            local->name = own;
-            local->type = tag == DW_TAG_enumerator ? type_from_die(parent) : type_of_die(&die);
-            if (read_constant(&die, local))
-                return true;
-        }
-        bool is_open = tag == DW_TAG_enumeration_type ||
-                       (tag == DW_TAG_namespace && (!own || strcmp(own, "std") != 0));
-        if ((is_open || qualifies) &&
-            find_constant_in(&die, qualifies ? name + length + 2 : name, local))
-            return true;
-    }
-    return false;
-}
-
-const struct local *scopes_find_constant(uintptr_t pc, const char *name)
-{
-    static struct map known;
-    uint64_t key = hash_string(pc, name);
-    struct local *local = map_get(&known, key), found = {0};
-    if (local)
-        return local;
-    Dwarf_Die unit;
-    uintptr_t bias;
-    debug_info_lock();
-    if (debug_info_unit(pc, &unit, &bias) && find_constant_in(&unit, name, &found)) {
-        local = alloc_zeroed(1, sizeof *local);
-        *local = found;
-        map_put(&known, key, local);
-    }
-    debug_info_unlock();
-    return local;
 }

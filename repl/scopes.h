@@ -23,7 +23,7 @@ struct local {
     unsigned line, column;
     const Dwarf_Op *location;
     size_t location_length;
-    uint64_t constant;
+    const unsigned char *constant;
 };
 
 /* One function, inlined or not, at one instruction. */
@@ -42,7 +42,8 @@ const struct scope *scopes_at(uintptr_t pc, size_t *count);
 /* A typedef or a template's type parameter of the scope's function; else NULL. */
 const struct type *scope_find_type(const struct scope *scope, const char *name);
 
-/* An enumerator, or a constant with no storage, in the compilation unit of pc; else NULL. */
-const struct local *scopes_find_constant(uintptr_t pc, const char *name);
+/* Makes the local, which has its type, a LOCAL_CONSTANT if the entry has a value. The caller holds
+ * debug_info_lock. */
+bool scopes_read_constant(Dwarf_Die *die, struct local *local);
 
 #endif

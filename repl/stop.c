@@ -181,7 +181,8 @@ static void advise_rebuild(struct debugger *debugger)
         say("This library was built without the plugin, so a thread stops only at its start and at "
             "barriers.\nFor every line, and for watchpoints, build it with `cuemu cc'.\n");
     else
-        say("This kernel is optimized, so a thread stops only at memory accesses and barriers.\n"
+        say("This kernel is optimized, so a thread stops only at memory accesses and barriers,\n"
+            "and an argument that it changes may show the value that it was launched with.\n"
             "For every line and every local, build it with `cuemu cc' and no -O flag.\n");
 }
 

@@ -73,5 +73,6 @@ bool arithmetic_call(const char *name, struct value *first, const struct value *
 /* The type in which two numbers meet. */
 const struct type *arithmetic_common_type(const struct type *left, const struct type *right);
 bool arithmetic_is_integer(const struct type *type);
+bool arithmetic_is_comparison(enum operation operation);
 
 #endif

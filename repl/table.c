@@ -97,7 +97,7 @@ const struct command command_table[] = {
          "Show N units of memory.\n"
          "F is a format of `print', or s for a string. U is b, h, w or g, for 1, 2, 4 or 8 bytes."},
     {"map", NULL, command_map, COMPLETE_EXPRESSION, REPEAT_WHOLE, "[/F] EXPR",
-     .help = "Draw the value in every thread, in the block's shape."},
+     .help = "Draw each thread's value at this line, in the block's shape."},
     {"who", NULL, command_who, COMPLETE_EXPRESSION, .usage = "EXPR",
      .help = "Name the thread and line that last wrote that memory."},
     {"display", " disp ", command_display, COMPLETE_EXPRESSION, .usage = "[/F] EXPR",

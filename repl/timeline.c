@@ -92,8 +92,8 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     event->who = track->who;
     event->site = site;
     event->calls = site ? cuemu_rt_running.frame : NULL;
-    event->is_step =
-        site && !(site->flags & CUEMU_SITE_SYSTEM) && (kind == EVENT_LINE || !timeline->has_lines);
+    event->is_step = site && !(site->flags & CUEMU_SITE_SYSTEM) &&
+                     (kind == EVENT_LINE || (!timeline->has_lines && kind != EVENT_LOOP));
     event->stays = event->is_step && site == track->last_step &&
                    !(site->flags & CUEMU_SITE_ENTRY) && event->calls == track->last_calls;
     event->begins_line = event->is_step && begins_line(track, kind, site);
@@ -119,7 +119,7 @@ static bool on_start(void *context, struct thread *thread)
 
 static bool on_line(void *context, struct thread *thread, const struct cuemu_site *site)
 {
-    return announce(context, EVENT_LINE, thread, site);
+    return announce(context, site->flags & CUEMU_SITE_LINE ? EVENT_LINE : EVENT_LOOP, thread, site);
 }
 
 static bool on_access(void *context, struct thread *thread, const struct access_event *access)
@@ -309,22 +309,63 @@ bool timeline_seek(struct timeline *timeline, uint64_t number)
     return true;
 }
 
-void timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
-                     void *context)
+/* Whether it got there without Ctrl-C. */
+static bool advance_despite_interrupts(struct timeline *timeline, event_filter *filter,
+                                       void *context, uint64_t number)
+{
+    bool was_interrupted = false;
+    while (timeline->now.number < number && timeline->now.kind != EVENT_END) {
+        timeline_advance(timeline, filter, context, number);
+        was_interrupted |= timeline_interrupted;
+        timeline_interrupted = 0;
+    }
+    return !was_interrupted;
+}
+
+bool timeline_replay(struct timeline *timeline, event_filter *filter, void *context)
+{
+    const uint64_t present = timeline->now.number;
+    rewind_launch(timeline);
+    return advance_despite_interrupts(timeline, filter, context, present);
+}
+
+/* False if the launch ended, or the visitor had seen enough, before that event. */
+static bool visit_until(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                        void *context, uint64_t limit)
 {
     const struct event *now = &timeline->now;
-    uint64_t present = now->number, verdict = timeline->verdict;
-    uint64_t shown = launch_skip_output(timeline->launch, UINT64_MAX);
+    while (now->number < limit && now->kind != EVENT_END && !timeline_interrupted) {
+        timeline_advance(timeline, filter, context, limit);
+        const bool has_thread =
+            now->kind != EVENT_END && now->kind != EVENT_BLOCKED && now->kind != EVENT_INTERRUPT;
+        if (has_thread && filter(context, now) && !visit(context, now))
+            return false;
+    }
+    return now->number == limit;
+}
+
+bool timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                     void *context)
+{
+    const struct timeline_state *state = timeline->state;
+    const uint64_t present = timeline->now.number, verdict = timeline->verdict;
+    const uint64_t last_action =
+        state->action_count ? state->actions[state->action_count - 1].number : 0;
+    const uint64_t shown = launch_skip_output(timeline->launch, UINT64_MAX);
     rewind_launch(timeline);
-    do
-        timeline_advance(timeline, filter, context, TIMELINE_NO_LIMIT);
-    while (now->kind != EVENT_END && !timeline_interrupted &&
-           (now->kind == EVENT_BLOCKED ? now->number <= present : visit(context, now)));
-    do
-        timeline_interrupted = 0;
-    while (!timeline_seek(timeline, present));
+    if (visit_until(timeline, filter, visit, context,
+                    last_action > present ? last_action : present)) {
+        launch_run_only(timeline->launch, NULL);
+        visit_until(timeline, filter, visit, context, TIMELINE_NO_LIMIT);
+    }
+    const bool is_complete = !timeline_interrupted;
+    timeline_interrupted = 0;
+    if (timeline->now.number >= present)
+        rewind_launch(timeline);
+    advance_despite_interrupts(timeline, NULL, NULL, present);
     launch_skip_output(timeline->launch, shown);
     timeline->verdict = verdict;
+    return is_complete;
 }
 
 void timeline_restart(struct timeline *timeline)

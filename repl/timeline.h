@@ -19,6 +19,7 @@ enum event_kind {
     EVENT_BEGIN, /* no thread has run */
     EVENT_START,
     EVENT_LINE,
+    EVENT_LOOP, /* a back edge, in code with line calls */
     EVENT_ACCESS,
     EVENT_BARRIER,
     EVENT_FINDING,
@@ -32,7 +33,7 @@ struct event {
     uint64_t number;
     enum event_kind kind;
     struct thread_id who;
-    const struct cuemu_site *site;   /* of a line, an access or a barrier */
+    const struct cuemu_site *site;   /* of a line, a loop, an access or a barrier */
     const struct cuemu_frame *calls; /* in progress at a step */
     /* A step may end here: a line, or an access or a barrier in code without line calls. */
     bool is_step;
@@ -70,10 +71,15 @@ void timeline_advance(struct timeline *timeline, event_filter *filter, void *con
 /* Moves to that event, earlier or later. False if an interrupt left it on the way. */
 bool timeline_seek(struct timeline *timeline, uint64_t number);
 
-/* Runs the launch from its start, even past the present, and then returns to the present as if
- * nothing had happened. `visit` is called at each event that the filter wants, off the device
- * thread's stack, and returns false when it has seen enough. */
-void timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
+/* Runs the launch from its start to the present again, for the filter to see each event. Ctrl-C
+ * does not end it, but makes it return false. */
+bool timeline_replay(struct timeline *timeline, event_filter *filter, void *context);
+
+/* Runs the launch from its start, even past the present, where all threads are free to move, and
+ * then returns to the present as if nothing had happened. `visit` is called at each event that the
+ * filter wants, off the device thread's stack, and returns false when it has seen enough.
+ * False if Ctrl-C came first. */
+bool timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
                      void *context);
 
 /* Goes to the beginning, and forgets what the user did. */

@@ -109,6 +109,9 @@ bool value_follow(struct value *value, const struct environment *environment, st
 bool value_load(struct value *value, const struct environment *environment, struct error *error)
 {
     const struct type *type = value->type;
+    if (value->is_range)
+        return FAIL(error, "one value is needed here, not a range of %llu; name an element",
+                    (unsigned long long)type->count);
     if (type->kind == TYPE_ARRAY && value->home == VALUE_IN_MEMORY) {
         *value = value_of_integer(type_pointer_to(type->target), value->address);
         return true;
@@ -116,6 +119,15 @@ bool value_load(struct value *value, const struct environment *environment, stru
     if (!type_is_scalar(type) || type->size > sizeof value->bytes)
         return FAIL(error, "a number or a pointer is needed here, not '%s'", type->name);
     return load_scalar(value, environment, error);
+}
+
+bool value_load_single(struct value *value, const struct environment *environment,
+                       struct error *error)
+{
+    if (value->type->kind == TYPE_ARRAY && !value->is_range)
+        return FAIL(error, "one value is needed here, not '%s'; name an element",
+                    value->type->name);
+    return value_load(value, environment, error);
 }
 
 bool value_member(struct value *value, const char *name, struct error *error)

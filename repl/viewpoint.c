@@ -157,8 +157,8 @@ static bool set_convenience(void *context, const char *name, const struct value 
     return true;
 }
 
-static void open_without_frames(struct viewpoint *viewpoint, struct debugger *debugger,
-                                struct thread_id who)
+void viewpoint_open_frameless(struct viewpoint *viewpoint, struct debugger *debugger,
+                              struct thread_id who)
 {
     *viewpoint = (struct viewpoint){
         .debugger = debugger,
@@ -177,7 +177,7 @@ static struct frame *make_frames(struct frames *frames, size_t count)
 void viewpoint_open(struct viewpoint *viewpoint, struct debugger *debugger, struct thread_id who,
                     size_t limit)
 {
-    open_without_frames(viewpoint, debugger, who);
+    viewpoint_open_frameless(viewpoint, debugger, who);
     const struct frames *saved = &debugger->write.frames;
     if (sees_snapshot(viewpoint) && saved->count)
         memcpy(make_frames(&viewpoint->frames, saved->count), saved->items,

@@ -21,6 +21,10 @@ struct viewpoint {
 void viewpoint_open(struct viewpoint *viewpoint, struct debugger *debugger, struct thread_id who,
                     size_t limit);
 
+/* Sees as a thread without frames does, wherever it is. */
+void viewpoint_open_frameless(struct viewpoint *viewpoint, struct debugger *debugger,
+                              struct thread_id who);
+
 /* Sees from the frame and the thread that the user has selected. */
 void viewpoint_open_focus(struct viewpoint *viewpoint, struct debugger *debugger);
 

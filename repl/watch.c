@@ -87,7 +87,7 @@ void watch_note_access(struct debugger *debugger, struct breakpoint *watch)
     read_touched(debugger, watch, event->who, &watch->before);
 }
 
-static void take_snapshot(struct debugger *debugger)
+void watch_take_snapshot(struct debugger *debugger)
 {
     struct write_snapshot *write = &debugger->write;
     const struct launch *launch = debugger->timeline.launch;
@@ -121,7 +121,7 @@ void watch_arm(struct debugger *debugger)
         any |= watch->is_armed;
     }
     if (any)
-        take_snapshot(debugger);
+        watch_take_snapshot(debugger);
 }
 
 static bool has_changed(struct debugger *debugger, const struct breakpoint *watch)
@@ -134,13 +134,16 @@ static bool has_changed(struct debugger *debugger, const struct breakpoint *watc
     return changed;
 }
 
-/* A write's own race, and the load of a copy, come between its check and the store itself. */
+bool watch_may_precede_store(const struct write_snapshot *write, const struct event *event)
+{
+    return same_thread(event->who, write->event.who) &&
+           (event->kind == EVENT_FINDING ||
+            (event->kind == EVENT_ACCESS && event->access.kind == ACCESS_READ));
+}
+
 static bool may_be_undone(struct debugger *debugger)
 {
-    const struct event *event = &debugger->timeline.now;
-    bool belongs = event->kind == EVENT_FINDING ||
-                   (event->kind == EVENT_ACCESS && event->access.kind == ACCESS_READ);
-    if (!belongs || !same_thread(event->who, debugger->write.event.who))
+    if (!watch_may_precede_store(&debugger->write, &debugger->timeline.now))
         return false;
     for (size_t i = 0; i < debugger->breakpoints.count; i++)
         if (debugger->breakpoints.items[i].is_armed &&

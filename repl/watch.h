@@ -13,6 +13,12 @@ void watch_enter_launch(struct debugger *debugger);
 /* Call it before leaving an event: if that is a watched write, it becomes pending. */
 void watch_arm(struct debugger *debugger);
 
+/* Makes the current event, a write, pending. */
+void watch_take_snapshot(struct debugger *debugger);
+
+/* A write's own race, and the load of a copy, come between its check and the store itself. */
+bool watch_may_precede_store(const struct write_snapshot *write, const struct event *event);
+
 /* Call it at each event while a write is pending. True if the write is done and a watchpoint
  * triggers; then the snapshot is shown, and those that triggered are hit. */
 bool watch_complete(struct debugger *debugger, bool counts);

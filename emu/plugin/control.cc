@@ -167,16 +167,21 @@ void insert_loop_check(gimple *before, const back_edge &back, const site *place)
     diamond(before, head, {LT_EXPR, left, build_zero_cst(ptrdiff_type_node)}, empty);
 }
 
+void insert_line_call(gimple *before, location_t location, const site *place)
+{
+    sequence head(location), tick(location);
+    tree stepping = head.load(running_field(uint32_type_node, offsetof(cuemu_running, stepping)));
+    tick.call("line", {address_of(place)});
+    diamond(before, head, {NE_EXPR, stepping, build_zero_cst(uint32_type_node)}, tick);
+}
+
 void insert_tick(gimple *before, location_t location, unsigned order, bool is_entry)
 {
     site *place = new_site(location, order);
     place->fields.order--;
     place->fields.mirror_order--;
     place->fields.flags |= CUEMU_SITE_LINE | (is_entry ? CUEMU_SITE_ENTRY : 0);
-    sequence head(location), tick(location);
-    tree stepping = head.load(running_field(uint32_type_node, offsetof(cuemu_running, stepping)));
-    tick.call("line", {address_of(place)});
-    diamond(before, head, {NE_EXPR, stepping, build_zero_cst(uint32_type_node)}, tick);
+    insert_line_call(before, location, place);
 }
 
 struct tick {
@@ -338,6 +343,10 @@ void insert_fuel_and_ticks(const control_plan &plan, bool with_ticks)
     for (const tick &line : ticks)
         insert_tick(line.before ? line.before : anchor(line.on), line.location, line.order,
                     &line == &*first);
+    /* A debugger counts iterations, to match one thread's visit to a line with another's. */
+    if (with_ticks)
+        for (const back_edge &back : plan.back_edges)
+            insert_line_call(anchor(back.place), back.location, loop_sites[back.order]);
     for (auto [place, statement] : anchors)
         remove_statement(statement);
 }

@@ -52,26 +52,41 @@ static Dwarf_Die original_of(Dwarf_Die *die)
     return original;
 }
 
-/* Entries lie in prefix order, so the way down is always through the last child not beyond it. */
-static void add_enclosing_names(struct text *out, Dwarf_Die *die)
+/* Moves `scope` one step down towards the entry, unless it is its parent. Entries lie in prefix
+ * order, so the way is always through the last child not beyond it. */
+static bool descend(Dwarf_Die *scope, Dwarf_Die *die)
 {
     const Dwarf_Off offset = dwarf_dieoffset(die);
-    Dwarf_Die scope, child;
+    Dwarf_Die child, inner = *die;
+    FOR_EACH_CHILD (child, scope) {
+        if (dwarf_dieoffset(&child) > offset)
+            break;
+        inner = child;
+    }
+    if (dwarf_dieoffset(&inner) == offset)
+        return false;
+    *scope = inner;
+    return true;
+}
+
+static void add_enclosing_names(struct text *out, Dwarf_Die *die)
+{
+    Dwarf_Die scope;
     if (!dwarf_diecu(die, &scope, NULL, NULL))
         return;
-    for (;;) {
-        Dwarf_Die inner = *die;
-        FOR_EACH_CHILD (child, &scope) {
-            if (dwarf_dieoffset(&child) > offset)
-                break;
-            inner = child;
-        }
-        if (dwarf_dieoffset(&inner) == offset)
-            return;
-        scope = inner;
+    while (descend(&scope, die))
         if (dwarf_tag(&scope) != DW_TAG_subprogram && dwarf_diename(&scope))
             text_addf(out, "%s::", dwarf_diename(&scope));
-    }
+}
+
+bool die_parent(Dwarf_Die *die, Dwarf_Die *parent)
+{
+    Dwarf_Die original = original_of(die);
+    if (!dwarf_diecu(&original, parent, NULL, NULL))
+        return false;
+    while (descend(parent, &original))
+        continue;
+    return true;
 }
 
 const char *die_qualified_name(Dwarf_Die *die)

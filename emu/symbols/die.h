@@ -21,6 +21,9 @@ const char *die_string(Dwarf_Die *die, unsigned attribute);
 /* `result`, or NULL if there is no such attribute. */
 Dwarf_Die *die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *result);
 
+/* The class, namespace, function or unit in which it is declared. */
+bool die_parent(Dwarf_Die *die, Dwarf_Die *parent);
+
 /* With its namespaces and classes, and interned; NULL if it has no name. */
 const char *die_qualified_name(Dwarf_Die *die);
 

@@ -29,6 +29,7 @@ static int build_targets(void **state)
     assert_status(CUEMU("cc", KERNELS, "-o", scratch_path("kernels.so")), 0);
     assert_status(CUEMU("cc", "-O2", KERNELS, "-o", scratch_path("optimized.so")), 0);
     assert_status(CUEMU("cc", "tests/repl/program.cu", "-o", scratch_path("program")), 0);
+    assert_status(CUEMU("cc", "tests/repl/visits.cu", "-o", scratch_path("visits")), 0);
     assert_status(
         RUN("cc", "-g", "-shared", "-fPIC", "-Iinclude", KERNELS, "-o", scratch_path("plain.so")),
         0);
