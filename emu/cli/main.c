@@ -96,9 +96,9 @@ static int dispatch(int argc, char **argv)
     return run_named(argc - 1, argv + 1);
 }
 
-static void note_file(const char *path, const char *note)
+static void note_doubt(const char *path, const char *doubt)
 {
-    message_note("%s: %s", path, note);
+    message_note("%s: %s", path, doubt);
 }
 
 /* Said with no formatting, which needs more stack than there may be. */
@@ -117,7 +117,7 @@ int main(int argc, char **argv)
     if (!has_enough_stack())
         return EXIT_TROUBLE;
     alloc_on_failure(out_of_memory);
-    data_on_note(note_file);
+    data_on_doubt(note_doubt);
     signal(SIGXFSZ, on_file_too_large);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0)

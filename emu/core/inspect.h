@@ -27,6 +27,7 @@ struct access_event {
 struct observer {
     void *context;
     bool (*start)(void *context, struct thread *thread); /* before it enters the kernel */
+    /* Before a line; also at a back edge, whose site lacks CUEMU_SITE_LINE. */
     bool (*line)(void *context, struct thread *thread, const struct cuemu_site *site);
     /* Before a valid access to global, shared or constant memory. */
     bool (*access)(void *context, struct thread *thread, const struct access_event *event);

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/bulk.h"
-#include "memory/memory.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -152,11 +151,11 @@ bool array_create(struct array *array, const struct layout *layout, uint64_t cou
 {
     *array = (struct array){0};
     uint64_t size;
-    if (__builtin_mul_overflow(count, layout->size, &size) || size > MAX_ALLOCATION_BYTES)
+    if (__builtin_mul_overflow(count, layout->size, &size) || size > MAX_ARRAY_BYTES)
         return FAIL(error,
                     "%" PRIu64 " elements of %s are more than the %" PRIu64
                     " GiB that one buffer may have",
-                    count, layout->name, MAX_ALLOCATION_BYTES >> 30);
+                    count, layout->name, MAX_ARRAY_BYTES >> 30);
     array->bytes = bulk_allocate(size);
     if (!array->bytes)
         return FAIL(error,

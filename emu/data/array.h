@@ -10,6 +10,7 @@
 #include "data/scalar.h"
 
 enum { MAX_LAYOUT_FIELDS = 1 << 18 };
+#define MAX_ARRAY_BYTES ((uint64_t)32 << 30)
 
 struct field {
     const char *name; /* interned: "x" or "pos[2].y"; "" in an element that is one number */

@@ -5,7 +5,6 @@
 #include "data/mat.h"
 #include "data/npy.h"
 #include "data/table.h"
-#include "memory/memory.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -141,9 +140,9 @@ static bool load(const struct location *location, const struct layout *layout, s
     if (location->part && format != FORMAT_TEXT)
         return FAIL(error, "%s: a column can be chosen only in a .csv, .tsv or .txt file", path);
     struct stat status;
-    if (stat(path, &status) == 0 && (uint64_t)status.st_size > 2 * MAX_ALLOCATION_BYTES)
+    if (stat(path, &status) == 0 && (uint64_t)status.st_size > 2 * MAX_ARRAY_BYTES)
         return FAIL(error, "%s is too large: a buffer has at most %" PRIu64 " GiB", path,
-                    MAX_ALLOCATION_BYTES >> 30);
+                    MAX_ARRAY_BYTES >> 30);
     size_t size;
     char *bytes = file_read(path, &size, error);
     if (!bytes)
@@ -159,7 +158,7 @@ static bool load(const struct location *location, const struct layout *layout, s
 
 static data_note_handler *note_handler;
 
-void data_on_note(data_note_handler *handler)
+void data_on_doubt(data_note_handler *handler)
 {
     note_handler = handler;
 }

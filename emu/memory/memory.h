@@ -11,7 +11,6 @@
 #include "base/error.h"
 #include "report/finding.h"
 
-#define MAX_ALLOCATION_BYTES ((uint64_t)32 << 30) /* of an array that data/ makes */
 #define MAX_DEVICE_BYTES ((uint64_t)64 << 30)
 
 struct memory;
