@@ -26,9 +26,7 @@ static size_t length_before(const char *text, const char *name)
 {
     size_t length = strlen(text);
     for (size_t left = strlen(name); left > 0 && length > 0;) {
-        if (name[left - 1] == ' ')
-            left--;
-        else if (text[--length] != ' ')
+        if (name[left - 1] == ' ' || text[--length] != ' ')
             left--;
     }
     return length;

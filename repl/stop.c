@@ -89,24 +89,33 @@ void stop_show_place(struct debugger *debugger, bool with_heading)
     viewpoint_close(&viewpoint);
 }
 
+/* One whose names are unknown here is left out, and one that fails otherwise says why. */
+static void show_display(struct viewpoint *viewpoint, const struct display *display)
+{
+    struct expr *expr = expr_parse(display->text, &viewpoint->environment, NULL);
+    if (expr && expr_check_names(expr, &viewpoint->environment, NULL)) {
+        struct value value;
+        struct error error;
+        struct text text = {0};
+        if (!expr_evaluate(expr, &viewpoint->environment, &value, &error) ||
+            !viewpoint_format(viewpoint, &value, display->format, &text, &error))
+            text_addf(&text, "<%s>", error.message);
+        say("%u: ", display->number);
+        if (display->format)
+            say("/%c ", display->format);
+        say("%s = %s\n", display->text, text_string(&text));
+        text_free(&text);
+    }
+    expr_free(expr);
+}
+
 void stop_show_displays(struct debugger *debugger, unsigned first_number)
 {
     struct viewpoint viewpoint;
     viewpoint_open_focus(&viewpoint, debugger);
-    for (const struct display *display = debugger->displays;
-         display < debugger->displays + debugger->display_count; display++) {
-        struct value value;
-        struct text text = {0};
-        if (display->number >= first_number &&
-            viewpoint_evaluate(&viewpoint, display->text, &value, NULL) &&
-            viewpoint_format(&viewpoint, &value, display->format, &text, NULL)) {
-            say("%u: ", display->number);
-            if (display->format)
-                say("/%c ", display->format);
-            say("%s = %s\n", display->text, text_string(&text));
-        }
-        text_free(&text);
-    }
+    for (size_t i = 0; i < debugger->display_count; i++)
+        if (debugger->displays[i].number >= first_number)
+            show_display(&viewpoint, &debugger->displays[i]);
     viewpoint_close(&viewpoint);
 }
 
