@@ -25,7 +25,7 @@ bool scopes_read_constant(Dwarf_Die *die, struct local *local)
     const uint64_t size = local->type->size;
     if (!dwarf_attr_integrate(die, DW_AT_const_value, &attribute) || size > VALUE_MAX_BYTES)
         return false;
-    const char *string = dwarf_formstring(&attribute);
+    const char *string = local->type->kind == TYPE_ARRAY ? dwarf_formstring(&attribute) : NULL;
     if (string)
         block = (Dwarf_Block){strlen(string), (unsigned char *)string};
     else if (size <= sizeof number && dwarf_formudata(&attribute, &number) == 0)
