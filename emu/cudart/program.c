@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "cudart/allocation.h"
 #include "cudart/call.h"
-#include "cudart/early_use.h"
 #include "cudart/host_copy.h"
 #include "cudart/life.h"
 #include "cudart/output.h"
@@ -207,6 +206,5 @@ void life_start(void)
 void cuemu_rt_program_start(void)
 {
     is_program = true;
-    early_use_enable();
     life_start();
 }

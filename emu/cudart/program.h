@@ -13,15 +13,6 @@ struct session;
  * constructor that calls it into every program. Later calls do nothing. */
 CUEMU_EXPORT void cuemu_rt_program_start(void);
 
-/* The program is about to have the system read or write a buffer. A size of SIZE_MAX stands for a
- * string. Returns the number of holds, which keep pages from being watched until they are given
- * to the next function. */
-CUEMU_EXPORT unsigned cuemu_rt_host_uses(uintptr_t address, size_t size, bool is_write);
-CUEMU_EXPORT void cuemu_rt_host_has_used(unsigned holds);
-
-/* The code at `caller` is about to set a handler for SIGSEGV. Returns holds too. */
-CUEMU_EXPORT unsigned cuemu_rt_host_takes_faults(const void *caller);
-
 /* The program is about to call _exit with this status. Returns the one to use instead. */
 CUEMU_EXPORT int cuemu_rt_program_leaves(int status);
 

@@ -4,7 +4,6 @@
 #include "core/signal_context.h"
 #include "cudart/allocation.h"
 #include "cudart/call.h"
-#include "cudart/early_use.h"
 #include "cudart/life.h"
 #include "cudart/runner.h"
 #include "memory/address.h"
@@ -180,13 +179,8 @@ static void on_crash(int number, siginfo_t *info, void *context)
 
 static bool on_fault(int number, siginfo_t *info, void *context)
 {
-    const int error = errno;
-    const bool is_explained = number == SIGSEGV && info->si_code == SEGV_ACCERR &&
-                              early_use_explains_fault((uintptr_t)info->si_addr, context);
-    errno = error;
-    if (!is_explained)
-        on_crash(number, info, context);
-    return is_explained;
+    on_crash(number, info, context);
+    return false;
 }
 
 static void on_abort(int number, siginfo_t *info, void *context)
