@@ -3,10 +3,8 @@
 #include "base/alloc.h"
 #include "cudart/allocation.h"
 #include "cudart/array.h"
-#include "cudart/early_use.h"
 #include "cudart/handle.h"
 #include "cudart/life.h"
-#include "cudart/page_watch.h"
 #include "cudart/registry.h"
 #include "cudart/stream.h"
 #include "cudart/transfer.h"
@@ -32,16 +30,6 @@ struct operation copies_linear(void *to, const void *from, size_t size, enum cud
 /* Stands for the default stream in a function without Async. */
 #define PLAINLY ((cudaStream_t)3)
 
-/* Protecting its pages between the two steps would be a waste. */
-static cudaError_t submit_and_wait(const struct operation *operation, cudaStream_t stream)
-{
-    page_watch_suspend();
-    const cudaError_t status = stream_submit(stream, operation) ?: stream_wait(stream);
-    page_watch_resume();
-    early_use_renew();
-    return status;
-}
-
 /* An empty transfer succeeds whatever else is wrong with it. */
 static cudaError_t submit(struct operation operation, cudaStream_t handle)
 {
@@ -50,9 +38,10 @@ static cudaError_t submit(struct operation operation, cudaStream_t handle)
         return stream_check(stream);
     if (!stream_get(stream))
         return HANDLE_ERROR;
-    const bool blocks =
+    operation.is_awaited =
         !stream_get(stream)->capture && transfer_blocks_host(&operation, handle != PLAINLY);
-    return blocks ? submit_and_wait(&operation, stream) : stream_submit(stream, &operation);
+    const cudaError_t status = stream_submit(stream, &operation);
+    return status == cudaSuccess && operation.is_awaited ? stream_wait(stream) : status;
 }
 
 static cudaError_t copy_2d(struct box to, struct box from, size_t width, size_t height,

@@ -1,259 +1,70 @@
 #include "cudart/early_use.h"
 
 #include "base/alloc.h"
-#include "core/faults.h"
-#include "core/signal_context.h"
 #include "cudart/allocation.h"
-#include "cudart/instruction.h"
+#include "cudart/host_flags.h"
+#include "cudart/inflight.h"
 #include "cudart/life.h"
-#include "cudart/program.h"
+#include "cudart/races.h"
 #include "cudart/reachable.h"
+#include "cudart/unseen_code.h"
 #include "memory/address.h"
-#include "symbols/loaded.h"
 #include "symbols/locate.h"
 
-#include <ctype.h>
 #include <cuemu/runtime/sharing.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WATCHES = 64, MOST_RUNS = 64 };
-
-/* Every later piece of work has the pages protected anew, and every lawful access that is stepped
- * over takes two signals. A program starts with a tenth of a second's worth of each, and earns more
- * with each watch, so the cost stays in proportion to its work. Counts keep that repeatable. */
-enum { FIRST_CREDIT = 20000, CREDIT_PER_COST = 2, FIRST_STEPS = 4096 };
-
-enum { FLAG_BYTES = 8, SHORTEST_TEXT = 4, VECTOR_BYTES = 16, LIBRARY_VECTOR_BYTES = 64 };
-
-static struct watch {
-    struct record *record;
-    struct page_run *runs;
-    size_t run_count;
-} watches[MOST_WATCHES]; /* oldest first */
-static size_t watch_count;
-static bool has_changed;
-static uint64_t credit = FIRST_CREDIT, steps_left = FIRST_STEPS;
-
-static bool is_enabled;
-static atomic_bool program_took_faults;
-static atomic_uint polled_frees;
-static struct map polled; /* the bases of regions in which the host has a flag or a lock */
-
-void early_use_enable(void)
-{
-    is_enabled = true;
-}
-
-bool early_use_is_checked(void)
-{
-    static enum { UNKNOWN, POSSIBLE, IMPOSSIBLE } machine;
-    if (!is_enabled || !reachable_exists() || life_device()->driver.run ||
-        !(life_device()->options.checks & 1U << FINDING_RACE))
-        return false;
-    if (machine == UNKNOWN)
-        machine = page_watch_is_possible() ? POSSIBLE : IMPOSSIBLE;
-    return machine == POSSIBLE;
-}
-
-/* ---- Watches ---- */
-
-static void drop(size_t index)
-{
-    record_release(watches[index].record);
-    free(watches[index].runs);
-    memmove(&watches[index], &watches[index + 1], (--watch_count - index) * sizeof *watches);
-    has_changed = true;
-}
-
-static void choose_pages(void)
-{
-    struct page_run *runs = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < watch_count; i++)
-        for (size_t r = 0; r < watches[i].run_count; r++)
-            *APPEND(runs, count) = watches[i].runs[r];
-    page_watch_choose(runs, count);
-    has_changed = false;
-}
-
-void early_use_renew(void)
-{
-    for (size_t i = watch_count; i-- > 0;)
-        if (horizon_is_known(watches[i].record->moment))
-            drop(i);
-    if (has_changed)
-        choose_pages();
-    while (page_watch_cost() > credit) {
-        drop(0);
-        choose_pages();
-    }
-    /* Faults that are not a watch's go on to the program's handler. */
-    if (watch_count && atomic_exchange(&program_took_faults, false))
-        faults_install();
-    if (page_watch_protect())
-        credit -= page_watch_cost();
-}
-
-/* The region as host code knows it, with the span moved there. */
-static const struct region *to_host(struct footprint_span *span)
-{
-    const struct region *const region = allocation_find(address_pointer(span->start));
-    if (!region || !region->host)
-        return NULL;
-    span->start += (uintptr_t)region->host - region->base;
-    span->end += (uintptr_t)region->host - region->base;
-    return allocation_find(region->host);
-}
-
-/* False if the work writes to an object that the host polls, as it may in place of a wait. */
-static bool find_runs(struct watch *watch)
-{
-    size_t count = 0;
-    struct footprint_span *const spans = usage_spans(&watch->record->usage, &count);
-    bool signals = false;
-    watch->run_count = 0;
-    for (size_t i = 0; i < count && !signals; i++) {
-        const struct region *const region = to_host(&spans[i]);
-        if (!region || map_get(&polled, region->base)) {
-            signals = region && spans[i].is_written;
-            continue;
-        }
-        struct page_run run = reachable_pages(region, spans[i].start, spans[i].end);
-        run.bars_reads = spans[i].is_written;
-        if (run.start < run.end && watch->run_count < MOST_RUNS)
-            *APPEND(watch->runs, watch->run_count) = run;
-    }
-    free(spans);
-    return !signals;
-}
-
-void early_use_watch(struct record *record)
-{
-    struct watch watch = {.record = record};
-    if (!early_use_is_checked())
-        return;
-    if (!find_runs(&watch))
-        record_learn(record);
-    if (watch.run_count == 0)
-        return;
-    for (size_t i = watch_count; i-- > 0;)
-        if (record_repeats(record, watches[i].record))
-            drop(i);
-    if (watch_count == MOST_WATCHES)
-        drop(0);
-    record_hold(record);
-    watches[watch_count++] = watch;
-    has_changed = true;
-    for (size_t i = 0; i < watch.run_count; i++)
-        credit += CREDIT_PER_COST * page_watch_cost_of(watch.runs[i]);
-    steps_left++;
-}
-
-static void stop_watching(const struct region *region)
-{
-    for (size_t i = 0; i < watch_count; i++) {
-        struct watch *const watch = &watches[i];
-        for (size_t r = watch->run_count; r-- > 0;) {
-            const struct page_run run = watch->runs[r];
-            if (run.end <= region->base || run.start >= region->base + region->size)
-                continue;
-            watch->runs[r] = watch->runs[--watch->run_count];
-            has_changed = true;
-        }
-    }
-    if (has_changed)
-        choose_pages();
-}
-
-void early_use_forget(const struct region *region)
-{
-    stop_watching(region);
-    polled_frees += map_put(&polled, region->base, NULL) != NULL;
-}
-
-/* ---- Polls ---- */
-
-static void note_poll(const struct region *region)
-{
-    if (map_put(&polled, region->base, &polled))
-        return;
-    for (size_t i = 0; i < watch_count; i++) {
-        struct footprint_clash write;
-        if (usage_clashes_with_host(&watches[i].record->usage, region->base, region->size, false,
-                                    &write))
-            record_learn(watches[i].record);
-    }
-    stop_watching(region);
-    early_use_renew();
-}
-
-static const struct region *live_region_at(uint64_t address)
-{
-    const struct region *const region = allocation_find(address_pointer(address));
-    return region && region->is_real && !region->is_freed ? region : NULL;
-}
-
-/* A thread that polls should not wait for the lock each time. */
-void cuemu_rt_host_polls(const void *address)
-{
-    static __thread struct sighting {
-        uint64_t base, size;
-        unsigned frees;
-    } seen[4];
-    static __thread size_t seen_count;
-    if (!reachable_may_hold((uintptr_t)address))
-        return;
-    for (size_t i = 0; i < COUNT_OF(seen); i++)
-        if ((uintptr_t)address - seen[i].base < seen[i].size && seen[i].frees == polled_frees)
-            return;
-    if (!life_is_owner() || life_device()->driver.run)
-        return;
-    const int error = errno;
-    call_lock();
-    const struct region *const region = live_region_at((uintptr_t)address);
-    if (region) {
-        seen[seen_count++ % COUNT_OF(seen)] =
-            (struct sighting){region->base, region->size, polled_frees};
-        note_poll(region);
-    }
-    call_unlock();
-    errno = error;
-}
-
-/* ---- Judging an access ---- */
+enum { USES_POLLING = USE_BIT(POLL) | USE_BIT(VOLATILE_READ) };
 
 struct host_access {
-    const struct region *region;
     uint64_t address, size;
-    bool is_write;
-    uintptr_t pc; /* 0 for a system call */
+    enum cuemu_host_access kind;
 };
 
-static void report(const struct host_access *access, const struct record *earlier,
-                   const struct footprint_clash *clash, bool is_sure)
+struct host_race {
+    const struct mark *rival; /* NULL if there is none */
+    size_t offset;            /* in the rival's page */
+    bool is_write, is_error;
+};
+
+static _Atomic uint64_t muted_through; /* the serial of some work */
+static unsigned running_kernels;
+
+/* ---- Reports ---- */
+
+static uint64_t address_of(const struct host_race *race)
 {
-    const struct region *const region = access->region;
-    /* Two stores may well be of one value. */
-    const bool both_store = access->is_write && clash->accesses[0].kind == ACCESS_WRITE;
-    struct finding *const finding = finding_new(
-        FINDING_RACE, is_sure && !both_store ? SEVERITY_ERROR : SEVERITY_WARNING, (struct place){0},
-        "host code %s %s that a stream may still be using", access->is_write ? "writes" : "reads",
-        region->variable ? "a managed variable" : allocation_noun(region));
-    record_relate(finding, earlier, &clash->accesses[0]);
-    /* One missing wait is one finding, and reporting it may itself read the memory. */
-    while (watch_count)
-        drop(watch_count - 1);
-    choose_pages();
-    locate_finding(finding, access->pc);
-    finding->access = access->is_write ? ACCESS_WRITE : ACCESS_READ;
+    return race->rival->buffer->base + race->rival->page + race->offset;
+}
+
+static const struct region *region_of(const struct host_race *race)
+{
+    return allocation_find(address_pointer(race->rival->buffer->base));
+}
+
+static struct finding *finding_of(const struct host_race *race, const char *verb, const char *tense)
+{
+    const struct region *const region = region_of(race);
+    struct finding *const finding =
+        finding_new(FINDING_RACE, race->is_error ? SEVERITY_ERROR : SEVERITY_WARNING,
+                    (struct place){0}, "host code %s %s that a stream may still %s using", verb,
+                    region->variable ? "a managed variable" : allocation_noun(region), tense);
+    mark_relate(finding, race->rival, race->offset);
+    finding->access = race->is_write ? ACCESS_WRITE : ACCESS_READ;
     finding->space = CUEMU_SPACE_GLOBAL;
-    finding->address = clash->address;
-    finding_note(finding, "they meet at byte %" PRIu64, clash->address - region->base);
-    allocation_relate(finding, region);
+    finding->address = address_of(race);
+    return finding;
+}
+
+/* One missing wait is one finding. A warning hides no error in other memory. */
+static void submit(struct finding *finding, const struct host_race *race)
+{
+    race->rival->buffer->muted_through = horizon_newest();
+    if (race->is_error)
+        muted_through = horizon_newest();
+    allocation_relate(finding, region_of(race));
     finding->hardware =
         alloc_string("either may come first; cuemu runs them in the order they were issued");
     finding->hint = alloc_string(
@@ -261,179 +72,277 @@ static void report(const struct host_access *access, const struct record *earlie
     life_report(finding);
 }
 
-/* The latest work that the access collides with, or NULL. */
-static const struct record *rival_of(const struct host_access *access,
-                                     struct footprint_clash *clash)
+static void report_access(const struct host_race *race)
 {
-    for (size_t i = watch_count; i-- > 0;) {
-        const struct watch *const watch = &watches[i];
-        bool is_near = false;
-        for (size_t r = 0; r < watch->run_count && !is_near; r++)
-            is_near = access->address < watch->runs[r].end &&
-                      access->address + access->size > watch->runs[r].start;
-        if (is_near && !horizon_is_known(watch->record->moment) &&
-            usage_clashes_with_host(&watch->record->usage, access->address, access->size,
-                                    access->is_write, clash))
-            return watch->record;
+    struct finding *const finding = finding_of(race, race->is_write ? "writes" : "reads", "be");
+    locate_finding(finding, 0);
+    finding_note(finding, "they meet at byte %" PRIu64, race->rival->page + race->offset);
+    submit(finding, race);
+}
+
+static void report_change(const struct mark *mark)
+{
+    const struct host_race race = {.rival = mark,
+                                   .offset = mark->bytes.first,
+                                   .is_write = true,
+                                   .is_error = mark->use == USE_READ};
+    struct finding *const finding = finding_of(&race, "has written", "have been");
+    finding->place = call_place();
+    finding_note(finding,
+                 "some of bytes %" PRIu64 "..%" PRIu64 " changed before this call, through the "
+                 "system or code that cuemu cc did not compile",
+                 mark->page + mark->bytes.first, mark->page + mark->bytes.end - 1);
+    submit(finding, &race);
+}
+
+/* ---- Finding a rival. These need one of the two locks. ---- */
+
+static bool is_watched(const struct mark *mark)
+{
+    const uint64_t serial = mark->record->moment.serial;
+    return !mark->record->has_failed && mark->page != WHOLE_BUFFER && serial > muted_through &&
+           serial > mark->buffer->muted_through;
+}
+
+static void note_overlap(const struct mark *listed, const struct mark *probe, size_t offset,
+                         void *is_found)
+{
+    (void)listed, (void)probe, (void)offset;
+    *(bool *)is_found = true;
+}
+
+/* Whether a kernel polls one of these bytes of the mark's page, for the host to set. */
+static bool kernel_polls(const struct mark *mark, struct byte_set bytes)
+{
+    const struct mark probe = {.buffer = mark->buffer, .page = mark->page, .bytes = bytes};
+    bool is_found = false;
+    inflight_each_overlap(&probe, USES_POLLING, note_overlap, &is_found);
+    return is_found;
+}
+
+/* Errors come first. The rest makes the choice the same however many workers left the marks. */
+static bool tells_more(const struct host_race *a, const struct host_race *b)
+{
+    if (a->is_error != b->is_error)
+        return a->is_error;
+    if (address_of(a) != address_of(b))
+        return address_of(a) < address_of(b);
+    if (a->rival->record != b->rival->record)
+        return a->rival->record->moment.serial > b->rival->record->moment.serial;
+    return a->rival->record->kernel &&
+           mark_user(a->rival, a->offset).stamp < mark_user(b->rival, b->offset).stamp;
+}
+
+/* Two stores may well be of one value. */
+static void note_rival(const struct mark *listed, const struct mark *probe, size_t offset,
+                       void *context)
+{
+    struct host_race *const best = context;
+    const bool is_write = probe->use == USE_WRITE;
+    const struct host_race race = {.rival = listed,
+                                   .offset = offset,
+                                   .is_write = is_write,
+                                   .is_error = !is_write || mark_access(listed) != ACCESS_WRITE};
+    if (is_watched(listed) && (!best->rival || tells_more(&race, best)) &&
+        !(is_write && kernel_polls(listed, (struct byte_set){.first = offset, .end = offset + 1})))
+        *best = race;
+}
+
+/* Visits the marks that may race with a use of start..end-1, which may span several buffers. */
+static void each_rival(uint64_t start, uint64_t end, enum use use, overlap_visitor *visit,
+                       void *context)
+{
+    struct buffer *const buffer = start < end ? inflight_host_buffer(start, end - start) : NULL;
+    if (!buffer)
+        return;
+    const uint64_t first = start > buffer->base ? start - buffer->base : 0;
+    const uint64_t last = end - buffer->base < buffer->size ? end - buffer->base : buffer->size;
+    for (uint64_t page = first - first % PAGE_BYTES; page < last; page += PAGE_BYTES) {
+        const struct mark probe = {
+            .buffer = buffer,
+            .page = page,
+            .use = use,
+            .bytes = {.first = first > page ? first - page : 0,
+                      .end = last - page < PAGE_BYTES ? last - page : PAGE_BYTES}};
+        inflight_each_overlap(&probe, shadow_rivals[use], visit, context);
     }
-    return NULL;
+    each_rival(start, buffer->base, use, visit, context);
+    each_rival(buffer->base + buffer->size, end, use, visit, context);
 }
 
-static bool is_written(const struct record *record, uint64_t address)
+static struct host_race race_in(uint64_t address, uint64_t size, enum use use)
 {
-    struct footprint_clash write;
-    return usage_clashes_with_host(&record->usage, address, 1, false, &write);
+    struct host_race race = {0};
+    each_rival(address, size < UINT64_MAX - address ? address + size : UINT64_MAX, use, note_rival,
+               &race);
+    return race;
 }
 
-/* The page must be readable. */
-static bool is_text(const struct host_access *access)
+/* With its terminator, but no further than the buffer goes. */
+static uint64_t string_size(const struct host_access *access)
 {
-    const unsigned char *const bytes = address_pointer(access->address);
-    size_t length = 0;
-    while (length < SHORTEST_TEXT && region_contains(access->region, access->address + length, 1) &&
-           isprint(bytes[length]))
-        length++;
-    return length == SHORTEST_TEXT;
+    const struct buffer *const buffer = inflight_host_buffer(access->address, 1);
+    const uint64_t left = buffer ? buffer->base + buffer->size - access->address : 0;
+    const uint64_t most = access->size < left ? access->size : left;
+    const uint64_t length = strnlen(address_pointer(access->address), most);
+    return length < most ? length + 1 : most;
 }
 
-/* A fault gives only a load's first byte. One that is wider than the program asked for may start
- * outside what it wants, so it counts only if all of it was written, or is a text and zeros. */
-static bool is_wanted(const struct host_access *access, const struct record *rival,
-                      enum instruction_kind kind)
+static struct host_race race_of(const struct host_access *access)
 {
-    const uint64_t width = kind == INSTRUCTION_WIDE      ? VECTOR_BYTES
-                           : kind == INSTRUCTION_LIBRARY ? LIBRARY_VECTOR_BYTES
-                                                         : 1;
-    const uint64_t left = access->region->base + access->region->size - access->address;
-    const bool may_be_text =
-        kind == INSTRUCTION_LIBRARY && page_watch_open(access->address) &&
-        access->address % CUEMU_MANAGED_PAGE_BYTES + width <= CUEMU_MANAGED_PAGE_BYTES &&
-        is_text(access);
-    for (uint64_t at = 1; !access->is_write && at < width && at < left; at++)
-        if (!is_written(rival, access->address + at) &&
-            (!may_be_text || at < SHORTEST_TEXT || *(char *)address_pointer(access->address + at)))
-            return false;
+    if (access->kind == CUEMU_HOST_LOADS_STRING)
+        return race_in(access->address, string_size(access), USE_READ);
+    for (uint64_t at = 0; access->kind == CUEMU_HOST_LOADS_SOME && at < access->size; at++)
+        if (!race_in(access->address + at, 1, USE_READ).rival)
+            return (struct host_race){0};
+    return race_in(access->address, access->size,
+                   access->kind == CUEMU_HOST_STORES ? USE_WRITE : USE_READ);
+}
+
+/* ---- Writes that nothing announced ---- */
+
+static void check_unchanged(const struct mark *mark)
+{
+    if (mark->buffer->is_in_host_reach && !running_kernels && is_watched(mark) &&
+        inflight_has_changed(mark) && !kernel_polls(mark, mark->bytes) &&
+        !host_flags_meet(mark, FLAG_POLLED) && !host_flags_meet(mark, FLAG_SET))
+        report_change(mark);
+}
+
+static void check_at_wait(const struct mark *mark)
+{
+    check_unchanged(mark);
+    if (is_watched(mark))
+        unseen_code_note_wait(mark);
+}
+
+void early_use_add(struct record *record, bool keeps)
+{
+    if (keeps)
+        unseen_code_note_work(record);
+    inflight_add(record, keeps, check_unchanged);
+}
+
+void early_use_renew(void)
+{
+    host_flags_settle();
+    inflight_retire(check_at_wait);
+}
+
+void early_use_begin_kernel(void)
+{
+    running_kernels++;
+}
+
+void early_use_end_kernel(void)
+{
+    running_kernels--;
+}
+
+void early_use_forget(const struct region *region)
+{
+    host_flags_forget(region);
+    inflight_forget(region);
+}
+
+/* ---- What compiled code calls ---- */
+
+/* Ranges in which this thread's accesses of one kind need no look, until more work is in flight. */
+static __thread struct clearance {
+    uint64_t start, changes;
+    uint32_t size;
+    enum cuemu_host_access kind;
+} clearances[4];
+
+static bool is_cleared(const struct host_access *access)
+{
+    for (size_t i = 0; i < COUNT_OF(clearances); i++) {
+        const struct clearance *const clearance = &clearances[i];
+        const uint64_t offset = access->address - clearance->start;
+        if (offset < clearance->size && access->size <= clearance->size - offset &&
+            clearance->kind == access->kind && clearance->changes == inflight_host_changes)
+            return true;
+    }
+    return false;
+}
+
+static void clear(enum cuemu_host_access kind, uint64_t start, uint64_t size)
+{
+    memmove(clearances + 1, clearances, sizeof clearances - sizeof *clearances);
+    clearances[0] = (struct clearance){start, inflight_host_changes,
+                                       size < UINT32_MAX ? size : UINT32_MAX, kind};
+}
+
+/* Clears as wide a range around the access as has no rivals, so that its neighbours are quick. */
+static void clear_around(const struct host_access *access)
+{
+    enum { WIDEST = PAGE_BYTES, NARROWEST = 64, STEP = 8 };
+    const enum use use = access->kind == CUEMU_HOST_STORES ? USE_WRITE : USE_READ;
+    for (uint64_t size = WIDEST; size >= NARROWEST; size /= STEP) {
+        const uint64_t start = access->address - access->address % size;
+        if (!race_in(start, size, use).rival) {
+            clear(access->kind, start, size);
+            return;
+        }
+    }
+}
+
+/* A first look, which does not wait for a kernel that another thread is running. */
+static bool is_harmless(const struct host_access *access)
+{
+    if (access->kind == CUEMU_HOST_POLLS || access->kind == CUEMU_HOST_SIGNALS) {
+        host_flags_add(access->address, access->kind == CUEMU_HOST_POLLS ? FLAG_POLLED : FLAG_SET);
+        clear(access->kind, access->address, access->size);
+        return true;
+    }
+    if (race_of(access).rival)
+        return false;
+    clear_around(access);
     return true;
 }
 
-static bool looks_like_flag(const struct host_access *access, const struct record *rival)
+static bool needs_judging(const struct host_access *access)
 {
-    return !access->is_write && !is_written(rival, access->address + FLAG_BYTES);
-}
-
-/* Returns false if the access is lawful. Only a .cu file's code announces its polls. */
-static bool judge(const struct host_access *access, enum instruction_kind kind,
-                  const ucontext_t *context)
-{
-    struct footprint_clash clash;
-    const struct record *const rival = rival_of(access, &clash);
-    if (!rival || !is_wanted(access, rival, kind))
+    if (call_is_running() || !races_are_checked() || !inflight_lock())
         return false;
-    const bool is_plain = kind == INSTRUCTION_LIBRARY || instruction_is_from_cuda_source(context);
-    if (!is_plain && kind != INSTRUCTION_FLOAT && looks_like_flag(access, rival))
-        note_poll(access->region);
-    else
-        report(access, rival, &clash, is_plain);
-    return true;
+    const bool is_needed = !is_harmless(access);
+    inflight_unlock();
+    return is_needed && life_is_owner();
 }
 
-/* The C library may go on to hand the memory to the system, so it gets the page for good. It may
- * also be reusing registered memory that the program has freed, under the allocator's lock. */
-static void settle_fault(const struct region *region, uint64_t address, ucontext_t *context)
+static void judge(const struct host_access *access, const void *callee)
 {
-    const enum instruction_kind kind = instruction_kind(context);
-    const struct host_access access = {region, address, 1, faulting_access(context) == ACCESS_WRITE,
-                                       program_counter(context)};
-    const bool is_judged =
-        !call_is_running() && !(kind == INSTRUCTION_LIBRARY && region->kind == REGION_REGISTERED);
-    if (kind == INSTRUCTION_ATOMIC)
-        note_poll(region);
-    if (kind == INSTRUCTION_ATOMIC || (is_judged && judge(&access, kind, context)))
-        return;
-    if (is_judged && kind != INSTRUCTION_LIBRARY && steps_left > 0) {
-        steps_left--;
-        page_watch_step(address, context);
-    } else if (!page_watch_open(address)) {
-        page_watch_lift();
-    }
+    host_flags_settle();
+    const struct host_race race = race_of(access);
+    if (race.rival && callee)
+        unseen_code_note_call(callee);
+    else if (race.rival)
+        report_access(&race);
 }
 
-static bool explain(uint64_t address, ucontext_t *context)
+__attribute__((noinline)) static void look_at(uint64_t address, uint64_t size,
+                                              enum cuemu_host_access kind, const void *callee)
 {
-    if (page_watch_covers(address)) {
-        const struct region *const region = live_region_at(address);
-        if (region)
-            settle_fault(region, address, context);
-        return region || page_watch_open(address);
-    }
-    /* Another thread may have lifted the watch meanwhile, so one more try is due. */
-    static __thread uint64_t tried_at = UINT64_MAX;
-    const bool is_new = tried_at != page_watch_changes();
-    tried_at = page_watch_changes();
-    return is_new;
-}
-
-bool early_use_explains_fault(uint64_t address, ucontext_t *context)
-{
-    if (!reachable_may_hold(address) || !life_is_owner())
-        return false;
-    /* The lock's holder may be waiting for one that this thread has, such as a file's. */
-    if (!call_try_lock())
-        return page_watch_open(address);
-    const bool is_explained = explain(address, context);
-    call_unlock();
-    return is_explained;
-}
-
-/* ---- The C library's stand-ins ---- */
-
-unsigned cuemu_rt_host_uses(uintptr_t address, size_t size, bool is_write)
-{
-    if (size == 0 || !reachable_may_hold(address) || !life_is_owner())
-        return 0;
-    const int error = errno;
-    call_lock();
-    const struct region *const region = live_region_at(address);
-    if (region && size != SIZE_MAX && region_contains(region, address, size)) {
-        const struct host_access access = {region, address, size, is_write, 0};
-        struct footprint_clash clash;
-        const struct record *const rival = rival_of(&access, &clash);
-        if (rival)
-            report(&access, rival, &clash, !is_write);
-    }
-    page_watch_suspend();
-    call_unlock();
-    errno = error;
-    return 1;
-}
-
-void cuemu_rt_host_has_used(unsigned holds)
-{
-    if (holds == 0)
+    const struct host_access access = {.address = address, .size = size, .kind = kind};
+    if (is_cleared(&access))
         return;
     const int error = errno;
-    call_lock();
-    while (holds--)
-        page_watch_resume();
-    early_use_renew();
-    call_unlock();
+    if (needs_judging(&access)) {
+        call_lock();
+        judge(&access, callee);
+        call_unlock();
+    }
     errno = error;
 }
 
-static bool is_own_code(const void *code)
+void cuemu_rt_host_accesses(const void *address, size_t size, int kind)
 {
-    struct loaded object, own;
-    return loaded_at((uintptr_t)code, &object) && loaded_at((uintptr_t)is_own_code, &own) &&
-           object.bias == own.bias;
+    if (reachable_may_overlap((uintptr_t)address, size))
+        look_at((uintptr_t)address, size, kind, NULL);
 }
 
-unsigned cuemu_rt_host_takes_faults(const void *caller)
+void cuemu_rt_host_passes(const void *address, const void *callee)
 {
-    if (is_own_code(caller) || !life_is_owner())
-        return 0;
-    call_lock();
-    page_watch_suspend();
-    program_took_faults = true;
-    call_unlock();
-    return 1;
+    if (reachable_may_overlap((uintptr_t)address, 1))
+        look_at((uintptr_t)address, 1, CUEMU_HOST_LOADS, callee);
 }

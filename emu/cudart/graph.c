@@ -214,13 +214,14 @@ static bool is_chain(const struct graph *graph, const size_t *order)
     return true;
 }
 
-static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizon, bool may_overlap)
+static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizon,
+                               enum overlap overlap)
 {
     size_t count = 0;
     size_t *const order = sort(graph, &count);
     struct horizon *const ends = alloc_zeroed(count, sizeof *ends);
     cudaError_t status = cudaSuccess;
-    may_overlap = may_overlap || !is_chain(graph, order);
+    overlap = is_chain(graph, order) ? overlap : OVERLAP_NOW;
     for (size_t i = 0; i < count && status == cudaSuccess; i++) {
         const struct node *const node = graph->nodes[order[i]];
         struct horizon *const end = &ends[node->index];
@@ -228,7 +229,7 @@ static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizo
         for (size_t j = 0; j < node->after.count; j++)
             horizon_join(end, &ends[node->after.indices[j]]);
         if (!node->is_disabled)
-            status = graph_issue(&node->operation, end, may_overlap);
+            status = graph_issue(&node->operation, end, overlap);
     }
     for (size_t i = 0; i < count; i++) {
         horizon_join(horizon, &ends[i]);
@@ -240,21 +241,27 @@ static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizo
 }
 
 /* A graph never runs beside an earlier launch of itself. */
-static cudaError_t issue_graph(struct graph *graph, struct horizon *horizon, bool may_overlap)
+static cudaError_t issue_graph(struct graph *graph, struct horizon *horizon, enum overlap overlap)
 {
     horizon_join(horizon, &graph->last_launch);
-    const cudaError_t status = issue_nodes(graph, horizon, may_overlap);
+    const cudaError_t status = issue_nodes(graph, horizon, overlap);
     horizon_free(&graph->last_launch);
     horizon_join(&graph->last_launch, horizon);
     return status;
 }
 
+static void issue_task(struct operation operation, struct horizon *horizon, enum overlap overlap)
+{
+    operation.records_all_uses = overlap != OVERLAP_NEVER;
+    queue_add(&operation, horizon, overlap == OVERLAP_NOW);
+}
+
 cudaError_t graph_issue(const struct operation *operation, struct horizon *horizon,
-                        bool may_overlap)
+                        enum overlap overlap)
 {
     const enum cudaGraphNodeType type = operation->type;
     if (type == cudaGraphNodeTypeGraph)
-        return issue_graph(operation->child, horizon, may_overlap);
+        return issue_graph(operation->child, horizon, overlap);
     const bool has_event =
         type == cudaGraphNodeTypeEventRecord || type == cudaGraphNodeTypeWaitEvent;
     if (has_event && !handle_get(HANDLE_EVENT, operation->event))
@@ -262,7 +269,7 @@ cudaError_t graph_issue(const struct operation *operation, struct horizon *horiz
     if (type == cudaGraphNodeTypeWaitEvent)
         event_join(operation->event, horizon);
     else if (type != cudaGraphNodeTypeEmpty)
-        queue_add(operation, horizon, may_overlap);
+        issue_task(*operation, horizon, overlap);
     if (type == cudaGraphNodeTypeEventRecord)
         event_record(operation->event, horizon);
     return cudaSuccess;

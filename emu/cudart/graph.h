@@ -63,9 +63,16 @@ void graph_remove(struct node *node);
 bool graph_ends_in(const struct graph *graph, const struct node_set *last);
 bool graph_has_cycle(const struct graph *graph);
 
+/* Whether work may run beside other work that is not in order with it. */
+enum overlap {
+    OVERLAP_NEVER,
+    OVERLAP_LATER, /* only with that of a stream which does not exist yet */
+    OVERLAP_NOW,
+};
+
 /* Queues the operation after the horizon, and adds it to the horizon. A graph's nodes are queued in
  * the order they were added, each after those that it depends on. */
 cudaError_t graph_issue(const struct operation *operation, struct horizon *horizon,
-                        bool may_overlap);
+                        enum overlap overlap);
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The serials of its latest pieces that were issued, run, and waited for. */
+/* The serials of its latest tasks that were issued, run, and waited for. */
 static struct lane {
     uint64_t issued, done, known;
 } * lanes;

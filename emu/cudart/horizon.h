@@ -1,8 +1,9 @@
-/* horizon.h - the order that CUDA promises among pieces of work, and what the host knows of it.
+/* horizon.h - the order that CUDA promises among kernels, copies and other tasks, and what the host
+ * knows of it.
  *
- * Work is laid out in lanes, within which each piece comes after the one before. A horizon is a
+ * Work is laid out in lanes, within which each task comes after the one before. A horizon is a
  * vector clock over the lanes. It leaves out what the host has waited for, since all later work
- * comes after that; so there are only as many lanes as pieces that may be running at once.
+ * comes after that; so there are only as many lanes as tasks that may be running at once.
  * The waits of all host threads count for each, since their own ways of meeting are unseen.
  */
 #ifndef CUEMU_CUDART_HORIZON_H
@@ -12,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* One piece of work. Serials rise in the order of issue, from 1. */
+/* One task. Serials rise in the order of issue, from 1. */
 struct moment {
     size_t lane;
     uint64_t serial;
@@ -28,7 +29,7 @@ void horizon_join(struct horizon *into, const struct horizon *other);
 void horizon_add(struct horizon *horizon, struct moment moment);
 void horizon_free(struct horizon *horizon);
 
-/* Issues a piece of work that comes after the horizon. */
+/* Issues a task that comes after the horizon. */
 struct moment horizon_issue(const struct horizon *after);
 uint64_t horizon_newest(void);
 

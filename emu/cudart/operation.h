@@ -1,4 +1,5 @@
-/* operation.h - one piece of a stream's work, as a queue or a graph keeps it. task.h runs it. */
+/* operation.h - a kernel, copy or other step of a stream, as a queue or a graph keeps it. task.h
+ * runs it. */
 #ifndef CUEMU_CUDART_OPERATION_H
 #define CUEMU_CUDART_OPERATION_H
 
@@ -51,6 +52,8 @@ struct ordered_memory {
 struct operation {
     enum cudaGraphNodeType type;
     struct call_origin origin; /* the call that first had it kept */
+    bool records_all_uses; /* of device memory too, since other work may come to run beside it */
+    bool is_awaited;       /* the call that issues it waits for it */
     union {
         struct kernel_call kernel;
         struct copy copy;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "cudart/allocation.h"
 #include "cudart/capture.h"
+#include "cudart/early_use.h"
 #include "cudart/handle.h"
 #include "cudart/life.h"
 #include "cudart/stream.h"
@@ -101,6 +102,7 @@ void pool_let_go(void *pointer)
     const struct place freed = region->is_freed ? region->freed : call_place();
     if (!loan->is_live) {
         region->is_freed = false;
+        early_use_forget(region);
         memory_free(life_device()->memory, region, freed);
     }
     free(map_put(&loans, (uintptr_t)pointer, NULL));

@@ -1,68 +1,35 @@
 #include "cudart/races.h"
 
 #include "base/alloc.h"
-#include "core/order.h"
 #include "cudart/allocation.h"
 #include "cudart/early_use.h"
+#include "cudart/host_flags.h"
+#include "cudart/inflight.h"
 #include "cudart/life.h"
 #include "cudart/reachable.h"
-#include "cudart/record.h"
+#include "cudart/usage.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_RECORDS = 256, MOST_FOOTPRINT_BYTES = 256 << 20, CLASHES_PER_PAIR = 4 };
-
-/* How much kernels may read with every read recorded, if that is only for the host's sake. */
-enum {
-    READ_BYTES_TO_BEGIN = 1 << 19,
-    READ_BYTES_PER_LAUNCH = 1 << 26,
-    READ_BYTES_IN_ALL = 1 << 29
+struct stream_race {
+    const struct mark *earlier, *later;
+    size_t offset; /* in the page */
+    uint64_t address;
+    bool is_error;
 };
 
-static struct record *records[MOST_RECORDS + 1]; /* oldest first */
-static size_t record_count;
-
-static bool is_checked(void)
+bool races_are_checked(void)
 {
     return life_device()->options.checks & 1U << FINDING_RACE;
-}
-
-static bool may_signal_host(const struct kernel_call *call)
-{
-    return reachable_exists() &&
-           (call->has_volatile || call->config.kernel->module->traits & CUEMU_TRAIT_FENCE);
-}
-
-static bool needs_footprint(const struct task *task)
-{
-    bool is_needed = task->may_overlap || may_signal_host(&task->operation.kernel);
-    for (size_t i = 0; i < record_count && !is_needed; i++)
-        is_needed = !horizon_has(&task->after, records[i]->moment);
-    return is_needed && is_checked();
-}
-
-/* What a launch will read is not known, so it is taken that each thread reads all memory. */
-static bool can_afford_reads(const struct launch_config *config)
-{
-    static uint64_t left = READ_BYTES_IN_ALL;
-    const double bytes =
-        (double)xyz_volume(config->grid) * (double)xyz_volume(config->block) *
-        (double)(memory_bytes_in_use(life_device()->memory) + reachable_variable_bytes());
-    if (bytes > READ_BYTES_PER_LAUNCH || bytes + READ_BYTES_TO_BEGIN > (double)left)
-        return false;
-    left -= (uint64_t)bytes + READ_BYTES_TO_BEGIN;
-    return true;
 }
 
 void races_choose_footprint(struct task *task)
 {
     struct launch_config *const config = &task->operation.kernel.config;
-    config->wants_host_footprint = early_use_is_checked();
-    config->wants_footprint =
-        needs_footprint(task) || (config->wants_host_footprint && can_afford_reads(config));
+    config->wants_host_footprint = races_are_checked() && reachable_exists();
+    config->wants_footprint = races_are_checked() && task->operation.records_all_uses;
 }
 
 /* ---- Reports ---- */
@@ -72,33 +39,34 @@ static uint64_t hash_place(uint64_t hash, struct place place)
     return hash_number(hash_string(hash, place.file), place.line);
 }
 
-static void report(const struct record *earlier, const struct record *later,
-                   const struct footprint_clash *clash, enum severity severity)
+static void report(const struct stream_race *race)
 {
-    const struct footprint_access *const access = &clash->accesses[1];
+    const struct record *const earlier = race->earlier->record;
+    const struct record *const later = race->later->record;
+    const struct writer user = mark_user(race->later, race->offset);
     const bool in_one_graph = later->graph_call && later->graph_call == earlier->graph_call;
-    char *const deed = record_deed(later, access->kind);
+    char *const access = mark_describe(race->later);
     struct finding *const finding =
-        finding_new(FINDING_RACE, severity, record_place(later, access),
-                    "%s memory that another %s may still be using", deed,
+        finding_new(FINDING_RACE, race->is_error ? SEVERITY_ERROR : SEVERITY_WARNING, user.place,
+                    "%s memory that another %s may still be using", access,
                     in_one_graph ? "node of the graph" : "stream");
-    free(deed);
+    free(access);
     if (later->kernel) {
         finding->kernel = intern(later->kernel);
         finding->launch = later->launch;
         finding->has_thread = true;
-        finding->block = access->who.block;
-        finding->thread = access->who.thread;
+        finding->block = user.block;
+        finding->thread = user.thread;
         finding_relate(finding, "launch", later->launch_place, "launched here (launch %" PRIu64 ")",
                        later->launch);
     }
-    record_relate(finding, earlier, &clash->accesses[0]);
-    finding->access = access->kind;
+    mark_relate(finding, race->earlier, race->offset);
+    finding->access = mark_access(race->later);
     finding->space = CUEMU_SPACE_GLOBAL;
-    finding->address = clash->address;
-    const struct region *const region = allocation_find(address_pointer(clash->address));
+    finding->address = race->address;
+    const struct region *const region = allocation_find(address_pointer(race->address));
     if (region) {
-        finding_note(finding, "they meet at byte %" PRIu64, clash->address - region->base);
+        finding_note(finding, "they meet at byte %" PRIu64, race->address - region->base);
         allocation_relate(finding, region);
     }
     finding->hardware =
@@ -114,88 +82,173 @@ static void report(const struct record *earlier, const struct record *later,
     life_report(finding);
 }
 
-/* Two stores may well be of one value, and two uploads of one table often are. Returns whether it
- * reported an error. */
-static bool judge(const struct record *earlier, const struct record *later,
-                  const struct footprint_clash *clash)
+/* ---- Comparing ---- */
+
+static bool is_ordered(const struct mark *earlier, const struct mark *later)
 {
-    const bool both_store = clash->accesses[0].kind == ACCESS_WRITE &&
-                            clash->accesses[1].kind == ACCESS_WRITE &&
-                            (earlier->kernel || record_is_transfer(earlier)) &&
-                            (later->kernel || record_is_transfer(later));
-    const bool is_sure = !both_store || usage_was_changed(&earlier->usage, clash->address);
-    if (is_sure || earlier->kernel || later->kernel)
-        report(earlier, later, clash, is_sure ? SEVERITY_ERROR : SEVERITY_WARNING);
-    return is_sure;
+    return horizon_has(&later->record->after, earlier->record->moment);
 }
 
-/* ---- Records ---- */
+/* Whether the one use may be the setting of a flag that the other looks at. */
+static bool sets_flag_for(const struct mark *writer, const struct mark *reader)
+{
+    const bool has_fences = record_has_fences(writer->record) || record_has_fences(reader->record);
+    const bool is_strong = writer->use == USE_VOLATILE_WRITE || writer->use == USE_ATOMIC;
+    if (!writer->record->kernel)
+        return record_is_transfer(writer->record) && writer->use == USE_WRITE &&
+               (reader->use == USE_POLL || reader->use == USE_VOLATILE_READ);
+    if (reader->use == USE_POLL && (is_strong || writer->use == USE_WRITE))
+        return true;
+    return has_fences && USES_STRONG_WRITING >> writer->use & 1 &&
+           (reader->use == USE_POLL || reader->use == USE_VOLATILE_READ ||
+            reader->use == USE_VOLATILE_WRITE || reader->use == USE_ATOMIC);
+}
 
 /* Work that meets through a flag is in an order of its own making, which is taken on trust. */
-static void follow_flags(const struct record *later)
+static void follow_flag(const struct mark *earlier, const struct mark *later, size_t offset,
+                        void *context)
 {
-    for (size_t i = 0; i < record_count; i++)
-        if (!horizon_has(&later->after, records[i]->moment) &&
-            usage_meets(&records[i]->usage, &later->usage))
-            record_learn(records[i]);
+    (void)offset, (void)context;
+    if ((sets_flag_for(earlier, later) || sets_flag_for(later, earlier)) &&
+        !is_ordered(earlier, later))
+        record_learn(earlier->record);
 }
 
-/* One missing wait would clash with much that came before, so only the latest is reported. */
+static bool is_store(const struct mark *mark)
+{
+    return mark_access(mark) == ACCESS_WRITE && mark->page != WHOLE_BUFFER;
+}
+
+static uint64_t stamp_of(const struct mark *mark, size_t offset)
+{
+    return mark->record->kernel ? mark_user(mark, offset).stamp : 0;
+}
+
+/* Errors come first, and then the latest work. The rest makes the choice the same however many
+ * workers left the marks. */
+static bool tells_more(const struct stream_race *a, const struct stream_race *b)
+{
+    if (a->is_error != b->is_error)
+        return a->is_error;
+    if (a->earlier->record != b->earlier->record)
+        return a->earlier->record->moment.serial > b->earlier->record->moment.serial;
+    if (a->address != b->address)
+        return a->address < b->address;
+    if (a->earlier != b->earlier)
+        return stamp_of(a->earlier, a->offset) < stamp_of(b->earlier, b->offset);
+    return stamp_of(a->later, a->offset) < stamp_of(b->later, b->offset);
+}
+
+/* Keeps the most telling race of each buffer. Two stores may well be of one value, and two uploads
+ * of one table often are. */
+static void note_race(const struct mark *earlier, const struct mark *later, size_t offset,
+                      void *by_buffer)
+{
+    if (is_ordered(earlier, later))
+        return;
+    const uint64_t page = later->page < earlier->page ? later->page : earlier->page;
+    const struct stream_race race = {
+        .earlier = earlier,
+        .later = later,
+        .offset = offset,
+        .address = later->buffer->base + (page == WHOLE_BUFFER ? 0 : page) + offset,
+        .is_error = !is_store(earlier) || !is_store(later) || inflight_has_changed(earlier)};
+    if (!race.is_error && !earlier->record->kernel && !later->record->kernel)
+        return;
+    struct stream_race *best = map_get(by_buffer, later->buffer->serial);
+    if (best && !tells_more(&race, best))
+        return;
+    best = best ?: alloc_zeroed(1, sizeof *best);
+    *best = race;
+    map_put(by_buffer, later->buffer->serial, best);
+}
+
+/* A result that is used too soon says more than an input that is replaced. */
+static int compare_latest_first(const void *left, const void *right)
+{
+    const struct stream_race *const a = left;
+    const struct stream_race *const b = right;
+    const uint64_t in_a = a->earlier->record->moment.serial;
+    const uint64_t in_b = b->earlier->record->moment.serial;
+    if (in_a != in_b)
+        return in_a > in_b ? -1 : 1;
+    const bool a_follows_read = mark_access(a->earlier) == ACCESS_READ;
+    if (a_follows_read != (mark_access(b->earlier) == ACCESS_READ))
+        return a_follows_read ? 1 : -1;
+    return a->later->buffer->serial < b->later->buffer->serial ? -1 : 1;
+}
+
+/* One missing wait would clash with much that came before, so the latest error is the last. */
+static void report_latest(const struct map *by_buffer)
+{
+    struct stream_race *races = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < by_buffer->capacity; i++)
+        if (by_buffer->entries[i].value)
+            *APPEND(races, count) = *(const struct stream_race *)by_buffer->entries[i].value;
+    if (count)
+        qsort(races, count, sizeof *races, compare_latest_first);
+    const struct record *last = NULL;
+    for (size_t i = 0; i < count && (!last || races[i].earlier->record == last); i++) {
+        report(&races[i]);
+        if (races[i].is_error)
+            last = races[i].earlier->record;
+    }
+    free(races);
+}
+
 static void compare(const struct record *later)
 {
-    bool has_erred = false;
-    for (size_t i = record_count; i-- > 0 && !has_erred;) {
-        if (horizon_has(&later->after, records[i]->moment))
-            continue;
-        struct footprint_clash clashes[CLASHES_PER_PAIR];
-        const size_t count =
-            usage_clashes(&records[i]->usage, &later->usage, clashes, COUNT_OF(clashes));
-        for (size_t j = 0; j < count; j++)
-            has_erred |= judge(records[i], later, &clashes[j]);
-    }
+    const struct mark *mark = NULL;
+    struct map by_buffer = {0};
+    LIST_FOREACH (mark, &later->marks, in_record)
+        if (mark->use != USE_READ)
+            inflight_each_overlap(mark, ~USE_BIT(READ), follow_flag, NULL);
+    inflight_retire(NULL);
+    LIST_FOREACH (mark, &later->marks, in_record)
+        inflight_each_overlap(mark, shadow_rivals[mark->use], note_race, &by_buffer);
+    report_latest(&by_buffer);
+    map_free(&by_buffer, free);
 }
 
-/* Takes the record. Whatever races with earlier work of the same likeness races with it too. */
-static void keep(struct record *latest)
+/* All work that is not recorded is in the legacy default stream, so the latest stands for it. */
+static void follow_unrecorded(const struct task *task)
 {
-    records[record_count++] = latest;
-    size_t first = record_count, bytes = 0;
-    for (size_t i = record_count; i-- > 0;) {
-        struct record *const record = records[i];
-        const bool is_repeated = record_repeats(latest, record);
-        const bool has_room = record_count - first < MOST_RECORDS && bytes < MOST_FOOTPRINT_BYTES;
-        if (record == latest || (has_room && !is_repeated && !horizon_is_known(record->moment))) {
-            bytes += record->usage.footprint ? footprint_bytes(record->usage.footprint) : 0;
-            records[--first] = record;
-        } else {
-            record_release(record);
-        }
-    }
-    record_count -= first;
-    memmove(records, records + first, record_count * sizeof(struct record *));
+    static struct moment latest;
+    if (!horizon_has(&task->after, latest))
+        device_unchecked(life_device(), FINDING_RACE,
+                         "a non-blocking stream, made by code that was loaded late, ran beside "
+                         "earlier work in the default stream; races between the two are not found");
+    if (!task->operation.records_all_uses)
+        latest = task->moment;
+}
+
+/* The host may poll for such a kernel in place of a wait. */
+static bool signals_host(const struct task *task, const struct record *record)
+{
+    return (record->footprint && record->footprint->signals_host) ||
+           (task->result.used_system_scope && reachable_exists()) ||
+           host_flags_are_raised_by(record);
 }
 
 void races_add(struct task *task)
 {
-    if (!is_checked())
+    const struct operation *const operation = &task->operation;
+    if (!races_are_checked())
         return;
     horizon_finish(task->moment);
+    host_flags_settle();
+    follow_unrecorded(task);
+    if (inflight_is_empty() &&
+        (operation->is_awaited || (!operation->records_all_uses && !reachable_exists())))
+        return;
     struct record *const record = record_of(task);
-    const struct footprint *const footprint = record->usage.footprint;
-    const bool is_known =
-        !record->kernel || (footprint && task->operation.kernel.config.wants_footprint);
-    if (is_known) {
-        follow_flags(record);
+    usage_mark(record, operation);
+    if (!inflight_is_within(&record->after))
         compare(record);
-    }
-    /* The host may poll for it in place of a wait, or have talked with a kernel that ended late. */
-    if ((footprint && footprint_signals_host(footprint)) ||
-        (task->result.used_system_scope && reachable_exists()))
+    if (signals_host(task, record)) {
         record_learn(record);
-    else if (!record->kernel || (task->result.status == LAUNCH_OK && call_is_current(task->issuer)))
-        early_use_watch(record);
-    if (is_known)
-        keep(record);
-    else
-        record_release(record);
+        inflight_retire(NULL);
+    }
+    early_use_add(record, !operation->is_awaited && !horizon_is_known(record->moment));
 }

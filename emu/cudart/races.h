@@ -1,19 +1,21 @@
-/* races.h - races between pieces of work that nothing puts in order: no stream, event, edge of a
- * graph or wait of the host's.
+/* races.h - races between kernels, copies, fills, allocations and frees that nothing puts in order:
+ * no stream, event, edge of a graph or wait of the host's.
  *
- * Each finished task is compared with the latest few hundred that the host has not waited for.
+ * Each finished task is compared with what other work did to the same pages (inflight.h).
  */
 #ifndef CUEMU_CUDART_RACES_H
 #define CUEMU_CUDART_RACES_H
 
 #include "cudart/task.h"
 
-/* Sets how much of a kernel's accesses its launch is to keep. With one stream and no memory that
- * the host can reach, that is nothing. */
+bool races_are_checked(void);
+
+/* Sets how much of a kernel's accesses its launch is to keep. In the legacy default stream, with no
+ * memory that the host can reach, that is mostly nothing. */
 void races_choose_footprint(struct task *task);
 
-/* A kernel, copy, fill or allocation has been run, or a free is about to be. This also sets the
- * watches on what the host may not use yet. */
+/* A kernel, copy, fill or allocation has been run, or a free is about to be. This also adds it to
+ * the work in flight. */
 void races_add(struct task *task);
 
 #endif

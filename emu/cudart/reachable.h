@@ -4,7 +4,7 @@
 #ifndef CUEMU_CUDART_REACHABLE_H
 #define CUEMU_CUDART_REACHABLE_H
 
-#include "cudart/page_watch.h"
+#include "memory/address.h"
 #include "memory/memory.h"
 
 void reachable_add(const struct region *region);
@@ -13,12 +13,20 @@ void reachable_remove(const struct region *region); /* any region */
 /* Whether the program has ever had any. */
 bool reachable_exists(void);
 
-uint64_t reachable_variable_bytes(void);
+/* The regions that lie among the host's own memory. Other threads read the list without a lock, so
+ * an entry is never freed, only emptied and used again. */
+extern struct foreign_range {
+    _Atomic uint64_t start, end;
+    struct foreign_range *next;
+} * _Atomic reachable_foreign_ranges;
 
-/* True of every address in a page that may be watched, and of little else. Needs no lock. */
-bool reachable_may_hold(uint64_t address);
-
-/* The pages that hold part of the range, and nothing but the region. There may be none. */
-struct page_run reachable_pages(const struct region *region, uint64_t start, uint64_t end);
+/* True of every range that has some of it, and of little else. Needs no lock. */
+static inline bool reachable_may_overlap(uint64_t address, uint64_t size)
+{
+    for (const struct foreign_range *range = reachable_foreign_ranges; range; range = range->next)
+        if (address < range->end && (address >= range->start || range->start - address < size))
+            return true;
+    return address >= ADDRESS_LOW && address < ADDRESS_HIGH;
+}
 
 #endif

@@ -5,46 +5,21 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        hash = hash_number(hash, ((const unsigned char *)bytes)[i]);
-    return hash;
-}
-
-static uint64_t likeness_of(const struct operation *operation, const struct usage *usage)
-{
-    uint64_t hash = operation->type;
-    for (size_t i = 0; i < COUNT_OF(usage->rows); i++) {
-        hash = hash_bytes(hash, &usage->rows[i].box, sizeof(struct box));
-        hash = hash_bytes(hash, &usage->rows[i].extent, sizeof(struct cudaExtent));
-    }
-    if (operation->type != cudaGraphNodeTypeKernel)
-        return hash;
-    const struct launch_config *const config = &operation->kernel.config;
-    hash = hash_number(hash, (uintptr_t)config->kernel);
-    hash = hash_bytes(hash_bytes(hash, &config->grid, sizeof(struct xyz)), &config->block,
-                      sizeof(struct xyz));
-    for (size_t i = 0; i < config->kernel->info->parameter_count; i++)
-        hash = hash_bytes(hash, config->args[i], config->kernel->info->parameters[i].size);
-    return hash;
-}
-
 struct record *record_of(struct task *task)
 {
     const struct operation *const operation = &task->operation;
     struct record *const record = alloc_zeroed(1, sizeof *record);
     *record = (struct record){
-        .holders = 1,
         .moment = task->moment,
-        .usage = usage_take(task),
         .type = operation->type,
+        .footprint = task->result.footprint,
         .origin = operation->origin,
         .graph_call = operation->origin.number != task->issuer.number ? task->issuer.number : 0,
     };
-    record->likeness = likeness_of(operation, &record->usage);
+    task->result.footprint = NULL;
     horizon_join(&record->after, &task->after);
     if (operation->type == cudaGraphNodeTypeKernel) {
+        record->has_failed = task->result.status != LAUNCH_OK;
         record->kernel = operation->kernel.config.kernel->info->name;
         record->launch_place = operation->kernel.config.place;
         record->launch = task->launch_number;
@@ -52,30 +27,21 @@ struct record *record_of(struct task *task)
     return record;
 }
 
-struct record *record_hold(struct record *record)
+void record_free(struct record *record)
 {
-    record->holders++;
-    return record;
-}
-
-void record_release(struct record *record)
-{
-    if (--record->holders)
-        return;
-    usage_free(&record->usage);
+    footprint_free(record->footprint);
     horizon_free(&record->after);
     free(record);
-}
-
-bool record_repeats(const struct record *later, const struct record *earlier)
-{
-    return later != earlier && later->likeness == earlier->likeness &&
-           horizon_has(&later->after, earlier->moment);
 }
 
 bool record_is_transfer(const struct record *record)
 {
     return record->type == cudaGraphNodeTypeMemcpy || record->type == cudaGraphNodeTypeMemset;
+}
+
+bool record_has_fences(const struct record *record)
+{
+    return record->footprint && record->footprint->has_fences;
 }
 
 void record_learn(const struct record *record)
@@ -90,13 +56,23 @@ struct place record_call(const struct record *record)
     return record->kernel ? record->launch_place : call_origin_place(record->origin);
 }
 
-struct place record_place(const struct record *record, const struct footprint_access *access)
+enum access_kind mark_access(const struct mark *mark)
 {
-    return record->kernel ? access->who.place : record_call(record);
+    const unsigned use = 1U << mark->use;
+    return use & USES_READING ? ACCESS_READ : use & USES_ATOMIC ? ACCESS_ATOMIC : ACCESS_WRITE;
 }
 
-char *record_deed(const struct record *record, enum access_kind access)
+struct writer mark_user(const struct mark *mark, size_t offset)
 {
+    if (mark->record->kernel)
+        return footprint_user(mark->record->footprint, &mark->stamps, offset);
+    return (struct writer){.place = record_call(mark->record)};
+}
+
+char *mark_describe(const struct mark *mark)
+{
+    const struct record *const record = mark->record;
+    const enum access_kind access = mark_access(mark);
     const char *const verb = record->type == cudaGraphNodeTypeMemAlloc  ? "allocates"
                              : record->type == cudaGraphNodeTypeMemFree ? "frees"
                              : access == ACCESS_READ                    ? "reads"
@@ -106,19 +82,19 @@ char *record_deed(const struct record *record, enum access_kind access)
                           : alloc_format("%s %s", record->origin.name, verb);
 }
 
-void record_relate(struct finding *finding, const struct record *earlier,
-                   const struct footprint_access *access)
+void mark_relate(struct finding *finding, const struct mark *earlier, size_t offset)
 {
-    char *const deed = record_deed(earlier, access->kind);
-    struct related *const related =
-        finding_relate(finding, "other-access", record_place(earlier, access),
-                       "%s it, and nothing waits for that to end", deed);
-    free(deed);
-    if (!earlier->kernel)
+    const struct record *const record = earlier->record;
+    const struct writer user = mark_user(earlier, offset);
+    char *const access = mark_describe(earlier);
+    struct related *const related = finding_relate(
+        finding, "other-access", user.place, "%s it, and nothing waits for that to end", access);
+    free(access);
+    if (!record->kernel)
         return;
     related->has_thread = true;
-    related->block = access->who.block;
-    related->thread = access->who.thread;
-    finding_relate(finding, "other-launch", earlier->launch_place,
-                   "that kernel is launched here (launch %" PRIu64 ")", earlier->launch);
+    related->block = user.block;
+    related->thread = user.thread;
+    finding_relate(finding, "other-launch", record->launch_place,
+                   "that kernel is launched here (launch %" PRIu64 ")", record->launch);
 }

@@ -1,46 +1,69 @@
-/* record.h - a finished piece of work, kept until the host has waited for it, and how findings
- * speak of it. races.h compares it with later work, and early_use.h with what host code does.
+/* record.h - a finished kernel, copy, fill, allocation or free, the memory that it used, and how
+ * findings speak of it. inflight.h keeps it until the host has waited for it.
  */
 #ifndef CUEMU_CUDART_RECORD_H
 #define CUEMU_CUDART_RECORD_H
 
-#include "cudart/usage.h"
+#include "check/footprint.h"
+#include "cudart/task.h"
+
+#include <sys/queue.h>
+
+/* The page of a mark that covers a whole allocation, as making or freeing it does. */
+#define WHOLE_BUFFER UINT64_MAX
+
+/* One kind of use that a record made of one page. */
+struct mark {
+    struct record *record;
+    struct buffer *buffer;
+    uint64_t page; /* its offset in the buffer */
+    enum use use;
+    bool is_listed; /* among the work in flight */
+    struct byte_set bytes;
+    struct footprint_stamps stamps; /* of a kernel's */
+    uint64_t digest;                /* of the bytes as the device last left them: see inflight.h */
+    LIST_ENTRY(mark) in_record;
+    struct mark *newer, *older; /* in its page */
+};
 
 struct record {
     struct moment moment;
     struct horizon after;
-    struct usage usage;
+    LIST_HEAD(, mark) marks;
+    TAILQ_ENTRY(record) in_lane;
     enum cudaGraphNodeType type;
-    const char *kernel; /* NULL unless it is one */
+    bool has_failed;             /* a kernel that faulted */
+    bool has_unseen_caller;      /* see unseen_code.h */
+    struct footprint *footprint; /* of a kernel; its pages have become the marks */
+    const char *kernel;          /* NULL unless it is one */
     struct place launch_place;
     uint64_t launch;
     struct call_origin origin;
     uint64_t graph_call; /* the number of the call that launched its graph, or 0 */
-    uint64_t likeness;   /* equal for a call that is repeated with the same arguments */
-    unsigned holders;
 };
 
-/* Takes the task's footprint. The caller is the first holder. */
+/* Takes the task's footprint. The record has no marks yet, and must have none when it is freed. */
 struct record *record_of(struct task *task);
-struct record *record_hold(struct record *record);
-void record_release(struct record *record);
+void record_free(struct record *record);
 
-/* Whether whatever races with the earlier work races with the later too. */
-bool record_repeats(const struct record *later, const struct record *earlier);
 bool record_is_transfer(const struct record *record);
+bool record_has_fences(const struct record *record);
 
 /* The host learns that the work is over, and all that it came after. */
 void record_learn(const struct record *record);
 
-/* Where it was issued, and where it made an access. */
+/* Where it was issued. */
 struct place record_call(const struct record *record);
-struct place record_place(const struct record *record, const struct footprint_access *access);
+
+enum access_kind mark_access(const struct mark *mark);
+
+/* Who used the byte at this offset in the page. Only a kernel has a thread. */
+struct writer mark_user(const struct mark *mark, size_t offset);
 
 /* "kernel scale writes", for the caller to free. */
-char *record_deed(const struct record *record, enum access_kind access);
+char *mark_describe(const struct mark *mark);
 
-/* Adds the work's access to a race, as the one that nothing waits for. */
-void record_relate(struct finding *finding, const struct record *earlier,
-                   const struct footprint_access *access);
+/* Adds the use of that byte to a race, as the one that nothing waits for. */
+void mark_relate(struct finding *finding, const struct mark *earlier, size_t offset);
 
 #endif

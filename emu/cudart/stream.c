@@ -3,8 +3,10 @@
 #include "base/alloc.h"
 #include "cudart/capture.h"
 #include "cudart/handle.h"
+#include "cudart/imports.h"
 #include "cudart/life.h"
 #include "cudart/queue.h"
+#include "cudart/reachable.h"
 #include "cudart/transfer.h"
 
 #include <stdlib.h>
@@ -12,12 +14,10 @@
 /* What a stream's policy reads as until it is set. */
 #define NO_POLICY ((enum cudaSynchronizationPolicy) - 1)
 
-/* The program may be about to create a second stream, so a new one's first work is followed. */
-enum { FIRST_TASKS_FOLLOWED = 16 };
-
 static struct stream legacy = {.bond = STREAM_LEGACY, .id = 1, .policy = NO_POLICY};
 static struct horizon blocking; /* what the default stream's next work has to wait for */
-static unsigned live_counts[STREAM_FREE + 1], tasks_to_follow;
+static unsigned live_counts[STREAM_FREE + 1];
+static bool has_made_free_stream;
 static __thread cudaStream_t own_handle;
 
 static bool is_own(cudaStream_t handle)
@@ -44,7 +44,7 @@ static cudaStream_t new_stream(unsigned flags, int priority)
     stream->flags = flags;
     stream->priority = priority;
     live_counts[stream->bond]++;
-    tasks_to_follow = FIRST_TASKS_FOLLOWED;
+    has_made_free_stream |= stream->bond == STREAM_FREE;
     return handle_new(HANDLE_STREAM, stream, release);
 }
 
@@ -83,16 +83,22 @@ static void advance(struct stream *stream, struct horizon horizon)
         horizon_free(&blocking);
 }
 
-static bool may_overlap(const struct stream *stream)
+/* Whether a non-blocking stream may ever run beside the default stream. */
+static bool may_make_free_streams(void)
+{
+    static enum { UNREAD, NO, YES } is_imported;
+    if (is_imported == UNREAD)
+        is_imported = imports_mention("cudaStreamCreateWith") ? YES : NO;
+    return is_imported == YES || has_made_free_stream;
+}
+
+static enum overlap overlap_of(const struct stream *stream)
 {
     if (live_counts[STREAM_FREE] > 0)
-        return true;
+        return OVERLAP_NOW;
     if (stream->bond == STREAM_LEGACY)
-        return false;
-    if (tasks_to_follow == 0)
-        return live_counts[STREAM_BLOCKING] > 1;
-    tasks_to_follow--;
-    return true;
+        return may_make_free_streams() ? OVERLAP_LATER : OVERLAP_NEVER;
+    return live_counts[STREAM_BLOCKING] > 1 ? OVERLAP_NOW : OVERLAP_LATER;
 }
 
 static cudaError_t issue(struct stream *stream, const struct operation *operation)
@@ -107,7 +113,7 @@ static cudaError_t issue(struct stream *stream, const struct operation *operatio
     if (status == cudaSuccess && is_late && operation->type == cudaGraphNodeTypeMemcpy)
         status = transfer_stage(&staged.copy);
     if (status == cudaSuccess)
-        status = graph_issue(&staged, &horizon, may_overlap(stream));
+        status = graph_issue(&staged, &horizon, overlap_of(stream));
     advance(stream, horizon);
     const cudaError_t run_status = queue_run_added();
     return status ?: run_status;
@@ -121,9 +127,12 @@ static bool launches_block(void)
         const char *const value = getenv("CUDA_LAUNCH_BLOCKING");
         setting = value && strtol(value, NULL, 10) != 0 ? YES : NO;
     }
-    if (setting == YES && life_device()->options.checks & 1U << FINDING_RACE)
-        device_notice(life_device(), "CUDA_LAUNCH_BLOCKING makes each launch a wait, so waits that "
-                                     "are missing after one are not found");
+    const bool may_hide_race =
+        reachable_exists() || live_counts[STREAM_FREE] > 0 || live_counts[STREAM_BLOCKING] > 1;
+    if (setting == YES && may_hide_race)
+        device_unchecked(life_device(), FINDING_RACE,
+                         "CUDA_LAUNCH_BLOCKING makes each launch a wait, so waits that are missing "
+                         "after one are not found");
     return setting == YES;
 }
 

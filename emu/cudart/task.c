@@ -6,7 +6,6 @@
 #include "cudart/event.h"
 #include "cudart/kernel.h"
 #include "cudart/life.h"
-#include "cudart/page_watch.h"
 #include "cudart/pool.h"
 #include "cudart/races.h"
 #include "cudart/reachable.h"
@@ -15,8 +14,6 @@
 #include "cudart/transfer.h"
 #include "memory/address.h"
 #include "session/interrupt.h"
-
-#include <stdlib.h>
 
 /* A host function that takes longer is likely to be waiting for the thread that enqueued it. */
 enum { HOST_FUNCTION_NANOSECONDS = 1000000000 };
@@ -47,6 +44,7 @@ static void begin_kernel(struct task *task)
 {
     struct launch_config *const config = &task->operation.kernel.config;
     races_choose_footprint(task);
+    early_use_begin_kernel();
     task->launch_number = life_device()->launch_count + 1;
     if (!life_device()->driver.run &&
         (task->operation.kernel.has_polls || task->may_overlap || reachable_exists())) {
@@ -62,15 +60,14 @@ static void begin_kernel(struct task *task)
 
 static void note_exports(const struct footprint *footprint)
 {
-    size_t count = 0;
-    struct footprint_span *const spans = footprint ? footprint_host_spans(footprint, &count) : NULL;
-    for (size_t i = 0; i < count; i++) {
-        const struct region *const region = allocation_find(address_pointer(spans[i].start));
-        if (spans[i].is_written && region && region->host)
-            registry_note_export(region->host + (spans[i].start - region->base),
-                                 spans[i].end - spans[i].start);
+    for (size_t i = 0; footprint && i < footprint->page_count; i++) {
+        const struct footprint_page *const page = &footprint->pages[i];
+        const struct region *const region = allocation_find(address_pointer(page->address));
+        const size_t first = page->bytes.first - page->bytes.first % sizeof(void *);
+        if (!(USES_READING >> page->use & 1) && region && region_is_in_host_reach(region))
+            registry_note_export(region->host + (page->address - region->base) + first,
+                                 page->bytes.end - first);
     }
-    free(spans);
 }
 
 static bool run_kernel(struct task *task)
@@ -86,6 +83,7 @@ static bool run_kernel(struct task *task)
         horizon_learn(&task->after);
         return false;
     }
+    early_use_end_kernel();
     allocation_note_heap();
     note_exports(task->result.footprint);
     task->status = kernel_outcome(task->result.status);
@@ -131,25 +129,33 @@ static bool run_host_function(struct task *task)
     return is_done;
 }
 
+static cudaError_t use_memory(const struct operation *operation)
+{
+    switch (operation->type) {
+    case cudaGraphNodeTypeMemcpy:
+        return transfer_copy(&operation->copy);
+    case cudaGraphNodeTypeMemset:
+        return transfer_fill(&operation->fill);
+    case cudaGraphNodeTypeMemAlloc:
+        return pool_begin_use(operation->memory);
+    default:
+        return allocation_check_free(operation->memory.pointer);
+    }
+}
+
 static cudaError_t run_at_once(struct task *task)
 {
     const struct operation *const operation = &task->operation;
-    switch (operation->type) {
-    case cudaGraphNodeTypeMemcpy:
-        return transfer_copy(&operation->copy) ?: (races_add(task), cudaSuccess);
-    case cudaGraphNodeTypeMemset:
-        return transfer_fill(&operation->fill) ?: (races_add(task), cudaSuccess);
-    case cudaGraphNodeTypeMemAlloc:
-        return pool_begin_use(operation->memory) ?: (races_add(task), cudaSuccess);
-    case cudaGraphNodeTypeMemFree:
-        return allocation_check_free(operation->memory.pointer)
-                   ?: (races_add(task), allocation_free(operation->memory.pointer));
-    case cudaGraphNodeTypeEventRecord:
+    if (operation->type == cudaGraphNodeTypeEventRecord) {
         event_stamp(operation->event);
         return cudaSuccess;
-    default:
-        return cudaSuccess;
     }
+    const cudaError_t status = use_memory(operation);
+    if (status != cudaSuccess)
+        return status;
+    races_add(task);
+    const bool frees = operation->type == cudaGraphNodeTypeMemFree;
+    return frees ? allocation_free(operation->memory.pointer) : cudaSuccess;
 }
 
 bool task_run(struct task *task)
@@ -157,7 +163,6 @@ bool task_run(struct task *task)
     const struct call_origin caller = call_act_for(task->issuer);
     bool is_done = true;
     task->is_held = true;
-    page_watch_lift();
     if (task->operation.type == cudaGraphNodeTypeKernel)
         is_done = run_kernel(task);
     else if (task->operation.type == cudaGraphNodeTypeHost)

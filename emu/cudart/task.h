@@ -14,7 +14,7 @@ struct task {
     struct call_origin issuer;
     struct horizon after;
     struct moment moment;
-    bool may_overlap; /* with other work, now or later */
+    bool may_overlap; /* with the work of a stream that exists now */
 
     struct runner *runner; /* NULL unless it has begun and not ended */
     bool is_held;          /* a host thread is running it, and may have let go of the lock */

@@ -117,5 +117,6 @@ void register_host_pass(const char *plugin_name)
     register_callback(plugin_name, PLUGIN_ALL_IPA_PASSES_START, check_host_calls, nullptr);
     register_host_uses(plugin_name);
     register_host_table(plugin_name);
-    register_host_sharing(plugin_name);
+    register_managed_variables(plugin_name);
+    register_host_accesses(plugin_name, false);
 }

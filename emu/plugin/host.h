@@ -15,8 +15,10 @@ void register_host_table(const char *plugin_name);
 /* The part that calls cuemu_rt_host_use before host code uses its copy of a device variable. */
 void register_host_uses(const char *plugin_name);
 
-/* The part of that which keeps the promises of cuemu/runtime/sharing.h. */
-void register_host_sharing(const char *plugin_name);
+/* The two parts that keep the promises of cuemu/runtime/sharing.h. The second is all that
+ * side=plain does, with weak references. */
+void register_managed_variables(const char *plugin_name);
+void register_host_accesses(const char *plugin_name, bool is_weak);
 
 /* For side=device: gives the public symbols of C++ device code the suffix ".device", so that they
  * link with each other and never with the host's. It also refuses launches in device code. */

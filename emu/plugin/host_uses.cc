@@ -9,6 +9,7 @@
 #include "attributes.h"
 #include "emit.h"
 #include "host.h"
+#include "host_memory.h"
 #include "prepare.h"
 
 namespace
@@ -133,16 +134,6 @@ const argument_use argument_uses[] = {
     {"cudaMemcpyFromSymbol", 0, CUEMU_HOST_DOWNLOAD, 2},
     {"cudaMemcpyFromSymbolAsync", 0, CUEMU_HOST_DOWNLOAD, 2},
 };
-
-/* As the source spells it: the C library gives some functions other symbols. */
-std::string library_name(tree function)
-{
-    if (!function || !DECL_NAME(function) ||
-        !(DECL_EXTERN_C_P(function) || fndecl_built_in_p(function)))
-        return "";
-    const char *name = IDENTIFIER_POINTER(DECL_NAME(function));
-    return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
-}
 
 class use_reporter
 {

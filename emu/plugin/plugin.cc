@@ -8,6 +8,7 @@
  */
 #include "attributes.h"
 #include "device_pass.h"
+#include "emit.h"
 #include "fast_math.h"
 #include "host.h"
 #include "key.h"
@@ -78,8 +79,11 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
             return 1;
         }
     }
-    if (chosen.is_plain)
+    if (chosen.is_plain) {
+        register_kept_trees(plugin->base_name);
+        register_host_accesses(plugin->base_name, true);
         return 0;
+    }
     /* GCC would warn of the attribute in `__shared__ union { ... };`, which works without it. */
     warn_attributes = 0;
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);

@@ -5,23 +5,59 @@
 
 #include <string.h>
 
-static const char *program(void)
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZERS "-fsanitize=address,undefined"
+#else
+#define SANITIZERS "-fno-sanitize=all"
+#endif
+
+#define PROGRAMS "tests/cudart/programs/"
+
+static const char *program, *optimized, *library;
+
+/* The second is linked by g++, and the library is made of the same objects. */
+static int build_programs(void **state)
 {
-    static const char *path;
-    if (!path) {
-        path = scratch_path("early");
-        assert_status(CUEMU("cc", "tests/cudart/programs/early.cu",
-                            "tests/cudart/programs/elsewhere.cpp", "-o", path),
-                      0);
-    }
-    return path;
+    (void)state;
+    const char *const unseen = scratch_path("unseen.o");
+    const char *const early = scratch_path("early.o");
+    const char *const elsewhere = scratch_path("elsewhere.o");
+    program = scratch_path("early");
+    optimized = scratch_path("optimized");
+    library = scratch_path("early.so");
+    assert_status(RUN("gcc", "-c", "-fPIC", PROGRAMS "unseen.c", "-o", unseen), 0);
+    assert_status(CUEMU("cc", PROGRAMS "early.cu", PROGRAMS "elsewhere.c", unseen, "-o", program),
+                  0);
+    assert_status(
+        CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", PROGRAMS "early.cu", "-o", early), 0);
+    assert_status(CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", PROGRAMS "elsewhere.c", "-o",
+                        elsewhere),
+                  0);
+    assert_status(RUN("g++", SANITIZERS, early, elsewhere, unseen, "-L", build_path("lib"),
+                      "-Xlinker", "-rpath", "-Xlinker", build_path("lib"), "-lcuemu", "-o",
+                      optimized),
+                  0);
+    assert_status(CUEMU("cc", "-shared", early, elsewhere, unseen, "-o", library), 0);
+    return 0;
 }
 
 static void check_silent(struct outcome outcome)
 {
-    assert_contains(outcome.err, "no findings");
+    assert_lacks(outcome.err, "[race]");
+    assert_lacks(outcome.err, "not checked");
     assert_status(outcome, 0);
     assert_string_equal(outcome.out, "3\n");
+}
+
+static void check_race(struct outcome outcome, const char *text)
+{
+    const bool is_warning = text[0] == 'w';
+    assert_contains(outcome.err, text);
+    assert_status(outcome, !is_warning);
+    assert_string_equal(outcome.out, "3\n");
+    assert_contains(outcome.err, "// early\n");
+    assert_contains(outcome.err, "help: wait first");
+    assert_contains(outcome.err, is_warning ? "cuemu: 1 warning in" : "cuemu: 1 error in");
 }
 
 static void each_early_use_is_one_race_at_its_line(void **state)
@@ -51,60 +87,132 @@ static void each_early_use_is_one_race_at_its_line(void **state)
         {"other_thread", "they meet at byte 8"},
         {"own_handler", "they meet at byte 0"},
         {"written_out", "they meet at byte 252"},
-        {"other_file", "warning[race]: host code reads managed memory"},
+        {"other_file", "error[race]: host code reads managed memory"},
+        {"end_of_large_input", "they meet at byte 262140"},
+        {"reread_input", "they meet at byte 11996"},
+        {"first_of_many_launches", "(launch 1)"},
+        {"on_the_stack", "they meet at byte 12"},
+        {"one_of_many_registered", "error[race]: host code reads registered host memory"},
+        {"end_of_a_struct", "they meet at byte 8"},
+        {"fill_algorithm", "they meet at byte 360"},
+        {"copy_algorithm", "they meet at byte 392"},
+        {"accumulate", "they meet at byte 308"},
+        {"vector", "they meet at byte 308"},
+        {"printed_string", "they meet at byte 2"},
+        {"streamed_string", "they meet at byte 2"},
+        {"parsed_number", "they meet at byte 0"},
+        {"read_from_file", "error[race]: host code writes pinned host memory"},
+        {"beside_a_flag", "they meet at byte 4"},
+        {"write_by_the_system", "some of bytes 36..39 changed before this call"},
+        {"unseen_write", "error[race]: host code has written managed memory"},
+        {"unseen_refill", "(launch 1)"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        check_silent(RUN(program(), scenes[i][0]));
-        const struct outcome outcome = RUN(program(), scenes[i][0], "faulty");
-        const bool is_warning = scenes[i][1][0] == 'w';
-        assert_contains(outcome.err, scenes[i][1]);
-        assert_status(outcome, !is_warning);
-        assert_string_equal(outcome.out, "3\n");
-        assert_contains(outcome.err, "// early\n");
-        assert_contains(outcome.err, "help: wait first");
-        assert_contains(outcome.err, is_warning ? "cuemu: 1 warning in" : "cuemu: 1 error in");
+        check_silent(RUN(program, scenes[i][0]));
+        check_silent(RUN(optimized, scenes[i][0]));
+        check_race(RUN(program, scenes[i][0], "faulty"), scenes[i][1]);
+        check_race(RUN(optimized, scenes[i][0], "faulty"), scenes[i][1]);
     }
 }
 
-static void lawful_uses_without_a_wait_are_silent(void **state)
+static void a_library_that_is_loaded_late_is_checked(void **state)
+{
+    (void)state;
+    const char *const loader = scratch_path("loader");
+    assert_status(RUN("gcc", SANITIZERS, PROGRAMS "loader.c", "-ldl", "-o", loader), 0);
+    check_silent(RUN(loader, library, "last_element"));
+    check_race(RUN(loader, library, "last_element", "faulty"), "they meet at byte 19996");
+}
+
+static void the_debugger_stops_at_an_early_use(void **state)
+{
+    (void)state;
+    const char *const command[] = {
+        build_path("bin/cuemu"), "debug", program, "--", "input", "faulty", NULL};
+    const struct outcome outcome = run_program("run\n", command);
+    assert_contains(formatted("%s%s", outcome.out, outcome.err), "m[N - 1] = 1; // early");
+}
+
+static void reads_that_cannot_be_seen_are_named_as_unchecked(void **state)
+{
+    (void)state;
+    static const char *const scenes[][2] = {
+        {"unseen_read", "did not compile was given memory that a stream may still be writing"},
+        {"unseen_caller", "did not compile never waited for work"},
+    };
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        check_silent(RUN(program, scenes[i][0]));
+        assert_contains(RUN(program, scenes[i][0], "faulty").err, scenes[i][1]);
+    }
+}
+
+static void host_code_without_cuda_links_without_the_runtime(void **state)
+{
+    (void)state;
+    const char *const alone = scratch_path("alone");
+    const char *const caller =
+        scratch_file("caller.c", "int read_elsewhere(const int *, int);\n"
+                                 "int main(void) { return read_elsewhere((int[]){3, 4}, 2); }\n");
+    assert_status(RUN("gcc", caller, scratch_path("elsewhere.o"), "-o", alone), 0);
+    assert_status(RUN(alone), 7);
+}
+
+static void correct_uses_without_a_wait_are_silent(void **state)
 {
     (void)state;
     static const char *const scenes[] = {
-        "gaps",        "branch_not_taken", "string_beside",   "volatile_poll",
-        "atomic_poll", "variable_poll",    "poll_elsewhere",  "polling_thread",
-        "stop_flag",   "elapsed_time",     "system_calls",    "arguments",
-        "child",       "handler_and_fill", "busy_neighbours",
+        "gaps",
+        "branch_not_taken",
+        "string_beside",
+        "volatile_poll",
+        "atomic_poll",
+        "variable_poll",
+        "poll_elsewhere",
+        "polling_thread",
+        "stop_flag",
+        "elapsed_time",
+        "system_calls",
+        "arguments",
+        "child",
+        "handler_and_fill",
+        "busy_neighbours",
+        "device_rewrites_input",
+        "any_system_call",
+        "members_tested_at_once",
+        "volatile_store_to_input",
     };
-    for (size_t i = 0; i < COUNT_OF(scenes); i++)
-        check_silent(RUN(program(), scenes[i]));
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        check_silent(RUN(program, scenes[i]));
+        check_silent(RUN(optimized, scenes[i]));
+    }
 }
 
 static void nothing_is_watched_without_the_race_check(void **state)
 {
     (void)state;
-    check_silent(RUN("env", "CUEMU_OPTIONS=--check none", program(), "variable", "faulty"));
+    check_silent(RUN("env", "CUEMU_OPTIONS=--check none", program, "variable", "faulty"));
 }
 
 static void a_blocking_launch_is_a_wait(void **state)
 {
     (void)state;
     const struct outcome outcome =
-        RUN("env", "CUDA_LAUNCH_BLOCKING=1", program(), "variable", "faulty");
-    check_silent(outcome);
+        RUN("env", "CUDA_LAUNCH_BLOCKING=1", program, "variable", "faulty");
+    assert_status(outcome, 0);
     assert_contains(outcome.err, "CUDA_LAUNCH_BLOCKING makes each launch a wait");
-    assert_string_equal(RUN("env", "CUDA_LAUNCH_BLOCKING=1", program(), "fault").out,
+    assert_string_equal(RUN("env", "CUDA_LAUNCH_BLOCKING=1", program, "fault").out,
                         "cudaErrorIllegalAddress\n");
-    assert_string_equal(RUN("env", "CUDA_LAUNCH_BLOCKING=0", program(), "fault").out,
+    assert_string_equal(RUN("env", "CUDA_LAUNCH_BLOCKING=0", program, "fault").out,
                         "cudaSuccess\n");
 }
 
 static void a_device_string_may_come_back_from_the_host(void **state)
 {
     (void)state;
-    check_silent(RUN(program(), "device_string"));
-    check_silent(RUN(program(), "device_string_by_copy"));
-    check_silent(RUN("env", "CUEMU_OPTIONS=--check none", program(), "device_string_in_place"));
-    assert_contains(RUN(program(), "device_string", "faulty").err, "error[invalid-pointer]");
+    check_silent(RUN(program, "device_string"));
+    check_silent(RUN(program, "device_string_by_copy"));
+    check_silent(RUN("env", "CUEMU_OPTIONS=--check none", program, "device_string_in_place"));
+    assert_contains(RUN(program, "device_string", "faulty").err, "error[invalid-pointer]");
 }
 
 static void gdb_meets_no_fault(void **state)
@@ -113,7 +221,7 @@ static void gdb_meets_no_fault(void **state)
     if (!have_program("gdb"))
         skip();
     const struct outcome outcome = RUN("env", "ASAN_OPTIONS=detect_leaks=0", "gdb", "-batch", "-nx",
-                                       "-readnever", "-ex", "run", "--args", program(), "input");
+                                       "-readnever", "-ex", "run", "--args", program, "input");
     assert_contains(outcome.out, "exited normally");
 }
 
@@ -121,11 +229,15 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_early_use_is_one_race_at_its_line),
-        cmocka_unit_test(lawful_uses_without_a_wait_are_silent),
+        cmocka_unit_test(a_library_that_is_loaded_late_is_checked),
+        cmocka_unit_test(the_debugger_stops_at_an_early_use),
+        cmocka_unit_test(reads_that_cannot_be_seen_are_named_as_unchecked),
+        cmocka_unit_test(host_code_without_cuda_links_without_the_runtime),
+        cmocka_unit_test(correct_uses_without_a_wait_are_silent),
         cmocka_unit_test(nothing_is_watched_without_the_race_check),
         cmocka_unit_test(a_blocking_launch_is_a_wait),
         cmocka_unit_test(a_device_string_may_come_back_from_the_host),
         cmocka_unit_test(gdb_meets_no_fault),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, build_programs, NULL);
 }

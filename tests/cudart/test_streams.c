@@ -87,6 +87,13 @@ static void each_missing_wait_is_one_race(void **state)
         {"constant", "error[race]: cudaMemcpyToSymbolAsync writes memory"},
         {"early_free", "error[race]: cudaFreeAsync frees memory"},
         {"graph_nodes", "error[race]: kernel twice reads memory that another node of the graph"},
+        {"after_many", "that kernel is launched here (launch 1)"},
+        {"rest_of_an_old_write", "that kernel is launched here (launch 1)"},
+        {"last_value", "error[race]: cudaMemcpyAsync writes memory"},
+        {"common_bytes_agree", "warning[race]: kernel odd_or_even writes memory"},
+        {"stream_made_later", "that kernel is launched here (launch 31)"},
+        {"non_blocking_made_later", "error[race]: kernel twice reads memory"},
+        {"after_being_set_aside", "error[race]: host code reads pinned host memory"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         check_silent("", scenes[i][0], "");

@@ -1,13 +1,36 @@
-/* sharing.h - what the plugin promises the runtime about host code in a .cu file.
+/* sharing.h - what the plugin makes host code tell the runtime about the memory that it uses.
  *
- * It calls cuemu_rt_host_polls before each volatile or atomic access, and gives each __managed__
- * variable pages of its own. It keeps the optimiser from loading one where the source does not.
+ * Each call stands before the access, behind a test of one of the two variables. The plugin also
+ * keeps the optimiser from loading a __managed__ variable where the source does not. Outside .cu
+ * files the references are weak, so an object that does not use CUDA links without the runtime.
  */
 #ifndef CUEMU_RUNTIME_SHARING_H
 #define CUEMU_RUNTIME_SHARING_H
 
-enum { CUEMU_MANAGED_PAGE_BYTES = 4096 };
+#include <stddef.h>
 
-__attribute__((visibility("default"))) void cuemu_rt_host_polls(const void *address);
+enum cuemu_host_access {
+    CUEMU_HOST_LOADS,
+    CUEMU_HOST_STORES,
+    CUEMU_HOST_LOADS_SOME,   /* a wide load, of which the source may want only parts */
+    CUEMU_HOST_LOADS_STRING, /* the size is the most that it reads */
+    CUEMU_HOST_POLLS,        /* a volatile or atomic load, or an atomic update */
+    CUEMU_HOST_SIGNALS,      /* a volatile or atomic store */
+};
+
+#pragma GCC visibility push(default)
+
+/* The program has managed, pinned or registered memory. This guards the last two kinds. */
+extern volatile unsigned char cuemu_rt_host_shares_memory;
+
+/* Work that the host has not waited for has used such memory. This guards all else. */
+extern volatile unsigned char cuemu_rt_host_may_race;
+
+void cuemu_rt_host_accesses(const void *address, size_t size, int kind);
+
+/* The address is an argument of a function in another file, which may or may not make the calls. */
+void cuemu_rt_host_passes(const void *address, const void *callee);
+
+#pragma GCC visibility pop
 
 #endif

@@ -1,15 +1,23 @@
 // Host code that uses memory while a stream may still be using it, and code that only seems to.
 // The first argument picks a scene. With a second, the scene leaves out the wait marked `unless`,
 // and the finding belongs on the line marked "early".
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
+#include <numeric>
+#include <poll.h>
+#include <sstream>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
+#include <vector>
 
 enum { N = 64, LARGE = 5000 };
 
@@ -32,6 +40,19 @@ __global__ void fill(int *out, int count, int step = 1)
 __global__ void sum(const int *in, int *out)
 {
     atomicAdd(out, in[threadIdx.x]);
+}
+__global__ void copy(int *out, const int *in)
+{
+    const int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i];
+}
+// Every thread reads all of the input.
+__global__ void scan(int *out, const int *in, int count)
+{
+    int total = 0;
+    for (int i = 0; i < count; i++)
+        total += in[i];
+    out[threadIdx.x] = total;
 }
 __global__ void run(Job *job)
 {
@@ -64,9 +85,14 @@ __global__ void measure(const char *text, int *length)
         ++*length;
 }
 
-// From a file that the plugin does not see.
+// From elsewhere.c, which is no CUDA source, and from unseen.c, which the plugin does not compile.
+extern "C" {
 void spin_elsewhere(const volatile int *flag);
-float read_elsewhere(const float *value);
+int read_elsewhere(const int *values, int count);
+void write_unseen(int *place, int value);
+int read_unseen(const int *place);
+void call_unseen(void (*function)());
+}
 
 static bool is_faulty;
 static int *m, *pinned, *device;
@@ -249,7 +275,149 @@ static const struct Scene {
     }},
     {"other_file", [] {
         fill<<<1, 1>>>(m, 1), WAIT;
-        show(read_elsewhere((float *)m) != 0 ? 3 : 0);
+        show(read_elsewhere(m, N));
+    }},
+    {"end_of_large_input", [] {
+        int *in = managed<int>(1 << 17), *out = managed<int>(1 << 17);
+        copy<<<1 << 8, 256>>>(out, in);
+        in[1 << 16] = 3;
+        WAIT;
+        in[(1 << 16) - 1] = 3; // early
+        show(in[1 << 16]);
+    }},
+    {"reread_input", [] {
+        scan<<<1, N>>>(device, m, 3000);
+        m[3000] = 3;
+        WAIT;
+        m[2999] = 3; // early
+        show(m[3000]);
+    }},
+    {"first_of_many_launches", [] {
+        for (int i = 0; i < 1000; i++)
+            fill<<<1, 1>>>(m + i, 1);
+        for (int i = 1000; i < LARGE; i++)
+            m[i] = m[i - 1 + (i == 1000)];
+        WAIT;
+        show(m[0]); // early
+    }},
+    {"on_the_stack", [] {
+        int own[6] = {};
+        cudaHostRegister(own + 1, 4 * sizeof(int), cudaHostRegisterMapped);
+        fill<<<1, N>>>(own + 1, 4);
+        const int beside = own[0] + own[5];
+        WAIT;
+        show(own[4] + beside); // early
+        cudaHostUnregister(own + 1);
+    }},
+    {"one_of_many_registered", [] {
+        static int own[200][2];
+        for (int *pair : own)
+            cudaHostRegister(pair, sizeof *own, cudaHostRegisterMapped);
+        fill<<<1, 1>>>(own[199], 1), WAIT;
+        show(own[199][0]); // early
+    }},
+    {"end_of_a_struct", [] {
+        fill<<<1, 1>>>(m + 2, 1), WAIT;
+        static Triple kept;
+        kept = *(Triple *)m; // early
+        show(read_unseen(&kept.c));
+    }},
+    {"fill_algorithm", [] {
+        sum<<<1, N>>>(m + 90, device), WAIT;
+        std::fill(m, m + 100, 3); // early
+        show(*m);
+    }},
+    {"copy_algorithm", [] {
+        static int to[100];
+        fill<<<1, 1>>>(m + 98, 1), WAIT;
+        std::copy(m, m + 100, to); // early
+        show(read_unseen(to + 98));
+    }},
+    {"accumulate", [] {
+        fill<<<1, 1>>>(m + 77, 1), WAIT;
+        show(std::accumulate(m, m + LARGE, 0)); // early
+    }},
+    {"vector", [] {
+        fill<<<1, 1>>>(m + 77, 1), WAIT;
+        const std::vector<int> all(m, m + LARGE); // early
+        show(all[77]);
+    }},
+    {"printed_string", [] {
+        char *text = strcpy((char *)m, "ab"), line[80];
+        cudaMemsetAsync(text + 2, 'c', 1);
+        snprintf(line, sizeof line, "%p %%s %*.*s %.2s", (void *)(text + 2), 3, 2, text, text);
+        WAIT;
+        show(snprintf(line, sizeof line, "%d%s", 1, text) - 1); // early
+    }},
+    {"streamed_string", [] {
+        std::ostringstream stream;
+        cudaMemsetAsync(strcpy((char *)m, "ab") + 2, 'c', 1), WAIT;
+        stream << (char *)m; // early
+        show(stream.str().size());
+    }},
+    {"parsed_number", [] {
+        cudaMemsetAsync(m, '3', 1), WAIT;
+        show(atoi((char *)m)); // early
+    }},
+    {"read_from_file", [] {
+        cudaMemcpyAsync(device, pinned + 9, 4, cudaMemcpyHostToDevice), WAIT;
+        show(fread(pinned, 16, 3, fopen("/dev/zero", "r"))); // early
+    }},
+    {"beside_a_flag", [] {
+        *(volatile int *)m = 1;
+        const int beside = *(volatile int *)(m + N);
+        fill<<<1, N>>>(m, N), WAIT;
+        show(m[1] + beside); // early
+    }},
+    {"write_by_the_system", [] {
+        pinned[9] = 1;
+        cudaMemcpyAsync(device, pinned + 9, 4, cudaMemcpyHostToDevice), WAIT;
+        syscall(SYS_read, open("/dev/zero", O_RDONLY), (long)pinned, 40);
+        cudaDeviceSynchronize(), show(3); // early
+    }},
+    {"unseen_write", [] {
+        sum<<<1, N>>>(m, device), write_unseen(m + N, 3), WAIT;
+        write_unseen(m + N - 1, 3);
+        cudaDeviceSynchronize(), show(m[N]); // early
+    }},
+    {"unseen_refill", [] {
+        sum<<<1, N>>>(m, device), WAIT;
+        write_unseen(m + 5, 3);
+        sum<<<1, N>>>(m, device); // early
+        show(m[5]);
+    }},
+
+    {"unseen_read", [] { fill<<<1, N>>>(m, N), WAIT, show(read_unseen(m + 1)); }},
+    {"unseen_caller", [] {
+        call_unseen([] { fill<<<1, N>>>(m, N); });
+        WAIT, cudaFree(m), show(3);
+    }},
+
+    {"device_rewrites_input", [] {
+        for (int i = 0; i < 3; i++) {
+            copy<<<1, N>>>(m + N, m), cudaMemsetAsync(m + 3, i, 8), fill<<<1, N>>>(m, 9, 2);
+            cudaMemcpyAsync(m + N + 1, device, 4, cudaMemcpyDeviceToHost);
+        }
+        cudaMemcpy(m + 7, device, 8, cudaMemcpyDeviceToHost), show(*m);
+    }},
+    {"members_tested_at_once", [] {
+        struct alignas(4) Bytes { char a, b, c, d; } *bytes = (Bytes *)m;
+        cudaMemsetAsync(&bytes->b, 1, 1);
+        show(bytes->a == 0 && bytes->d == 0 ? 3 : 0);
+    }},
+    {"volatile_store_to_input", [] {
+        sum<<<1, N>>>(m, device);
+        *(volatile int *)m = 3;
+        cudaDeviceSynchronize(), show(*m);
+    }},
+    {"any_system_call", [] {
+        int ends[2];
+        pollfd *const asked = (pollfd *)(m + N + 1);
+        socketpair(AF_UNIX, SOCK_STREAM, 0, ends), strcpy((char *)(m + 2 * N), "/dev/null");
+        fill<<<1, N>>>(m, N);
+        *asked = {ends[0], POLLOUT, 0};
+        show((ioctl(ends[0], FIONREAD, m + N) == 0) + poll(asked, 1, 0) +
+             (open((char *)(m + 2 * N), O_RDONLY) >= 0));
     }},
 
     {"gaps", [] {
@@ -369,7 +537,8 @@ static const struct Scene {
 };
 // clang-format on
 
-int main(int count, char **argv)
+// Another program may load this one as a library, and call this in place of main.
+extern "C" int play(int count, char **argv)
 {
     is_faulty = count > 2;
     m = managed<int>(LARGE), job = managed<Job>(1);
@@ -380,4 +549,9 @@ int main(int count, char **argv)
         if (strcmp(scene.name, argv[1]) == 0)
             return scene.play(), 0;
     return 99;
+}
+
+int main(int count, char **argv)
+{
+    return play(count, argv);
 }

@@ -428,6 +428,59 @@ static const struct Scene {
          unless(order(second, first));
          cudaFreeAsync(p, first);
      }},
+    {"after_many",
+     [] {
+         int *chunks;
+         cudaMalloc(&chunks, 1000 * BYTES);
+         for (int i = 0; i < 1000; i++)
+             fill<<<1, N, 0, first>>>(chunks + i * N, 1);
+         unless(order(first, second));
+         twice<<<1, N, 0, second>>>(b, chunks);
+     }},
+    {"rest_of_an_old_write",
+     [] {
+         fill<<<1, N, 0, first>>>(a, 1);
+         unless(order(first, second));
+         odd_or_even<<<1, N / 2, 0, first>>>(a, 0), fill<<<1, 9, 0, first>>>(a + 2, 1);
+         twice<<<1, 1, 0, second>>>(b, a + 11);
+     }},
+    {"last_value",
+     [] {
+         fill<<<1, N, 0, first>>>(pinned, 0), fill<<<1, 1, 0, first>>>(pinned + N - 1, 1);
+         cudaStreamSynchronize(first);
+         cudaMemsetAsync(a, 0, BYTES, first);
+         unless(order(first, second));
+         cudaMemcpyAsync(a, pinned, BYTES, cudaMemcpyHostToDevice, second);
+     }},
+    {"common_bytes_agree",
+     [] {
+         fill<<<1, N, 0, first>>>(a, 0), fill<<<1, 1, 0, first>>>(a + 1, 5);
+         odd_or_even<<<1, N / 2, 0, is_faulty ? second : first>>>(a, 0);
+     }},
+    {"stream_made_later",
+     [] {
+         cudaStreamDestroy(second);
+         for (int i = 0; i < 40; i++)
+             twice<<<1, 1, 0, first>>>(b + i, a + i);
+         cudaStreamCreate(&second);
+         cudaMemsetAsync(a + (is_faulty ? 30 : 40), 0, 4, second);
+     }},
+    {"non_blocking_made_later",
+     [] {
+         cudaStream_t stream;
+         fill<<<1, N>>>(a, 1);
+         cudaStreamCreateWithFlags(&stream, is_faulty ? cudaStreamNonBlocking : 0);
+         twice<<<1, N, 0, stream>>>(b, a);
+     }},
+    {"after_being_set_aside",
+     [] {
+         wait_for<<<1, 1, 0, first>>>(c, 1);
+         fill<<<1, N, 0, first>>>(pinned, 4);
+         cudaMemsetAsync(c, 1, 1, second);
+         cudaStreamQuery(second);
+         unless(cudaStreamSynchronize(first));
+         b = pinned[3] ? a : c;
+     }},
     {"held",
      [] {
          Holder *holder;
