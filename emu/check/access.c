@@ -2,8 +2,10 @@
 
 #include "base/bulk.h"
 #include "check/bad_access.h"
+#include "check/enclosing_word.h"
 #include "check/footprint.h"
 #include "check/ordering.h"
+#include "check/poll.h"
 #include "check/race.h"
 #include "check/read_only.h"
 #include "check/undefined.h"
@@ -36,6 +38,17 @@ unsigned char *access_scratch(const struct access *access)
     unsigned char *const aligned =
         worker->scratch + -(uintptr_t)worker->scratch % SCRATCH_ALIGNMENT;
     return memset(aligned + access->align_offset % SCRATCH_ALIGNMENT, 0, access->size);
+}
+
+uint64_t access_digest(const unsigned char *bytes, uint64_t size)
+{
+    uint64_t digest = 0;
+    for (uint64_t at = 0; at < size; at += sizeof digest) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
+        digest = at ? hash_number(hash_number(digest, at), word) : word;
+    }
+    return digest;
 }
 
 struct region *access_region(const struct thread *thread, uint64_t address)
@@ -73,8 +86,8 @@ static struct view *find_view(const struct thread *thread, const struct access *
     struct launch *const launch = launch_of(thread);
     const bool is_covered = footprint_covers(&launch->config, region);
     const bool may_race = launch->tracking && (!region->is_read_only || is_covered);
-    const bool is_guessed = may_race && !is_covered && read_only_guess(launch, region, access);
-    view = shadow_add_view(shadow, region, may_race && !is_guessed);
+    const bool is_guessed = may_race && read_only_guess(launch, region, access);
+    view = shadow_add_view(shadow, region, may_race && (!is_guessed || is_covered));
     if (!view)
         schedule_fail("out of memory: there is no room to record this launch's accesses");
     view->is_guessed = is_guessed;
@@ -116,7 +129,7 @@ static void open_window(struct view *view, const struct access *access)
         view->written = NULL;
     }
     if (window->region == view && (window->store_limit || !may_store)) {
-        if (view->is_guessed && is_aligned_object(view))
+        if (view->is_guessed && !view->pages && is_aligned_object(view))
             read_only_widen(window);
         return;
     }
@@ -202,7 +215,9 @@ static bool resolve_object(struct thread *thread, const struct access *access,
     const struct region *const region = view ? view->region : NULL;
     const bool faults = launch_of(thread)->capability->faults;
     /* An access that starts inside and sticks out only for being misaligned is misaligned. */
-    const uint64_t size = faults && is_misaligned(access) ? 1 : access->size;
+    const bool may_stick_out =
+        is_misaligned(access) ? faults : access->site->flags & CUEMU_SITE_ENCLOSING_WORD;
+    const uint64_t size = may_stick_out ? 1 : access->size;
     if (!region || region->is_freed || !region_contains(region, access->address, size) ||
         (region->is_read_only && access->kind != ACCESS_READ)) {
         bad_access_report(thread, access);
@@ -270,19 +285,21 @@ void access_record(struct thread *thread, const struct access *access, const str
     }
     if (access->observes)
         thread->block->observation = access->site;
-    if (access->observes || access->use == USE_VOLATILE_READ)
-        ordering_acquire(thread, access->address, is_shared);
+    if (access->observes ||
+        (access->kind == ACCESS_READ && access->site->flags & CUEMU_SITE_VOLATILE))
+        ordering_acquire(thread, access, is_shared);
     race_check(thread, access, target);
     if (access->use == USE_VOLATILE_WRITE || access->kind == ACCESS_ATOMIC)
-        ordering_release(thread, access->address, is_shared, access->kind != ACCESS_ATOMIC);
+        ordering_release(thread, access, is_shared);
 }
 
-static enum use use_of(const struct cuemu_site *site, enum access_kind kind)
+static enum use use_of(const struct cuemu_site *site, enum access_kind kind, bool is_poll)
 {
     const bool is_volatile = site->flags & CUEMU_SITE_VOLATILE;
     if (kind == ACCESS_WRITE)
         return is_volatile ? USE_VOLATILE_WRITE : USE_WRITE;
-    if (site->flags & CUEMU_SITE_CAS_SEED || (is_volatile && site->flags & CUEMU_SITE_POLL))
+    if (is_poll || site->flags & CUEMU_SITE_ENCLOSING_WORD ||
+        load_serves_atomic(site, cuemu_rt_running.frame))
         return USE_POLL;
     return is_volatile ? USE_VOLATILE_READ : USE_READ;
 }
@@ -294,12 +311,11 @@ static void give_way(struct thread *thread, const struct access *access,
     steps_charge(STEPS_PER_VOLATILE);
     steps_note_meeting(thread->block);
     steps_check(thread, access->site);
-    uint64_t value = 0;
-    if (access->kind == ACCESS_READ)
-        memcpy(&value, target->host, access->size < sizeof value ? access->size : sizeof value);
-    else
+    if (access->kind != ACCESS_READ)
         spin_note_change(thread);
-    if (access->kind == ACCESS_READ && spin_observe(thread, access->site, access->address, value))
+    if (access->kind == ACCESS_READ &&
+        spin_observe(thread, access->site, access->address,
+                     access_digest(target->host, access_size_inside(access, target))))
         spin_yield(thread, access->site);
     else if (access->site->flags & CUEMU_SITE_VOLATILE && !launch_of(thread)->capability->lockstep)
         schedule_yield(thread, access->site);
@@ -321,7 +337,7 @@ static unsigned char *aligned_for(const struct access *access, unsigned char *ho
 void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind)
 {
     struct thread *const thread = schedule_caller(site);
-    const enum use use = use_of(site, kind);
+    const bool is_poll = load_is_poll(site, cuemu_rt_running.frame);
     const struct access access = {
         .site = site,
         .address = address,
@@ -329,8 +345,8 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
         .alignment = site->alignment ? site->alignment : 1,
         .align_offset = site->align_offset,
         .kind = kind,
-        .use = use,
-        .observes = use == USE_POLL && site->flags & CUEMU_SITE_VOLATILE,
+        .use = use_of(site, kind, is_poll),
+        .observes = is_poll,
     };
     if (thread->undefined && kind == ACCESS_READ)
         pending_forget_copy(thread, site);
@@ -340,6 +356,8 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
     if (target.view && access.size) {
         if (site->flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_PLAIN_SPIN))
             give_way(thread, &access, &target);
+        if (site->flags & CUEMU_SITE_ENCLOSING_WORD)
+            return enclosing_word_load(thread, &access, &target);
         access_record(thread, &access, &target);
         if (kind == ACCESS_READ) {
             undefined_check_load(thread, &access, &target);

@@ -42,6 +42,16 @@ static inline void access_settle(struct worker *worker)
  * waits for the thread's turn. */
 bool access_resolve(struct thread *thread, const struct access *access, struct target *target);
 
+/* Less than its size only for a word that ends past its object: see enclosing_word.h. */
+static inline uint64_t access_size_inside(const struct access *access, const struct target *target)
+{
+    const uint64_t left = target->view->size - target->offset;
+    return left < access->size ? left : access->size;
+}
+
+/* To tell whether bytes have changed: their value, or a hash if there are more than eight. */
+uint64_t access_digest(const unsigned char *bytes, uint64_t size);
+
 /* Tells the observer, checks for races and records the access. */
 void access_record(struct thread *thread, const struct access *access, const struct target *target);
 

@@ -149,8 +149,11 @@ static void report_changed_source(struct thread *thread, const struct access *re
                                   const struct region *region, stamp_t write)
 {
     const struct launch *const launch = launch_of(thread);
-    const struct tally_key key = {FINDING_RACE, SEVERITY_ERROR, read->site, region,
-                                  module_site(stamp_site_id(&launch->stamps, write))};
+    const struct tally_key key = {.kind = FINDING_RACE,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = read->site,
+                                  .region = region,
+                                  .other = module_site(stamp_site_id(&launch->stamps, write))};
     if (!tally_is_new(thread, &key))
         return;
     char *const element = describe_element(region, read->address);
@@ -249,7 +252,11 @@ static void report_early_read(struct thread *thread, const struct access *read,
                               const struct region *region, const struct thread *issuer,
                               const struct async_copy *copy)
 {
-    const struct tally_key key = {FINDING_RACE, SEVERITY_ERROR, read->site, region, copy->site};
+    const struct tally_key key = {.kind = FINDING_RACE,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = read->site,
+                                  .region = region,
+                                  .other = copy->site};
     thread->taint |= TAINT_VALUE;
     if (!tally_is_new(thread, &key))
         return;

@@ -26,12 +26,22 @@ static enum severity severity_on(const struct thread *thread, bool tolerated_on_
                                                                               : SEVERITY_ERROR;
 }
 
+/* A pointer from a bad or unwritten place is null, which is no news. A write that shares its line
+ * with a null read is listed all the same, as in `to[i] = from[i]`. */
+static bool may_follow_bad_read(const struct thread *thread, const struct tally_key *key)
+{
+    struct tally_key read = *key;
+    read.access = ACCESS_READ;
+    return thread->taint && key->kind == FINDING_NULL_POINTER &&
+           (key->access == ACCESS_READ || !tally_find(thread, &read));
+}
+
 /* Notes what follows from refusing the access. Returns the finding to fill in, if it is new. */
 static struct finding *begin(struct thread *thread, const struct access *access,
                              const struct tally_key *key, const char *problem)
 {
     struct launch *const launch = launch_of(thread);
-    const bool follows = thread->taint && key->kind == FINDING_NULL_POINTER;
+    const bool follows = may_follow_bad_read(thread, key);
     if (key->severity == SEVERITY_ERROR) {
         tally_set_status(thread, key->kind == FINDING_MISALIGNED ? LAUNCH_MISALIGNED_ADDRESS
                                                                  : LAUNCH_ILLEGAL_ADDRESS);
@@ -58,7 +68,11 @@ static void report_simply(struct thread *thread, const struct access *access,
                           enum finding_kind kind, const struct region *region, const char *problem,
                           const char *hardware, const char *hint)
 {
-    const struct tally_key key = {kind, SEVERITY_ERROR, access->site, region, NULL};
+    const struct tally_key key = {.kind = kind,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = access->site,
+                                  .region = region,
+                                  .access = access->kind};
     struct finding *const finding = begin(thread, access, &key, problem);
     if (!finding)
         return;
@@ -87,9 +101,12 @@ static char *label_bytes(const struct access *access, const struct region *regio
 static void report_outside(struct thread *thread, const struct access *access,
                            const struct region *region, int64_t offset)
 {
-    const struct tally_key key = {FINDING_OUT_OF_BOUNDS,
-                                  severity_on(thread, region->space == CUEMU_SPACE_SHARED),
-                                  access->site, region, NULL};
+    const struct tally_key key = {.kind = FINDING_OUT_OF_BOUNDS,
+                                  .severity =
+                                      severity_on(thread, region->space == CUEMU_SPACE_SHARED),
+                                  .site = access->site,
+                                  .region = region,
+                                  .access = access->kind};
     struct finding *const finding =
         begin(thread, access, &key, offset < 0 ? "before the start of" : "past the end of");
     struct tally *const tally =
@@ -111,9 +128,12 @@ static void report_outside(struct thread *thread, const struct access *access,
 void bad_access_report_misaligned(struct thread *thread, const struct access *access,
                                   const struct region *region, int64_t offset)
 {
-    const struct tally_key key = {FINDING_MISALIGNED,
-                                  severity_on(thread, region->space != CUEMU_SPACE_LOCAL),
-                                  access->site, region, NULL};
+    const struct tally_key key = {.kind = FINDING_MISALIGNED,
+                                  .severity =
+                                      severity_on(thread, region->space != CUEMU_SPACE_LOCAL),
+                                  .site = access->site,
+                                  .region = region,
+                                  .access = access->kind};
     struct finding *const finding = begin(thread, access, &key, "at a misaligned address in");
     if (!finding)
         return;
@@ -284,7 +304,7 @@ void bad_access_report(struct thread *thread, const struct access *access)
 static void report_crash(struct thread *thread, const struct cuemu_site *site, int signal)
 {
     const enum finding_kind kind = signal == SIGFPE ? FINDING_ARITHMETIC : FINDING_ASSERT;
-    const struct tally_key key = {kind, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {.kind = kind, .severity = SEVERITY_ERROR, .site = site};
     tally_set_status(thread, LAUNCH_TRAP);
     if (!tally_is_new(thread, &key))
         return;

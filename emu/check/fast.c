@@ -65,7 +65,7 @@ static bool moves_run(const struct cuemu_window *window, uint64_t offset,
     struct page *const page = (struct page *)window->pages + (offset >> PAGE_SHIFT);
     if (page->form != FORM_RUNS || site->size != 1U << page->cell_shift ||
         offset & (site->size - 1) || page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ)) ||
-        page->runs[USE_READ][1] || packing_is_hot(page) || site->flags & CUEMU_SITE_CAS_SEED)
+        page->runs[USE_READ][1] || packing_is_hot(page) || site->flags & CUEMU_SITES_SPECIAL)
         return false;
     if (kind == ACCESS_READ
             ? page->has_bad_reads ||
@@ -169,14 +169,17 @@ __attribute__((noinline)) static void *extend_trust(struct cuemu_window *window,
                                                     void *result)
 {
     struct worker *const worker = here.worker;
-    if (!window->load_limit) {
+    /* An input is never written, so one reader is enough, and for the whole launch. */
+    const bool is_input = ((const struct view *)window->region)->is_guessed;
+    if (!window->load_limit && !is_input) {
         if (worker->trusted_count == MOST_TRUSTED_WINDOWS)
             return result;
         worker->trusted[worker->trusted_count++] = window;
     }
     uint64_t end = window->load_limit;
     while (end + size <= window->checked_limit && page_of(window, end)->load_size == size &&
-           is_full_set(page_of(window, end), USE_READ, end % PAGE_BYTES / size))
+           (is_input ? page_of(window, end)->stamps[USE_READ][0][end % PAGE_BYTES / size] != 0
+                     : is_full_set(page_of(window, end), USE_READ, end % PAGE_BYTES / size)))
         end += size;
     window->load_limit = end;
     return result;
@@ -272,7 +275,7 @@ static bool spans_cells(const struct cuemu_window *window, uint64_t offset,
 {
     const uint32_t size = site->size;
     if (offset >= window->checked_limit || size > window->checked_limit - offset ||
-        offset % PAGE_BYTES + size > PAGE_BYTES || site->flags & CUEMU_SITE_CAS_SEED)
+        offset % PAGE_BYTES + size > PAGE_BYTES || site->flags & CUEMU_SITES_SPECIAL)
         return false;
     const struct page *const page = page_of(window, offset);
     const unsigned cell_bytes = kind == ACCESS_READ ? page->load_size : page->store_size;

@@ -16,8 +16,11 @@
 static void report_space(struct thread *thread, const struct access *access,
                          const struct region *region, const char *name)
 {
-    const struct tally_key key = {FINDING_INVALID_POINTER, SEVERITY_ERROR, access->site, region,
-                                  NULL};
+    const struct tally_key key = {.kind = FINDING_INVALID_POINTER,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = access->site,
+                                  .region = region,
+                                  .access = access->kind};
     tally_set_status(thread, LAUNCH_WRONG_ADDRESS_SPACE);
     if (!tally_is_new(thread, &key))
         return;
@@ -51,8 +54,11 @@ static void report_stale(struct thread *thread, const struct access *access,
                          const struct region *region, stamp_t write, const char *name)
 {
     const struct launch *const launch = launch_of(thread);
-    const struct tally_key key = {FINDING_RACE, SEVERITY_WARNING, access->site, region,
-                                  module_site(stamp_site_id(&launch->stamps, write))};
+    const struct tally_key key = {.kind = FINDING_RACE,
+                                  .severity = SEVERITY_WARNING,
+                                  .site = access->site,
+                                  .region = region,
+                                  .other = module_site(stamp_site_id(&launch->stamps, write))};
     if (!tally_is_new(thread, &key))
         return;
     char *const element = describe_element(region, access->address);

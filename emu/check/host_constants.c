@@ -44,15 +44,21 @@ struct host_constants host_constants_find(const struct launch *launch)
     if (launch->module->is_plain)
         return found;
     const struct cuemu_kernel *const kernel = launch->config.kernel->info;
-    for (uint32_t i = 0; i < kernel->parameter_count && found.count < MOST_HOST_CONSTANTS; i++) {
+    for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         uint64_t pointer = 0;
         if (kernel->parameters[i].size != sizeof pointer)
             continue;
         memcpy(&pointer, launch->config.args[i], sizeof pointer);
         /* The host gets a pointer to device code's own data only through the device's memory. */
-        if (module_is_read_only(launch->module, pointer, 1) && !was_exported(launch, pointer) &&
-            !memory_holds_pointer(launch->device->memory, pointer))
+        if (!module_is_read_only(launch->module, pointer, 1) || was_exported(launch, pointer) ||
+            memory_holds_pointer(launch->device->memory, pointer))
+            continue;
+        if (found.count < MOST_HOST_CONSTANTS)
             found.addresses[found.count++] = pointer;
+        else
+            device_unchecked(launch->device, FINDING_INVALID_POINTER,
+                             "a launch was given many pointers to the host's constants, and reads "
+                             "through the last of them may be missed");
     }
     return found;
 }

@@ -13,7 +13,8 @@ void *cuemu_rt_local_span(const void *pointer, size_t size, size_t alignment)
 void cuemu_rt_unset_local(const struct cuemu_site *site, const char *name)
 {
     struct thread *const thread = schedule_caller(site);
-    const struct tally_key key = {FINDING_UNINITIALIZED, SEVERITY_WARNING, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_UNINITIALIZED, .severity = SEVERITY_WARNING, .site = site};
     if (!tally_is_new(thread, &key))
         return;
     struct finding *const finding =

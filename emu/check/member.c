@@ -55,7 +55,11 @@ void cuemu_rt_member_overrun(const struct cuemu_site *site, uint64_t address, in
     struct region object;
     if (!find_object(thread, &access, &object))
         return;
-    const struct tally_key key = {FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, site, &object, NULL};
+    const struct tally_key key = {.kind = FINDING_OUT_OF_BOUNDS,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = site,
+                                  .region = &object,
+                                  .access = access.kind};
     if (!tally_is_new(thread, &key))
         return;
     char *const what = describe_size(&access);
@@ -77,14 +81,17 @@ void cuemu_rt_member_overrun(const struct cuemu_site *site, uint64_t address, in
 void cuemu_rt_row_overrun(const struct cuemu_site *site, int64_t index, uint64_t count)
 {
     struct thread *const thread = schedule_caller(site);
-    const struct tally_key key = {FINDING_OUT_OF_BOUNDS, SEVERITY_WARNING, site, NULL, NULL};
+    const bool is_store = site->flags & CUEMU_SITE_STORE;
+    const struct tally_key key = {.kind = FINDING_OUT_OF_BOUNDS,
+                                  .severity = SEVERITY_WARNING,
+                                  .site = site,
+                                  .access = is_store ? ACCESS_WRITE : ACCESS_READ};
     if (!tally_is_new(thread, &key))
         return;
-    const bool is_store = site->flags & CUEMU_SITE_STORE;
     struct finding *const finding =
         tally_finding(thread, &key, "%s %s of a row, into another row", is_store ? "write" : "read",
                       index < 0 ? "before the start" : "past the end");
-    finding->access = is_store ? ACCESS_WRITE : ACCESS_READ;
+    finding->access = key.access;
     finding->size = site->size;
     finding->label = alloc_format("index %" PRId64 " in a row of %" PRIu64, index, count);
     finding->hardware = alloc_string("a GPU goes on silently, with the other row's element, and so "

@@ -16,6 +16,7 @@ enum { KEY_EPOCH = MAX_BLOCK_THREADS, KEY_READS = 2 * MAX_BLOCK_THREADS };
 
 struct released {
     struct clock *to[2];
+    uint64_t size; /* of the widest write that started at the address */
 };
 
 void ordering_begin(const struct launch *launch)
@@ -45,7 +46,7 @@ static uint32_t time_after(struct block *block, uint32_t time)
     const uint32_t last = block->worker->launch->stamps.last_time;
     if (time + 1 < last)
         return time + 1;
-    block->worker->shadow.is_lossy = true;
+    block->worker->shadow.gaps |= GAP_TIMES;
     block->epoch = last;
     ordering_enter_block(block);
     return last;
@@ -257,21 +258,37 @@ static struct map *releases_of(const struct thread *thread, unsigned to, bool is
     return to == TO_DEVICE && !is_shared ? &launch_of(thread)->releases : &thread->block->releases;
 }
 
-void ordering_acquire(struct thread *thread, uint64_t address, bool is_shared)
+static void acquire_from(struct thread *thread, unsigned to, const struct released *released)
+{
+    if (!released || !released->to[to])
+        return;
+    thread->block->has_knowledge = true;
+    clock_join(&thread->knowledge.known, released->to[to]);
+    clock_join(&thread->knowledge.fenced[to], released->to[to]);
+}
+
+/* From the writes that start inside the read, and from wider ones around it, which are aligned. */
+void ordering_acquire(struct thread *thread, const struct access *read, bool is_shared)
 {
     for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
-        const struct released *const released =
-            map_get(releases_of(thread, to, is_shared), address);
-        if (!released || !released->to[to])
+        const struct map *const releases = releases_of(thread, to, is_shared);
+        if (!releases->count)
             continue;
-        thread->block->has_knowledge = true;
-        clock_join(&thread->knowledge.known, released->to[to]);
-        clock_join(&thread->knowledge.fenced[to], released->to[to]);
+        for (uint64_t i = 0; i < read->size; i++)
+            acquire_from(thread, to, map_get(releases, read->address + i));
+        for (uint64_t start = read->address; start % (1U << LARGEST_CELL_SHIFT);) {
+            start &= start - 1;
+            const struct released *const wider = map_get(releases, start);
+            if (wider && start + wider->size > read->address)
+                acquire_from(thread, to, wider);
+        }
     }
 }
 
-void ordering_release(struct thread *thread, uint64_t address, bool is_shared, bool replaces)
+void ordering_release(struct thread *thread, const struct access *write, bool is_shared)
 {
+    const uint64_t address = write->address;
+    const bool replaces = write->kind != ACCESS_ATOMIC;
     for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
         struct clock *const own = thread->knowledge.fenced[to];
         struct clock *const blocks = thread->block->knowledge.fenced[to];
@@ -283,6 +300,7 @@ void ordering_release(struct thread *thread, uint64_t address, bool is_shared, b
             continue;
         if (!released)
             map_put(releases, address, released = alloc_zeroed(1, sizeof *released));
+        released->size = write->size > released->size ? write->size : released->size;
         if (replaces)
             clock_drop(&released->to[to]);
         clock_join(&released->to[to], blocks);

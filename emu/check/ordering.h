@@ -46,10 +46,11 @@ void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool ord
 void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32_t earlier);
 void ordering_fence(struct thread *thread, enum cuemu_scope scope);
 
-void ordering_acquire(struct thread *thread, uint64_t address, bool is_shared);
+/* Picks up what was released at any of the bytes read. */
+void ordering_acquire(struct thread *thread, const struct access *read, bool is_shared);
 
 /* An atomic adds to what was released at the address. A volatile store replaces it. */
-void ordering_release(struct thread *thread, uint64_t address, bool is_shared, bool replaces);
+void ordering_release(struct thread *thread, const struct access *write, bool is_shared);
 
 void ordering_finish_block(struct block *block);
 void ordering_finish_launch(struct launch *launch);

@@ -9,14 +9,7 @@
 
 static uint64_t hash_compared(const struct pending *pending)
 {
-    const uint64_t size = pending->conflict.end - pending->conflict.address;
-    uint64_t hash = 0;
-    for (uint64_t at = 0; at < size; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, pending->compared + at, size - at < sizeof word ? size - at : sizeof word);
-        hash = hash_number(hash, word);
-    }
-    return hash;
+    return access_digest(pending->compared, pending->conflict.end - pending->conflict.address);
 }
 
 void pending_compare_store(struct thread *thread, const struct conflict *conflict,

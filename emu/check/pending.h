@@ -23,13 +23,23 @@ struct access {
     bool can_wait; /* an atomic that core/deferred.h keeps in order */
 };
 
+/* Why a race is only a warning: the program works on every GPU. */
+enum race_idiom {
+    IDIOM_NONE,
+    IDIOM_SAME_VALUE,
+    IDIOM_PRECHECK,
+    IDIOM_SPARE_BYTE, /* a store beside the byte that an enclosing word is read for */
+    IDIOM_VOLATILE_ACROSS_BLOCKS,
+};
+
 struct conflict {
     struct access access;
     const struct region *region;
     uint64_t address, end; /* the bytes that both touch */
     stamp_t other;
     enum use other_use;
-    bool sets_flag; /* both are volatile stores to something that is polled */
+    enum race_idiom idiom; /* as far as it shows before the access */
+    bool sets_flag;        /* both are volatile stores to something that is polled */
 };
 
 enum pending_kind { PENDING_NONE = 0, PENDING_COMPARE = 1, PENDING_WRITE_BACK = 2 };

@@ -87,6 +87,47 @@ static bool has_observed(const struct sweep *sweep)
            find_in_slot(sweep, USE_OBSERVED, 1, ORDERED);
 }
 
+static bool is_volatile_use(enum use use)
+{
+    return use == USE_VOLATILE_READ || use == USE_VOLATILE_WRITE;
+}
+
+static bool is_beside_part(const struct cuemu_site *word, const struct cuemu_site *store)
+{
+    return word->flags & CUEMU_SITE_ENCLOSING_WORD && store->size && store->size < sizeof(uint32_t);
+}
+
+static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t stamp)
+{
+    const enum use mine = sweep->access->use;
+    const struct cuemu_site *const site = sweep->access->site;
+    const struct cuemu_site *const other =
+        module_site(stamp_site_id(&sweep->launch->stamps, stamp));
+    if (!other)
+        return IDIOM_NONE;
+    if (mine == USE_POLL && use != USE_WRITE)
+        return IDIOM_PRECHECK;
+    if ((mine == USE_POLL && is_beside_part(site, other)) ||
+        (use == USE_POLL && is_beside_part(other, site)))
+        return IDIOM_SPARE_BYTE;
+    /* An update can still be lost, and a struct torn. */
+    if (is_volatile_use(mine) && is_volatile_use(use) && !in_my_block(stamp) &&
+        !((site->flags | other->flags) & (CUEMU_SITE_UPDATE | CUEMU_SITE_AGGREGATE)))
+        return IDIOM_VOLATILE_ACROSS_BLOCKS;
+    return IDIOM_NONE;
+}
+
+/* With no room left, an error takes the place of a warning. */
+static struct conflict *room_for(struct sweep *sweep, enum race_idiom idiom)
+{
+    if (sweep->conflict_count < (sweep->access->frees ? 1 : MOST_CONFLICTS))
+        return &sweep->conflicts[sweep->conflict_count++];
+    for (size_t i = 0; !idiom && i < sweep->conflict_count; i++)
+        if (sweep->conflicts[i].idiom)
+            return &sweep->conflicts[i];
+    return NULL;
+}
+
 static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
 {
     const struct stamp_layout *const layout = &sweep->launch->stamps;
@@ -94,9 +135,10 @@ static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
                            (sweep->cell << sweep->page->cell_shift);
     const uint64_t address = sweep->view->region->base + start;
     const uint64_t end = address + (1U << sweep->page->cell_shift);
+    const enum race_idiom idiom = idiom_of(sweep, use, other);
     for (size_t i = 0; i < sweep->conflict_count; i++) {
         struct conflict *const conflict = &sweep->conflicts[i];
-        if (conflict->other_use == use &&
+        if (conflict->other_use == use && conflict->idiom == idiom &&
             stamp_site_id(layout, conflict->other) == stamp_site_id(layout, other)) {
             conflict->end = end;
             return;
@@ -104,15 +146,32 @@ static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
     }
     const bool sets_flag =
         use == USE_VOLATILE_WRITE && sweep->access->use == use && get(sweep, USE_POLL, 0);
-    if (sweep->conflict_count < (sweep->access->frees ? 1 : MOST_CONFLICTS))
-        sweep->conflicts[sweep->conflict_count++] = (struct conflict){
-            *sweep->access, sweep->view->region, address, end, other, use, sets_flag};
+    struct conflict *const conflict = room_for(sweep, idiom);
+    if (conflict)
+        *conflict = (struct conflict){.access = *sweep->access,
+                                      .region = sweep->view->region,
+                                      .address = address,
+                                      .end = end,
+                                      .other = other,
+                                      .other_use = use,
+                                      .idiom = idiom,
+                                      .sets_flag = sets_flag};
+}
+
+/* A precheck is recorded as a poll, so that it never takes the place of a read that matters. It
+ * gets its warning only when it comes second. */
+static unsigned rivals_of(const struct access *access)
+{
+    const uint32_t flags = access->site->flags;
+    const bool is_plain_precheck = access->use == USE_POLL && flags & CUEMU_SITE_PRECHECK &&
+                                   !(flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED));
+    return shadow_rivals[access->use] | (is_plain_precheck ? USES_STRONG_WRITING : 0);
 }
 
 static void find_conflicts(struct sweep *sweep)
 {
     const enum use mine = sweep->access->use;
-    for (unsigned rest = shadow_rivals[mine] & sweep->page->uses; rest; rest &= rest - 1) {
+    for (unsigned rest = rivals_of(sweep->access) & sweep->page->uses; rest; rest &= rest - 1) {
         const enum use use = __builtin_ctz(rest);
         if (USES_STRONG_WRITING >> use & 1 && !(USES_ATOMIC >> mine & 1) && has_observed(sweep))
             continue;
@@ -127,7 +186,7 @@ static void find_conflicts(struct sweep *sweep)
 }
 
 /* Near the head, an earlier access by this thread or before its block's barrier is dropped: what
- * races with that one races with this one. */
+ * races with that one races with this one. Without fences, one other block stands for all. */
 static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
 {
     struct shadow *const shadow = sweep->shadow;
@@ -135,6 +194,8 @@ static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
     const stamp_t stamp = sweep->stamp & ~lane_mask;
     const uint32_t bit = 1U << lane_of(sweep->thread);
     uint32_t *link = &head;
+    const bool thins = sweep->launch->precision != PRECISION_THREADS && is_volatile_use(use);
+    bool has_other_block = false;
     bool added = false;
     for (unsigned seen = 0; *link && !added && seen < NODES_SEARCHED; seen++) {
         const uint32_t at = *link;
@@ -147,6 +208,9 @@ static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
             node->lanes = 0;
         } else if (my_warp) {
             node->lanes &= ~bit;
+        } else if (thins && !in_my_block(node->stamp)) {
+            node->lanes = has_other_block ? 0 : node->lanes;
+            has_other_block = true;
         }
         if (node->lanes) {
             link = &node->next;
@@ -162,8 +226,11 @@ static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
     put(sweep, use, 1, head ? STAMP_LIST | head : 0);
 }
 
-static bool completes_set(const struct sweep *sweep, stamp_t first)
+/* Volatile accesses of other blocks give only warnings, so they cannot stand for this block's. */
+static bool completes_set(const struct sweep *sweep, enum use use, stamp_t first)
 {
+    if (is_volatile_use(use) && sweep->view->region->space != CUEMU_SPACE_SHARED)
+        return false;
     const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->stamps.thread_shift;
     return sweep->launch->precision == PRECISION_BLOCKS ||
            (sweep->launch->precision == PRECISION_LANES &&
@@ -180,7 +247,7 @@ static void add_to_set(const struct sweep *sweep, enum use use)
         return;
     if (ordering_is_before(sweep->thread, first, USES_READING >> use & 1)) {
         put(sweep, use, 0, sweep->stamp);
-    } else if (completes_set(sweep, first)) {
+    } else if (completes_set(sweep, use, first)) {
         shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
         put(sweep, use, 1, sweep->stamp);
     } else {
@@ -208,12 +275,17 @@ static void record(const struct sweep *sweep)
         return;
     }
     add_to_set(sweep, mine);
+    /* The write stands for the read of `++*turn`, so whoever has seen it comes after both. */
+    if (mine == USE_VOLATILE_WRITE && !get(sweep, USE_VOLATILE_READ, 1) &&
+        ordering_is_before(sweep->thread, get(sweep, USE_VOLATILE_READ, 0), true))
+        clear_set(sweep, USE_VOLATILE_READ);
     if (USES_STRONG_WRITING >> mine & 1 && !sweep->access->changes_nothing) {
         put(sweep, USE_WRITE, 1, sweep->stamp);
         if (sweep->page->uses & USE_BIT(OBSERVED))
             clear_set(sweep, USE_OBSERVED);
     }
-    if (sweep->access->observes)
+    /* An atomic that only picks a slot does not tell its thread that it was the last. */
+    if (sweep->access->observes && !(sweep->access->site->flags & CUEMU_SITE_RESULT_INDEXES))
         add_observer(sweep);
 }
 
@@ -273,7 +345,7 @@ static void report_conflicts(const struct sweep *sweep)
             is_plain_store(conflict->access.site, conflict->access.use) &&
             is_plain_store(module_site(stamp_site_id(layout, conflict->other)),
                            conflict->other_use))
-            undecided = undecided ? undecided : conflict;
+            undecided = undecided && !undecided->idiom ? undecided : conflict;
         else
             race_report(sweep->thread, conflict, false, false);
     }

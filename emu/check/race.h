@@ -13,7 +13,8 @@ void race_note_bad_read(const struct target *target, uint64_t size);
 struct writer race_decode(const struct stamp_layout *layout, const struct order *order,
                           struct xyz block, stamp_t stamp);
 
-/* `same_value` makes it a warning. With `announce` it is only shown to the observer. */
+/* `same_value` makes it a warning, as any idiom does. With `announce` it is only shown to the
+ * observer. */
 void race_report(struct thread *thread, const struct conflict *conflict, bool same_value,
                  bool announce);
 

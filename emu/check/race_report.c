@@ -58,10 +58,29 @@ static bool reads_for_copy(const struct cuemu_site *site, enum use use)
     return use == USE_READ && site && site->flags & CUEMU_SITE_ASYNC;
 }
 
+/* Loads that serve an atomic are recorded as polls too. */
+static const char *name_of_use(const struct cuemu_site *site, enum use use)
+{
+    const bool is_plain = site && !(site->flags & CUEMU_SITE_VOLATILE);
+    return use_names[use == USE_POLL && is_plain ? USE_READ : use];
+}
+
 static const char *name_of(const struct access *access)
 {
-    return access->frees ? "free" : use_names[access->use];
+    return access->frees ? "free" : name_of_use(access->site, access->use);
 }
+
+static const char *const idiom_hints[] = {
+    [IDIOM_SAME_VALUE] = "the result is the same in any order. To make that plain, let one thread "
+                         "store it, or use atomicExch.",
+    [IDIOM_PRECHECK] = "an old value here only costs an atomic that was not needed. To make that "
+                       "plain, read it through a volatile pointer.",
+    [IDIOM_SPARE_BYTE] = "this works if the store is to another byte of the word than the atomic "
+                         "is for. If it is to the same one, put a barrier between the two.",
+    [IDIOM_VOLATILE_ACROSS_BLOCKS] =
+        "each access happens whole, but either may come first. If that matters, split the kernel "
+        "into two launches, or wait in a loop for a flag that is set after __threadfence().",
+};
 
 /* What would order two threads that are meant to take turns. */
 static const char *barrier_hint(const struct thread *thread, struct party other)
@@ -90,9 +109,8 @@ static void add_cause(struct text *hint, const struct conflict *conflict, struct
     if (conflict->access.frees)
         text_add(hint, "free it only when every thread has finished with it: ");
     else if ((mine == USE_READ && is_atomic(theirs)) || (is_atomic(mine) && theirs == USE_READ))
-        text_add(hint,
-                 "if any recent value will do, as in a test before atomicCAS, read it through "
-                 "a volatile pointer, or use the atomic's result. Otherwise ");
+        text_add(hint, "if any recent value will do, read it through a volatile pointer, or use "
+                       "the atomic's result. Otherwise ");
     else if (site->flags & CUEMU_SITE_VOLATILE || !same_line)
         return;
     else if (is_update(site) || is_update(other.site))
@@ -105,11 +123,10 @@ static void add_cause(struct text *hint, const struct conflict *conflict, struct
 }
 
 static char *hint_for(const struct thread *thread, const struct conflict *conflict,
-                      struct party other, bool same_value)
+                      struct party other, enum race_idiom idiom)
 {
-    if (same_value)
-        return alloc_string("the result is the same in any order. To make that plain, let one "
-                            "thread store it, or use atomicExch.");
+    if (idiom)
+        return alloc_string(idiom_hints[idiom]);
     if (is_atomic(conflict->access.use) && is_atomic(conflict->other_use))
         return alloc_string("an atomic with the _block suffix is atomic only within its block. "
                             "Drop the suffix.");
@@ -137,7 +154,7 @@ static char *hint_for(const struct thread *thread, const struct conflict *confli
 }
 
 static struct finding *build(struct thread *thread, const struct tally_key *key,
-                             const struct conflict *conflict, bool same_value)
+                             const struct conflict *conflict, enum race_idiom idiom)
 {
     const struct launch *const launch = launch_of(thread);
     const struct party other = party_of(&launch->stamps, conflict->other);
@@ -145,25 +162,25 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
                               : other.number / WARP_SIZE != thread->number / WARP_SIZE
                                   ? "another warp"
                                   : "another lane";
+    const char *const theirs = name_of_use(other.site, conflict->other_use);
     char *const element = conflict->access.frees
                               ? describe_object(conflict->region)
                               : describe_element(conflict->region, conflict->address);
     struct finding *const finding = tally_finding(
         thread, key, "%s of %s in %s memory races with %s's %s%s", name_of(&conflict->access),
-        element, finding_space_name(conflict->region->space), whose, use_names[conflict->other_use],
-        same_value ? " of the same value" : "");
+        element, finding_space_name(conflict->region->space), whose, theirs,
+        idiom == IDIOM_SAME_VALUE ? " of the same value" : "");
     describe_access(finding, &conflict->access, conflict->region);
     finding->label = alloc_format("%s of %s", name_of(&conflict->access), element);
     const struct writer writer =
         race_decode(&launch->stamps, &launch->order, launch->config.block, conflict->other);
     describe_writer(finding_relate(finding, "other-access", writer.place,
-                                   "nothing orders it after this %s",
-                                   use_names[conflict->other_use]),
+                                   "nothing orders it after this %s", theirs),
                     &writer);
-    if (!same_value)
+    if (!idiom)
         finding->hardware = alloc_string("a GPU goes on silently, with a result that can change "
                                          "from run to run.");
-    finding->hint = hint_for(thread, conflict, other, same_value);
+    finding->hint = hint_for(thread, conflict, other, idiom);
     free(element);
     return finding;
 }
@@ -177,16 +194,20 @@ void race_report(struct thread *thread, const struct conflict *conflict, bool sa
     /* Any number of threads may raise a flag, so that shows as a race only after the store. */
     if (conflict->sets_flag && (same_value || announce))
         return;
-    struct tally_key key = {FINDING_RACE, same_value ? SEVERITY_WARNING : SEVERITY_ERROR,
-                            conflict->access.site, conflict->region,
-                            party_of(&launch_of(thread)->stamps, conflict->other).site};
+    const enum race_idiom idiom = same_value ? IDIOM_SAME_VALUE : conflict->idiom;
+    const struct tally_key key = {.kind = FINDING_RACE,
+                                  .severity = idiom ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                  .site = conflict->access.site,
+                                  .region = conflict->region,
+                                  .other =
+                                      party_of(&launch_of(thread)->stamps, conflict->other).site};
     if (announce) {
         if (tally_is_unseen(thread, &key))
-            tally_announce(thread, key.site, build(thread, &key, conflict, false));
+            tally_announce(thread, key.site, build(thread, &key, conflict, idiom));
     } else if (tally_is_new(thread, &key)) {
         const bool was_announced =
             conflict == &here.worker->pending.conflict && !conflict->sets_flag;
-        struct finding *const finding = build(thread, &key, conflict, same_value);
+        struct finding *const finding = build(thread, &key, conflict, idiom);
         if (was_announced)
             tally_list(thread, &key, finding);
         else

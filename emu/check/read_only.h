@@ -1,9 +1,9 @@
 /* read_only.h - the guess that an object which a launch starts by reading is never written.
  *
- * Reads of such an object race with nothing, so they leave no stamps and mostly need no call. A
- * write proves the guess wrong: the launch is undone and run again with that object recorded, which
- * gives exactly what it would have given without the guess. The site of the read is remembered, so
- * that later launches do not guess wrong there again.
+ * Reads of such an object race with nothing, so they leave no stamps, unless a footprint covers it,
+ * and mostly need no call. A write proves the guess wrong: the launch is undone and run again with
+ * that object recorded, which gives exactly what it would have given without the guess. The site of
+ * the read is remembered, so that later launches do not guess wrong there again.
  */
 #ifndef CUEMU_CHECK_READ_ONLY_H
 #define CUEMU_CHECK_READ_ONLY_H

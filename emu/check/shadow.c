@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { CHUNK_BYTES = 2 << 20, MOST_NODES = 1 << 24, LANE_BITS = 5, MOST_TIME_BITS = 31 };
+enum { CHUNK_BYTES = 2 << 20, LANE_BITS = 5, MOST_TIME_BITS = 31 };
 
 struct shadow_chunk {
     unsigned char *bytes;
@@ -109,7 +110,7 @@ void shadow_reset(struct shadow *shadow, struct shadow_ledger *ledger)
     shadow->unpacked_count = 0;
     shadow->touched_bytes = shadow->array_bytes = shadow->next_sweep_bytes = 0;
     shadow->viewed_bytes = 0;
-    shadow->is_lossy = false;
+    shadow->gaps = 0;
 }
 
 void shadow_destroy(struct shadow *shadow)
@@ -196,22 +197,34 @@ struct view *shadow_add_view(struct shadow *shadow, struct region *region, bool 
     return view;
 }
 
+/* Lists can grow as the accesses do, so past a share of the machine's memory the check gives way
+ * rather than have the process killed. */
+static bool grow_nodes(struct shadow *shadow)
+{
+    enum { FIRST_NODES = 1024, SHARE = 4 };
+    const uint64_t capacity = shadow->node_capacity ? 2ULL * shadow->node_capacity : FIRST_NODES;
+    const uint64_t room = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize() / SHARE;
+    void *const nodes = capacity > UINT32_MAX || capacity * sizeof *shadow->nodes > room
+                            ? NULL
+                            : reallocarray(shadow->nodes, capacity, sizeof *shadow->nodes);
+    if (!nodes) {
+        shadow->gaps |= GAP_LISTS;
+        return false;
+    }
+    shadow->nodes = nodes;
+    shadow->node_capacity = (uint32_t)capacity;
+    return true;
+}
+
 uint32_t shadow_new_node(struct shadow *shadow, struct stamp_node node)
 {
     uint32_t index = shadow->spare_node;
     if (index) {
         shadow->spare_node = shadow->nodes[index].next;
     } else {
-        if (shadow->node_count + 1 >= shadow->node_capacity) {
-            const uint32_t capacity = shadow->node_capacity ? 2 * shadow->node_capacity : 1024;
-            void *const nodes =
-                capacity > MOST_NODES ? NULL : reallocarray(shadow->nodes, capacity, sizeof node);
-            shadow->is_lossy |= !nodes;
-            if (!nodes)
-                return 0;
-            shadow->nodes = nodes;
-            shadow->node_capacity = capacity;
-        }
+        const bool is_full = shadow->node_count + 1 >= shadow->node_capacity;
+        if (is_full && (shadow->gaps & GAP_LISTS || !grow_nodes(shadow)))
+            return 0;
         index = ++shadow->node_count;
     }
     shadow->nodes[index] = node;

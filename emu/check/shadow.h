@@ -36,7 +36,7 @@ enum use {
     USE_READ,
     USE_VOLATILE_WRITE,
     USE_VOLATILE_READ,
-    USE_POLL, /* a read that is meant to see other threads' atomic or volatile writes */
+    USE_POLL, /* a read that is meant to meet other threads' atomic or volatile writes */
     USE_ATOMIC,
     USE_BLOCK_ATOMIC,
     USE_OBSERVED, /* the polls that have seen the latest atomic or volatile write */
@@ -121,6 +121,13 @@ struct shadow_ledger {
     uint64_t chunk_bytes, touched_bytes;
 };
 
+/* What could not be recorded. */
+enum shadow_gap {
+    GAP_TIMES = 1 << 0,
+    GAP_LISTS = 1 << 1,
+    GAP_UNWRITTEN_COPY = 1 << 2,
+};
+
 struct shadow {
     struct shadow_ledger *ledger;
     struct map views; /* a region's serial -> its view */
@@ -135,7 +142,7 @@ struct shadow {
     size_t unpacked_count;
     uint64_t touched_bytes, array_bytes, next_sweep_bytes;
     uint64_t viewed_bytes; /* the sizes of the objects that have pages */
-    bool is_lossy;         /* something could not be recorded */
+    unsigned gaps;         /* a set of enum shadow_gap */
 };
 
 extern const stamp_t shadow_nothing[PAGE_BYTES];

@@ -26,8 +26,8 @@ uint64_t tally_object(const struct region *region)
 
 static uint64_t key_with(const struct tally_key *key, enum severity severity)
 {
-    return hash_number(hash_number(line_key(key->site) + line_key(key->other), key->kind),
-                       tally_object(key->region) + severity);
+    const uint64_t where = hash_number(line_key(key->site) + line_key(key->other), key->kind);
+    return hash_number(hash_number(where, key->access), tally_object(key->region) + severity);
 }
 
 struct tally *tally_find(const struct thread *thread, const struct tally_key *key)
@@ -56,9 +56,7 @@ bool tally_is_new(struct thread *thread, const struct tally_key *key)
     const struct tally *const tally = tally_find(thread, key);
     if (tally)
         count_thread(thread, tally);
-    const bool is_full = launch->tally_count >= FINDINGS_KEPT && !(CHECKS_ALWAYS >> key->kind & 1);
-    launch->findings.dropped += !tally && is_full;
-    return !tally && !is_full;
+    return !tally;
 }
 
 bool tally_is_unseen(const struct thread *thread, const struct tally_key *key)
@@ -183,7 +181,8 @@ static bool is_explained(const struct launch *launch, const struct tally *tally)
     for (size_t i = 0; finding->kind == FINDING_UNINITIALIZED && i < launch->tally_count; i++) {
         const struct tally *const race = launch->tallies[i];
         const bool with_itself = race->lines[0] == race->lines[1];
-        if (race->finding->kind == FINDING_RACE && race->object == tally->object && !with_itself &&
+        if (race->finding->kind == FINDING_RACE && race->finding->severity == SEVERITY_ERROR &&
+            race->object == tally->object && !with_itself &&
             (race->lines[0] == tally->lines[0] || race->lines[1] == tally->lines[0]))
             return true;
     }
@@ -202,6 +201,25 @@ void tally_conclude(struct launch *launch)
     }
 }
 
+static void report_gaps(const struct launch *launch)
+{
+    unsigned gaps = 0;
+    for (unsigned i = 0; i < launch->worker_count; i++)
+        gaps |= launch->device->state->workers[i]->shadow.gaps;
+    if (gaps & GAP_TIMES)
+        device_unchecked(launch->device, FINDING_RACE,
+                         "a block made more barriers, warp calls and fences than can be counted, "
+                         "so its later races may be missed");
+    if (gaps & GAP_LISTS)
+        device_unchecked(launch->device, FINDING_RACE,
+                         "there was no memory to list all the threads that shared some bytes, so "
+                         "races on those may be missed");
+    if (gaps & GAP_UNWRITTEN_COPY)
+        device_unchecked(launch->device, FINDING_UNINITIALIZED,
+                         "a kernel copied unwritten bytes into a very large buffer that had been "
+                         "filled whole, where they count as written");
+}
+
 void tally_publish(struct launch *launch)
 {
     size_t listed = 0;
@@ -213,7 +231,7 @@ void tally_publish(struct launch *launch)
         tally->finding = NULL;
         listed++;
     }
-    launch->device->findings.dropped += launch->findings.dropped;
+    report_gaps(launch);
     tally_clear(launch);
 }
 

@@ -1,5 +1,7 @@
 /* tally.h - a launch's findings: folding repeats, counting threads, dropping what only follows.
  *
+ * A launch keeps every distinct finding. The device's list decides which to keep for the report.
+ *
  *     if (tally_is_new(thread, &key))
  *         tally_submit(thread, &key, tally_finding(thread, &key, "..."));
  */
@@ -15,6 +17,7 @@ struct tally_key {
     const struct cuemu_site *site;  /* NULL: the kernel's own line */
     const struct region *region;    /* may be NULL */
     const struct cuemu_site *other; /* may be NULL */
+    enum access_kind access;        /* of a bad access: a line's read and its write are two */
 };
 
 struct tally {
@@ -57,6 +60,8 @@ void tally_set_status(const struct thread *thread, enum launch_status status);
 uint64_t tally_object(const struct region *region);
 
 void tally_conclude(struct launch *launch);
+
+/* Hands the findings to the device, with any check that the launch cut short. */
 void tally_publish(struct launch *launch);
 void tally_clear(struct launch *launch);
 

@@ -31,8 +31,10 @@ static void report(struct thread *thread, const struct access *access, const str
 {
     const struct launch *const launch = launch_of(thread);
     const struct region *const region = target->view->region;
-    const struct tally_key key = {FINDING_UNINITIALIZED, SEVERITY_ERROR, access->site, region,
-                                  NULL};
+    const struct tally_key key = {.kind = FINDING_UNINITIALIZED,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = access->site,
+                                  .region = region};
     if (!(launch->checks >> FINDING_UNINITIALIZED & 1))
         return;
     thread->taint |= TAINT_VALUE;
@@ -89,13 +91,23 @@ void undefined_check_load(struct thread *thread, const struct access *access,
     }
 }
 
+/* A vast buffer that was filled whole no longer has a bit for each byte. */
+static void note_lost_copy(const struct region *to)
+{
+    if (to->kind == REGION_BUFFER && !region_is_in_host_reach(to))
+        here.worker->shadow.gaps |= GAP_UNWRITTEN_COPY;
+}
+
 void undefined_note_store(const struct thread *thread, const struct access *access,
                           const struct target *target)
 {
     unsigned char *const bits = target->view->written;
-    if (!bits)
-        return;
     const struct undefined_copy *const copy = pending_find_copy(thread, access->site->source);
+    if (!bits) {
+        if (copy)
+            note_lost_copy(target->view->region);
+        return;
+    }
     if (copy && copy->size == access->size)
         bits_copy(bits, target->offset, copy->written, 0, access->size);
     else
@@ -116,6 +128,8 @@ void undefined_copy_range(struct thread *thread, const struct access *read,
         report(thread, read, from, 0);
         source = NULL;
     }
+    if (source && written < read->size && to->view && !to->view->written)
+        note_lost_copy(to->view->region);
     if (!to->view || !to->view->written)
         return;
     if (source)

@@ -1,4 +1,5 @@
 /* Atomics and fences. One worker at a time updates global memory, so they are plain code. */
+#include "check/enclosing_word.h"
 #include "check/ordering.h"
 #include "check/undefined.h"
 #include "core/schedule.h"
@@ -7,6 +8,8 @@
 #include "core/workers.h"
 #include "device/atomic_operation.h"
 #include "device/feature.h"
+
+#include <string.h>
 
 static enum feature_id feature_of(const struct operation *operation)
 {
@@ -83,16 +86,9 @@ static void update(void *host, unsigned form, uint64_t value, bool is_shared)
         atomic_update_global(host, form, value);
 }
 
-static uint64_t exchange(struct thread *thread, const struct access *access,
-                         const struct operation *operation, void *host, uint64_t value,
-                         uint64_t expected)
+static void note_exchange(struct thread *thread, const struct access *access,
+                          const struct operation *operation, uint64_t old, uint64_t result)
 {
-    uint64_t old = 0;
-    uint64_t result = 0;
-    do {
-        old = atomic_read(host, operation->size);
-        result = atomic_apply(operation, old, value, expected);
-    } while (!atomic_replace(host, operation, old, result));
     /* An exchange that changes the value has taken its lock. A sum may be a semaphore's try. */
     const bool may_poll =
         access->observes &&
@@ -103,6 +99,39 @@ static uint64_t exchange(struct thread *thread, const struct access *access,
     } else if (result != old) {
         spin_note_change(thread);
     }
+}
+
+static uint64_t exchange(struct thread *thread, const struct access *access,
+                         const struct operation *operation, void *host, uint64_t value,
+                         uint64_t expected)
+{
+    uint64_t old = 0;
+    uint64_t result = 0;
+    do {
+        old = atomic_read(host, operation->size);
+        result = atomic_apply(operation, old, value, expected);
+    } while (!atomic_replace(host, operation, old, result));
+    note_exchange(thread, access, operation, old, result);
+    return old;
+}
+
+/* See check/enclosing_word.h. */
+static uint64_t exchange_part(struct thread *thread, struct access *access,
+                              const struct operation *operation, const struct target *target,
+                              uint64_t value, uint64_t expected)
+{
+    const uint64_t size = access_size_inside(access, target);
+    uint64_t old = access_digest(target->host, size);
+    const uint64_t changed = old ^ atomic_apply(operation, old, value, expected);
+    access->changes_nothing = !changed;
+    if (!enclosing_word_check_atomic(thread, access, target, changed | operation->meant_bits))
+        return old;
+    if (size == operation->size)
+        return exchange(thread, access, operation, target->host, value, expected);
+    old = access_digest(target->host, size);
+    const uint64_t result = atomic_apply(operation, old, value, expected);
+    memcpy(target->host, &result, size);
+    note_exchange(thread, access, operation, old, result);
     return old;
 }
 
@@ -147,6 +176,8 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         feature_require(thread, site, feature_of(&operation));
     value &= atomic_mask(&operation);
     expected &= atomic_mask(&operation);
+    if (target.view && site->flags & CUEMU_SITE_ENCLOSING_WORD)
+        return exchange_part(thread, &access, &operation, &target, value, expected);
     /* Workers that have joined go on, but none joins a launch in which they would mostly wait. */
     const struct launch *const launch = launch_of(thread);
     access.can_wait = launch->may_defer && (only_updates || launch->parallel);
@@ -176,7 +207,8 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
 {
     const bool counts = form == SUM_OF(I32) || form == SUM_OF(U32);
     const bool is_simple = here.thread && here.worker->launch->has_simple_atomics &&
-                           site->flags & CUEMU_SITE_RESULT_UNUSED &&
+                           (site->flags & (CUEMU_SITE_RESULT_UNUSED | CUEMU_SITE_ENCLOSING_WORD)) ==
+                               CUEMU_SITE_RESULT_UNUSED &&
                            (counts || form == SUM_OF(F32)) && (uint32_t)value;
     bool is_shared = false;
     uint32_t *const host =

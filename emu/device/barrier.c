@@ -15,8 +15,8 @@ static void report_exited(struct block *block)
 {
     const struct launch *const launch = block->worker->launch;
     struct thread *const first = block->barrier.first;
-    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_WARNING, first->site, NULL,
-                                  NULL};
+    const struct tally_key key = {
+        .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_WARNING, .site = first->site};
     /* Threads that a finding ended are no news. */
     if (launch->status != LAUNCH_OK || !tally_is_new(first, &key))
         return;
@@ -48,8 +48,10 @@ static void report_divergent(struct block *block)
         else if (other == first)
             other = thread;
     }
-    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR, first->site, NULL,
-                                  other->site};
+    const struct tally_key key = {.kind = FINDING_BARRIER_DIVERGENCE,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = first->site,
+                                  .other = other->site};
     if (!tally_is_new(first, &key))
         return;
     struct finding *const finding =
@@ -76,7 +78,8 @@ static void report_grid_deadlock(struct worker *worker)
     while (!worker->residents[waiting]->at_grid_barrier)
         waiting++;
     struct thread *const thread = worker->residents[waiting]->barrier.first;
-    const struct tally_key key = {FINDING_DEADLOCK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (tally_is_new(thread, &key)) {
         struct finding *const finding = tally_finding(
             thread, &key,
@@ -238,8 +241,8 @@ bool barrier_break_tile_standoff(struct block *block)
     struct thread *thread = block->threads;
     while (!thread_is_in(thread, THREAD_AT_TILE_BARRIER))
         thread++;
-    const struct tally_key key = {FINDING_BARRIER_DIVERGENCE, SEVERITY_ERROR, thread->site, NULL,
-                                  NULL};
+    const struct tally_key key = {
+        .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_ERROR, .site = thread->site};
     if (tally_is_new(thread, &key)) {
         struct finding *const finding =
             tally_finding(thread, &key, "some threads of the tile never reach this barrier");

@@ -8,7 +8,8 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
                     const struct feature *feature)
 {
     const struct capability *const capability = launch_of(thread)->capability;
-    const struct tally_key key = {FINDING_LAUNCH_CONFIG, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_LAUNCH_CONFIG, .severity = SEVERITY_ERROR, .site = site};
     tally_set_status(thread, LAUNCH_ILLEGAL_INSTRUCTION);
     if (!tally_is_new(thread, &key))
         return;

@@ -131,7 +131,8 @@ void *cuemu_rt_malloc(const struct cuemu_site *site, size_t size)
 static void report_bad_free(struct thread *thread, const struct cuemu_site *site,
                             const struct region *region, uint64_t address)
 {
-    const struct tally_key key = {FINDING_API_MISUSE, SEVERITY_ERROR, site, region, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_API_MISUSE, .severity = SEVERITY_ERROR, .site = site, .region = region};
     if (thread->taint || !tally_is_new(thread, &key))
         return;
     const bool from_malloc = region && region->kind == REGION_HEAP;

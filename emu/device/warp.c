@@ -27,7 +27,8 @@ static struct finding *mask_finding(struct thread *thread, const struct tally_ke
 
 static void report_outside_mask(struct thread *thread, const struct cuemu_site *site)
 {
-    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_ERROR, site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = site};
     thread->taint |= TAINT_VALUE;
     if (!tally_is_new(thread, &key))
         return;
@@ -51,7 +52,8 @@ static const char absent_hint[] = "every named lane must make the same call with
 
 static void report_absent(struct thread *thread, uint32_t absent)
 {
-    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (!tally_is_new(thread, &key))
         return;
     struct finding *const finding =
@@ -84,7 +86,8 @@ static void report_bypassers(struct thread *thread, uint32_t exited)
             break;
         call = frame->call;
     }
-    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_WARNING, thread->site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_WARP_MASK, .severity = SEVERITY_WARNING, .site = thread->site};
     if (!bypassers || !tally_is_new(thread, &key))
         return;
     struct finding *const finding =
@@ -96,9 +99,11 @@ static void report_bypassers(struct thread *thread, uint32_t exited)
 
 static void report_idle_source(struct thread *thread, unsigned source)
 {
-    const struct tally_key key = {FINDING_WARP_MASK, SEVERITY_WARNING, thread->site, NULL, NULL};
+    const struct tally_key key = {
+        .kind = FINDING_WARP_MASK, .severity = SEVERITY_WARNING, .site = thread->site};
     /* After a wrong mask at this call, an idle lane is the same mistake. */
-    const struct tally_key error = {FINDING_WARP_MASK, SEVERITY_ERROR, thread->site, NULL, NULL};
+    const struct tally_key error = {
+        .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (thread->taint & TAINT_VALUE && tally_find(thread, &error))
         return;
     if (thread->site->flags & CUEMU_SITE_RESULT_UNUSED || !tally_is_new(thread, &key))

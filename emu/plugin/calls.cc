@@ -146,7 +146,7 @@ void rewrite_host_call(gcall *call)
 class frame
 {
 public:
-    void surround(gcall *call);
+    void surround(gcall *call, const site *caller);
 
 private:
     void create();
@@ -166,12 +166,12 @@ void frame::create()
     code.append_to(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
 }
 
-void frame::surround(gcall *call)
+void frame::surround(gcall *call, const site *caller)
 {
     if (!record)
         create();
     sequence before(call), after(call);
-    tree place = address_of(new_site(call));
+    tree place = address_of(caller);
     if (!gimple_call_fndecl(call))
         before.call("callee", {gimple_call_fn(call), place});
     before.store(field(offsetof(cuemu_frame, call)), place);
@@ -280,7 +280,7 @@ void rewrite_calls(const std::vector<gimple *> &statements, const call_sites &si
         else if (callee && !is_device_callable(callee))
             rewrite_host_call(call);
         else
-            own.surround(call);
+            own.surround(call, sites.count(call) ? sites.at(call) : new_site(call));
     }
 }
 

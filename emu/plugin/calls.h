@@ -8,6 +8,7 @@
 
 #include "unit.h"
 
+/* Sites that are made before the calls are rewritten, so that they can be given flags. */
 using call_sites = std::map<const gimple *, site *>;
 
 /* A site for each call of cuemu_rt_here(), under the runtime call that it is passed to as well. */

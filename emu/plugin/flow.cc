@@ -1,7 +1,9 @@
 #include "flow.h"
 
 #include "emit.h"
+#include "library.h"
 #include "prepare.h"
+#include "reach.h"
 
 namespace
 {
@@ -14,27 +16,12 @@ bool is_name(tree value)
     return value && TREE_CODE(value) == SSA_NAME;
 }
 
-/* GCC's own tests of this work only in the current function, and a value may flow into any. */
-bool contains(const class loop *cycle, basic_block block)
-{
-    return block->loop_father == cycle || flow_loop_nested_p(cycle, block->loop_father);
-}
-
 bool is_left_from(const class loop *cycle, basic_block block)
 {
     for (edge out : block->succs)
-        if (!contains(cycle, out->dest))
+        if (!loop_contains(cycle, out->dest))
             return true;
     return false;
-}
-
-/* The register or the local that a statement defines. */
-tree defined_by(const gimple *statement)
-{
-    if (is_a<const gphi *>(statement))
-        return gimple_phi_result(statement);
-    tree target = gimple_get_lhs(statement);
-    return !target || is_name(target) ? target : local_of(target);
 }
 
 bool holds(tree operand, tree value)
@@ -89,11 +76,76 @@ tree dataflow::parameter_of(tree function, unsigned index)
     return ssa_default_def(DECL_STRUCT_FUNCTION(body->decl), parameter);
 }
 
+tree dataflow::callee_of(const gimple *statement)
+{
+    tree callee = is_gimple_call(statement) ? gimple_call_fndecl(statement) : NULL_TREE;
+    cgraph_node *body = callee ? body_of(callee) : nullptr;
+    return body && is_device_callable(callee) && library_role_of(callee) == library_role::none
+               ? body->decl
+               : NULL_TREE;
+}
+
+tree dataflow::defined_by(const gimple *statement)
+{
+    if (is_a<const gphi *>(statement))
+        return gimple_phi_result(statement);
+    tree target = gimple_get_lhs(statement);
+    return !target || is_name(target) ? target : local_of(target);
+}
+
+/* Those that have such a statement, themselves or in what they call. */
+std::set<tree>
+dataflow::functions_reaching(const std::function<bool(const gimple *)> &is_wanted) const
+{
+    std::multimap<tree, tree> called_from;
+    std::vector<tree> pending;
+    for (tree function : functions) {
+        for (const gimple *statement : statements_of(function)) {
+            if (is_wanted(statement))
+                pending.push_back(function);
+            else if (tree callee = callee_of(statement))
+                called_from.emplace(callee, function);
+        }
+    }
+    std::set<tree> reaching;
+    while (!pending.empty()) {
+        tree function = pending.back();
+        pending.pop_back();
+        if (!reaching.insert(function).second)
+            continue;
+        const auto [first, last] = called_from.equal_range(function);
+        for (auto call = first; call != last; ++call)
+            pending.push_back(call->second);
+    }
+    return reaching;
+}
+
+const slicer &dataflow::slicer_of(tree function)
+{
+    return slicers.try_emplace(function, function).first->second;
+}
+
+/* Of a checked access, or of a call of device code. */
+site &dataflow::site_for(tree function, gimple *statement, call_sites &sites) const
+{
+    if (const memory_access *access = checked(statement))
+        return *access->place;
+    inside_function scope(function);
+    site *&place = sites[statement];
+    if (!place)
+        place = new_site(statement);
+    return *place;
+}
+
 /* Follows a value to the statements that do more with it than pass it on. */
 class dataflow::walk
 {
 public:
-    walk(const dataflow &facts, reach distance) : flow(facts), how(distance) {}
+    /* It does not go on to the callers of `home`. */
+    walk(const dataflow &facts, reach distance, tree home = NULL_TREE)
+        : flow(facts), how(distance), limit(home)
+    {
+    }
 
     std::vector<use> from(tree start)
     {
@@ -119,6 +171,8 @@ private:
     {
         if (how == reach::influence || CONVERT_EXPR_CODE_P(code))
             return true;
+        if (how == reach::arithmetic)
+            return TREE_CODE_CLASS(code) != tcc_comparison;
         return how == reach::masked_bits &&
                (code == BIT_AND_EXPR || code == BIT_IOR_EXPR || code == LSHIFT_EXPR ||
                 code == RSHIFT_EXPR || code == BIT_INSERT_EXPR);
@@ -133,8 +187,8 @@ private:
             if (how == reach::influence)
                 follow(defined_by(statement));
         } else if (gimple_code(statement) == GIMPLE_RETURN) {
-            auto calls = flow.callers.find(flow.function_of_return.at(statement));
-            if (calls != flow.callers.end())
+            auto calls = flow.callers.find(flow.function_of.at(statement));
+            if (calls != flow.callers.end() && calls->first != limit)
                 for (gimple *call : calls->second)
                     follow(defined_by(call));
         } else if (is_ctrl_stmt(statement) && how == reach::influence) {
@@ -165,6 +219,7 @@ private:
 
     const dataflow &flow;
     const reach how;
+    const tree limit;
     std::set<tree> seen;
     std::vector<tree> pending;
     std::vector<use> ends;
@@ -173,6 +228,7 @@ private:
 void dataflow::add_function(const std::vector<gimple *> &statements,
                             const std::vector<memory_access> &found)
 {
+    functions.push_back(current_function_decl);
     for (const memory_access &access : found)
         accesses.emplace(access.statement, access);
     for (gimple *statement : statements) {
@@ -186,8 +242,9 @@ void dataflow::add_function(const std::vector<gimple *> &statements,
         }
         if (is_gimple_call(statement) && gimple_call_fndecl(statement))
             callers[gimple_call_fndecl(statement)].push_back(statement);
-        if (gimple_code(statement) == GIMPLE_RETURN)
-            function_of_return[statement] = current_function_decl;
+        if (is_gimple_call(statement) || gimple_code(statement) == GIMPLE_RETURN ||
+            checked(statement))
+            function_of[statement] = current_function_decl;
         for (class loop *cycle = gimple_bb(statement)->loop_father; loop_outer(cycle);
              cycle = loop_outer(cycle))
             loop_statements[cycle].push_back(statement);
@@ -233,34 +290,41 @@ bool dataflow::decides_loop_exit(tree value) const
         basic_block block = gimple_bb(end.statement);
         class loop *cycle = block->loop_father;
         basic_block join = post_dominator.at(block);
-        if (loop_outer(cycle) && (is_left_from(cycle, block) || !join || !contains(cycle, join)))
+        if (loop_outer(cycle) &&
+            (is_left_from(cycle, block) || !join || !loop_contains(cycle, join)))
             return true;
     }
     return false;
 }
 
-bool dataflow::is_only_tested(tree value) const
+bool dataflow::stores_value(const use &end) const
 {
-    std::vector<use> ends = final_uses(value, reach::same_bits);
-    return !ends.empty() && std::all_of(ends.begin(), ends.end(), [](const use &end) {
-        const gimple *user = end.statement;
-        if (is_a<const gcond *>(user))
-            return CONSTANT_CLASS_P(gimple_cond_rhs(user));
-        if (is_gimple_assign(user))
-            return TREE_CODE_CLASS(gimple_assign_rhs_code(user)) == tcc_comparison &&
-                   CONSTANT_CLASS_P(gimple_assign_rhs2(user));
-        return is_a<const gswitch *>(user) || gimple_code(user) == GIMPLE_RETURN;
-    });
+    const memory_access *store = checked(end.statement);
+    return store && store->is_store && holds(gimple_assign_rhs1(end.statement), end.value);
 }
 
-bool dataflow::seeds_compare_and_swap(tree value) const
+/* Whether the value of this load or call becomes the expected value of a compare-and-swap. A
+ * helper's may do so for only some of its callers, so those are flagged. */
+bool dataflow::flag_seeds(gimple *source, std::set<gimple *> &seen, call_sites &sites) const
 {
     const unsigned expected = 4;
-    for (const use &end : final_uses(value, reach::masked_bits))
+    if (!seen.insert(source).second)
+        return false;
+    tree home = function_of.at(source);
+    bool is_returned = false;
+    for (const use &end : walk(*this, reach::masked_bits, home).from(defined_by(source))) {
+        is_returned |= is_a<greturn *>(end.statement) && function_of.at(end.statement) == home;
         if (runtime_name(end.statement) == "atomic" &&
-            gimple_call_arg(end.statement, expected) == end.value)
+            gimple_call_arg(end.statement, expected) == end.value) {
+            site_for(home, source, sites).fields.flags |= CUEMU_SITE_GUARDS_ATOMIC;
             return true;
-    return false;
+        }
+    }
+    bool seeds = false;
+    if (is_returned && callers.count(home))
+        for (gimple *call : callers.at(home))
+            seeds |= flag_seeds(call, seen, sites);
+    return seeds;
 }
 
 /* Given that the loop changes no memory but its own locals. */
@@ -270,7 +334,7 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
         return true;
     if (is_name(value)) {
         gimple *source = SSA_NAME_DEF_STMT(value);
-        if (!gimple_bb(source) || !contains(cycle, gimple_bb(source)))
+        if (!gimple_bb(source) || !loop_contains(cycle, gimple_bb(source)))
             return true;
         /* In `v = *p; while (!v) v = *p;` the value comes round through a phi. */
         if (gphi *phi = dyn_cast<gphi *>(source)) {
@@ -289,8 +353,9 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
     if (DECL_P(value)) {
         auto found = writers.find(value);
         return found == writers.end() ||
-               std::none_of(found->second.begin(), found->second.end(),
-                            [&](gimple *writer) { return contains(cycle, gimple_bb(writer)); });
+               std::none_of(found->second.begin(), found->second.end(), [&](gimple *writer) {
+                   return loop_contains(cycle, gimple_bb(writer));
+               });
     }
     for (int i = 0; EXPR_P(value) && i < TREE_OPERAND_LENGTH(value); i++)
         if (!is_invariant(TREE_OPERAND(value, i), cycle, depth))
@@ -370,15 +435,14 @@ bool dataflow::find_copies(tree value, const memory_access &load, std::vector<si
     return true;
 }
 
-void dataflow::flag_load(const memory_access &load) const
+void dataflow::flag_load(const memory_access &load, call_sites &sites) const
 {
     cuemu_site &fields = load.place->fields;
     tree target = gimple_assign_lhs(load.statement);
     tree value = defined_by(load.statement);
     bool is_volatile = fields.flags & CUEMU_SITE_VOLATILE;
-    if (is_volatile && (decides_loop_exit(value) || is_only_tested(value)))
-        fields.flags |= CUEMU_SITE_POLL;
-    if (fields.size <= sizeof(uint64_t) && seeds_compare_and_swap(value))
+    std::set<gimple *> seen;
+    if (fields.size <= sizeof(uint64_t) && flag_seeds(load.statement, seen, sites))
         fields.flags |= CUEMU_SITE_CAS_SEED;
     else if (!is_volatile && is_plain_spin(load))
         fields.flags |= CUEMU_SITE_PLAIN_SPIN;
@@ -393,25 +457,38 @@ void dataflow::flag_load(const memory_access &load) const
     }
 }
 
-void dataflow::set_flags(const call_sites &sites)
+uint32_t dataflow::flags_of_atomic(const gimple *atomic) const
 {
-    for (const auto &[statement, access] : accesses) {
-        if (access.local)
-            continue;
-        if (!access.is_store)
-            flag_load(access);
-        else if (is_update(access))
-            access.place->fields.flags |= CUEMU_SITE_UPDATE;
+    tree result = defined_by(atomic);
+    const std::vector<use> ends = final_uses(result, reach::influence);
+    if (ends.empty())
+        return CUEMU_SITE_RESULT_UNUSED;
+    const auto is_address = [&](const use &end) {
+        return checked(end.statement) && !stores_value(end);
+    };
+    if (std::all_of(ends.begin(), ends.end(), is_address))
+        return CUEMU_SITE_RESULT_INDEXES;
+    return decides_loop_exit(result) ? CUEMU_SITE_POLL : 0;
+}
+
+void dataflow::set_flags(call_sites &sites)
+{
+    /* In the order of the source, since it decides that of the new sites. */
+    for (tree function : functions) {
+        for (const gimple *statement : statements_of(function)) {
+            const memory_access *access = checked(statement);
+            if (access && !access->is_store)
+                flag_load(*access, sites);
+            else if (access && is_update(*access))
+                access->place->fields.flags |= CUEMU_SITE_UPDATE;
+        }
     }
     for (auto [statement, place] : sites) {
         if (runtime_name(statement) == "copy_issued")
             place->fields.flags |= CUEMU_SITE_ASYNC;
-        if (runtime_name(statement) != "atomic")
-            continue;
-        tree result = defined_by(statement);
-        if (result && !final_uses(result, reach::influence).empty())
-            place->fields.flags |= decides_loop_exit(result) ? CUEMU_SITE_POLL : 0;
-        else
-            place->fields.flags |= CUEMU_SITE_RESULT_UNUSED;
+        if (runtime_name(statement) == "atomic")
+            place->fields.flags |= flags_of_atomic(statement);
     }
+    flag_polls(sites);
+    flag_atomic_idioms(sites);
 }

@@ -7,7 +7,9 @@
 #define CUEMU_PLUGIN_FLOW_H
 
 #include "access.h"
+#include "address_sum.h"
 #include "calls.h"
+#include "slice.h"
 
 class dataflow
 {
@@ -16,12 +18,12 @@ public:
     void add_function(const std::vector<gimple *> &statements,
                       const std::vector<memory_access> &found);
 
-    /* Once every function is added. */
-    void set_flags(const call_sites &sites);
+    /* Once every function is added. Adds a site for each call of device code that gets flags. */
+    void set_flags(call_sites &sites);
 
 private:
     /* How far a value may change and still count as the same. */
-    enum class reach { same_bits, masked_bits, influence };
+    enum class reach { same_bits, masked_bits, arithmetic, influence };
     struct use {
         gimple *statement;
         tree value;
@@ -29,18 +31,43 @@ private:
     class walk;
 
     static tree parameter_of(tree function, unsigned index);
+    static tree callee_of(const gimple *statement);  /* null unless this unit has its code */
+    static tree defined_by(const gimple *statement); /* the register or the local */
+    std::set<tree> functions_reaching(const std::function<bool(const gimple *)> &is_wanted) const;
+    const slicer &slicer_of(tree function);
+    site &site_for(tree function, gimple *statement, call_sites &sites) const;
     std::vector<use> final_uses(tree value, reach how) const;
     std::vector<gimple *> users_of(tree value) const;
     const memory_access *checked(const gimple *statement) const;
 
     bool decides_loop_exit(tree value) const;
-    bool is_only_tested(tree value) const;
-    bool seeds_compare_and_swap(tree value) const;
+    bool stores_value(const use &end) const;
+    bool flag_seeds(gimple *source, std::set<gimple *> &seen, call_sites &sites) const;
     bool is_plain_spin(const memory_access &load) const;
     bool is_invariant(tree value, const class loop *cycle, unsigned depth) const;
     bool is_update(const memory_access &store) const;
     bool find_copies(tree value, const memory_access &load, std::vector<site *> &stores) const;
-    void flag_load(const memory_access &load) const;
+    void flag_load(const memory_access &load, call_sites &sites) const;
+    uint32_t flags_of_atomic(const gimple *atomic) const;
+
+    /* In polls.cc. */
+    bool is_volatile_load(const gimple *statement) const;
+    void flag_reader(tree function, gimple *statement, uint32_t flags, call_sites &sites) const;
+    void flag_polls(call_sites &sites);
+
+    /* In atomic_idioms.cc. */
+    struct nested;
+    void find_atomics(const nested &at, const std::set<tree> &holders,
+                      std::vector<nested> &found) const;
+    void find_loads(tree function, const slice &members, const call_path &path,
+                    std::vector<nested> &found);
+    std::vector<nested> loads_leading_to(tree function, const nested &user,
+                                         const address_sum &address);
+    void flag_word_loads(tree function, const nested &atomic, const address_sum &address);
+    bool is_precheck(const nested &load, const nested &atomic, const site &place) const;
+    bool encloses_part(tree function, const nested &atomic, const address_sum &address);
+    bool flag_idioms_of(tree function, const nested &atomic, call_sites &sites);
+    void flag_atomic_idioms(call_sites &sites);
 
     /* In used_bytes.cc. An object is a local, or a pointer parameter standing for its target. */
     bool always_reaches(basic_block from, const gimple *statement) const;
@@ -52,10 +79,12 @@ private:
     uint64_t bytes_read(gimple *assignment, tree object, unsigned depth) const;
     uint64_t bytes_passed(gimple *call, tree object, unsigned depth) const;
 
+    std::vector<tree> functions;
+    std::map<tree, slicer> slicers;
     std::map<const gimple *, memory_access> accesses;
     std::map<tree, std::vector<gimple *>> readers, writers; /* of locals that are in memory */
     std::map<tree, std::vector<gimple *>> callers;
-    std::map<const gimple *, tree> function_of_return;
+    std::map<const gimple *, tree> function_of; /* calls, returns and checked accesses */
     std::map<basic_block, basic_block> post_dominator;
     std::map<const class loop *, std::vector<gimple *>> loop_statements;
 };

@@ -206,9 +206,8 @@ std::vector<check> find_checks()
             continue;
         /* An optimizer may have merged two checks into one that takes either site. */
         const site *place = site_at(gimple_call_arg(statement, 1));
-        const uint32_t special = CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED | CUEMU_SITE_PLAIN_SPIN;
         checks.push_back({as_a<gcall *>(statement),
-                          place && !(place->fields.flags & special) ? place : nullptr});
+                          place && !(place->fields.flags & CUEMU_SITES_SPECIAL) ? place : nullptr});
     }
     return checks;
 }

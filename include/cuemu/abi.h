@@ -77,7 +77,7 @@ enum cuemu_site_flag {
      * loop ends, in a loop that stores to no memory. */
     CUEMU_SITE_PLAIN_SPIN = 1 << 8,
     CUEMU_SITE_SYSTEM = 1 << 9, /* in a system header, such as <algorithm> */
-    CUEMU_SITE_LINE = 1 << 10,  /* the site of a cuemu_rt_line call */
+    CUEMU_SITE_LINE = 1 << 10,  /* the site of a line's cuemu_rt_line call */
     CUEMU_SITE_ENTRY = 1 << 11, /* the first such site of its function */
     CUEMU_SITE_ASYNC = 1 << 12, /* the site of a cuemu_rt_copy_issued call */
     /* What the value of a volatile load, or the result of a call, influences in its own function.
@@ -89,9 +89,9 @@ enum cuemu_site_flag {
     CUEMU_SITE_EFFECT_ENDS_LOOP = 1 << 16,
     CUEMU_SITE_EFFECT_RETURNED = 1 << 17,
     CUEMU_SITE_EFFECT_STORED = 1 << 18,
-    /* A load that tests whether an atomic on the same address is needed: always if it has
-     * CUEMU_SITE_GUARDS_ATOMIC, else when a call in progress has. */
+    /* A load that tests whether an atomic on the same address is needed. */
     CUEMU_SITE_PRECHECK = 1 << 19,
+    /* A load is a precheck or a seed only while it, or a call in progress, has this too. */
     CUEMU_SITE_GUARDS_ATOMIC = 1 << 20,
     /* An atomic on the aligned word around a byte or a half, or a load that feeds one. */
     CUEMU_SITE_ENCLOSING_WORD = 1 << 21,
@@ -269,7 +269,8 @@ CUEMU_EXPORT void cuemu_rt_member_overrun(const struct cuemu_site *site, uint64_
                                           uint64_t count);
 
 CUEMU_EXPORT void cuemu_rt_loop(const struct cuemu_site *site);
-CUEMU_EXPORT void cuemu_rt_line(const struct cuemu_site *site); /* before the line runs */
+CUEMU_EXPORT void
+cuemu_rt_line(const struct cuemu_site *site); /* before a line, and at a back edge */
 
 /* Before an indirect call. Does not return unless target is a device function. */
 CUEMU_EXPORT void cuemu_rt_callee(void (*target)(void), const struct cuemu_site *site);
@@ -382,6 +383,10 @@ enum cuemu_atomic {
 };
 
 #define CUEMU_ATOMIC_FORM(atomic, type, scope) ((unsigned)(atomic) | (type) << 8 | (scope) << 16)
+
+/* Added to the form of an atomic on an enclosing word, if the byte that it is for is known. The
+ * bits from CUEMU_ATOMIC_PART_SHIFT up are then the low bits of that byte's address. */
+enum { CUEMU_ATOMIC_PART = 1 << 24, CUEMU_ATOMIC_PART_SHIFT = 25 };
 
 /* Values travel as their bits, in the low end. Only a compare-and-swap reads expected. */
 CUEMU_EXPORT uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *address,

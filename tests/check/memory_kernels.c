@@ -175,3 +175,16 @@ __global__ void divide(int *out, int by, float x)
     out[0] = 7 / by;                  // divide
     out[1] = x / (float)(by - 1) > 0; // not finite
 }
+
+__global__ void moves_at(int *to, const int *from, int form)
+{
+    __shared__ struct {
+        int cells[2], after[2];
+    } holder;
+    if (form == 0)
+        *to = *from; // moves
+    else if (form == 1)
+        memcpy(to, from, threadIdx.x + 16); // moves range
+    else
+        holder.after[0] = 1, holder.cells[form + 1] = holder.cells[form] + 1; // moves member
+}

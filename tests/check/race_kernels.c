@@ -182,7 +182,7 @@ __global__ void ping_pong(volatile int *flag, int *data)
 
 __global__ void claim(volatile int *owner, int by_name)
 {
-    if (*owner == 0)
+    while (*owner == 0)
         *owner = by_name ? GLOBAL_ID + 1 : 1; // claim
 }
 

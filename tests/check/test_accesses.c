@@ -1,5 +1,7 @@
 #include "support/emulator.h"
 
+#include <string.h>
+
 static const char *level;
 
 static struct cuemu *open_with(const char *options)
@@ -34,6 +36,40 @@ static void a_bad_load_has_no_follow_on_findings(void **state)
     open_with("");
     LAUNCH("divide_by_loaded", 1, 8, emulator_zeros(1), emulator_zeros(1), 1);
     assert_int_equal(assert_error("out-of-bounds", "load")->count, 8);
+}
+
+static void assert_read_and_write(struct cuemu *gpu, const char *kind, const char *mark)
+{
+    assert_int_equal(cuemu_finding_count(gpu), 2);
+    for (size_t i = 0; i < 2; i++) {
+        const struct cuemu_finding *const finding = cuemu_get_finding(gpu, i);
+        assert_string_equal(finding->kind, kind);
+        assert_int_equal(finding->place.line, emulator_line(mark));
+    }
+    assert_int_not_equal(!strstr(cuemu_get_finding(gpu, 0)->message, "write"),
+                         !strstr(cuemu_get_finding(gpu, 1)->message, "write"));
+}
+
+static void a_bad_read_and_a_bad_write_on_one_line_are_two_findings(void **state)
+{
+    (void)state;
+    enum { ELEMENT, RANGE, MEMBER };
+    struct cuemu *const gpu = open_with("");
+    int *const cells = emulator_zeros(2);
+    int *const askew = (int *)((char *)cells + 1);
+    LAUNCH("moves_at", 1, 1, cells + 2, cells - 1, ELEMENT);
+    assert_read_and_write(gpu, "out-of-bounds", "moves");
+    LAUNCH("moves_at", 1, 1, cells, cells, RANGE);
+    assert_read_and_write(gpu, "out-of-bounds", "moves range");
+    LAUNCH("moves_at", 1, 1, cells, cells, MEMBER);
+    assert_read_and_write(gpu, "out-of-bounds", "moves member");
+    LAUNCH("moves_at", 1, 1, askew, askew, ELEMENT);
+    assert_read_and_write(gpu, "misaligned", "moves");
+    LAUNCH("moves_at", 1, 1, (int *)NULL, (int *)NULL, ELEMENT);
+    assert_read_and_write(gpu, "null-pointer", "moves");
+    cuemu_free(gpu, cells);
+    LAUNCH("moves_at", 1, 1, cells, cells, ELEMENT);
+    assert_read_and_write(gpu, "use-after-free", "moves");
 }
 
 static void a_local_belongs_to_its_thread(void **state)
@@ -240,6 +276,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(global_bounds_are_exact_and_the_launch_goes_on),
         cmocka_unit_test(a_bad_load_has_no_follow_on_findings),
+        cmocka_unit_test(a_bad_read_and_a_bad_write_on_one_line_are_two_findings),
         cmocka_unit_test(a_local_belongs_to_its_thread),
         cmocka_unit_test(a_grid_constant_belongs_to_all_threads),
         cmocka_unit_test(a_const_parameter_is_no_other_local_in_any_thread),

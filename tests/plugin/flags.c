@@ -35,7 +35,7 @@ __global__ void polls(volatile int *flag, int *lock, int *out)
     while (*flag == 0) /* flags: VOLATILE POLL */
         ;
     out[0] = flag[1] + flag[2]; /* flags: VOLATILE */
-    if (flag[3] == 7)           /* flags: VOLATILE POLL */
+    if (flag[3] == 7)           /* flags: VOLATILE */
         out[1] = peek(flag);    /* flags: */
     for (int done = 0; !done;)
         if (atomicCAS(lock, 0, 1) == 0) /* flags: POLL */

@@ -1,7 +1,7 @@
 /* memory_access.h - loads and stores with cache hints, and which space an address is in.
  *
  * There is no cache, so these are ordinary checked accesses that must be in global memory. __ldcv
- * and __stwt, which go to memory every time, count as volatile when they move a scalar.
+ * goes to memory every time, so it counts as volatile, as __stwt does when it moves a scalar.
  */
 #ifndef CUEMU_DEVICE_MEMORY_ACCESS_H
 #define CUEMU_DEVICE_MEMORY_ACCESS_H
@@ -29,7 +29,7 @@ template <class T> struct cuemu_pointee<const T *> {
     typedef T type;
 };
 
-/* C++ cannot copy a volatile struct. */
+/* C++ cannot assign to a volatile struct. */
 template <class T, bool is_class = __is_class(T)> struct cuemu_uncached {
     typedef volatile T type;
 };
@@ -37,12 +37,12 @@ template <class T> struct cuemu_uncached<T, true> {
     typedef T type;
 };
 
-#define CUEMU_HINTED_LOAD(name, use, accessed)                                                     \
+#define CUEMU_HINTED_LOAD(name, use, value)                                                        \
     template <class Pointer, class T = typename cuemu_pointee<Pointer>::type>                      \
     CUEMU_INLINE T name(Pointer address)                                                           \
     {                                                                                              \
         cuemu_hinted(address, sizeof(T), CUEMU_GLOBAL_##use, #name);                               \
-        return *(const accessed *)address;                                                         \
+        return value;                                                                              \
     }
 
 #define CUEMU_HINTED_STORE(name, accessed)                                                         \
@@ -52,12 +52,12 @@ template <class T> struct cuemu_uncached<T, true> {
         *(accessed *)address = value;                                                              \
     }
 
-CUEMU_HINTED_LOAD(__ldg, READ_ONLY, T)
-CUEMU_HINTED_LOAD(__ldca, LOAD, T)
-CUEMU_HINTED_LOAD(__ldcg, LOAD, T)
-CUEMU_HINTED_LOAD(__ldcs, LOAD, T)
-CUEMU_HINTED_LOAD(__ldlu, LOAD, T)
-CUEMU_HINTED_LOAD(__ldcv, LOAD, typename cuemu_uncached<T>::type)
+CUEMU_HINTED_LOAD(__ldg, READ_ONLY, *address)
+CUEMU_HINTED_LOAD(__ldca, LOAD, *address)
+CUEMU_HINTED_LOAD(__ldcg, LOAD, *address)
+CUEMU_HINTED_LOAD(__ldcs, LOAD, *address)
+CUEMU_HINTED_LOAD(__ldlu, LOAD, *address)
+CUEMU_HINTED_LOAD(__ldcv, LOAD, __builtin_bit_cast(T, *(const volatile T *)address))
 CUEMU_HINTED_STORE(__stwb, T)
 CUEMU_HINTED_STORE(__stcg, T)
 CUEMU_HINTED_STORE(__stcs, T)
