@@ -43,6 +43,7 @@ void grid_begin(struct worker *worker, struct launch *launch)
     worker->claimed_count = worker->deferred_count = 0;
     worker->steps = worker->progress = worker->idle_polls = 0;
     worker->next_heartbeat = STEPS_QUANTUM;
+    cycle_reset(worker);
     worker->solo = worker->stop_thread = NULL;
     worker->pending.kind = PENDING_NONE;
     shadow_reset(&worker->shadow, &launch->ledger);
@@ -61,6 +62,7 @@ static void dismiss(struct worker *worker, struct block *block)
             (--worker->resident_count - at) * sizeof(struct block *));
     worker->resident_cursor -= at < worker->resident_cursor;
     worker->full = false;
+    cycle_reset(worker);
     if (worker->solo && worker->solo->block == block)
         worker->solo = NULL;
     if (worker->launch->only && worker->launch->only->block == block) {
@@ -126,13 +128,22 @@ static bool admit(struct worker *worker)
     return true;
 }
 
+bool grid_admit_all(struct worker *worker)
+{
+    const size_t before = worker->resident_count;
+    while (!worker->full)
+        worker->full = !admit(worker);
+    return worker->resident_count > before;
+}
+
 static struct block *next_block(struct worker *worker)
 {
     if (worker->launch->only)
         return worker->launch->only->block;
     if (worker->resident_cursor == worker->resident_count) {
         const size_t before = worker->resident_count;
-        const size_t wanted = worker->admitted && before ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
+        const bool is_closed = (worker->admitted && before) || worker->cycle.laps;
+        const size_t wanted = is_closed ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
         for (size_t i = 0; i < wanted; i++)
             worker->full = !admit(worker);
         worker->admitted = worker->resident_count > before;
@@ -177,6 +188,8 @@ enum stop_reason grid_run(struct worker *worker)
         if (!worker->block->live) {
             dismiss(worker, worker->block);
             __atomic_fetch_add(&launch->blocks_done, 1, __ATOMIC_RELAXED);
+            if (worker == launch->device->state->workers[0])
+                __atomic_store_n(&launch->first_block_is_done, true, __ATOMIC_RELEASE);
         }
         if (worker->stop_reason == STOP_BLOCKED && launch->blocks_done < launch->order.count)
             return STOP_BLOCKED;

@@ -17,4 +17,7 @@ void grid_end(struct worker *worker);
 
 enum stop_reason grid_run(struct worker *worker);
 
+/* Makes as many blocks resident as the device holds. False if no more could be. */
+bool grid_admit_all(struct worker *worker);
+
 #endif

@@ -88,7 +88,8 @@ static void begin(struct launch *launch)
     launch->failed_malloc = NULL;
     launch->deferred = (struct deferred){0};
     launch->ledger = (struct shadow_ledger){0};
-    launch->blocks_done = launch->grid_arrivals = launch->grid_steps = 0;
+    launch->blocks_done = launch->grid_arrivals = 0;
+    launch->first_block_is_done = launch->is_shown_looping = false;
     launch->threads_cut_short = 0;
     launch->prints = launch->printed_bytes = launch->latest_clock = 0;
     launch->status = LAUNCH_OK;
@@ -216,6 +217,7 @@ void launch_run(struct device *device, const struct launch_config *config,
                             .capability = device->options.capability,
                             .module = config->kernel->module,
                             .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
+                            .stall.wait = &result->wait,
                             .error = &result->error};
     order_init(&launch.order, config->grid, &device->options);
     if (is_too_large(&launch)) {
@@ -241,6 +243,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     if (!device->state->stalled_launches)
         memory_end_trial(device->memory);
     free(launch.shared);
+    free(launch.stall.thread_steps);
     float_mode_restore(&host_mode);
 }
 

@@ -40,6 +40,16 @@ enum launch_status {
     LAUNCH_FAILED,      /* cuemu could not do the job: see the error */
 };
 
+/* What a launch that has stalled is doing. */
+struct launch_wait {
+    struct place place;
+    struct xyz block, thread;
+    /* It may be a wait that gives up by itself, and it has not yet had a budget's worth of steps.
+     */
+    bool may_end;
+    uint64_t steps_in_vain;
+};
+
 struct launch_result {
     enum launch_status status;
     uint64_t blocks_done;
@@ -47,6 +57,7 @@ struct launch_result {
     unsigned workers;            /* how many host threads shared the run that counted */
     struct footprint *footprint; /* if one was wanted and races are checked; the caller frees it */
     bool used_system_scope;      /* in a fence or an atomic, as one does to talk with the host */
+    struct launch_wait wait;     /* set before each call of on_stall */
     struct error error;
 };
 

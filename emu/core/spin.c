@@ -17,7 +17,8 @@ enum {
     ROUNDS_TO_STALL = 4,  /* turns of a block's spinners before other blocks get theirs */
     POLLS_TO_SOLO = 1 << 20,
     SOLO_POLLS_PER_TURN = 1 << 14,
-    STEPS_PER_POLL = 256,  /* of the budget: this sets how many polls make a deadlock */
+    /* By default: about a minute on a GPU, and more than the usual bounds on a wait. */
+    POLLS_TO_DEADLOCK = 1 << 27,
     CYCLES_PER_POLL = 512, /* a trip to memory, so that waits with a timeout end before that */
     LONG_WAIT = 64,
     WAITERS_LISTED = 6,
@@ -28,6 +29,8 @@ bool spin_observe(struct thread *thread, const struct cuemu_site *site, uint64_t
 {
     struct spin *const spin = &thread->spin;
     struct worker *const worker = thread->block->worker;
+    if (worker->cycle.laps)
+        cycle_note_poll(thread, address);
     const bool same_place = spin->site == site && spin->address == address;
     if (same_place && spin->value == value) {
         if (spin->progress != worker->progress)
@@ -57,26 +60,48 @@ static bool decides_a_loop(const struct cuemu_site *site)
            !(site->flags & CUEMU_SITE_VOLATILE);
 }
 
-static bool waits_in_vain(const struct thread *thread)
+static bool waits_in_vain(const struct thread *thread, unsigned least_polls)
 {
     const struct spin *const spin = &thread->spin;
-    return spin->repeats >= LONG_WAIT && spin->progress == thread->block->worker->progress &&
+    return spin->repeats >= least_polls && spin->progress == thread->block->worker->progress &&
            decides_a_loop(spin->site) && !thread_is_in(thread, THREAD_EXITED);
 }
 
-struct thread *spin_find_waiter(struct thread *thread)
+static bool has_blocks_to_start(const struct worker *worker)
 {
-    const struct launch *const launch = launch_of(thread);
+    return worker->launch->blocks_done + worker->resident_count < worker->launch->order.count;
+}
+
+bool spin_is_stuck(const struct thread *thread)
+{
+    const struct worker *const worker = thread->block->worker;
     /* A budget that the user set low ends a wait before it has shown itself to be endless. */
-    if (launch->step_budget < DEFAULT_STEP_BUDGET && !thread->block->worker->full &&
-        launch->blocks_done + thread->block->worker->resident_count < launch->order.count)
-        return NULL;
-    if (waits_in_vain(thread))
-        return thread;
-    for (unsigned i = 0; thread->steps <= launch->step_budget && i < launch->block_threads; i++)
-        if (waits_in_vain(&thread->block->threads[i]))
-            return &thread->block->threads[i];
+    if (worker->launch->step_budget < DEFAULT_STEP_BUDGET && !worker->full &&
+        has_blocks_to_start(worker))
+        return false;
+    return waits_in_vain(thread, LONG_WAIT);
+}
+
+struct thread *spin_find_spinner(const struct worker *worker)
+{
+    for (size_t b = 0; b < worker->resident_count; b++)
+        for (unsigned t = 0; t < worker->launch->block_threads; t++)
+            if (waits_in_vain(&worker->residents[b]->threads[t], 1))
+                return &worker->residents[b]->threads[t];
     return NULL;
+}
+
+/* A spinner that runs ahead would use up its budget before one that does something else got far. */
+static bool all_wait_alike(const struct worker *worker, const struct cuemu_site *site)
+{
+    for (size_t b = 0; b < worker->resident_count; b++)
+        for (unsigned t = 0; t < worker->launch->block_threads; t++) {
+            const struct thread *const thread = &worker->residents[b]->threads[t];
+            const bool spins = waits_in_vain(thread, 1);
+            if (spins ? thread->spin.site != site : thread_is_ready(thread))
+                return false;
+        }
+    return true;
 }
 
 static void note_idle(struct worker *worker, struct thread *thread)
@@ -86,7 +111,8 @@ static void note_idle(struct worker *worker, struct thread *thread)
         worker->idle_polls = 0;
         worker->solo = NULL;
     }
-    if (++worker->idle_polls > POLLS_TO_SOLO && !worker->solo && worker->full)
+    if (++worker->idle_polls % POLLS_TO_SOLO == 0 && !worker->solo && worker->full &&
+        all_wait_alike(worker, thread->spin.site))
         worker->solo = thread;
 }
 
@@ -119,9 +145,9 @@ void spin_yield(struct thread *thread, const struct cuemu_site *site)
     note_idle(worker, thread);
     if (thread->spin.repeats >= POLLS_TO_STALL && worker->full)
         stall_offer(thread);
-    if (thread->spin.repeats > launch->step_budget / STEPS_PER_POLL + LONG_WAIT && worker->full &&
-        decides_a_loop(site))
-        spin_deadlock(thread);
+    if (thread->spin.repeats > POLLS_TO_DEADLOCK + LONG_WAIT && worker->full &&
+        decides_a_loop(site) && !launch->device->options.max_steps)
+        spin_deadlock(thread, false);
     if (worker->solo == thread && thread->spin.repeats % SOLO_POLLS_PER_TURN)
         return;
     note_round(thread->block, thread);
@@ -149,7 +175,7 @@ static struct waiter waiter_of(const struct thread *thread)
         [THREAD_AT_TILE_BARRIER] = "waiting at this barrier",
         [THREAD_AT_GRID_BARRIER] = "waiting at this grid barrier",
     };
-    if (thread->spin.repeats && (thread_is_ready(thread) || waits_in_vain(thread)))
+    if (thread->spin.repeats && (thread_is_ready(thread) || waits_in_vain(thread, LONG_WAIT)))
         return (struct waiter){thread, thread->spin.site, "spinning here", 0};
     return (struct waiter){thread, thread->site,
                            thread_is_ready(thread) ? NULL : doings[thread->state], 0};
@@ -181,7 +207,7 @@ static void list_waiters(struct finding *finding, const struct worker *worker,
                         waiters[i].first);
 }
 
-static char *deadlock_hint(const struct thread *spinner, bool was_written)
+static char *deadlock_hint(const struct thread *spinner, bool was_written, bool is_proved)
 {
     const struct launch *const launch = launch_of(spinner);
     const uint32_t held = warp_of(spinner)->parked & ~spinner->group;
@@ -192,18 +218,23 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written)
                 "on while lane %u spins. Let one lane of each warp wait, or do the "
                 "work inside the loop.",
                 lane, lane_of(spinner));
-    if (launch->blocks_done + spinner->block->worker->resident_count < launch->order.count)
-        return alloc_format("the %zu blocks that fit on the device at once are all waiting, so the "
-                            "rest can never start. Launch fewer blocks, or split the kernel.",
-                            spinner->block->worker->resident_count);
-    return alloc_format("%s If the wait does end by itself, raise --max-steps.",
+    const struct worker *const worker = spinner->block->worker;
+    const struct region *const region = access_region(spinner, spinner->spin.address);
+    if (worker->full && has_blocks_to_start(worker) && region &&
+        region->space != CUEMU_SPACE_SHARED)
+        return alloc_format(
+            "the %zu blocks that fit on %u multiprocessors at once are all waiting, "
+            "so the rest can never start. Launch fewer blocks, or split the kernel.",
+            worker->resident_count, device_multiprocessors(&launch->device->options));
+    return alloc_format("%s%s",
                         was_written
                             ? "if this is a lock, check that every path releases it."
                             : "no thread of this launch has changed it. If it is a lock or "
-                              "a flag, check what an earlier launch or the host left there.");
+                              "a flag, check what an earlier launch or the host left there.",
+                        is_proved ? "" : " If the wait does end by itself, raise --max-steps.");
 }
 
-void spin_deadlock(struct thread *spinner)
+void spin_deadlock(struct thread *spinner, bool is_proved)
 {
     const struct spin spin = spinner->spin;
     const struct tally_key key = {
@@ -234,7 +265,7 @@ void spin_deadlock(struct thread *spinner)
             describe_writer(
                 finding_relate(finding, "last-write", writer.place, "it was last changed here"),
                 &writer);
-        finding->hint = deadlock_hint(spinner, was_written);
+        finding->hint = deadlock_hint(spinner, was_written, is_proved);
         free(element);
         tally_submit(spinner, &key, finding);
     }

@@ -1,9 +1,9 @@
 /* spin.h - threads that wait by polling memory: letting others run, and telling a deadlock.
  *
  * A thread spins when it reads the same value at the same place again. It then yields, and a block
- * whose spinners keep coming round gives way to other blocks. Nothing can prove that a spinner
- * will never give up, so a deadlock is declared once one has polled some millions of times while
- * no thread of the launch changed anything that it could be waiting for.
+ * whose spinners keep coming round gives way to other blocks. A wait may give up by itself, so it
+ * is a deadlock only once it is proved endless (cycle.h), has used up the thread's budget, or has
+ * lasted longer than any usual timeout.
  */
 #ifndef CUEMU_CORE_SPIN_H
 #define CUEMU_CORE_SPIN_H
@@ -21,9 +21,12 @@ static inline void spin_note_change(const struct thread *thread)
     thread->block->worker->progress += !thread->spin.repeats;
 }
 
-/* A thread that has long been polling in vain, and that this one is or waits with; or NULL. */
-struct thread *spin_find_waiter(struct thread *thread);
+/* Whether the thread, whose budget is used up, has long been polling in vain. */
+bool spin_is_stuck(const struct thread *thread);
 
-__attribute__((noreturn)) void spin_deadlock(struct thread *spinner);
+/* The first resident thread whose latest poll was in vain, or NULL. */
+struct thread *spin_find_spinner(const struct worker *worker);
+
+__attribute__((noreturn)) void spin_deadlock(struct thread *spinner, bool is_proved);
 
 #endif

@@ -4,8 +4,19 @@
 #include "check/access.h"
 #include "check/read_only.h"
 #include "core/grid.h"
+#include "core/steps.h"
 
 #include <stdlib.h>
+
+enum {
+    TURN_GROWTH = 8, /* a turn is as long as this part of those in vain before it */
+    /* About a millisecond, beside the host's rests of up to 50. A kernel that does this much
+     * between polls is at work, perhaps with an eye on a flag that cancels it, and gets longer
+     * turns. */
+    LONGEST_IDLE_TURN = 1 << 21,
+    BUSY_STEPS_PER_POLL = 128,
+    LONGEST_BUSY_TURN = 1 << 26,
+};
 
 /* Launches that run meanwhile need a worker of their own. */
 static bool wait_aside(const struct launch *launch, bool has_moved)
@@ -47,21 +58,101 @@ static bool is_waiting(const struct thread *spinner)
     return region && region->space == CUEMU_SPACE_GLOBAL;
 }
 
-void stall_offer(const struct thread *spinner)
+static struct thread *resident_thread(const struct worker *worker, size_t index)
 {
-    struct worker *const worker = spinner->block->worker;
+    const unsigned threads = worker->launch->block_threads;
+    return &worker->residents[index / threads]->threads[index % threads];
+}
+
+/* Returns the most that one thread had taken. Its clock keeps them. */
+static uint64_t give_steps_back(const struct worker *worker)
+{
+    const struct stall *const stall = &worker->launch->stall;
+    uint64_t most = 0;
+    for (size_t i = 0; i < stall->thread_count; i++) {
+        struct thread *const thread = resident_thread(worker, i);
+        const uint64_t taken = thread->steps - stall->thread_steps[i];
+        thread->steps -= taken;
+        thread->waited_cycles += taken;
+        most = taken > most ? taken : most;
+    }
+    return most;
+}
+
+static void end_turn(const struct thread *thread, const struct cuemu_site *site, bool has_moved)
+{
+    const struct worker *const worker = thread->block->worker;
     struct launch *const launch = worker->launch;
-    /* Plus one, so that 0 stands for never. */
-    const uint64_t progress = worker->progress + 1;
-    if (!launch->config.on_stall || launch->parallel || launch->left_to_spin_at == progress ||
-        !is_waiting(spinner))
+    struct stall *const stall = &launch->stall;
+    if (has_moved) {
+        *stall->wait = (struct launch_wait){.place = module_site_place(steps_user_site(site)),
+                                            .block = thread->block->index,
+                                            .thread = thread->index,
+                                            .may_end = true};
+        stall->turn_steps = 0;
         return;
+    }
+    const bool is_busy = give_steps_back(worker) > BUSY_STEPS_PER_POLL * thread->spin.repeats;
+    stall->wait->steps_in_vain += worker->steps - stall->first_step;
+    stall->wait->may_end = stall->wait->steps_in_vain < launch->step_budget;
+    const uint64_t wanted = stall->wait->may_end ? stall->wait->steps_in_vain / TURN_GROWTH
+                                                 : launch->step_budget / TURN_GROWTH;
+    const uint64_t longest = is_busy ? LONGEST_BUSY_TURN : LONGEST_IDLE_TURN;
+    stall->turn_steps = wanted < longest ? wanted : longest;
+}
+
+static void begin_turn(struct worker *worker)
+{
+    struct stall *const stall = &worker->launch->stall;
+    stall->resumed_at = ++worker->progress + 1;
+    stall->first_step = worker->steps;
+    stall->thread_count = worker->resident_count * worker->launch->block_threads;
+    free(stall->thread_steps);
+    stall->thread_steps = alloc_zeroed(stall->thread_count, sizeof *stall->thread_steps);
+    for (size_t i = 0; i < stall->thread_count; i++)
+        stall->thread_steps[i] = resident_thread(worker, i)->steps;
+}
+
+static bool set_aside(struct worker *worker, bool has_moved)
+{
+    struct launch *const launch = worker->launch;
     /* The host may see its writes, so it can no longer be undone and run again. */
     read_only_stop_guessing(launch);
     launch->jobs = 1;
-    if (wait_aside(launch, launch->resumed_at != progress))
-        launch->resumed_at = ++worker->progress + 1;
+    const bool has_waited = wait_aside(launch, has_moved);
+    if (has_waited)
+        begin_turn(worker);
     else
-        launch->left_to_spin_at = progress;
+        launch->stall.left_to_spin_at = worker->progress + 1;
+    cycle_reset(worker);
     access_refresh(worker);
+    return has_waited;
+}
+
+bool stall_is_possible(const struct worker *worker)
+{
+    const struct launch *const launch = worker->launch;
+    return launch->config.on_stall && !launch->parallel &&
+           launch->stall.left_to_spin_at != worker->progress + 1;
+}
+
+void stall_offer(const struct thread *spinner)
+{
+    struct worker *const worker = spinner->block->worker;
+    const struct stall *const stall = &worker->launch->stall;
+    const bool has_moved = stall->resumed_at != worker->progress + 1;
+    if (!stall_is_possible(worker) ||
+        (!has_moved && worker->steps - stall->first_step < stall->turn_steps) ||
+        !is_waiting(spinner))
+        return;
+    end_turn(spinner, spinner->spin.site, has_moved);
+    set_aside(worker, has_moved);
+}
+
+bool stall_wait_in_cycle(const struct thread *thread, bool has_moved)
+{
+    struct worker *const worker = thread->block->worker;
+    end_turn(thread, thread->spin.site ?: thread->block->laps[thread->number].shown, has_moved);
+    worker->launch->stall.wait->may_end = false;
+    return set_aside(worker, has_moved);
 }

@@ -9,6 +9,7 @@
 #include "check/host_constants.h"
 #include "check/pending.h"
 #include "check/shadow.h"
+#include "core/cycle.h"
 #include "core/deferred.h"
 #include "core/fiber.h"
 #include "core/inspect.h"
@@ -109,7 +110,8 @@ struct block {
     struct map releases;               /* address -> what was released there to this block alone */
     struct map counted;                /* a finding's key -> which threads it has counted */
     struct async_copies *async_copies; /* NULL until it starts one */
-    uint64_t steps, joint_steps, steps_at_meeting;
+    struct lap *laps;                  /* its threads', during a search: see cycle.h */
+    unsigned lap_waiters;
     uint64_t random;
     uint64_t spin_progress;
     unsigned spin_rounds, spin_position;
@@ -140,8 +142,12 @@ struct worker {
     struct atomic_log log;
     uint64_t claimed_count, deferred_count; /* blocks and atomics, since workers joined */
 
-    int64_t granted; /* the fuel that the running thread was last given */
-    uint64_t steps, next_heartbeat;
+    int64_t granted;                /* the fuel that the running thread was last given */
+    uint64_t quantum;               /* the most that it gets; with none, every back edge calls in */
+    uint64_t steps, next_heartbeat; /* the emulator's own work included */
+    uint64_t joint_steps, steps_at_meeting; /* see steps_note_meeting */
+    struct cycle_search cycle;
+    uint64_t clock_readings;
     uint64_t progress; /* counts events that could end a wait */
     uint64_t idle_polls, idle_progress;
     struct thread *solo; /* a spinner that is run ahead, to see whether it ever gives up */
@@ -165,6 +171,15 @@ struct worker {
 struct shared_object {
     struct region region;
     uint64_t offset;
+};
+
+/* See stall.h. */
+struct stall {
+    uint64_t resumed_at, left_to_spin_at; /* the worker's progress plus one; 0 for never */
+    uint64_t first_step, turn_steps;      /* the worker's, of this turn */
+    uint64_t *thread_steps;               /* of each resident thread when the turn began */
+    size_t thread_count;
+    struct launch_wait *wait;
 };
 
 struct launch {
@@ -211,9 +226,10 @@ struct launch {
     bool abandoned;
     bool used_system_scope;
     uint64_t latest_clock; /* the highest reading, from the start of the launch; 0 if none */
-    uint64_t blocks_done, grid_arrivals, grid_steps;
-    uint64_t threads_cut_short; /* those that started, in blocks that did not end */
-    struct map releases;        /* address -> what was released there to the device */
+    uint64_t blocks_done, grid_arrivals;
+    bool first_block_is_done, is_shown_looping; /* see steps_run_long */
+    uint64_t threads_cut_short;                 /* those that started, in blocks that did not end */
+    struct map releases; /* address -> what was released there to the device */
 
     enum launch_status status;
     struct error *error;
@@ -226,8 +242,8 @@ struct launch {
     const struct cuemu_site *failed_malloc;
     uint64_t prints, prints_shown, printed_bytes;
 
-    uint64_t number;                      /* among the device's launches, from 1 */
-    uint64_t resumed_at, left_to_spin_at; /* see stall.c */
+    uint64_t number; /* among the device's launches, from 1 */
+    struct stall stall;
 
     struct observer observer;
     struct thread *only;

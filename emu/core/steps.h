@@ -1,7 +1,8 @@
 /* steps.h - counting work, and ending a thread that never would by itself.
  *
  * Steps are counted by the compiled code and depend on the source alone, so a limit strikes at the
- * same place in every run. They also pace the heartbeat, which looks after all that is not the
+ * same place in every run. The budget is each thread's own: see cycle.h for loops that many
+ * threads share. They also pace the heartbeat, which looks after all that is not the
  * kernel's own work: progress, interrupts and starting more workers.
  */
 #ifndef CUEMU_CORE_STEPS_H
@@ -19,21 +20,21 @@ enum {
     STEPS_PER_VOLATILE = 60,
 };
 
-/* Work that the emulator does for the running thread. It counts only towards the default limit,
- * which stands for a time. A limit that the user sets is on the kernel's own operations. */
+/* Work that the emulator does for the running thread. That is held against the thread only after a
+ * fault, at which a GPU would have ended the launch. */
 static inline void steps_charge(unsigned steps)
 {
-    cuemu_rt_running.fuel -= here.worker->launch->device->options.max_steps ? 0 : steps;
+    if (here.worker->launch->status == LAUNCH_OK)
+        here.worker->steps += steps;
+    else
+        cuemu_rt_running.fuel -= steps;
 }
 
 static inline void steps_grant(struct worker *worker, const struct thread *thread)
 {
-    const struct launch *const launch = worker->launch;
-    const uint64_t left = launch->step_budget - thread->steps;
-    /* With no fuel, every back edge calls in, and lanes can converge there. */
-    worker->granted = launch->converging || thread->steps > launch->step_budget ? 0
-                      : left < STEPS_QUANTUM                                    ? (int64_t)left
-                                                                                : STEPS_QUANTUM;
+    const uint64_t budget = worker->launch->step_budget;
+    const uint64_t left = thread->steps > budget ? 0 : budget - thread->steps;
+    worker->granted = (int64_t)(left < worker->quantum ? left : worker->quantum);
     cuemu_rt_running.fuel = worker->granted;
 }
 
@@ -43,19 +44,18 @@ static inline void steps_account(struct worker *worker, struct thread *thread, u
     const uint64_t used = (uint64_t)(worker->granted - cuemu_rt_running.fuel);
     worker->granted = cuemu_rt_running.fuel;
     thread->steps += used;
-    thread->block->steps += used + overhead;
     worker->steps += used + overhead;
 }
 
-/* Threads that loop through a barrier together spend their budgets side by side, which would take
- * a thousand times as long. So the default limit also counts a block's joint work between meetings.
- * A long stretch counts for little, since a kernel that seldom meets is not looping that way. */
-static inline void steps_note_meeting(struct block *block)
+/* Joint steps are those between meetings of threads, since the worker last finished a block. A long
+ * stretch counts for little: threads that seldom meet spend their budgets one after another. */
+static inline void steps_note_meeting(const struct block *block)
 {
     enum { MOST_PER_MEETING = 1 << 22 };
-    const uint64_t since = block->steps - block->steps_at_meeting;
-    block->joint_steps += since < MOST_PER_MEETING ? since : MOST_PER_MEETING;
-    block->steps_at_meeting = block->steps;
+    struct worker *const worker = block->worker;
+    const uint64_t since = worker->steps - worker->steps_at_meeting;
+    worker->joint_steps += since < MOST_PER_MEETING ? since : MOST_PER_MEETING;
+    worker->steps_at_meeting = worker->steps;
 }
 
 /* Ends the launch if a limit is passed, and runs the heartbeat if it is due. */
@@ -63,6 +63,15 @@ void steps_check(struct thread *thread, const struct cuemu_site *site);
 
 __attribute__((noreturn)) void steps_exhausted(struct thread *thread,
                                                const struct cuemu_site *site);
+
+/* The thread's loop is proved never to end. */
+__attribute__((noreturn)) void steps_endless(struct thread *thread, const struct cuemu_site *site);
+
+/* The thread and others have been looping for long. Tells the user, once in a launch. */
+void steps_run_long(struct thread *thread, const struct cuemu_site *site);
+
+/* The running thread's site, or the user's call that led to it. */
+const struct cuemu_site *steps_user_site(const struct cuemu_site *site);
 
 /* False if the launch should end. */
 bool steps_heartbeat(struct worker *worker);

@@ -126,9 +126,6 @@ static cudaError_t priority_range(int *least, int *greatest)
 
 cudaError_t cudaGetDeviceCount(int *count)
 {
-    /* It stays so if the device is hidden. */
-    if (count)
-        *count = 0;
     return API_QUERY(GIVE(count, 1));
 }
 

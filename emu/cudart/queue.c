@@ -1,27 +1,31 @@
 #include "cudart/queue.h"
 
 #include "base/alloc.h"
-#include "core/steps.h"
 #include "cudart/early_use.h"
 #include "cudart/life.h"
+#include "cudart/releasers.h"
 #include "cudart/runner.h"
 
 #include <semaphore.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Times in seconds. */
 static const double SHORTEST_REST = 50e-6, LONGEST_REST = 0.05, HOST_SILENCE = 0.25;
-static const double LEAST_PATIENCE = 1, DEFAULT_PATIENCE = 10;
+static const double LONG_WAIT = 3;
 
 /* Turns in vain that a querying host gets at full speed. */
 enum { FREE_TURNS = 1024 };
+
+/* What a query in vain takes from a budget that the user has set. */
+enum { STEPS_PER_QUERY = 4096 };
 
 static struct task *first, *last;
 static struct task *first_added; /* by the running call */
 
 static double moved_at, tried_at;
-static uint64_t turns_in_vain;
+static uint64_t turns_in_vain, queries_in_vain;
 
 static struct {
     bool is_started;
@@ -36,7 +40,7 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Rests grow with the wait, since every turn uses up some of a kernel's steps. */
+/* Rests grow with the wait, so that a long one takes little of a core. */
 static void rest(void)
 {
     const double wanted = (now() - moved_at) / 8;
@@ -48,18 +52,38 @@ static void rest(void)
     call_lock();
 }
 
-static bool is_out_of_patience(void)
+static bool is_waiting_kernel(const struct task *task)
 {
-    const uint64_t steps = life_device()->options.max_steps ?: DEFAULT_STEP_BUDGET;
-    const double waited = now() - moved_at;
-    return waited > LEAST_PATIENCE &&
-           waited > DEFAULT_PATIENCE * (double)steps / (double)DEFAULT_STEP_BUDGET;
+    return task->runner && task->operation.type == cudaGraphNodeTypeKernel;
+}
+
+static void show_wait(const struct task *task)
+{
+    const struct launch_wait *const wait = &task->result.wait;
+    char *const text = alloc_format(
+        "kernel %s has long been polling at %s:%u, in block (%u,%u,%u), thread (%u,%u,%u); it "
+        "waits on, since the host may yet release it",
+        task->operation.kernel.config.kernel->info->name, wait->place.file ?: "?", wait->place.line,
+        wait->block.x, wait->block.y, wait->block.z, wait->thread.x, wait->thread.y,
+        wait->thread.z);
+    device_notice(life_device(), text);
+    free(text);
+}
+
+static void show_waits(void)
+{
+    for (const struct task *task = first; task; task = task->next)
+        if (is_waiting_kernel(task))
+            show_wait(task);
+        else if (task->runner && task->next)
+            device_notice(life_device(), "work on the device has long been waiting for a host "
+                                         "function to return");
 }
 
 static void note_movement(void)
 {
     moved_at = tried_at = now();
-    turns_in_vain = 0;
+    turns_in_vain = queries_in_vain = 0;
 }
 
 static void discard(struct task *task)
@@ -115,9 +139,8 @@ static void *pace(void *unused)
         while (first) {
             if (pacer.is_needed || now() - tried_at > HOST_SILENCE)
                 pacer.is_needed |= give_turns();
-            if (first && is_out_of_patience())
-                device_notice(life_device(), "work on the device has long been waiting, and the "
-                                             "host has not released it");
+            if (now() - moved_at > LONG_WAIT)
+                show_waits();
             rest();
         }
         call_unlock();
@@ -191,11 +214,6 @@ static struct task *first_obstacle(struct goal goal)
     return task;
 }
 
-static bool is_waiting_kernel(const struct task *task)
-{
-    return task->runner && task->operation.type == cudaGraphNodeTypeKernel;
-}
-
 static bool has_running_host_function(void)
 {
     for (const struct task *task = first; task; task = task->next)
@@ -204,21 +222,62 @@ static bool has_running_host_function(void)
     return false;
 }
 
+/* The host threads that are in wait_for. */
+static struct waiter {
+    pid_t thread;
+    struct goal goal;
+    struct waiter *next;
+} * waiters;
+
+static bool waits_for_device(pid_t thread)
+{
+    const struct waiter *waiter = waiters;
+    while (waiter && waiter->thread != thread)
+        waiter = waiter->next;
+    return waiter && first_obstacle(waiter->goal);
+}
+
+/* Another kernel may give up its own wait, and then release this one. */
+static bool other_wait_may_end(const struct task *kernel)
+{
+    for (const struct task *task = first; task; task = task->next)
+        if (task != kernel && is_waiting_kernel(task) && task->result.wait.may_end)
+            return true;
+    return false;
+}
+
+static void wait_out(struct goal goal)
+{
+    /* Whoever has just left or gone to sleep may have released a kernel first. */
+    bool host_was_idle = false;
+    while (first_obstacle(goal)) {
+        const bool has_moved = give_turns();
+        struct task *const obstacle = first_obstacle(goal);
+        const bool host_is_idle = !has_moved && obstacle && is_waiting_kernel(obstacle) &&
+                                  !has_running_host_function() &&
+                                  !releasers_exist(waits_for_device);
+        if (host_is_idle && host_was_idle)
+            obstacle->must_end = !other_wait_may_end(obstacle);
+        else if (!host_is_idle && !has_moved)
+            rest();
+        host_was_idle = host_is_idle;
+    }
+}
+
 static void wait_for(struct goal goal)
 {
-    if (first)
-        note_movement();
-    while (first_obstacle(goal)) {
-        if (give_turns())
-            continue;
-        struct task *const obstacle = first_obstacle(goal);
-        const bool may_be_released =
-            has_running_host_function() || runner_program_thread_count() > 1;
-        if (obstacle && is_waiting_kernel(obstacle) && (!may_be_released || is_out_of_patience()))
-            obstacle->must_end = true;
-        else
-            rest();
-    }
+    if (!first)
+        return;
+    note_movement();
+    struct waiter *const waiter = alloc_zeroed(1, sizeof *waiter);
+    *waiter = (struct waiter){.thread = gettid(), .goal = goal, .next = waiters};
+    waiters = waiter;
+    wait_out(goal);
+    struct waiter **link = &waiters;
+    while (*link != waiter)
+        link = &(*link)->next;
+    *link = waiter->next;
+    free(waiter);
 }
 
 void queue_wait(const struct horizon *goal)
@@ -245,12 +304,12 @@ bool queue_query(const struct horizon *goal)
     struct horizon copy = {0};
     horizon_join(&copy, goal);
     struct task *const obstacle = first_obstacle((struct goal){.horizon = &copy});
-    if (obstacle && turns_in_vain > FREE_TURNS) {
-        if (is_waiting_kernel(obstacle) && is_out_of_patience())
-            obstacle->must_end = true;
-        else
-            rest();
-    }
+    const uint64_t budget = life_device()->options.max_steps;
+    if (obstacle && is_waiting_kernel(obstacle) && budget &&
+        ++queries_in_vain > budget / STEPS_PER_QUERY)
+        obstacle->must_end = true;
+    else if (obstacle && turns_in_vain > FREE_TURNS)
+        rest();
     if (first)
         give_turns();
     const bool is_done = horizon_is_done(&copy);
@@ -270,6 +329,6 @@ void queue_drain(void)
             task = task->next;
         if (!task)
             return;
-        task->must_end = true;
+        task->must_end = !other_wait_may_end(task);
     }
 }

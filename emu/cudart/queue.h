@@ -16,7 +16,7 @@ void queue_add(const struct operation *operation, struct horizon *horizon, bool 
 cudaError_t queue_run_added(void);
 
 /* These may let go of the lock. Waiting for a kernel that nothing can release ends it with a
- * deadlock finding. */
+ * deadlock finding; however long it takes, waiting for any other does not. */
 void queue_wait(const struct horizon *goal);
 void queue_wait_for_all(void);
 bool queue_query(const struct horizon *goal);

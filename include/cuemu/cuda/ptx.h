@@ -42,6 +42,7 @@ CUEMU_PTX(thread, (void), threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y *
 CUEMU_PTX(laneid, (void), cuemu_ptx_thread() % 32)
 CUEMU_PTX(warpid, (void), cuemu_ptx_thread() / 32)
 CUEMU_PTX(smid, (void), cuemu_rt_multiprocessor())
+CUEMU_PTX(nsmid, (void), cuemu_rt_multiprocessor_count())
 CUEMU_PTX(lanemask_eq, (void), 1U << cuemu_ptx_laneid())
 CUEMU_PTX(lanemask_lt, (void), cuemu_ptx_lanemask_eq() - 1)
 CUEMU_PTX(lanemask_le, (void), cuemu_ptx_lanemask_eq() * 2 - 1)
