@@ -329,18 +329,33 @@ void memory_begin_trial(struct memory *memory)
     memcpy(memory->trial_next, memory->next, sizeof memory->next);
 }
 
+static int compare_serials(const void *left, const void *right)
+{
+    const uint64_t a = (*(struct object *const *)left)->region.serial;
+    const uint64_t b = (*(struct object *const *)right)->region.serial;
+    return (a > b) - (a < b);
+}
+
 void memory_undo_trial(struct memory *memory)
 {
-    while (memory->trial_freed_count) {
-        struct region *const region = &memory->trial_freed[--memory->trial_freed_count]->region;
-        region->is_freed = false;
-        enlist(memory, region);
-    }
     while (memory->last && memory->last->serial > memory->trial_serial) {
         struct region *const region = memory->last;
         delist(memory, region);
         evict(memory, (struct object *)region);
     }
+    /* Oldest first, since enlist looks for each one's place from the end. */
+    if (memory->trial_freed_count)
+        qsort(memory->trial_freed, memory->trial_freed_count, sizeof(struct object *),
+              compare_serials);
+    for (size_t i = 0; i < memory->trial_freed_count; i++) {
+        struct object *const object = memory->trial_freed[i];
+        object->region.is_freed = false;
+        if (object->region.serial > memory->trial_serial)
+            evict(memory, object);
+        else
+            enlist(memory, &object->region);
+    }
+    memory->trial_freed_count = 0;
     memcpy(memory->next, memory->trial_next, sizeof memory->next);
 }
 
