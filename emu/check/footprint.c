@@ -52,9 +52,6 @@ static void add_page(struct footprint *footprint, const struct view *view, uint6
 {
     const struct page *const page = &view->pages[index];
     stamp_t *const room = page->form == FORM_ARRAYS ? NULL : packing_new_room();
-    const unsigned signals =
-        USE_BIT(VOLATILE_WRITE) | (footprint->has_fences ? USE_BIT(ATOMIC) : 0);
-    footprint->signals_host |= region_is_in_host_reach(view->region) && page->uses & signals;
     for (unsigned rest = page->uses & ~USE_BIT(OBSERVED); rest; rest &= rest - 1) {
         const enum use use = __builtin_ctz(rest);
         const stamp_t *const stamps = packing_read(page, use, 0, room);

@@ -34,9 +34,6 @@ struct footprint {
     struct footprint_page *pages;
     size_t page_count;
     bool has_fences;
-    /* It wrote memory that the host can see as one writes a flag: with a volatile store, or with
-     * an atomic in a kernel that has a fence. */
-    bool signals_host;
     struct stamp_layout layout;
     struct order order;
     struct xyz block;

@@ -218,8 +218,6 @@ static void check_at_wait(const struct mark *mark)
 
 void early_use_add(struct record *record, bool keeps)
 {
-    if (keeps)
-        unseen_code_note_work(record);
     inflight_add(record, keeps, check_unchanged);
 }
 
@@ -310,14 +308,27 @@ static bool needs_judging(const struct host_access *access)
     return is_needed && life_is_owner();
 }
 
+/* A plain load in a loop with a call in it does poll, though nothing promises so. */
 static void judge(const struct host_access *access, const void *callee)
 {
     host_flags_settle();
     const struct host_race race = race_of(access);
-    if (race.rival && callee)
-        unseen_code_note_call(callee);
-    else if (race.rival)
+    if (!race.rival || (callee && !unseen_code_has(callee)))
+        return;
+    if (!race.is_write && host_flags_may_be(race.rival)) {
+        device_unchecked(life_device(), FINDING_RACE,
+                         "host code that is not seen to use volatile or atomic loads read what a "
+                         "kernel stored as a flag; that is taken for a wait, so one that is "
+                         "missing there is not found");
+        record_learn(race.rival->record);
+        inflight_retire(NULL);
+    } else if (callee) {
+        device_unchecked(life_device(), FINDING_RACE,
+                         "code that cuemu cc did not compile was given memory that a stream may "
+                         "still be writing; its reads are not checked");
+    } else {
         report_access(&race);
+    }
 }
 
 __attribute__((noinline)) static void look_at(uint64_t address, uint64_t size,

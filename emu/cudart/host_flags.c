@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "cudart/inflight.h"
+#include "cudart/runner.h"
 
 #include <stdlib.h>
 
@@ -75,13 +76,25 @@ bool host_flags_meet(const struct mark *mark, enum flag_use use)
     return meets;
 }
 
+bool host_flags_may_be(const struct mark *mark)
+{
+    return mark->use == USE_VOLATILE_WRITE ||
+           (mark->use == USE_ATOMIC && mark->record->has_system_scope);
+}
+
 bool host_flags_are_raised_by(const struct record *record)
 {
     const struct mark *mark = NULL;
-    LIST_FOREACH (mark, &record->marks, in_record)
-        if (mark_access(mark) != ACCESS_READ && host_flags_meet(mark, FLAG_POLLED))
+    bool may_signal = false;
+    LIST_FOREACH (mark, &record->marks, in_record) {
+        if (!mark->buffer->is_in_host_reach || mark_access(mark) == ACCESS_READ)
+            continue;
+        if (host_flags_meet(mark, FLAG_POLLED))
             return true;
-    return false;
+        may_signal |= host_flags_may_be(mark) || record->has_system_scope ||
+                      (mark->use == USE_ATOMIC && record_has_fences(record));
+    }
+    return may_signal && (record->has_unseen_caller || runner_program_thread_count() > 1);
 }
 
 static void free_flags(void *value)

@@ -21,7 +21,10 @@ void host_flags_settle(void);
 /* Whether some of the mark's bytes are a flag that the host uses in this way. */
 bool host_flags_meet(const struct mark *mark, enum flag_use use);
 
-/* Whether the work wrote to a flag that the host polls. */
+/* Whether a kernel wrote the bytes as one writes a flag for the host. */
+bool host_flags_may_be(const struct mark *mark);
+
+/* Whether the work wrote to a flag that the host polls, or that code which is unseen could. */
 bool host_flags_are_raised_by(const struct record *record);
 
 /* Before the region is freed. */

@@ -7,6 +7,7 @@
 #include "cudart/inflight.h"
 #include "cudart/life.h"
 #include "cudart/reachable.h"
+#include "cudart/unseen_code.h"
 #include "cudart/usage.h"
 #include "memory/address.h"
 
@@ -223,14 +224,6 @@ static void follow_unrecorded(const struct task *task)
         latest = task->moment;
 }
 
-/* The host may poll for such a kernel in place of a wait. */
-static bool signals_host(const struct task *task, const struct record *record)
-{
-    return (record->footprint && record->footprint->signals_host) ||
-           (task->result.used_system_scope && reachable_exists()) ||
-           host_flags_are_raised_by(record);
-}
-
 void races_add(struct task *task)
 {
     const struct operation *const operation = &task->operation;
@@ -246,7 +239,9 @@ void races_add(struct task *task)
     usage_mark(record, operation);
     if (!inflight_is_within(&record->after))
         compare(record);
-    if (signals_host(task, record)) {
+    if (!operation->is_awaited)
+        unseen_code_note_work(record);
+    if (host_flags_are_raised_by(record)) {
         record_learn(record);
         inflight_retire(NULL);
     }

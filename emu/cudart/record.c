@@ -20,6 +20,7 @@ struct record *record_of(struct task *task)
     horizon_join(&record->after, &task->after);
     if (operation->type == cudaGraphNodeTypeKernel) {
         record->has_failed = task->result.status != LAUNCH_OK;
+        record->has_system_scope = task->result.used_system_scope;
         record->kernel = operation->kernel.config.kernel->info->name;
         record->launch_place = operation->kernel.config.place;
         record->launch = task->launch_number;

@@ -33,6 +33,7 @@ struct record {
     TAILQ_ENTRY(record) in_lane;
     enum cudaGraphNodeType type;
     bool has_failed;             /* a kernel that faulted */
+    bool has_system_scope;       /* in a fence or an atomic, as one has to talk with the host */
     bool has_unseen_caller;      /* see unseen_code.h */
     struct footprint *footprint; /* of a kernel; its pages have become the marks */
     const char *kernel;          /* NULL unless it is one */

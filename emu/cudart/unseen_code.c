@@ -65,13 +65,10 @@ static bool ask_once(struct map *answers, bool (*question)(uintptr_t), const voi
     return *answer;
 }
 
-void unseen_code_note_call(const void *callee)
+bool unseen_code_has(const void *function)
 {
     static struct map answers;
-    if (ask_once(&answers, is_unseen, callee))
-        device_unchecked(life_device(), FINDING_RACE,
-                         "code that cuemu cc did not compile was given memory that a stream may "
-                         "still be writing; its reads are not checked");
+    return ask_once(&answers, is_unseen, function);
 }
 
 static void report_missing_wait(void)

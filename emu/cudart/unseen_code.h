@@ -9,8 +9,7 @@
 
 #include "cudart/record.h"
 
-/* The function is about to be given such a pointer. */
-void unseen_code_note_call(const void *callee);
+bool unseen_code_has(const void *function);
 
 /* Within the call that issued the work. */
 void unseen_code_note_work(struct record *record);

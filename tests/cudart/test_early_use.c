@@ -11,7 +11,10 @@
 #define SANITIZERS "-fno-sanitize=all"
 #endif
 
-#define PROGRAMS "tests/cudart/programs/"
+static const char *source(const char *name)
+{
+    return formatted("tests/cudart/programs/%s", name);
+}
 
 static const char *program, *optimized, *library;
 
@@ -25,12 +28,11 @@ static int build_programs(void **state)
     program = scratch_path("early");
     optimized = scratch_path("optimized");
     library = scratch_path("early.so");
-    assert_status(RUN("gcc", "-c", "-fPIC", PROGRAMS "unseen.c", "-o", unseen), 0);
-    assert_status(CUEMU("cc", PROGRAMS "early.cu", PROGRAMS "elsewhere.c", unseen, "-o", program),
-                  0);
+    assert_status(RUN("gcc", "-c", "-fPIC", source("unseen.c"), "-o", unseen), 0);
+    assert_status(CUEMU("cc", source("early.cu"), source("elsewhere.c"), unseen, "-o", program), 0);
     assert_status(
-        CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", PROGRAMS "early.cu", "-o", early), 0);
-    assert_status(CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", PROGRAMS "elsewhere.c", "-o",
+        CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", source("early.cu"), "-o", early), 0);
+    assert_status(CUEMU("cc", "-O3", "-Xcompiler", "-fchecking", "-c", source("elsewhere.c"), "-o",
                         elsewhere),
                   0);
     assert_status(RUN("g++", SANITIZERS, early, elsewhere, unseen, "-L", build_path("lib"),
@@ -103,6 +105,8 @@ static void each_early_use_is_one_race_at_its_line(void **state)
         {"parsed_number", "they meet at byte 0"},
         {"read_from_file", "error[race]: host code writes pinned host memory"},
         {"beside_a_flag", "they meet at byte 4"},
+        {"flag_never_polled", "kernel announce writes it"},
+        {"fenced_sum", "kernel add_with_fence atomically updates it"},
         {"write_by_the_system", "some of bytes 36..39 changed before this call"},
         {"unseen_write", "error[race]: host code has written managed memory"},
         {"unseen_refill", "(launch 1)"},
@@ -119,7 +123,7 @@ static void a_library_that_is_loaded_late_is_checked(void **state)
 {
     (void)state;
     const char *const loader = scratch_path("loader");
-    assert_status(RUN("gcc", SANITIZERS, PROGRAMS "loader.c", "-ldl", "-o", loader), 0);
+    assert_status(RUN("gcc", SANITIZERS, source("loader.c"), "-ldl", "-o", loader), 0);
     check_silent(RUN(loader, library, "last_element"));
     check_race(RUN(loader, library, "last_element", "faulty"), "they meet at byte 19996");
 }
@@ -138,6 +142,7 @@ static void reads_that_cannot_be_seen_are_named_as_unchecked(void **state)
     (void)state;
     static const char *const scenes[][2] = {
         {"unseen_read", "did not compile was given memory that a stream may still be writing"},
+        {"plain_poll", "that is taken for a wait"},
         {"unseen_caller", "did not compile never waited for work"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {

@@ -70,6 +70,14 @@ __global__ void publish(int *data, int *flag)
 {
     *data = 3, *flag = 1;
 }
+__global__ void announce(int *data, volatile int *flag)
+{
+    *data = 3, __threadfence_system(), *flag = 1;
+}
+__global__ void add_with_fence(int *total)
+{
+    __threadfence(), atomicAdd(total, 3);
+}
 __global__ void look(volatile int *stop, int *out)
 {
     *out = *stop;
@@ -369,6 +377,15 @@ static const struct Scene {
         fill<<<1, N>>>(m, N), WAIT;
         show(m[1] + beside); // early
     }},
+    {"flag_never_polled", [] {
+        announce<<<1, 1>>>(m, pinned);
+        while (!is_faulty && !*(volatile int *)pinned) {}
+        show(*m); // early
+    }},
+    {"fenced_sum", [] {
+        add_with_fence<<<1, 1>>>(m), WAIT;
+        show(*m); // early
+    }},
     {"write_by_the_system", [] {
         pinned[9] = 1;
         cudaMemcpyAsync(device, pinned + 9, 4, cudaMemcpyHostToDevice), WAIT;
@@ -388,6 +405,12 @@ static const struct Scene {
     }},
 
     {"unseen_read", [] { fill<<<1, N>>>(m, N), WAIT, show(read_unseen(m + 1)); }},
+    {"plain_poll", [] {
+        announce<<<1, 1>>>(m, pinned), WAIT;
+        while (!*pinned)
+            usleep(1);
+        show(*m);
+    }},
     {"unseen_caller", [] {
         call_unseen([] { fill<<<1, N>>>(m, N); });
         WAIT, cudaFree(m), show(3);
