@@ -14,7 +14,7 @@ CC := gcc
 endif
 # CC=gcc-14 alone must not build the plugin for one GCC with the g++ of another.
 ifeq ($(origin CXX),default)
-CXX := $(if $(filter gcc-%,$(CC)),$(CC:gcc-%=g++-%),g++)
+CXX := $(if $(filter gcc-% %/gcc,$(CC)),$(patsubst %/gcc,%/g++,$(CC:gcc-%=g++-%)),g++)
 endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O1

@@ -57,4 +57,20 @@
 /* From GCC 15 the C++ front end's header turns this into a call of a function that cc1 lacks. */
 #undef seen_error
 
+/* Gives a call a copy of its callee, and keeps the original. ipa-inline.h declares the function,
+ * but needs headers that GCC does not install. */
+#if BUILDING_GCC_MAJOR >= 16
+void clone_inlined_nodes(cgraph_edge *, bool, bool, bool, int *);
+inline void clone_for_inlining(cgraph_edge *call)
+{
+    clone_inlined_nodes(call, true, true, false, nullptr);
+}
+#else
+void clone_inlined_nodes(cgraph_edge *, bool, bool, int *);
+inline void clone_for_inlining(cgraph_edge *call)
+{
+    clone_inlined_nodes(call, true, false, nullptr);
+}
+#endif
+
 #endif

@@ -7,9 +7,6 @@
 #include <except.h>
 #include <tree-inline.h>
 
-/* ipa-inline.h needs headers that GCC does not install. */
-void clone_inlined_nodes(cgraph_edge *, bool, bool, int *);
-
 namespace
 {
 
@@ -177,7 +174,7 @@ void inline_calls(const std::vector<cgraph_edge *> &calls)
         /* The code of an ignored function gets the location of the call. */
         DECL_IGNORED_P(call->callee->decl) = 1;
         call->inline_failed = CIF_OK;
-        clone_inlined_nodes(call, true, false, nullptr);
+        clone_for_inlining(call);
     }
     cgraph_node::get(current_function_decl)->clear_stmts_in_references();
     set_inliner_optimization(1);
