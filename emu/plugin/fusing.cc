@@ -19,6 +19,8 @@ struct fusing_plan {
     std::vector<product_handover> handovers;
     std::vector<const product *> needed;             /* whose factors this function must have */
     std::vector<const product *> arguments, results; /* by their slots */
+    std::map<const product *, size_t> givers;        /* how many calls give each argument */
+    size_t callers;                                  /* SIZE_MAX if some are unknown */
 };
 
 std::map<tree, fusing_plan> fusing_plans;
@@ -91,9 +93,22 @@ void settle_contest(const product_sum &sum)
         sum.terms[!winner].source->first->is_needed_rounded = true;
 }
 
+size_t count_callers(tree function)
+{
+    cgraph_node *node = cgraph_node::get(function);
+    if ((TREE_PUBLIC(function) && !DECL_COMDAT(function)) || DECL_VIRTUAL_P(function) ||
+        node->address_taken || node->has_aliases_p())
+        return SIZE_MAX;
+    size_t count = 0;
+    for (const cgraph_edge *call = node->callers; call; call = call->next_caller)
+        count++;
+    return count;
+}
+
 void choose_in_function(const function_products &function)
 {
     fusing_plan &plan = fusing_plans[function.decl];
+    plan.callers = count_callers(function.decl);
     for (const product_sum &sum : function.sums)
         settle_contest(sum);
     for (const product_sum &sum : function.sums) {
@@ -105,24 +120,53 @@ void choose_in_function(const function_products &function)
         if (!chosen.choices.empty())
             plan.fusions.push_back(chosen);
     }
-    for (const product_handover &handover : function.handovers)
+    for (const product_handover &handover : function.handovers) {
+        fusing_plan &callee = plan_of(*handover.received);
         if (can_fuse(handover.argument) && need_factors(*handover.argument.source) &&
-            claim_slot(plan_of(*handover.received).arguments, handover.received))
+            claim_slot(callee.arguments, handover.received)) {
             plan.handovers.push_back(handover);
+            callee.givers[handover.received]++;
+        }
+    }
 }
 
-using factor_pair = std::array<tree, 2>;
+/* The two factors and the rounded product. */
+using product_parts = std::array<tree, 3>;
 
-/* The two places through which a product comes into its function, or goes out of it. */
-factor_pair factor_slots(const product &passed, bool is_result)
+bool is_optional(const product &passed)
 {
-    const fusing_plan &plan = plan_of(passed);
-    const size_t offset =
-        (is_result ? offsetof(cuemu_factors, results) : offsetof(cuemu_factors, arguments)) +
-        slot_in(is_result ? plan.results : plan.arguments, &passed) * 2 * sizeof(double);
+    fusing_plan &plan = plan_of(passed);
+    return passed.kind == product::RECEIVED && plan.givers[&passed] != plan.callers;
+}
+
+/* Where a product comes into its function, or goes out of it. */
+product_parts slot_of(const product &passed)
+{
     static tree area = declare_external("cuemu_rt_factors", sizeof(cuemu_factors));
-    return {thread_local_field(area, passed.type, offset),
-            thread_local_field(area, passed.type, offset + sizeof(double))};
+    const fusing_plan &plan = plan_of(passed);
+    const size_t index =
+        slot_in(passed.kind == product::RECEIVED ? plan.arguments : plan.results, &passed);
+    const size_t start =
+        is_optional(passed) ? offsetof(cuemu_factors, optional) : offsetof(cuemu_factors, required);
+    product_parts places;
+    for (size_t i = 0; i < places.size(); i++)
+        places[i] = thread_local_field(area, passed.type,
+                                       start + (index * places.size() + i) * sizeof(double));
+    return places;
+}
+
+/* A clobber lets the optimizer drop the stores, once the call is inlined. */
+product_parts empty_slot(sequence &code, const product &passed)
+{
+    product_parts parts = slot_of(passed);
+    for (tree &part : parts) {
+        tree place = std::exchange(part, code.load(part));
+        if (is_optional(passed))
+            code.store(place, build_zero_cst(passed.type));
+        else if (is_optimizing())
+            code.store(place, build_clobber(passed.type));
+    }
+    return parts;
 }
 
 /* A variable may be assigned again before the sum, and must keep its one place for the debugger. */
@@ -131,26 +175,28 @@ tree lasting_copy(sequence &code, tree value)
     return TREE_CODE(value) == SSA_NAME && SSA_NAME_VAR(value) ? code.load(value) : value;
 }
 
-factor_pair obtain_factors(const product &wanted)
+product_parts copy_parts(const product &multiplied)
 {
-    if (wanted.kind == product::MULTIPLIED) {
-        sequence code(wanted.statement);
-        const factor_pair factors = {lasting_copy(code, gimple_assign_rhs1(wanted.statement)),
-                                     lasting_copy(code, second_factor(wanted.statement))};
-        code.insert_before(wanted.statement);
-        return factors;
-    }
-    const bool is_result = wanted.kind == product::RETURNED;
-    const factor_pair slots = factor_slots(is_result ? *wanted.in_callee : wanted, is_result);
-    sequence code(is_result ? gimple_location(wanted.statement) : UNKNOWN_LOCATION);
-    const factor_pair factors = {code.load(slots[0]), code.load(slots[1])};
-    if (is_result) {
+    sequence before(multiplied.statement), after(multiplied.statement);
+    const product_parts parts = {lasting_copy(before, gimple_assign_rhs1(multiplied.statement)),
+                                 lasting_copy(before, second_factor(multiplied.statement)),
+                                 lasting_copy(after, multiplied.value)};
+    before.insert_before(multiplied.statement);
+    after.insert_after(SSA_NAME_DEF_STMT(multiplied.value));
+    return parts;
+}
+
+product_parts obtain_parts(const product &wanted)
+{
+    if (wanted.kind == product::MULTIPLIED)
+        return copy_parts(wanted);
+    sequence code(wanted.statement ? gimple_location(wanted.statement) : UNKNOWN_LOCATION);
+    const product_parts parts = empty_slot(code, wanted.in_callee ? *wanted.in_callee : wanted);
+    if (wanted.statement)
         code.insert_after(wanted.statement);
-    } else {
-        code.store(slots[0], build_zero_cst(wanted.type));
+    else
         code.append_to(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
-    }
-    return factors;
+    return parts;
 }
 
 tree negated_if(sequence &code, bool is_negated, tree value)
@@ -158,12 +204,12 @@ tree negated_if(sequence &code, bool is_negated, tree value)
     return is_negated ? code.unary(NEGATE_EXPR, TREE_TYPE(value), value) : value;
 }
 
-void send_factors(gimple *before, const factor_pair &slots, const factor_pair &factors,
-                  bool is_negated)
+void fill_slot(gimple *before, const product &passed, const product_parts &parts, bool is_negated)
 {
+    const product_parts places = slot_of(passed);
     sequence code(before);
-    code.store(slots[0], negated_if(code, is_negated, factors[0]));
-    code.store(slots[1], factors[1]);
+    for (size_t i = 0; i < parts.size(); i++)
+        code.store(places[i], negated_if(code, is_negated && i != 1, parts[i]));
     code.insert_before(before);
 }
 
@@ -183,7 +229,7 @@ private:
     tree fuse_term(sequence &code, const product_sum &sum, unsigned index, tree otherwise);
     void fuse(const fusion &chosen);
 
-    std::map<const product *, factor_pair> factors;
+    std::map<const product *, product_parts> parts;
     std::vector<gimple *> fused;
 };
 
@@ -191,7 +237,7 @@ private:
 tree fuser::fuse_term(sequence &code, const product_sum &sum, unsigned index, tree otherwise)
 {
     const product_term &term = sum.terms[index];
-    const auto [x, y] = factors.at(term.source);
+    const auto [x, y, rounded] = parts.at(term.source);
     tree type = term.source->type;
     tree signed_x = negated_if(code, term.is_negated != is_subtrahend(sum, index), x);
     tree addend =
@@ -205,8 +251,8 @@ tree fuser::fuse_term(sequence &code, const product_sum &sum, unsigned index, tr
     fused.push_back(call);
     if (term.is_certain && (!term.is_named || is_optimizing()))
         return result;
-    tree rounded = negated_if(code, term.is_negated, code.binary(MULT_EXPR, x, y));
-    return code.select(have_same_bits(code, rounded, gimple_op(sum.statement, 1 + index)), result,
+    tree expected = negated_if(code, term.is_negated, rounded);
+    return code.select(have_same_bits(code, expected, gimple_op(sum.statement, 1 + index)), result,
                        otherwise);
 }
 
@@ -242,13 +288,13 @@ void fuser::fuse(const fusion &chosen)
 std::vector<gimple *> fuser::run(const fusing_plan &plan)
 {
     for (const product *wanted : plan.needed)
-        factors[wanted] = obtain_factors(*wanted);
+        parts[wanted] = obtain_parts(*wanted);
     for (const product_handover &handover : plan.handovers)
-        send_factors(handover.call, factor_slots(*handover.received, false),
-                     factors.at(handover.argument.source), handover.argument.is_negated);
+        fill_slot(handover.call, *handover.received, parts.at(handover.argument.source),
+                  handover.argument.is_negated);
     for (const product *result : plan.results)
-        send_factors(gsi_stmt(gsi_last_bb(single_pred(EXIT_BLOCK_PTR_FOR_FN(cfun)))),
-                     factor_slots(*result, true), factors.at(result), false);
+        fill_slot(gsi_stmt(gsi_last_bb(single_pred(EXIT_BLOCK_PTR_FOR_FN(cfun)))), *result,
+                  parts.at(result), false);
     for (const fusion &chosen : plan.fusions)
         fuse(chosen);
     return fused;

@@ -344,6 +344,7 @@ void product_search::visit_product(gassign *statement, product_term &result)
         return;
     result.source =
         add_product(product::MULTIPLIED, TREE_TYPE(gimple_assign_lhs(statement)), statement);
+    result.source->value = gimple_assign_lhs(statement);
     result.is_certain = true;
     for (tree operand : {gimple_assign_rhs1(statement), gimple_assign_rhs2(statement)}) {
         const product_term factor = term_of(operand);
@@ -458,12 +459,18 @@ void product_search::visit_return(greturn *statement)
     }
 }
 
+/* The linker may choose another file's copy, whose slots are not known. */
+bool may_be_replaced(const cgraph_node *body)
+{
+    return DECL_COMDAT(body->decl) ? body->forced_by_abi : DECL_WEAK(body->decl);
+}
+
 /* Null unless nvcc would inline the call. */
 const function_products *inlined_callee(const gcall *call)
 {
     tree callee = gimple_call_fndecl(call);
     if (!callee || !body_of(callee) || has_attribute(callee, "noinline") ||
-        library_role_of(callee) != library_role::none ||
+        may_be_replaced(body_of(callee)) || library_role_of(callee) != library_role::none ||
         !gimple_builtin_call_types_compatible_p(call, callee))
         return nullptr;
     return products_of(body_of(callee)->decl);

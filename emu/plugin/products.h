@@ -22,6 +22,7 @@ struct product {
     tree type;
     function_products *function;
     gimple *statement; /* the multiplication or the call; null if it is received */
+    tree value;        /* of the multiplication */
     code_position position;
     product *in_callee;           /* the one that is returned */
     product *first;               /* the first with the same factors, which has what follows */

@@ -40,7 +40,7 @@ __device__ float3 operator+(float3 a, float3 b)
 {
     return make_float3(a.x + b.x, a.y + b.y, a.z + b.z);
 }
-__device__ void operator+=(float3 &a, const float3 &b)
+static __device__ void operator+=(float3 &a, const float3 &b)
 {
     a.x += b.x;
     a.y += b.y;

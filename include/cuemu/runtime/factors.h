@@ -8,11 +8,12 @@
 
 enum { CUEMU_FACTOR_SLOTS = 8 };
 
-/* A float lies at the start of its double. The callee zeroes the first factor of an argument, so
- * that a caller with no product to give need write nothing. */
+/* A slot holds two factors and their rounded product. A float lies at the start of its double. */
 struct cuemu_factors {
-    double arguments[CUEMU_FACTOR_SLOTS][2];
-    double results[CUEMU_FACTOR_SLOTS][2];
+    /* For results, and for arguments that every caller writes. */
+    double required[CUEMU_FACTOR_SLOTS][3];
+    /* For other arguments. The callee leaves zeros, so a caller with no product writes nothing. */
+    double optional[CUEMU_FACTOR_SLOTS][3];
 };
 
 #endif
