@@ -74,8 +74,7 @@ static void plan(struct launch *launch)
     launch->host_constants = host_constants_find(launch);
     launch->jobs = launch->tracking ? workers_allowed(launch) : 1;
     launch->may_defer = !options->track_writers && !(traits & CUEMU_TRAIT_FENCE);
-    launch->may_guess =
-        launch->tracking && !launch->config.wants_footprint && launch_may_repeat(launch);
+    launch->may_guess = launch->tracking && launch_may_repeat(launch);
     block_lay_out_shared(launch);
 }
 
@@ -174,7 +173,6 @@ static void publish(struct launch *launch, struct launch_result *result)
     tally_publish(launch);
     result->footprint =
         footprint_is_wanted(&launch->config) && launch->tracking ? footprint_take(launch) : NULL;
-    free(launch->first_reads);
     state->knows_writers = !launch->deferred.was_used && launch->shows_tracking;
     state->last_worker_count = launch->worker_count;
     state->last_stamps = launch->stamps;

@@ -13,7 +13,7 @@ struct launch_config {
     void *const *args;            /* the address of each argument's bytes */
     bool cooperative;
     bool wants_footprint;
-    bool wants_host_footprint; /* a cheaper, partial one: see check/footprint.h */
+    bool wants_host_footprint; /* one of only the memory that host code can reach */
     /* The launch in a program's source. Without a file, hints speak of cuemu's flags instead. */
     struct place place;
     /* If set, this is called on the launching host thread when the kernel does nothing but poll;
@@ -47,6 +47,7 @@ struct launch_wait {
     /* It may be a wait that gives up by itself, and it has not yet had a budget's worth of steps.
      */
     bool may_end;
+    bool is_working; /* between its polls, as when it watches a flag that would cancel it */
     uint64_t steps_in_vain;
 };
 

@@ -3,19 +3,19 @@
 #include "base/alloc.h"
 #include "check/access.h"
 #include "check/read_only.h"
+#include "core/fingerprint.h"
 #include "core/grid.h"
 #include "core/steps.h"
 
 #include <stdlib.h>
 
 enum {
-    TURN_GROWTH = 8, /* a turn is as long as this part of those in vain before it */
-    /* About a millisecond, beside the host's rests of up to 50. A kernel that does this much
-     * between polls is at work, perhaps with an eye on a flag that cancels it, and gets longer
-     * turns. */
-    LONGEST_IDLE_TURN = 1 << 21,
-    BUSY_STEPS_PER_POLL = 128,
-    LONGEST_BUSY_TURN = 1 << 26,
+    TURN_GROWTH = 8,        /* a turn is as long as this part of those in vain before it */
+    LONGEST_TURN = 1 << 21, /* about a millisecond */
+    /* For each poll: the steps of one thread that are more than a wait takes, and those of all
+     * threads that are more than a count of tries takes. */
+    BUSY_THREAD_STEPS = 128,
+    BUSY_WORKER_STEPS = 1024,
 };
 
 /* Launches that run meanwhile need a worker of their own. */
@@ -79,6 +79,18 @@ static uint64_t give_steps_back(const struct worker *worker)
     return most;
 }
 
+/* Memory is hashed again only after as many steps as it had bytes. */
+static bool keeps_changing_memory(const struct worker *worker)
+{
+    struct stall *const stall = &worker->launch->stall;
+    if (worker->steps < stall->next_hash_step)
+        return stall->wait->is_working;
+    const uint64_t before = stall->memory_hash;
+    stall->next_hash_step = worker->steps;
+    stall->memory_hash = fingerprint_memory(worker, &stall->next_hash_step);
+    return stall->memory_hash != before;
+}
+
 static void end_turn(const struct thread *thread, const struct cuemu_site *site, bool has_moved)
 {
     const struct worker *const worker = thread->block->worker;
@@ -92,13 +104,16 @@ static void end_turn(const struct thread *thread, const struct cuemu_site *site,
         stall->turn_steps = 0;
         return;
     }
-    const bool is_busy = give_steps_back(worker) > BUSY_STEPS_PER_POLL * thread->spin.repeats;
-    stall->wait->steps_in_vain += worker->steps - stall->first_step;
-    stall->wait->may_end = stall->wait->steps_in_vain < launch->step_budget;
-    const uint64_t wanted = stall->wait->may_end ? stall->wait->steps_in_vain / TURN_GROWTH
-                                                 : launch->step_budget / TURN_GROWTH;
-    const uint64_t longest = is_busy ? LONGEST_BUSY_TURN : LONGEST_IDLE_TURN;
-    stall->turn_steps = wanted < longest ? wanted : longest;
+    struct launch_wait *const wait = stall->wait;
+    const uint64_t polls = thread->spin.repeats, steps = worker->steps - stall->first_step;
+    const uint64_t most_by_one = give_steps_back(worker);
+    wait->is_working = most_by_one > BUSY_THREAD_STEPS * polls ||
+                       (steps > BUSY_WORKER_STEPS * polls && keeps_changing_memory(worker));
+    wait->steps_in_vain += steps;
+    wait->may_end = wait->steps_in_vain < launch->step_budget;
+    const uint64_t wanted =
+        (wait->may_end ? wait->steps_in_vain : launch->step_budget) / TURN_GROWTH;
+    stall->turn_steps = wanted < LONGEST_TURN ? wanted : LONGEST_TURN;
 }
 
 static void begin_turn(struct worker *worker)
@@ -153,6 +168,6 @@ bool stall_wait_in_cycle(const struct thread *thread, bool has_moved)
 {
     struct worker *const worker = thread->block->worker;
     end_turn(thread, thread->spin.site ?: thread->block->laps[thread->number].shown, has_moved);
-    worker->launch->stall.wait->may_end = false;
+    worker->launch->stall.wait->may_end = worker->launch->stall.wait->is_working = false;
     return set_aside(worker, has_moved);
 }

@@ -179,6 +179,7 @@ struct stall {
     uint64_t first_step, turn_steps;      /* the worker's, of this turn */
     uint64_t *thread_steps;               /* of each resident thread when the turn began */
     size_t thread_count;
+    uint64_t memory_hash, next_hash_step;
     struct launch_wait *wait;
 };
 
@@ -210,12 +211,10 @@ struct launch {
     enum set_precision precision;
     struct shadow_ledger ledger;
 
-    pthread_mutex_t lock; /* for the device's memory map, and the next four */
+    pthread_mutex_t lock; /* for the device's memory map, and the next three */
     struct map undo;
     struct deferred deferred;
-    struct map guesses;             /* a region's serial -> the site of its first read */
-    struct first_read *first_reads; /* see check/footprint.h */
-    size_t first_read_count;
+    struct map guesses; /* a region's serial -> the site of its first read */
     bool guessed_wrong;
     unsigned wrong_guesses;
     unsigned jobs;

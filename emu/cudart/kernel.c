@@ -137,7 +137,6 @@ static cudaError_t prepare(struct operation *operation, const void *stub, void *
         .kernel.stub = stub,
         .kernel.dynamic_shared_limit = function->dynamic_shared_limit,
         .kernel.has_polls = function->has_polls,
-        .kernel.has_volatile = function->has_volatile,
         .kernel.config = {.kernel = kernel,
                           .grid = xyz_of(request->grid),
                           .block = xyz_of(request->block),

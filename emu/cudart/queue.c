@@ -6,13 +6,15 @@
 #include "cudart/releasers.h"
 #include "cudart/runner.h"
 
+#include <math.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Times in seconds. */
-static const double SHORTEST_REST = 50e-6, LONGEST_REST = 0.05, HOST_SILENCE = 0.25;
+static const double SHORTEST_REST = 50e-6, USUAL_REST = 0.05, LONGEST_REST = 0.9,
+                    HOST_SILENCE = 0.25;
 static const double LONG_WAIT = 3;
 
 /* Turns in vain that a querying host gets at full speed. */
@@ -24,7 +26,7 @@ enum { STEPS_PER_QUERY = 4096 };
 static struct task *first, *last;
 static struct task *first_added; /* by the running call */
 
-static double moved_at, tried_at;
+static double moved_at, tried_at, turn_seconds;
 static uint64_t turns_in_vain, queries_in_vain;
 
 static struct {
@@ -40,21 +42,28 @@ static double now(void)
     return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Rests grow with the wait, so that a long one takes little of a core. */
-static void rest(void)
-{
-    const double wanted = (now() - moved_at) / 8;
-    const double seconds = wanted < SHORTEST_REST  ? SHORTEST_REST
-                           : wanted > LONGEST_REST ? LONGEST_REST
-                                                   : wanted;
-    call_unlock();
-    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
-    call_lock();
-}
-
 static bool is_waiting_kernel(const struct task *task)
 {
     return task->runner && task->operation.type == cudaGraphNodeTypeKernel;
+}
+
+static bool has_working_kernel(void)
+{
+    for (const struct task *task = first; task; task = task->next)
+        if (is_waiting_kernel(task) && task->result.wait.is_working)
+            return true;
+    return false;
+}
+
+/* Rests grow with the wait, so that a long one takes little of a core. */
+static void rest(void)
+{
+    const double wanted = has_working_kernel() ? 0 : (now() - moved_at) / 8;
+    const double longest = fmin(fmax(USUAL_REST, 10 * turn_seconds), LONGEST_REST);
+    const double seconds = fmin(fmax(wanted, SHORTEST_REST), longest);
+    call_unlock();
+    nanosleep(&(struct timespec){.tv_nsec = (long)(seconds * 1e9)}, NULL);
+    call_lock();
 }
 
 static void show_wait(const struct task *task)
@@ -62,7 +71,7 @@ static void show_wait(const struct task *task)
     const struct launch_wait *const wait = &task->result.wait;
     char *const text = alloc_format(
         "kernel %s has long been polling at %s:%u, in block (%u,%u,%u), thread (%u,%u,%u); it "
-        "waits on, since the host may yet release it",
+        "goes on, since the host may yet release it",
         task->operation.kernel.config.kernel->info->name, wait->place.file ?: "?", wait->place.line,
         wait->block.x, wait->block.y, wait->block.z, wait->thread.x, wait->thread.y,
         wait->thread.z);
@@ -125,9 +134,11 @@ static bool run_from(struct task *task, bool retries, cudaError_t *status)
 
 static bool give_turns(void)
 {
+    const double start = now();
     const bool has_moved = run_from(first, true, NULL);
     turns_in_vain += !has_moved;
     tried_at = now();
+    turn_seconds = tried_at - start;
     return has_moved;
 }
 
