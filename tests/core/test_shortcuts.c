@@ -198,6 +198,14 @@ struct wandered {
     char *report;
 };
 
+static void forbid_guesses(struct cuemu *gpu, const struct cuemu_launch *launch)
+{
+    struct prepared prepared = {0};
+    assert_true(api_prepare(gpu, launch, &prepared));
+    map_put(&gpu->device->state->misleading_reads, (uintptr_t)prepared.config.kernel, gpu);
+    api_release_prepared(&prepared);
+}
+
 static struct wandered run_wanders(unsigned program, bool takes_shortcuts)
 {
     struct cuemu *const gpu =
@@ -208,11 +216,14 @@ static struct wandered run_wanders(unsigned program, bool takes_shortcuts)
         data[i] = cuemu_alloc(gpu, bytes);
         assert_true(cuemu_fill(gpu, data[i], (int)i, bytes - (program % 16 == i ? 12 : 0)));
     }
-    /* A footprint needs every read recorded. */
-    const struct launch_result result =
-        DIRECT(gpu, (struct launch_config){.wants_footprint = !takes_shortcuts}, "wanders",
-               WANDER_BLOCKS, 64, data[0], data[1], data[2], data[3], data[4], program);
-    footprint_free(result.footprint);
+    const struct cuemu_launch launch = {
+        .kernel = "wanders",
+        .grid = {WANDER_BLOCKS},
+        .block = {64},
+        .args = {CUEMU_ARGS(data[0], data[1], data[2], data[3], data[4], program)}};
+    if (!takes_shortcuts)
+        forbid_guesses(gpu, &launch);
+    const struct launch_result result = direct_launch(gpu, &launch, (struct launch_config){0});
     struct wandered run = {0, gpu->device->clock, result.workers,
                            strdup(cuemu_report(gpu, CUEMU_JSON))};
     for (unsigned i = 0; i < WANDER_OBJECTS; i++) {
