@@ -32,6 +32,7 @@ struct cuemu *cuemu_open(void)
     gpu->device = device_create(&gpu->options.device);
     gpu->device->hooks =
         (struct device_hooks){.context = gpu, .print = on_print, .notice = on_notice};
+    gpu->device->findings.suppressions = &gpu->suppressions;
     gpu->keeps_inputs = true;
     library_open_linked(&gpu->libraries, &gpu->library_count, &gpu->linked_error);
     for (size_t i = 0; i < gpu->library_count; i++)

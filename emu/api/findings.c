@@ -25,7 +25,8 @@ static struct cuemu_related public_related(const struct related *related)
         .thread = {related->thread.x, related->thread.y, related->thread.z}};
 }
 
-static struct cuemu_finding public_finding(const struct finding *finding)
+static struct cuemu_finding public_finding(const struct report *report,
+                                           const struct finding *finding)
 {
     struct cuemu_related *const related = alloc_zeroed(finding->related_count, sizeof *related);
     for (size_t i = 0; i < finding->related_count; i++)
@@ -35,7 +36,7 @@ static struct cuemu_finding public_finding(const struct finding *finding)
         callers[i] = public_place(finding->callers[i]);
     return (struct cuemu_finding){
         .kind = finding_kind_name(finding->kind),
-        .is_error = finding->severity == SEVERITY_ERROR,
+        .is_error = report_is_error(report, finding),
         .message = finding->message,
         .hint = finding->hint,
         .hardware = finding->hardware,
@@ -57,61 +58,48 @@ static struct cuemu_finding public_finding(const struct finding *finding)
 
 enum cuemu_verdict api_collect_findings(struct cuemu *gpu)
 {
-    const struct finding_list *const list = &gpu->device->findings;
-    gpu->findings = alloc_zeroed(list->count, sizeof *gpu->findings);
-    gpu->shown = alloc_zeroed(list->count, sizeof(struct finding *));
-    gpu->hidden = alloc_zeroed(list->count, sizeof(struct finding *));
-    bool has_error = false;
-    for (size_t i = 0; i < list->count; i++) {
-        struct finding *const finding = list->items[i];
-        if (gpu->options.strict)
-            finding->severity = SEVERITY_ERROR;
-        const bool is_hidden = suppressions_match(&gpu->suppressions, finding);
-        /* No rule has vouched for what a full list had no room for. */
-        has_error |= finding->severity == SEVERITY_ERROR && (!is_hidden || list->dropped);
-        if (is_hidden) {
-            gpu->hidden[gpu->hidden_count++] = finding;
-        } else {
-            gpu->shown[gpu->finding_count] = finding;
-            gpu->findings[gpu->finding_count++] = public_finding(finding);
-        }
-    }
-    return has_error ? CUEMU_ERRORS : gpu->finding_count ? CUEMU_WARNINGS : CUEMU_CLEAN;
+    struct report *const report = &gpu->report;
+    *report = (struct report){.suppressions = &gpu->suppressions,
+                              .strict = gpu->options.strict,
+                              .target = module_kernel_place(gpu->launch.config.kernel)};
+    library_report_unchecked(gpu->launch.library->module, gpu->device);
+    report_add(report, &gpu->device->findings);
+    gpu->findings = alloc_zeroed(report->count, sizeof *gpu->findings);
+    for (size_t i = 0; i < report->count; i++)
+        gpu->findings[i] = public_finding(report, report->findings[i]);
+    return report_fails(report) ? CUEMU_ERRORS : report->count ? CUEMU_WARNINGS : CUEMU_CLEAN;
 }
 
 void api_clear_findings(struct cuemu *gpu)
 {
-    for (size_t i = 0; i < gpu->finding_count; i++) {
+    for (size_t i = 0; i < gpu->report.count; i++) {
         free((void *)gpu->findings[i].related);
         free((void *)gpu->findings[i].callers);
     }
     free(gpu->findings);
-    free(gpu->shown);
-    free(gpu->hidden);
     gpu->findings = NULL;
-    gpu->shown = gpu->hidden = NULL;
-    gpu->finding_count = gpu->hidden_count = 0;
+    report_free(&gpu->report);
     finding_list_clear(&gpu->device->findings);
 }
 
 size_t cuemu_finding_count(const struct cuemu *gpu)
 {
-    return gpu->finding_count;
+    return gpu->report.count;
 }
 
 size_t cuemu_suppressed_count(const struct cuemu *gpu)
 {
-    return gpu->hidden_count;
+    return gpu->report.suppressed_count;
 }
 
 const struct cuemu_finding *cuemu_get_finding(const struct cuemu *gpu, size_t index)
 {
-    return index < gpu->finding_count ? &gpu->findings[index] : NULL;
+    return index < gpu->report.count ? &gpu->findings[index] : NULL;
 }
 
 const struct cuemu_finding *cuemu_find(const struct cuemu *gpu, const char *kind)
 {
-    for (size_t i = 0; i < gpu->finding_count; i++)
+    for (size_t i = 0; i < gpu->report.count; i++)
         if (strcmp(gpu->findings[i].kind, kind) == 0)
             return &gpu->findings[i];
     return NULL;
@@ -122,9 +110,12 @@ static char *text_report(const struct cuemu *gpu, const struct report *report)
     struct text text = {0};
     text_add(&text, text_string(&gpu->notices));
     for (size_t i = 0; i < report->count; i++) {
-        render_finding(&text, report->findings[i], false);
+        struct finding judged = *report->findings[i];
+        judged.severity = report_is_error(report, &judged) ? SEVERITY_ERROR : SEVERITY_WARNING;
+        render_finding(&text, &judged, false);
         text_add(&text, "\n");
     }
+    report_add_unchecked_lines(report, "", &text);
     if (report->suppressed_count)
         text_addf(&text, "note: %zu finding%s suppressed\n", report->suppressed_count,
                   text_plural(report->suppressed_count));
@@ -140,14 +131,9 @@ const char *cuemu_report(struct cuemu *gpu, enum cuemu_format format)
         error_set(&gpu->error, "there is no report format %d", (int)format);
         return NULL;
     }
-    const struct report report = {.findings = gpu->shown,
-                                  .count = gpu->finding_count,
-                                  .suppressed = gpu->hidden,
-                                  .suppressed_count = gpu->hidden_count,
-                                  .dropped = gpu->device->findings.dropped};
     free(gpu->reports[format]);
-    gpu->reports[format] = format == CUEMU_TEXT   ? text_report(gpu, &report)
-                           : format == CUEMU_JSON ? export_json(&report)
-                                                  : export_sarif(&report);
+    gpu->reports[format] = format == CUEMU_TEXT   ? text_report(gpu, &gpu->report)
+                           : format == CUEMU_JSON ? export_json(&gpu->report)
+                                                  : export_sarif(&gpu->report);
     return gpu->reports[format];
 }

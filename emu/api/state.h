@@ -5,7 +5,7 @@
 #include "api/snapshot.h"
 #include "base/text.h"
 #include "core/launch.h"
-#include "report/suppress.h"
+#include "report/report.h"
 #include "session/options.h"
 #include "symbols/library.h"
 
@@ -35,8 +35,7 @@ struct cuemu {
     struct prepared launch;
     struct snapshot inputs;
     struct cuemu_finding *findings;
-    const struct finding **shown, **hidden;
-    size_t finding_count, hidden_count;
+    struct report report; /* its findings are those above */
     struct text output;
     struct text notices; /* of all launches, since a device gives each only once */
     char *reports[CUEMU_SARIF + 1];
@@ -49,7 +48,7 @@ struct region *api_region(struct cuemu *gpu, const void *device, size_t bytes);
 bool api_prepare(struct cuemu *gpu, const struct cuemu_launch *launch, struct prepared *prepared);
 void api_release_prepared(struct prepared *prepared);
 
-/* Sorts the device's findings into shown and hidden, and gives them their public form. */
+/* Makes the report of the device's findings, and gives them their public form. */
 enum cuemu_verdict api_collect_findings(struct cuemu *gpu);
 void api_clear_findings(struct cuemu *gpu);
 

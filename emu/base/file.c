@@ -89,13 +89,13 @@ static int take_name(struct file_writer *writer)
 static int create_beside(struct file_writer *writer)
 {
     char *const folder = alloc_format("%.*s.", folder_length(writer->path), writer->path);
-    const int descriptor = access("/proc/self/fd", F_OK) == 0
+    const int descriptor = access("/proc/thread-self/fd", F_OK) == 0
                                ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
                                : -1;
     free(folder);
     if (descriptor < 0)
         return take_name(writer);
-    writer->temporary = alloc_format("/proc/self/fd/%d", descriptor);
+    writer->temporary = alloc_format("/proc/thread-self/fd/%d", descriptor);
     writer->is_nameless = true;
     return descriptor;
 }
@@ -197,4 +197,34 @@ bool file_check_writable(const char *path, struct error *error)
         return false;
     file_abandon(&writer);
     return true;
+}
+
+/* The path with its folder resolved, for a file that need not exist. */
+static char *resolve_folder(const char *path)
+{
+    char *const folder = alloc_format("%.*s.", folder_length(path), path);
+    char *const real = realpath(folder, NULL);
+    char *const whole = alloc_format("%s/%s", real ? real : folder, path + folder_length(path));
+    free(real);
+    free(folder);
+    return whole;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    if (stat(a, &first) == 0 && stat(b, &second) == 0)
+        return first.st_dev == second.st_dev && first.st_ino == second.st_ino &&
+               file_is_replaceable(a);
+    char *const whole_a = resolve_folder(a), *const whole_b = resolve_folder(b);
+    const bool is_same = strcmp(whole_a, whole_b) == 0;
+    free(whole_a);
+    free(whole_b);
+    return is_same;
+}
+
+bool file_is_replaceable(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) != 0 || (S_ISREG(status.st_mode) && own_descriptor(&status) < 0);
 }

@@ -29,4 +29,10 @@ bool file_write(const char *path, const void *bytes, size_t size, struct error *
 /* Whether file_begin would work: for refusing a bad path before a long run rather than after it. */
 bool file_check_writable(const char *path, struct error *error);
 
+/* Whether both name one regular file, through links or not, or are the same path to a new one. */
+bool file_is_same(const char *a, const char *b);
+
+/* Whether writing it twice leaves only the second text, as it does not for a pipe or a terminal. */
+bool file_is_replaceable(const char *path);
+
 #endif

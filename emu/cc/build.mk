@@ -3,7 +3,7 @@ CC_PARTS := $(addprefix $(BUILD)/lib/cuemu/,start.o nvcc toolchain.cmake)
 all: $(CC_PARTS)
 
 # It goes into users' programs, so it is built without the project's sanitizers.
-$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c emu/cudart/program.h
+$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c emu/cudart/program.h include/cuemu/abi.h
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -r -nostdlib $(filter %.c,$^) -o $@
 

@@ -105,8 +105,9 @@ static void add_writer(const struct writer *writer, const char *element, struct 
     render_source(text, writer->place, NULL, false);
 }
 
-static void explain(const struct job *job, const struct verdict *verdict,
-                    const struct device *device, struct text *text)
+/* Returns where the first wrong element was written, if that is known. */
+static struct place explain(const struct job *job, const struct verdict *verdict,
+                            const struct device *device, struct text *text)
 {
     const struct selection *selection = &verdict->expectation->actual;
     const struct mismatch *first = &verdict->comparison.first[0];
@@ -127,18 +128,19 @@ static void explain(const struct job *job, const struct verdict *verdict,
         add_debug_command(job, element.data, device->options.seed, text);
     text_free(&flags);
     text_free(&element);
+    return authorship == AUTHOR_FOUND ? writer.place : module_kernel_place(job->kernel);
 }
 
-static void report(const struct job *job, const struct verdict *verdict,
-                   const struct device *device)
+static void report(const struct job *job, const struct verdict *verdict, struct session *session)
 {
+    struct place place = module_kernel_place(job->kernel);
     const struct selection *selection = &verdict->expectation->actual;
     const struct comparison *comparison = &verdict->comparison;
     size_t count = verdict->actual.count;
     struct text text = {0};
     if (comparison->sizes_differ) {
-        text_addf(&text, "error[expect]: %s has %zu element%s, but the expected value has %zu\n",
-                  selection->text, count, text_plural(count), verdict->wanted.count);
+        text_addf(&text, "%s has %zu element%s, but the expected value has %zu\n", selection->text,
+                  count, text_plural(count), verdict->wanted.count);
         if (verdict->wanted.count == 1)
             text_addf(&text, "help: to expect one value in every element, write fill:%zu:VALUE\n",
                       count);
@@ -146,15 +148,16 @@ static void report(const struct job *job, const struct verdict *verdict,
             text_addf(&text, "help: to verify only the first ones, name them: '%s[0:%zu]'\n",
                       selection->name, verdict->wanted.count);
     } else {
-        text_addf(&text,
-                  "error[expect]: %s differs from what was expected in %zu of %zu element%s\n",
+        text_addf(&text, "%s differs from what was expected in %zu of %zu element%s\n",
                   selection->text, comparison->wrong_count, count, text_plural(count));
         compare_list(comparison, selection->name, &verdict->actual, &verdict->wanted, "expected",
                      &text);
-        explain(job, verdict, device, &text);
+        place = explain(job, verdict, session->device, &text);
     }
-    text_add(&text, "\n");
-    message_print(text.data);
+    char *const shown = alloc_format("error[expect]: %s\n", text.data);
+    message_print(shown);
+    free(shown);
+    session_fail(session, FAILURE_EXPECT, place, text.data);
     text_free(&text);
 }
 
@@ -164,12 +167,11 @@ void expect_report(const struct job *job, const struct array *results, struct se
     for (size_t i = 0; i < count; i++) {
         struct verdict verdict = {0};
         if (!judge(job, i, results, &verdict)) {
-            report(job, &verdict, session->device);
+            report(job, &verdict, session);
             failures++;
         }
         verdict_free(&verdict, results);
     }
-    session->failed |= failures > 0;
     if (failures > 0)
         message_line("%zu of %zu expectation%s failed", failures, count, text_plural(count));
     else if (count > 0)

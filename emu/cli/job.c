@@ -219,6 +219,7 @@ bool job_upload(struct job *job, struct device *device, struct error *error)
 
 bool job_launch(struct job *job, struct session *session, struct launch_result *result)
 {
+    session->target = module_kernel_place(job->kernel);
     session_add_module(session, job->library->module);
     *result = (struct launch_result){.status = LAUNCH_FAILED};
     if (job_upload(job, session->device, &result->error))

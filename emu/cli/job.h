@@ -78,7 +78,7 @@ bool job_launch(struct job *job, struct session *session, struct launch_result *
 struct array *job_results(const struct job *job);
 
 /* Does what --print, --save, --save-all and --expect ask with results from any source, which are in
- * the order of job->buffers. Sets the session's `failed` and `trouble`. The thread that wrote a
+ * the order of job->buffers. Tells the session of failures and trouble. The thread that wrote a
  * wrong element is named only if the job was uploaded to this session's device. */
 void job_report(const struct job *job, const struct array *results, struct session *session);
 

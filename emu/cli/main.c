@@ -5,11 +5,13 @@
 #include "data/file.h"
 #include "gpu/gpu.h"
 #include "repl/repl.h"
+#include "session/report_files.h"
 #include "session/session.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -19,13 +21,15 @@ static const struct command {
     int (*run)(int argc, char **argv);
     const char *usage;
     const char *job;
+    bool reports; /* it takes --json and --sarif for findings */
 } commands[] = {
-    {"run", run_command, "TARGET [options]", "run a kernel or a program with every check on"},
-    {"debug", debug_command, "TARGET [options]", "the same run, under the debugger"},
-    {"cc", cc_command, "FILE... -o OUT", "compile .c and .cu files, with nvcc's flags"},
-    {"compare", compare_command, "TARGET [options]", "run here and on a GPU, and compare"},
-    {"diff", diff_command, "A B", "compare two saved buffers, or two folders"},
-    {"info", info_command, "TARGET | --cc CC", "list kernels and variables, or a GPU's limits"},
+    {"run", run_command, "TARGET [options]", "run a kernel or a program with every check on", true},
+    {"debug", debug_command, "TARGET [options]", "the same run, under the debugger", true},
+    {"cc", cc_command, "FILE... -o OUT", "compile .c and .cu files, with nvcc's flags", false},
+    {"compare", compare_command, "TARGET [options]", "run here and on a GPU, and compare", true},
+    {"diff", diff_command, "A B", "compare two saved buffers, or two folders", false},
+    {"info", info_command, "TARGET | --cc CC", "list kernels and variables, or a GPU's limits",
+     false},
 };
 
 static void print_usage(FILE *stream)
@@ -61,12 +65,21 @@ static void on_file_too_large(int signal)
     (void)signal;
 }
 
+static int run_command_of(const struct command *command, int argc, char **argv)
+{
+    /* Each command is a run of its own, even if a checked program has started it. */
+    unsetenv(SHARED_LOG_VARIABLE);
+    if (command->reports && (argc != 2 || strcmp(argv[1], "--help") != 0))
+        report_files_withdraw(argc, argv);
+    return command->run(argc, argv);
+}
+
 static int run_named(int argc, char **argv)
 {
     struct guess guess = {.word = argv[0]};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[0], commands[i].name) == 0)
-            return commands[i].run(argc, argv);
+            return run_command_of(&commands[i], argc, argv);
         guess_consider(&guess, commands[i].name);
     }
     if (!guess.best && access(argv[0], F_OK) == 0)

@@ -4,77 +4,45 @@
 #include "cli/expect.h"
 #include "cli/message.h"
 #include "cli/survey.h"
-#include "report/render.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* What one run printed and found. */
-struct trace {
-    struct text output;
-    struct words names, messages;
-};
 
 struct search {
     struct job *job;
     struct session *session; /* of seed 0; it gathers the findings of the others too */
     struct survey survey;
-    struct trace reference;
+    struct text output;    /* what seed 0 printed */
     struct array *results; /* a copy of seed 0's; NULL if it has none */
     bool *expectation_held;
-    struct words gathered; /* the names of the session's findings */
 };
-
-static void trace_free(struct trace *trace)
-{
-    text_free(&trace->output);
-    words_free(&trace->names);
-    words_free(&trace->messages);
-}
 
 static void on_print(void *context, const struct printed *printed)
 {
     const struct session *session = context;
-    struct trace *trace = session->client;
-    text_add_bytes(&trace->output, printed->text, printed->length);
+    text_add_bytes(session->client, printed->text, printed->length);
     if (!session->quiet)
         fwrite(printed->text, 1, printed->length, stdout);
 }
 
-static const char *name_of(const struct finding *finding)
-{
-    struct place other = {0};
-    for (size_t i = 0; i < finding->related_count; i++)
-        if (strcmp(finding->related[i].role, "other-access") == 0)
-            other = finding->related[i].place;
-    return survey_finding_name(finding->severity == SEVERITY_ERROR ? "error" : "warning",
-                               finding_kind_name(finding->kind), finding->place, other);
-}
-
 /* False if the kernel did not run to its end. */
-static bool launch(struct job *job, struct session *session, struct trace *trace)
+static bool launch(struct job *job, struct session *session, struct text *output)
 {
-    session->client = trace;
+    session->client = output;
     session->device->hooks.print = on_print;
     struct launch_result result;
     bool ran = job_launch(job, session, &result);
-    const struct finding_list *findings = &session->device->findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        if (suppressions_match(&session->suppressions, findings->items[i]))
-            continue;
-        words_add(&trace->names, name_of(findings->items[i]));
-        words_add(&trace->messages, findings->items[i]->message);
-    }
     return ran && result.status != LAUNCH_REJECTED && result.status != LAUNCH_INTERRUPTED;
 }
 
 static bool run_reference(struct search *search)
 {
     struct job *job = search->job;
-    if (!launch(job, search->session, &search->reference))
+    if (!launch(job, search->session, &search->output))
         return false;
-    words_add_all(&search->gathered, &search->reference.names);
+    survey_set_reference(&search->survey);
     struct array *results = job_results(job);
     job_report(job, results, search->session);
     search->expectation_held = alloc_zeroed(job->options->expects.count + 1, sizeof(bool));
@@ -149,27 +117,6 @@ static void compare_results(struct search *search)
     free(results);
 }
 
-static void gather_findings(struct search *search, const struct finding_list *findings)
-{
-    for (size_t i = 0; i < findings->count; i++) {
-        const char *name = name_of(findings->items[i]);
-        size_t known = 0;
-        while (known < search->gathered.count && strcmp(search->gathered.items[known], name) != 0)
-            known++;
-        if (known < search->gathered.count)
-            continue;
-        words_add(&search->gathered, name);
-        struct finding *taken = alloc_zeroed(1, sizeof *taken);
-        *taken = *findings->items[i];
-        *findings->items[i] = (struct finding){0};
-        taken->fold_key = hash_string(search->survey.seed, name);
-        finding_note(taken, "seed 0 does not show this; it was found with --seed %" PRIu64,
-                     search->survey.seed);
-        finding_list_add(&search->session->device->findings, taken);
-    }
-    session_flush(search->session);
-}
-
 static void try_seed(struct search *search)
 {
     struct options options = search->job->options->common;
@@ -184,18 +131,17 @@ static void try_seed(struct search *search)
     }
     session->quiet = true;
     session->device->hooks.notice = NULL;
-    struct trace trace = {0};
-    if (launch(search->job, session, &trace) && !session->interrupted) {
-        survey_compare_findings(&search->survey, &search->reference.names, &trace.names,
-                                &trace.messages);
-        survey_compare_output(&search->survey, &search->reference.output, &trace.output);
+    struct text output = {0};
+    if (launch(search->job, session, &output) && !session->interrupted) {
+        survey_take_findings(&search->survey, &session->device->findings);
+        survey_compare_output(&search->survey, &search->output, &output);
         compare_results(search);
-        gather_findings(search, &session->device->findings);
+        session_flush(search->session);
     }
     search->session->trouble |= session->trouble;
     search->session->interrupted |= session->interrupted;
     search->survey.is_interrupted = session->trouble || session->interrupted;
-    trace_free(&trace);
+    text_free(&output);
     session_destroy(session);
 }
 
@@ -209,12 +155,13 @@ int schedules_try_kernel(struct job *job)
                             .survey = {.options = job->options}};
     if (!search.session)
         return message_trouble("%s", error.message);
+    search.survey.session = search.session;
     if (run_reference(&search)) {
         survey_catch_interrupt();
         while (survey_next(&search.survey))
             try_seed(&search);
         search.session->interrupted |= survey_was_interrupted();
-        search.session->failed |= !survey_finish(&search.survey);
+        survey_finish(&search.survey);
     }
     int status = session_finish(search.session, EXIT_CLEAN);
     session_destroy(search.session);
@@ -222,7 +169,6 @@ int schedules_try_kernel(struct job *job)
         array_free(&search.results[i]);
     free(search.results);
     free(search.expectation_held);
-    words_free(&search.gathered);
-    trace_free(&search.reference);
+    text_free(&search.output);
     return status;
 }

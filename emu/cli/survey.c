@@ -79,14 +79,21 @@ struct variation *survey_note(struct survey *survey, bool is_harmless, const cha
     return is_new ? variation : NULL;
 }
 
-const char *survey_finding_name(const char *severity, const char *kind, struct place place,
-                                struct place other)
+/* How a finding is known across seeds: "error[race] at k.c:4 and k.c:7". Interned. Which of a
+ * race's two places a report blames depends on the order. */
+static const char *name_of(const struct finding *finding)
 {
+    const struct place place = finding->place;
+    struct place other = {0};
+    for (size_t i = 0; i < finding->related_count; i++)
+        if (strcmp(finding->related[i].role, "other-access") == 0)
+            other = finding->related[i].place;
     int order = place.file && other.file ? strcmp(place.file, other.file) : 0;
     if (order == 0 && other.file)
         order = (place.line > other.line) - (place.line < other.line);
     struct text name = {0};
-    text_addf(&name, "%s[%s] at ", severity, kind);
+    text_addf(&name, "%s[%s] at ", finding->severity == SEVERITY_ERROR ? "error" : "warning",
+              finding_kind_name(finding->kind));
     render_place(&name, order > 0 ? other : place);
     if (order != 0) {
         text_add(&name, " and ");
@@ -97,27 +104,70 @@ const char *survey_finding_name(const char *severity, const char *kind, struct p
     return kept;
 }
 
-static bool has_word(const struct words *words, const char *word)
+/* The first findings of a list that no rule hides, by name. */
+static struct map name_findings(const struct survey *survey, const struct finding_list *findings,
+                                size_t count)
 {
-    for (size_t i = 0; i < words->count; i++)
-        if (strcmp(words->items[i], word) == 0)
-            return true;
-    return false;
+    struct map names = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!suppressions_match(&survey->session->suppressions, findings->items[i]))
+            map_put(&names, (uintptr_t)name_of(findings->items[i]), findings->items[i]);
+    return names;
 }
 
-void survey_compare_findings(struct survey *survey, const struct words *reference,
-                             const struct words *names, const struct words *messages)
+static void note_if_alone(struct survey *survey, const struct finding *finding,
+                          const struct map *others, bool is_new)
 {
-    for (size_t i = 0; i < names->count; i++) {
-        if (has_word(reference, names->items[i]))
-            continue;
-        struct variation *variation = survey_note(survey, false, "%s appears", names->items[i]);
-        if (variation)
-            text_addf(&variation->example, "  %s\n", messages->items[i]);
-    }
+    const char *const name = name_of(finding);
+    if (map_get(others, (uintptr_t)name) ||
+        suppressions_match(&survey->session->suppressions, finding))
+        return;
+    struct variation *const variation =
+        survey_note(survey, false, "%s %s", name, is_new ? "appears" : "is gone");
+    if (variation)
+        variation->place = finding->place;
+    if (variation && is_new)
+        text_addf(&variation->example, "  %s\n", finding->message);
+}
+
+void survey_set_reference(struct survey *survey)
+{
+    const struct finding_list *const reference = &survey->session->device->findings;
+    survey->reference_count = reference->count;
     for (size_t i = 0; i < reference->count; i++)
-        if (!has_word(names, reference->items[i]))
-            survey_note(survey, false, "%s is gone", reference->items[i]);
+        map_put(&survey->gathered, (uintptr_t)name_of(reference->items[i]), survey);
+}
+
+static void gather(struct survey *survey, struct finding *finding)
+{
+    const char *const name = name_of(finding);
+    if (map_put(&survey->gathered, (uintptr_t)name, survey))
+        return;
+    struct finding *const taken = alloc_zeroed(1, sizeof *taken);
+    *taken = *finding;
+    *finding = (struct finding){0};
+    taken->fold_key = hash_string(survey->seed, name);
+    finding_note(taken, "seed 0 does not show this; it was found with --seed %" PRIu64,
+                 survey->seed);
+    finding_list_add(&survey->session->device->findings, taken);
+}
+
+void survey_take_findings(struct survey *survey, struct finding_list *findings)
+{
+    struct finding_list *const all = &survey->session->device->findings;
+    struct map reference = name_findings(survey, all, survey->reference_count);
+    struct map current = name_findings(survey, findings, findings->count);
+    for (size_t i = 0; i < findings->count; i++)
+        note_if_alone(survey, findings->items[i], &reference, true);
+    for (size_t i = 0; i < survey->reference_count; i++)
+        note_if_alone(survey, all->items[i], &current, false);
+    map_free(&reference, NULL);
+    map_free(&current, NULL);
+    for (size_t i = 0; i < findings->count; i++)
+        gather(survey, findings->items[i]);
+    for (size_t i = 0; i < findings->unchecked_count; i++)
+        finding_list_add_unchecked(all, findings->unchecked[i].check,
+                                   findings->unchecked[i].reason);
 }
 
 static const char *end_of_line(const struct text *text, const char *line)
@@ -179,8 +229,7 @@ void survey_compare_output(struct survey *survey, const struct text *reference,
 static void describe(const struct survey *survey, const struct variation *variation,
                      struct text *text)
 {
-    text_addf(text, "%s: %s under seed%s ", variation->is_harmless ? "note" : "error[schedule]",
-              variation->what, text_plural(variation->seed_count));
+    text_addf(text, "%s under seed%s ", variation->what, text_plural(variation->seed_count));
     for (uint64_t i = 0; i < variation->seed_count && i < SEEDS_LISTED; i++)
         text_addf(text, "%s%" PRIu64, i ? ", " : "", variation->seeds[i]);
     if (variation->seed_count > SEEDS_LISTED)
@@ -192,17 +241,24 @@ static void describe(const struct survey *survey, const struct variation *variat
                            text);
         text_add(text, "\n");
     }
-    text_add(text, "\n");
 }
 
-bool survey_finish(struct survey *survey)
+void survey_finish(struct survey *survey)
 {
     struct text text = {0};
     for (size_t i = 0; i < survey->variation_count; i++) {
-        describe(survey, &survey->variations[i], &text);
-        text_free(&survey->variations[i].example);
-        text_free(&survey->variations[i].flags);
+        struct variation *const variation = &survey->variations[i];
+        struct text description = {0};
+        describe(survey, variation, &description);
+        text_addf(&text, "%s: %s\n", variation->is_harmless ? "note" : "error[schedule]",
+                  description.data);
+        if (!variation->is_harmless)
+            session_fail(survey->session, FAILURE_SCHEDULE, variation->place, description.data);
+        text_free(&description);
+        text_free(&variation->example);
+        text_free(&variation->flags);
     }
+    map_free(&survey->gathered, NULL);
     message_print(text_string(&text));
     text_free(&text);
     free(survey->variations);
@@ -215,5 +271,4 @@ bool survey_finish(struct survey *survey)
     else
         message_line("%" PRIu64 " schedule%s tried: results and findings are the same in each%s",
                      tried + 1, text_plural(tried + 1), ending);
-    return survey->differing == 0;
 }

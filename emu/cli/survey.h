@@ -3,6 +3,7 @@
 #define CUEMU_CLI_SURVEY_H
 
 #include "cli/run_options.h"
+#include "session/session.h"
 
 enum { SEEDS_LISTED = 12 };
 
@@ -12,12 +13,16 @@ struct variation {
     struct text flags;   /* what its replay needs besides the seed */
     uint64_t seeds[SEEDS_LISTED];
     uint64_t seed_count, last_seed;
-    bool is_harmless; /* it is reported, but fails nothing */
+    struct place place; /* of a finding that comes or goes */
+    bool is_harmless;   /* it is reported, but fails nothing */
 };
 
-/* Start from {.options = options}. */
+/* Start from {.options = options, .session = session}. */
 struct survey {
     const struct run_options *options;
+    struct session *session; /* gathers the findings of every seed, and the failures */
+    size_t reference_count;  /* how many of them are seed 0's */
+    struct map gathered;     /* those findings, by name */
     struct variation *variations;
     size_t variation_count;
     uint64_t seed; /* the one being tried */
@@ -39,20 +44,18 @@ bool survey_next(struct survey *survey);
 __attribute__((format(printf, 3, 4))) struct variation *
 survey_note(struct survey *survey, bool is_harmless, const char *format, ...);
 
-/* How a finding is known across seeds: "error[race] at k.c:4 and k.c:7". Interned. The other place
- * of a race may be NULL; which of the two a report blames depends on the order. */
-const char *survey_finding_name(const char *severity, const char *kind, struct place place,
-                                struct place other);
+/* Takes the findings of seed 0, which must be in the session's list. */
+void survey_set_reference(struct survey *survey);
 
-/* Notes the findings that only one side has. Both are lists of such names. */
-void survey_compare_findings(struct survey *survey, const struct words *reference,
-                             const struct words *names, const struct words *messages);
+/* Notes the findings that only one of this seed and seed 0 has, and moves the new ones, with what
+ * was left unchecked, to the session. Call session_flush after it. */
+void survey_take_findings(struct survey *survey, struct finding_list *findings);
 
 /* Notes whether two outputs have different lines, or the same ones in another order. */
 void survey_compare_output(struct survey *survey, const struct text *reference,
                            const struct text *output);
 
-/* Prints the report and frees the survey. True if no seed differed. */
-bool survey_finish(struct survey *survey);
+/* Prints the report, fails the session if a seed differed, and frees the survey. */
+void survey_finish(struct survey *survey);
 
 #endif

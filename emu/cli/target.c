@@ -6,6 +6,7 @@
 #include "cc/unsupported.h"
 #include "cli/describe.h"
 #include "cli/message.h"
+#include "cli/outputs.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -25,7 +26,7 @@ static bool check_target(const struct run_options *options, struct error *error)
 {
     if (access(options->target, R_OK) != 0)
         return FAIL(error, "cannot read %s: %s", options->target, strerror(errno));
-    if (!unsupported_check_input(options->target, error))
+    if (!outputs_check(options, error) || !unsupported_check_input(options->target, error))
         return false;
     return target_is_source(options->target) || options->compile_flags.count == 0 ||
            FAIL(error,

@@ -1,6 +1,7 @@
 #include "core/faults.h"
 
 #include "base/alloc.h"
+#include "base/os_signal.h"
 #include "check/bad_access.h"
 #include "check/tally.h"
 #include "core/schedule.h"
@@ -74,15 +75,12 @@ static void pass_on(int signal, siginfo_t *info, void *context)
 {
     if (host_fault_handler && host_fault_handler(signal, info, context))
         return;
-    const struct sigaction *const previous = &previous_actions[signal];
-    if (previous->sa_flags & SA_SIGINFO) {
-        previous->sa_sigaction(signal, info, context);
-    } else if (previous->sa_handler != SIG_DFL && previous->sa_handler != SIG_IGN) {
-        previous->sa_handler(signal);
-    } else {
-        sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        raise(signal);
-    }
+    struct sigaction *const previous = &previous_actions[signal];
+    const bool was_sent = info->si_code <= 0;
+    if (os_signal_has_handler(previous))
+        os_signal_deliver(previous, signal, info, context);
+    else if (previous->sa_handler == SIG_DFL || !was_sent)
+        os_signal_die(signal);
 }
 
 static const struct cuemu_site *site_of_fault(const struct launch *launch, uintptr_t pc)
@@ -121,10 +119,18 @@ void faults_install(void)
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < COUNT_OF(fault_signals); i++) {
         struct sigaction old;
-        if (sigaction(fault_signals[i], &ours, &old) == 0 && old.sa_sigaction != on_fault)
+        if (os_signal_set(fault_signals[i], &ours, &old) == 0 && old.sa_sigaction != on_fault)
             previous_actions[fault_signals[i]] = old;
     }
     pthread_mutex_unlock(&lock);
+}
+
+struct sigaction *faults_host_action(int signal)
+{
+    for (size_t i = 0; i < COUNT_OF(fault_signals); i++)
+        if (fault_signals[i] == signal)
+            return &previous_actions[signal];
+    return NULL;
 }
 
 void launch_on_host_fault(bool (*handler)(int signal, siginfo_t *info, void *context))
@@ -177,10 +183,9 @@ static void on_tick(int signal, siginfo_t *info, void *context)
     const uintptr_t pc = program_counter(context);
     if (!module_is_read_only(launch->module, pc, 1))
         return;
-    if (host.idle_ticks > 2 * launch->step_budget / TICK_NANOSECONDS + 1)
-        steps_exhausted(thread, module_site_at(launch->module, pc));
+    thread->steps += TICK_NANOSECONDS / 2;
     worker->next_heartbeat = 0;
-    steps_check(thread, NULL);
+    steps_check(thread, module_site_at(launch->module, pc));
     /* A volatile flag may be what it waits for, so others get a turn. */
     if (host.idle_ticks >= TICKS_BEFORE_YIELDING) {
         thread->block->stalled = host.idle_ticks % TICKS_PER_BLOCK_TURN == 0;

@@ -12,6 +12,10 @@
 /* Before each launch, since test frameworks install handlers of their own. */
 void faults_install(void);
 
+/* What is done with the signal when it does not come from device code, which may be changed; NULL
+ * if it is no signal that faults_install takes. */
+struct sigaction *faults_host_action(int signal);
+
 /* Gives this host thread a stack for signal handlers. */
 void faults_prepare_thread(void);
 

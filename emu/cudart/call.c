@@ -2,8 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "core/float_mode.h"
 #include "cudart/life.h"
 #include "cudart/output.h"
+#include "cudart/properties.h"
 #include "cudart/queue.h"
 #include "symbols/locate.h"
 
@@ -12,12 +14,17 @@
 #include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+__thread unsigned call_lock_depth;
+static uint64_t calls;
+static struct float_mode program_mode; /* at its latest call, for its callbacks */
 static cudaError_t fault;
 static bool fault_has_surfaced;
 
 static __thread struct call {
     struct call_origin origin; /* what findings name */
     uint64_t number;           /* of the call that is on this thread's stack */
+    struct float_mode host_mode;
+    unsigned interruptions; /* calls from signal handlers that run on top of it */
     bool in_callback, is_per_thread;
 } current;
 static __thread struct twin {
@@ -26,11 +33,39 @@ static __thread struct twin {
 } next;
 static __thread cudaError_t last_error;
 
+static bool name_has_any(const char *name, const char *const *parts)
+{
+    while (*parts && !strstr(name, *parts))
+        parts++;
+    return *parts;
+}
+
+#define NAME_HAS(name, ...) name_has_any(name, (const char *const[]){__VA_ARGS__, NULL})
+
+/* As on a GPU, the child can still ask what devices there are. Releasing what it has inherited, as
+ * its destructors do, fails too but does no harm. */
+static cudaError_t refuse_after_fork(const char *name)
+{
+    if (NAME_HAS(name, "GetVersion", "GetDeviceCount", "GetDeviceProperties", "DeviceGetAttribute"))
+        return cudaSuccess;
+    if (NAME_HAS(name, "Free", "Destroy", "Unregister", "DeviceReset"))
+        return cudaErrorInitializationError;
+    return call_misuse(cudaErrorInitializationError,
+                       "fork before the first CUDA call of any kind, or exec in the child",
+                       "is made in a child that was forked after its parent had called CUDA");
+}
+
 cudaError_t call_enter(const char *name, const void *return_address)
 {
-    static uint64_t calls;
     life_start();
-    pthread_mutex_lock(&lock);
+    call_lock();
+    /* A signal's handler has called exit, say, and destructors run on top of a kernel. */
+    if (current.number && !current.in_callback) {
+        current.interruptions++;
+        return cudaErrorCudartUnloading;
+    }
+    life_claim();
+    program_mode = current.host_mode = float_mode_reset();
     current.number = ++calls;
     current.origin =
         (struct call_origin){name, next.return_address ?: return_address, current.number};
@@ -39,7 +74,9 @@ cudaError_t call_enter(const char *name, const void *return_address)
     if (current.in_callback)
         return call_misuse(cudaErrorNotPermitted, "hand the work to another host thread",
                            "is called from a stream's callback, which must not use the CUDA API");
-    return cudaSuccess;
+    if (!properties_device_is_visible() && !NAME_HAS(name, "GetVersion"))
+        return cudaErrorNoDevice;
+    return life_is_forked_after_use() ? refuse_after_fork(name) : cudaSuccess;
 }
 
 cudaError_t call_leave(cudaError_t status, bool needs_device)
@@ -48,8 +85,13 @@ cudaError_t call_leave(cudaError_t status, bool needs_device)
         status = fault;
     if (status != cudaSuccess && status != cudaErrorNotReady)
         last_error = status;
-    current.number = 0;
-    pthread_mutex_unlock(&lock);
+    if (current.interruptions) {
+        current.interruptions--;
+    } else {
+        current.number = 0;
+        float_mode_restore(&current.host_mode);
+    }
+    call_unlock();
     return status;
 }
 
@@ -102,10 +144,12 @@ struct place call_place(void)
 void call_lock(void)
 {
     pthread_mutex_lock(&lock);
+    call_lock_depth++;
 }
 
 void call_unlock(void)
 {
+    call_lock_depth--;
     pthread_mutex_unlock(&lock);
 }
 
@@ -114,7 +158,19 @@ bool call_try_lock(void)
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec++;
-    return pthread_mutex_timedlock(&lock, &deadline) == 0;
+    const bool is_held = pthread_mutex_timedlock(&lock, &deadline) == 0;
+    call_lock_depth += is_held;
+    return is_held;
+}
+
+void call_reset_lock(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+bool call_has_been_made(void)
+{
+    return calls != 0;
 }
 
 bool call_is_running(void)
@@ -124,10 +180,10 @@ bool call_is_running(void)
 
 void call_stop_others(bool urgently)
 {
-    if (urgently)
-        call_try_lock();
-    else
-        pthread_mutex_lock(&lock);
+    if (!urgently)
+        call_lock();
+    else if (!call_try_lock())
+        call_lock_depth++;
 }
 
 void call_back(void (*function)(void *data), void *data)
@@ -135,7 +191,10 @@ void call_back(void (*function)(void *data), void *data)
     const struct call outer = current;
     const cudaError_t outer_error = last_error;
     current.in_callback = true;
+    const struct float_mode own_mode = float_mode_reset();
+    float_mode_restore(&program_mode);
     function(data);
+    float_mode_restore(&own_mode);
     current = outer;
     last_error = outer_error;
 }
@@ -246,12 +305,12 @@ cudaError_t call_waited(void)
 
 cudaError_t cudaPeekAtLastError(void)
 {
-    return last_error;
+    return properties_device_is_visible() ? last_error : cudaErrorNoDevice;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    const cudaError_t error = last_error;
+    const cudaError_t error = cudaPeekAtLastError();
     last_error = cudaSuccess;
     return error;
 }

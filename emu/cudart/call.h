@@ -63,6 +63,16 @@ void call_unlock(void);
 /* Gives up after a moment, and then returns false. */
 bool call_try_lock(void);
 
+/* How often this thread holds the lock. What it allocates meanwhile is cuemu's: see parts/heap.c.
+ */
+extern __thread unsigned call_lock_depth __attribute__((tls_model("initial-exec")));
+
+/* In a forked child, which has none of the threads that may have held it. */
+void call_reset_lock(void);
+
+/* Whether the process has called any API function. Needs no lock. */
+bool call_has_been_made(void);
+
 /* Whether this thread is inside an API function. Needs no lock. */
 bool call_is_running(void);
 

@@ -34,7 +34,7 @@ static bool read_header(uint64_t at, struct block_header *header)
 
 static uint64_t find_heap_start(void)
 {
-    FILE *const maps = fopen("/proc/self/maps", "re");
+    FILE *const maps = fopen("/proc/thread-self/maps", "re");
     if (!maps)
         return UINT64_MAX;
     uint64_t start = UINT64_MAX;

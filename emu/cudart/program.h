@@ -9,12 +9,12 @@
 
 struct session;
 
-/* Reads CUEMU_OPTIONS, makes the device and arranges for the report at exit. `cuemu cc` links a
- * constructor that calls it into every program. Later calls do nothing. */
-CUEMU_EXPORT void cuemu_rt_program_start(void);
+/* A value that no register holds by chance. */
+#define PROGRAM_ABI_MARK (UINT64_C(0xc0e3ab1) << 32 | CUEMU_ABI_VERSION)
 
-/* The program is about to call _exit with this status. Returns the one to use instead. */
-CUEMU_EXPORT int cuemu_rt_program_leaves(int status);
+/* Reads CUEMU_OPTIONS, makes the device and arranges for the report at exit. `cuemu cc` links a
+ * constructor that calls it into every program, with the mark of the cuemu that built it. */
+CUEMU_EXPORT void cuemu_rt_program_start(uint64_t abi_mark);
 
 /* How a debugger inside the process follows the program. Every member may be NULL. */
 struct program_observer {

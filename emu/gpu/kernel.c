@@ -50,6 +50,7 @@ static int explain_fault(const struct setup *setup, int fault)
 {
     struct text report = {0};
     add_fault(setup, fault, &report);
+    const char *const failure = intern(report.data);
     text_add(&report, "note: running it on the emulator, to find the cause\n");
     print_report(&report);
     struct error error;
@@ -58,7 +59,7 @@ static int explain_fault(const struct setup *setup, int fault)
         return message_trouble("%s", error.message);
     struct launch_result result;
     session->device->hooks.print = NULL;
-    session->failed = true;
+    session_fail(session, FAILURE_COMPARE, (struct place){0}, failure);
     job_launch(setup->job, session, &result);
     return finish(session);
 }
@@ -240,9 +241,9 @@ static void compare_with_gpu(struct contest *contest, const struct output_rules 
         text_add(&report, has_errors(session)
                               ? "note: the emulator's findings above give the likely cause\n"
                               : "note: the emulator found no error that would explain it\n");
-        session->failed = true;
-    } else if (!report_results(contest, rules, &report)) {
-        session->failed = true;
+        session_fail(session, FAILURE_COMPARE, (struct place){0}, report.data);
+    } else if (!report_results(contest, rules, &report) && !session->trouble) {
+        session_fail(session, FAILURE_COMPARE, (struct place){0}, report.data);
     }
     print_report(&report);
 }
@@ -269,7 +270,7 @@ int kernel_compare(const struct setup *setup, const struct output_rules *rules)
             job_report(setup->job, contest.results, session);
         if (result.status == LAUNCH_TIMEOUT) {
             message_print(LEFT_OFF_GPU);
-            session->failed = true;
+            session_fail(session, FAILURE_COMPARE, (struct place){0}, LEFT_OFF_GPU);
         } else {
             compare_with_gpu(&contest, rules);
         }

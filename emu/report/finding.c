@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "report/suppress.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -142,7 +143,7 @@ static uint64_t key_of(const struct finding *finding)
 {
     if (finding->fold_key)
         return finding->fold_key;
-    uint64_t key = hash_string(finding->kind, finding->kernel);
+    uint64_t key = hash_string(hash_number(finding->kind, finding->access), finding->kernel);
     key = hash_number(hash_string(key, finding->place.file), finding->place.line);
     /* With no line to go by, only equal messages are taken for one finding. */
     return finding->place.file ? key : hash_string(key, finding->message);
@@ -157,17 +158,14 @@ struct finding *finding_list_add(struct finding_list *list, struct finding *find
         finding_free(finding);
         return first;
     }
-    /* A list full of warnings still takes one error, so that the verdict is right. */
-    bool has_room = list->count < FINDINGS_KEPT;
-    if (list->count == FINDINGS_KEPT && finding->severity == SEVERITY_ERROR) {
-        has_room = true;
-        for (size_t i = 0; has_room && i < list->count; i++)
-            has_room = list->items[i]->severity != SEVERITY_ERROR;
-    }
-    if (!has_room) {
-        list->dropped++;
-        finding_free(finding);
-        return NULL;
+    const bool is_error = finding->severity == SEVERITY_ERROR;
+    if (!list->suppressions || !suppressions_match(list->suppressions, finding)) {
+        if (list->errors + (is_error ? 0 : list->warnings) >= FINDINGS_KEPT) {
+            list->dropped++;
+            finding_free(finding);
+            return NULL;
+        }
+        ++*(is_error ? &list->errors : &list->warnings);
     }
     *APPEND(list->items, list->count) = finding;
     map_put(&list->by_key, key, finding);
@@ -191,5 +189,5 @@ void finding_list_clear(struct finding_list *list)
     free(list->items);
     free(list->unchecked);
     map_free(&list->by_key, NULL);
-    *list = (struct finding_list){0};
+    *list = (struct finding_list){.suppressions = list->suppressions};
 }

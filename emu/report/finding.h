@@ -98,7 +98,7 @@ struct finding {
     char **notes;
     size_t note_count;
 
-    uint64_t fold_key; /* findings with equal keys are one; 0 means by kind, kernel and line */
+    uint64_t fold_key; /* findings with equal keys are one; 0: by kind, access and line */
 };
 
 const char *finding_kind_name(enum finding_kind kind);
@@ -124,23 +124,31 @@ struct unchecked {
     const char *reason; /* interned */
 };
 
+struct suppressions;
+
 /* Findings in the order they were first seen. Start from {0}. */
 struct finding_list {
     struct finding **items;
     size_t count;
-    uint64_t dropped; /* reports that found no room after FINDINGS_KEPT */
+    size_t errors, warnings; /* those that no rule hides */
+    uint64_t dropped;        /* reports that found no room */
     struct map by_key;
     struct unchecked *unchecked; /* what the findings do not cover */
     size_t unchecked_count;
+    const struct suppressions *suppressions; /* borrowed; may be NULL */
 };
 
 /* Takes the finding. A repeat only adds to the count of the first, unless it is an error and that
- * was a warning: then it is listed too. Returns the listed finding, or NULL if the list is full. */
+ * was a warning: then it is listed too. Returns the listed finding, or NULL if there is no room.
+ * There is room for FINDINGS_KEPT errors whatever else is listed, and for any number of suppressed
+ * findings. A finding keeps its index until the list is cleared. */
 struct finding *finding_list_add(struct finding_list *list, struct finding *finding);
 
 /* Each reason is listed once for a check. */
 void finding_list_add_unchecked(struct finding_list *list, enum finding_kind check,
                                 const char *reason);
+
+/* The list keeps its suppressions. */
 void finding_list_clear(struct finding_list *list);
 
 #endif

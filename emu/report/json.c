@@ -76,12 +76,11 @@ static void set_lists(json_t *object, const struct finding *finding)
     json_part_set(object, "notes", notes);
 }
 
-static json_t *finding_object(const struct finding *finding)
+static json_t *finding_object(const struct report *report, const struct finding *finding)
 {
     json_t *const object = json_object();
     json_part_set_text(object, "kind", finding_kind_name(finding->kind));
-    json_part_set_text(object, "severity",
-                       finding->severity == SEVERITY_ERROR ? "error" : "warning");
+    json_part_set_text(object, "severity", report_is_error(report, finding) ? "error" : "warning");
     json_part_set_text(object, "message", finding->message);
     json_part_set_text(object, "label", finding->label);
     json_part_set_text(object, "hardware", finding->hardware);
@@ -100,19 +99,58 @@ static json_t *finding_object(const struct finding *finding)
     return object;
 }
 
+static json_t *failure_array(const struct report *report)
+{
+    json_t *const array = json_array();
+    for (size_t i = 0; i < report->failure_count; i++) {
+        json_t *const object = json_object();
+        json_part_set_text(object, "kind", failure_kind_name(report->failures[i].kind));
+        json_part_set_text(object, "message", report->failures[i].message);
+        set_place(object, report->failures[i].place);
+        json_part_append(array, object);
+    }
+    return array;
+}
+
+static json_t *unchecked_array(const struct finding_list *list)
+{
+    json_t *const array = json_array();
+    for (size_t i = 0; i < list->unchecked_count; i++) {
+        json_t *const object = json_object();
+        json_part_set_text(object, "check", finding_kind_name(list->unchecked[i].check));
+        json_part_set_text(object, "reason", list->unchecked[i].reason);
+        json_part_append(array, object);
+    }
+    return array;
+}
+
 char *export_json(const struct report *report)
 {
     json_t *const findings = json_array();
     for (size_t i = 0; i < report->count; i++)
-        json_part_append(findings, finding_object(report->findings[i]));
+        json_part_append(findings, finding_object(report, report->findings[i]));
     json_t *const document = json_object();
     set_number(document, "version", 1);
     json_part_set(document, "findings", findings);
+    if (report->failure_count)
+        json_part_set(document, "failures", failure_array(report));
+    if (report->missing.unchecked_count)
+        json_part_set(document, "unchecked", unchecked_array(&report->missing));
     if (report->suppressed_count)
         set_number(document, "suppressed", report->suppressed_count);
     if (report->dropped)
         set_number(document, "dropped", report->dropped);
-    if (report->interrupted)
+    if (report->incomplete)
         json_part_set(document, "incomplete", json_true());
     return json_part_dump(document);
+}
+
+bool export_is_report_file(const char *path)
+{
+    json_t *const document = json_load_file(path, 0, NULL);
+    const bool is_report =
+        json_object_get(document, "version") &&
+        (json_object_get(document, "findings") || json_object_get(document, "runs"));
+    json_decref(document);
+    return is_report;
 }

@@ -4,35 +4,15 @@
 #include "base/alloc.h"
 #include "report/json_parts.h"
 #include "report/render.h"
+#include "report/rules.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char schema[] = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/"
                              "sarif-schema-2.1.0.json";
-
-static const char *const descriptions[FINDING_KIND_COUNT] = {
-    [FINDING_OUT_OF_BOUNDS] = "An access outside its object.",
-    [FINDING_MISALIGNED] = "An address that is no multiple of the accessed type's alignment.",
-    [FINDING_USE_AFTER_FREE] = "An access to memory that has been freed.",
-    [FINDING_NULL_POINTER] = "An access through a null pointer.",
-    [FINDING_INVALID_POINTER] = "Memory used from the wrong side, or a write to constant memory.",
-    [FINDING_UNINITIALIZED] = "A read of memory that nothing wrote.",
-    [FINDING_RACE] = "Two unordered accesses, one of them a write.",
-    [FINDING_BARRIER_DIVERGENCE] = "Threads of a block that do not meet at one barrier.",
-    [FINDING_WARP_MASK] = "A warp function whose mask differs from the lanes that call it.",
-    [FINDING_DEADLOCK] = "No thread can make progress.",
-    [FINDING_STEP_LIMIT] = "A thread used up its budget of steps.",
-    [FINDING_LAUNCH_CONFIG] = "A launch that the compute capability does not allow.",
-    [FINDING_API_MISUSE] = "A wrong call of the CUDA runtime.",
-    [FINDING_ASSERT] = "A failed assertion or a trap.",
-    [FINDING_STACK_OVERFLOW] = "A thread ran out of stack.",
-    [FINDING_FORMAT] = "A printf whose conversions differ from its arguments.",
-    [FINDING_ARITHMETIC] = "An integer division by zero.",
-    [FINDING_NAN] = "A NaN or an infinity made from finite operands.",
-    [FINDING_LEAK] = "Device memory still allocated at exit.",
-};
 
 static void add_encoded(struct text *uri, const char *path)
 {
@@ -130,6 +110,9 @@ static json_t *whole_message(const struct finding *finding)
         text_addf(&text, "\nkernel %s, block (%u,%u,%u), thread (%u,%u,%u)",
                   finding->kernel ? finding->kernel : "?", finding->block.x, finding->block.y,
                   finding->block.z, finding->thread.x, finding->thread.y, finding->thread.z);
+    for (size_t i = 0; i < finding->related_count; i++)
+        if (!finding->related[i].place.file)
+            text_addf(&text, "\nnote: %s", finding->related[i].message);
     for (size_t i = 0; i < finding->note_count; i++)
         text_addf(&text, "\nnote: %s", finding->notes[i]);
     if (finding->hardware)
@@ -141,10 +124,13 @@ static json_t *whole_message(const struct finding *finding)
     return object;
 }
 
+/* GitHub refuses a whole log for one location without a file. */
 static json_t *related_locations(const struct finding *finding, const char *root)
 {
     json_t *const array = json_array();
     for (size_t i = 0; i < finding->related_count; i++) {
+        if (!finding->related[i].place.file)
+            continue;
         json_t *const object = location(finding->related[i].place, root);
         json_part_set(object, "id", json_integer((json_int_t)i));
         json_part_set(object, "message", message(finding->related[i].message));
@@ -162,58 +148,104 @@ static json_t *stacks(const struct finding *finding, const char *root)
     return json_pack("[{so}]", "frames", frames);
 }
 
-static json_t *result(const struct finding *finding, bool is_suppressed, const char *root)
+/* A service shows a result only at a line of a file, so one that has none gets the target's. */
+static json_t *result_locations(const struct report *report, struct place place, const char *root)
+{
+    place = place.file ? place : report->target;
+    place.file = place.file ? place.file : program_invocation_name;
+    place.line = place.line ? place.line : 1;
+    return json_pack("[o]", location(place, root));
+}
+
+static struct place nearest_place(const struct finding *finding)
+{
+    struct place place = finding->place;
+    for (size_t i = 0; !place.file && i < finding->caller_count; i++)
+        place = finding->callers[i];
+    for (size_t i = 0; !place.file && i < finding->related_count; i++)
+        place = finding->related[i].place;
+    return place;
+}
+
+static json_t *finding_result(const struct report *report, const struct finding *finding,
+                              const char *root)
 {
     json_t *const object = json_pack(
-        "{ss si ss so sI}", "ruleId", finding_kind_name(finding->kind), "ruleIndex",
-        (int)finding->kind, "level", finding->severity == SEVERITY_ERROR ? "error" : "warning",
-        "message", whole_message(finding), "occurrenceCount", (json_int_t)finding->count);
-    if (finding->place.file)
-        json_part_set(object, "locations", json_pack("[o]", location(finding->place, root)));
+        "{ss si ss so sI so}", "ruleId", finding_kind_name(finding->kind), "ruleIndex",
+        (int)finding->kind, "level", report_is_error(report, finding) ? "error" : "warning",
+        "message", whole_message(finding), "occurrenceCount", (json_int_t)finding->count,
+        "locations", result_locations(report, nearest_place(finding), root));
     if (finding->related_count)
         json_part_set(object, "relatedLocations", related_locations(finding, root));
     if (finding->caller_count)
         json_part_set(object, "stacks", stacks(finding, root));
-    /* The standard wants this array on every result of a run or on none. */
-    json_part_set(object, "suppressions",
-                  is_suppressed ? json_pack("[{ss}]", "kind", "external") : json_array());
     return object;
+}
+
+static json_t *failure_result(const struct report *report, const struct failure *failure,
+                              const char *root)
+{
+    return json_pack("{ss si ss so so}", "ruleId", failure_kind_name(failure->kind), "ruleIndex",
+                     FINDING_KIND_COUNT + (int)failure->kind, "level", "error", "message",
+                     message(failure->message), "locations",
+                     result_locations(report, failure->place, root));
+}
+
+static json_t *rule_object(const char *name, const struct rule *rule)
+{
+    return json_pack("{ss s{ss} s{ss} s{ss}}", "id", name, "shortDescription", "text",
+                     rule->summary, "fullDescription", "text", rule->description, "help", "text",
+                     rule->help);
 }
 
 static json_t *tool(void)
 {
     json_t *const rules = json_array();
-    for (int kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        json_part_append(rules, json_pack("{ss s{ss}}", "id", finding_kind_name(kind),
-                                          "shortDescription", "text", descriptions[kind]));
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        json_part_append(rules, rule_object(finding_kind_name(kind), rules_for_finding(kind)));
+    for (enum failure_kind kind = 0; kind < FAILURE_KIND_COUNT; kind++)
+        json_part_append(rules, rule_object(failure_kind_name(kind), rules_for_failure(kind)));
     return json_pack("{s{ss ss so}}", "driver", "name", "cuemu", "version", CUEMU_VERSION, "rules",
                      rules);
 }
 
-/* The results stand for all that was found, so a log must say when they are fewer. */
+/* Takes the text. */
+static void notify(json_t *notifications, const char *level, char *text)
+{
+    json_part_append(notifications, json_pack("{ss so}", "level", level, "message", message(text)));
+    free(text);
+}
+
+/* The results stand for all that there was to find, so a log must say when they are fewer.
+ * Suppressed findings are only counted: GitHub opens an alert even for a result that is marked. */
 static json_t *invocation(const struct report *report)
 {
-    json_t *const object = json_pack("{sb}", "executionSuccessful", !report->interrupted);
-    if (report->dropped) {
-        char *const text =
-            alloc_format("Reports left out past the limit of %d findings: %" PRIu64 ".",
-                         FINDINGS_KEPT, report->dropped);
-        json_part_set(object, "toolExecutionNotifications",
-                      json_pack("[{ss so}]", "level", "warning", "message", message(text)));
-        free(text);
+    json_t *const notifications = json_array();
+    if (report->dropped)
+        notify(notifications, "warning",
+               alloc_format("Reports left out past the limit of %d findings: %" PRIu64 ".",
+                            FINDINGS_KEPT, report->dropped));
+    for (size_t i = 0; i < report->missing.unchecked_count; i++) {
+        const struct unchecked *const gap = &report->missing.unchecked[i];
+        notify(notifications, report->strict ? "error" : "warning",
+               alloc_format("unchecked[%s]: %s", finding_kind_name(gap->check), gap->reason));
     }
-    return object;
+    if (report->suppressed_count)
+        notify(notifications, "note",
+               alloc_format("Findings suppressed: %zu.", report->suppressed_count));
+    return json_pack("{sb so}", "executionSuccessful", !report->incomplete,
+                     "toolExecutionNotifications", notifications);
 }
 
 char *export_sarif(const struct report *report)
 {
-    char *const folder = realpath(".", NULL);
+    char *const folder = realpath(report->root ? report->root : ".", NULL);
     char *const root = alloc_format("%s/", folder && strcmp(folder, "/") != 0 ? folder : "");
     json_t *const results = json_array();
     for (size_t i = 0; i < report->count; i++)
-        json_part_append(results, result(report->findings[i], false, root));
-    for (size_t i = 0; i < report->suppressed_count; i++)
-        json_part_append(results, result(report->suppressed[i], true, root));
+        json_part_append(results, finding_result(report, report->findings[i], root));
+    for (size_t i = 0; i < report->failure_count; i++)
+        json_part_append(results, failure_result(report, &report->failures[i], root));
     struct text root_uri = {0};
     text_add(&root_uri, "file://");
     add_encoded(&root_uri, root);

@@ -4,11 +4,13 @@
 #include "base/file.h"
 #include "report/render.h"
 #include "session/interrupt.h"
+#include "session/report_files.h"
 #include "session/state.h"
 #include "symbols/library.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void session_say(struct session *session, struct text *text)
@@ -61,8 +63,7 @@ static char *absolute(const char *path)
 struct session *session_start(const struct options *options, struct error *error)
 {
     struct suppressions suppressions = {0};
-    if ((options->json_path && !file_check_writable(options->json_path, error)) ||
-        (options->sarif_path && !file_check_writable(options->sarif_path, error)) ||
+    if (!report_files_check(options, error) ||
         (options->suppressions_path &&
          !suppressions_load(&suppressions, options->suppressions_path, error))) {
         suppressions_free(&suppressions);
@@ -71,6 +72,7 @@ struct session *session_start(const struct options *options, struct error *error
     struct session_state *const state = alloc_zeroed(1, sizeof *state);
     *state = (struct session_state){.colour = render_wants_colour(stderr),
                                     .capability_is_chosen = options->capability_given,
+                                    .root = get_current_dir_name(),
                                     .json_path = absolute(options->json_path),
                                     .sarif_path = absolute(options->sarif_path)};
     progress_init(&state->progress);
@@ -79,6 +81,7 @@ struct session *session_start(const struct options *options, struct error *error
                                 .options = options,
                                 .suppressions = suppressions,
                                 .state = state};
+    session->device->findings.suppressions = &session->suppressions;
     session->device->hooks = (struct device_hooks){
         .context = session, .print = on_print, .progress = on_progress, .notice = on_notice};
     return session;
@@ -91,6 +94,41 @@ void session_add_module(struct session *session, const struct module *module)
     if (notice)
         device_notice(session->device, notice);
     free(notice);
+    library_report_unchecked(module, session->device);
+    if (!session->target.file && module->unit_count)
+        session->target = (struct place){.file = intern(module->units[0]->file),
+                                         .directory = intern(module->units[0]->directory)};
+}
+
+void session_join(struct session *session, struct shared_log *log)
+{
+    struct session_state *const state = session->state;
+    if (state->log) {
+        finding_list_clear(&session->device->findings);
+        state->shown_count = state->errors = state->posted_unchecked = 0;
+        state->totals = (struct run_totals){0};
+        state->is_finished = state->has_failed = false;
+    }
+    state->log = log;
+    state->posted_totals = log ? shared_log_enter(log) : NULL;
+}
+
+void session_post(struct session *session)
+{
+    struct session_state *const state = session->state;
+    const struct finding_list *const list = &session->device->findings;
+    if (!state->posted_totals)
+        return;
+    while (state->posted_unchecked < list->unchecked_count)
+        shared_log_post_unchecked(state->log, state->posted_totals,
+                                  list->unchecked[state->posted_unchecked++]);
+    for (size_t i = 0; state->totals.has_ended && i < state->shown_count; i++)
+        if (state->shown[i].posted_count)
+            *state->shown[i].posted_count = list->items[i]->count;
+    state->totals.dropped = list->dropped;
+    state->totals.trouble = session->trouble;
+    state->totals.interrupted = session->interrupted;
+    *state->posted_totals = state->totals;
 }
 
 void session_launch(struct session *session, const struct launch_config *config,
@@ -99,13 +137,13 @@ void session_launch(struct session *session, const struct launch_config *config,
     struct session_state *const state = session->state;
     if (!session->device->driver.run)
         interrupt_catch(session->device);
-    state->launches++;
+    state->totals.launches++;
     const uint64_t blocks = (uint64_t)config->grid.x * config->grid.y * config->grid.z;
     state->most_blocks = blocks > state->most_blocks ? blocks : state->most_blocks;
     progress_start(&state->progress);
     launch_run(session->device, config, result);
     progress_erase(&state->progress);
-    state->threads += result->threads_done;
+    state->totals.threads += result->threads_done;
     session_flush(session);
     if (result->status == LAUNCH_FAILED)
         session_trouble(session, "%s", result->error.message);
@@ -119,31 +157,54 @@ void session_launch(struct session *session, const struct launch_config *config,
     }
 }
 
-struct finding session_judged(const struct session *session, const struct finding *finding)
+uint64_t *session_show(struct session *session, const struct finding *finding)
 {
+    struct session_state *const state = session->state;
+    uint64_t *const posted_count =
+        state->posted_totals ? shared_log_post(state->log, state->posted_totals, finding) : NULL;
+    state->errors += session_is_error(session, finding);
+    if (session->quiet || suppressions_match(&session->suppressions, finding))
+        return posted_count;
     struct finding judged = *finding;
-    if (session->options->strict)
-        judged.severity = SEVERITY_ERROR;
-    return judged;
+    judged.severity = session->options->strict ? SEVERITY_ERROR : finding->severity;
+    struct text report = {0};
+    render_finding(&report, &judged, state->colour);
+    text_add(&report, "\n");
+    session_say(session, &report);
+    return posted_count;
 }
 
 void session_flush(struct session *session)
 {
+    /* The files are written whole, so with many errors they are brought up to date less often. */
+    enum { GROWTH_DIVISOR = 16 };
     struct session_state *const state = session->state;
     const struct finding_list *const list = &session->device->findings;
-    /* A client that runs a launch again may have cleared the list. */
-    if (state->shown > list->count)
-        state->shown = list->count;
-    while (state->shown < list->count) {
-        const struct finding finding = session_judged(session, list->items[state->shown]);
-        *APPEND(state->shown_counts, state->shown) = finding.count;
-        if (session->quiet || suppressions_match(&session->suppressions, &finding))
-            continue;
-        struct text report = {0};
-        render_finding(&report, &finding, state->colour);
-        text_add(&report, "\n");
-        session_say(session, &report);
+    while (state->shown_count < list->count) {
+        const struct finding *const finding = list->items[state->shown_count];
+        struct shown *const shown = APPEND(state->shown, state->shown_count);
+        shown->count = finding->count;
+        shown->posted_count = session_show(session, finding);
     }
+    session_post(session);
+    if (!state->is_finished &&
+        state->errors > state->errors_written + state->errors_written / GROWTH_DIVISOR) {
+        state->errors_written = state->errors;
+        session_write_interim(session);
+    }
+}
+
+void session_fail(struct session *session, enum failure_kind kind, struct place place,
+                  const char *message)
+{
+    struct session_state *const state = session->state;
+    size_t length = strlen(message);
+    while (length && message[length - 1] == '\n')
+        length--;
+    char *const trimmed = alloc_format("%.*s", (int)length, message);
+    *APPEND(state->failures, state->failure_count) =
+        (struct failure){.kind = kind, .place = place, .message = intern(trimmed)};
+    free(trimmed);
 }
 
 void session_trouble(struct session *session, const char *format, ...)
@@ -160,7 +221,7 @@ void session_trouble(struct session *session, const char *format, ...)
 
 bool session_is_error(const struct session *session, const struct finding *finding)
 {
-    return session_judged(session, finding).severity == SEVERITY_ERROR &&
+    return (session->options->strict || finding->severity == SEVERITY_ERROR) &&
            !suppressions_match(&session->suppressions, finding);
 }
 
@@ -170,7 +231,9 @@ void session_destroy(struct session *session)
         return;
     device_destroy(session->device);
     suppressions_free(&session->suppressions);
-    free(session->state->shown_counts);
+    free(session->state->shown);
+    free(session->state->failures);
+    free(session->state->root);
     free(session->state->json_path);
     free(session->state->sarif_path);
     free(session->state);

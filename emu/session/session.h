@@ -8,10 +8,17 @@
 #define CUEMU_SESSION_SESSION_H
 
 #include "core/launch.h"
-#include "report/suppress.h"
+#include "report/report.h"
 #include "session/options.h"
+#include "session/shared_log.h"
 
-enum { EXIT_CLEAN = 0, EXIT_FINDINGS = 1, EXIT_TROUBLE = 2, EXIT_INTERRUPTED = 130 };
+enum {
+    EXIT_CLEAN = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_TROUBLE = 2,
+    EXIT_SIGNALLED = 128,
+    EXIT_INTERRUPTED = 130
+};
 
 struct session {
     /* Its print, progress and notice hooks are set, and their context is the session. A client may
@@ -19,25 +26,29 @@ struct session {
     struct device *device;
     void *client;
     bool quiet;       /* a client may set it: findings and the summary are counted, not printed */
-    bool interrupted; /* Ctrl-C ended a launch: stop, and call session_finish */
-    bool failed;      /* a client sets it when an expectation fails: the status becomes 1 */
+    bool interrupted; /* a signal or the debugger ended a launch: stop, and call session_finish */
     bool trouble;     /* cuemu could not do the job, and has said why: the status becomes 2 */
+    struct place target; /* the source being run, for a result that has no place of its own */
     const struct options *options;
     struct suppressions suppressions;
     struct session_state *state;
 };
 
-/* Makes the device, reads the suppressions, and checks that the report files can be written. The
- * options must outlive the session. */
+/* Makes the device, reads the suppressions, and checks that the report files can be written and
+ * replace no source. The options must outlive the session. */
 struct session *session_start(const struct options *options, struct error *error);
 
 /* Tells it of a module that will run, before the first launch if possible. Without --cc, the first
- * one built with -arch chooses the capability. A module built for another architecture gets a note,
- * and one built without the plugin the line that says which checks are off. */
+ * one built with -arch chooses the capability. A module built for another architecture gets a note.
+ * The checks that one built without the plugin lacks are listed as unchecked. */
 void session_add_module(struct session *session, const struct module *module);
 
-/* launch_run, with a progress bar and Ctrl-C (unless the device has a driver), then session_flush.
- * A LAUNCH_FAILED is printed, and sets `trouble`. */
+/* Makes this process one of several in a run, or, in a forked child, one more: what the parent had
+ * found is then forgotten. The log must outlive the session. */
+void session_join(struct session *session, struct shared_log *log);
+
+/* launch_run, with a progress bar, Ctrl-C and SIGTERM (unless the device has a driver), then
+ * session_flush. A LAUNCH_FAILED is printed, and sets `trouble`. */
 void session_launch(struct session *session, const struct launch_config *config,
                     struct launch_result *result);
 
@@ -48,12 +59,27 @@ void session_flush(struct session *session);
 __attribute__((format(printf, 2, 3))) void session_trouble(struct session *session,
                                                            const char *format, ...);
 
+/* Records a wrong result that the client has shown, for the report files. The status becomes 1. */
+void session_fail(struct session *session, enum failure_kind kind, struct place place,
+                  const char *message);
+
 /* Whether the finding is not suppressed, and is an error or --strict makes it one. */
 bool session_is_error(const struct session *session, const struct finding *finding);
 
 /* Flushes, prints the summary and writes the report files. Returns the exit status, which is
- * `own_status` (a program's, else 0) if nothing is wrong. Only the first call prints and writes. */
+ * `own_status` (a program's, else 0) if nothing is wrong. Only the first call prints and writes.
+ * Of a run's processes the leader does so for all, and so does any that outlives it. */
 int session_finish(struct session *session, int own_status);
+
+/* Whether this or another process of the run has found anything that is not suppressed. */
+bool session_has_findings(const struct session *session);
+
+/* The status that session_finish would return, as far as this process has flushed. It is safe in a
+ * signal's handler. */
+int session_status_so_far(const struct session *session, int own_status);
+
+/* Takes session_finish back, for a process that goes on after all. */
+void session_resume(struct session *session);
 
 /* Destroys the device too. */
 void session_destroy(struct session *session);

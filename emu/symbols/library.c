@@ -2,6 +2,7 @@
 #include "symbols/library.h"
 
 #include "base/alloc.h"
+#include "core/device.h"
 #include "symbols/plain.h"
 
 #include <dlfcn.h>
@@ -251,7 +252,7 @@ struct library *library_open_kernels(const char *path, struct error *error)
 
 static struct library *adopt(const struct loaded *object, struct error *error)
 {
-    char *const real = realpath(object->path, NULL);
+    char *const real = realpath(loaded_file(object), NULL);
     struct library *const library = library_new(real ? real : object->path);
     free(real);
     library->state->object = *object;
@@ -275,7 +276,7 @@ struct library *library_at(const void *address, struct error *error)
 static bool has_device_code(const struct loaded *object)
 {
     struct elf_file file;
-    if (!elf_file_open(&file, object->path, false, NULL))
+    if (!elf_file_open(&file, loaded_file(object), false, NULL))
         return false;
     const bool found = elf_file_section(&file, CUEMU_UNIT_SECTION, NULL) ||
                        elf_file_section(&file, PLAIN_KERNEL_SECTION, NULL);
@@ -335,4 +336,14 @@ void library_close(struct library *library)
     free(state->loaded_path);
     free(state);
     free(library);
+}
+
+void library_report_unchecked(const struct module *module, struct device *device)
+{
+    static const enum finding_kind checks[] = {FINDING_RACE, FINDING_UNINITIALIZED,
+                                               FINDING_MISALIGNED, FINDING_OUT_OF_BOUNDS};
+    for (size_t i = 0; module->is_plain && i < COUNT_OF(checks); i++)
+        device_unchecked(device, checks[i],
+                         "the library was built without cuemu's plugin, so only guard pages check "
+                         "its accesses; build it with `cuemu cc`");
 }

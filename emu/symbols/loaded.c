@@ -3,6 +3,9 @@
 #include "base/alloc.h"
 
 #include <string.h>
+#include <unistd.h>
+
+#define EXECUTABLE "/proc/self/exe"
 
 struct search {
     uintptr_t address;
@@ -12,7 +15,7 @@ struct search {
 
 static struct loaded describe(const struct dl_phdr_info *info)
 {
-    return (struct loaded){.path = *info->dlpi_name ? info->dlpi_name : "/proc/self/exe",
+    return (struct loaded){.path = *info->dlpi_name ? info->dlpi_name : EXECUTABLE,
                            .bias = info->dlpi_addr,
                            .segments = info->dlpi_phdr,
                            .segment_count = info->dlpi_phnum,
@@ -80,9 +83,16 @@ bool loaded_matches(const struct loaded *object, const struct elf_file *file)
     return true;
 }
 
+/* The usual link, which Valgrind redirects, is gone once main has called pthread_exit. */
+const char *loaded_file(const struct loaded *object)
+{
+    const bool is_gone = strcmp(object->path, EXECUTABLE) == 0 && access(EXECUTABLE, F_OK) != 0;
+    return is_gone ? "/proc/thread-self/exe" : object->path;
+}
+
 bool loaded_open(const struct loaded *object, struct elf_file *file, struct error *error)
 {
-    if (!elf_file_open(file, object->path, false, error))
+    if (!elf_file_open(file, loaded_file(object), false, error))
         return false;
     if (loaded_matches(object, file))
         return true;

@@ -16,6 +16,9 @@ struct loaded {
 
 bool loaded_at(uintptr_t address, struct loaded *object);
 
+/* A path by which the object's file can be opened now. */
+const char *loaded_file(const struct loaded *object);
+
 /* All of them in load order, the executable first. The caller frees the array. */
 struct loaded *loaded_list(size_t *count);
 

@@ -11,10 +11,6 @@
 
 enum { CANDIDATES_LISTED = 20 };
 
-static const char plain_notice[] =
-    "built without cuemu's plugin, so the race, uninitialized, misaligned and exact out-of-bounds "
-    "checks are off (guard pages remain); build it with `cuemu cc` to get them";
-
 static unsigned arch_of(const struct module *module, bool *given)
 {
     *given = false;
@@ -37,8 +33,6 @@ unsigned library_arch(const struct library *library, bool *given)
 char *library_choose_capability(const struct module *module, const struct capability **capability,
                                 bool *is_chosen)
 {
-    if (module->is_plain)
-        return alloc_string(plain_notice);
     bool given = false;
     const unsigned arch = arch_of(module, &given);
     if (given && !*is_chosen && capability_find(arch)) {

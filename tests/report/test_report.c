@@ -4,6 +4,7 @@
 #include "report/export.h"
 #include "report/render.h"
 #include "report/suppress.h"
+#include "report/wire.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -151,23 +152,25 @@ static void json_has_the_documented_fields(void **state)
     finding_free(finding);
 }
 
-static void sarif_has_rules_places_and_suppressions(void **state)
+static void sarif_has_a_place_and_a_rule_for_every_result(void **state)
 {
     (void)state;
     struct finding *const finding = sample();
-    struct finding *const hidden = finding_new(FINDING_RACE, SEVERITY_WARNING,
-                                               (struct place){.file = "Makefile", .line = 1}, "m");
-    json_t *const document =
-        parsed(export_sarif(&(struct report){.findings = (const struct finding *[]){finding},
-                                             .count = 1,
-                                             .suppressed = (const struct finding *[]){hidden},
-                                             .suppressed_count = 1}));
+    struct finding *const placeless =
+        finding_new(FINDING_RACE, SEVERITY_WARNING, (struct place){0}, "m");
+    finding_relate(placeless, "launch", (struct place){0}, "made somewhere");
+    json_t *const document = parsed(
+        export_sarif(&(struct report){.findings = (const struct finding *[]){finding, placeless},
+                                      .count = 2,
+                                      .target = {.file = "Makefile"},
+                                      .suppressed = (const struct finding *[]){finding},
+                                      .suppressed_count = 1}));
     json_t *rules, *first, *second;
     assert_int_equal(json_unpack(document, "{s[{s{s{so}} s[oo!]}]}", "runs", "tool", "driver",
                                  "rules", &rules, "results", &first, &second),
                      0);
-    const char *uri, *text, *base, *how, *rule;
-    int end_column, index;
+    const char *uri, *text, *base, *rule;
+    int end_column, index, line;
     assert_int_equal(json_unpack(first, "{s{ss} s[{s{s{ss} s{si}}}]}", "message", "text", &text,
                                  "locations", "physicalLocation", "artifactLocation", "uri", &uri,
                                  "region", "endColumn", &end_column),
@@ -176,16 +179,41 @@ static void sarif_has_rules_places_and_suppressions(void **state)
     assert_contains(uri, "/my%20scale.cu");
     assert_contains(text, "Pass {{352}}.");
     assert_int_equal(end_column, 9);
-    assert_int_equal(json_unpack(second, "{si s[{ss}] s[{s{s{ss ss}}}]}", "ruleIndex", &index,
-                                 "suppressions", "kind", &how, "locations", "physicalLocation",
-                                 "artifactLocation", "uri", &uri, "uriBaseId", &base),
+    assert_int_equal(json_unpack(second, "{si s[!] s[{s{s{ss ss} s{si}}}]}", "ruleIndex", &index,
+                                 "relatedLocations", "locations", "physicalLocation",
+                                 "artifactLocation", "uri", &uri, "uriBaseId", &base, "region",
+                                 "startLine", &line),
                      0);
     assert_int_equal(json_unpack(json_array_get(rules, (size_t)index), "{ss}", "id", &rule), 0);
-    assert_string_equal(formatted("%s %s %s %s", rule, how, uri, base),
-                        "race external Makefile SRCROOT");
+    assert_string_equal(formatted("%s %s:%d %s", rule, uri, line, base), "race Makefile:1 SRCROOT");
+    assert_int_equal(json_array_size(rules), FINDING_KIND_COUNT + FAILURE_KIND_COUNT);
+    for (size_t i = 0; i < json_array_size(rules); i++)
+        assert_int_equal(json_unpack(json_array_get(rules, i), "{s{ss} s{ss} s{ss}}",
+                                     "shortDescription", "text", &text, "fullDescription", "text",
+                                     &text, "help", "text", &text),
+                         0);
     json_decref(document);
     finding_free(finding);
-    finding_free(hidden);
+    finding_free(placeless);
+}
+
+static void a_finding_reaches_another_process_whole(void **state)
+{
+    (void)state;
+    struct finding *const finding = sample();
+    struct text bytes = {0};
+    wire_write(finding, &bytes);
+    struct finding *const copy = wire_read(bytes.data, bytes.length);
+    char *const documents[] = {
+        export_json(&(struct report){.findings = (const struct finding *[]){finding}, .count = 1}),
+        export_json(&(struct report){.findings = (const struct finding *[]){copy}, .count = 1})};
+    assert_string_equal(documents[0], documents[1]);
+    for (size_t size = 0; size < bytes.length; size++)
+        finding_free(wire_read(bytes.data, size));
+    assert_string_equal(rendered(copy, false), rendered(finding, false));
+    free(documents[0]);
+    free(documents[1]);
+    text_free(&bytes);
 }
 
 static void sarif_follows_the_rules_that_its_schema_cannot_state(void **state)
@@ -268,9 +296,35 @@ static void repeats_fold_but_an_error_is_never_lost(void **state)
     for (unsigned line = 1; line <= FINDINGS_KEPT + 5; line++)
         add(&list, SEVERITY_WARNING, line);
     assert_int_equal(list.dropped, 5);
-    assert_non_null(add(&list, SEVERITY_ERROR, 9000));
-    assert_null(add(&list, SEVERITY_ERROR, 9001));
+    for (unsigned line = 9001; line <= 9003; line++)
+        assert_non_null(add(&list, SEVERITY_ERROR, line));
+    struct report report = {0};
+    report_add(&report, &list);
+    assert_int_equal(report.count, FINDINGS_KEPT);
+    assert_int_equal(report_count_errors(&report), 3);
+    assert_int_equal(report.findings[FINDINGS_KEPT - 4]->place.line, FINDINGS_KEPT - 3);
+    assert_int_equal(report.dropped, 8);
+    report_free(&report);
     finding_list_clear(&list);
+}
+
+static void suppressed_findings_take_no_room(void **state)
+{
+    (void)state;
+    struct suppressions suppressions = {0};
+    assert_true(suppressions_load(&suppressions, scratch_file("rules", "kind=race"), NULL));
+    struct finding_list list = {.suppressions = &suppressions};
+    for (unsigned line = 1; line <= FINDINGS_KEPT + 5; line++)
+        add(&list, SEVERITY_ERROR, line);
+    finding_list_add(&list, finding_new(FINDING_LEAK, SEVERITY_WARNING, (struct place){0}, "m"));
+    struct report report = {.suppressions = &suppressions};
+    report_add(&report, &list);
+    assert_int_equal(report.count, 1);
+    assert_int_equal(report.suppressed_count, FINDINGS_KEPT + 5);
+    assert_false(report_fails(&report));
+    report_free(&report);
+    finding_list_clear(&list);
+    suppressions_free(&suppressions);
 }
 
 int main(void)
@@ -282,10 +336,12 @@ int main(void)
         cmocka_unit_test(a_long_line_is_cut_around_its_marks),
         cmocka_unit_test(the_label_survives_a_missing_source),
         cmocka_unit_test(json_has_the_documented_fields),
-        cmocka_unit_test(sarif_has_rules_places_and_suppressions),
+        cmocka_unit_test(sarif_has_a_place_and_a_rule_for_every_result),
         cmocka_unit_test(sarif_follows_the_rules_that_its_schema_cannot_state),
         cmocka_unit_test(a_rule_hides_only_what_all_its_fields_match),
         cmocka_unit_test(a_bad_rule_is_refused_with_its_line),
+        cmocka_unit_test(a_finding_reaches_another_process_whole),
+        cmocka_unit_test(suppressed_findings_take_no_room),
         cmocka_unit_test(repeats_fold_but_an_error_is_never_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,7 +60,7 @@ static void suppressed_findings_are_counted(void **state)
     assert_contains(run.err, "1 warning in 1 launch (4 threads, capability 9.0); 1 suppressed\n");
     assert_contains(file_contents(scratch_path("a.json")), "\"suppressed\": 1");
     assert_lacks(file_contents(scratch_path("a.json")), "out-of-bounds");
-    assert_contains(file_contents(scratch_path("a.sarif")), "\"kind\": \"external\"");
+    assert_contains(file_contents(scratch_path("a.sarif")), "Findings suppressed: 1.");
 }
 
 static void a_report_that_cannot_be_written_is_trouble(void **state)

@@ -3,5 +3,5 @@
 
 __attribute__((constructor)) static void start_emulator(void)
 {
-    cuemu_rt_program_start();
+    cuemu_rt_program_start(PROGRAM_ABI_MARK);
 }
