@@ -33,5 +33,6 @@ void help_print_run_options(void)
          "  zeros:N  iota:N  fill:N:V\n"
          "  empty:N                   allocated, but never written\n"
          "  random:N[:SEED[:LOW:HIGH]]\n"
+         "  @FILE:COLUMN              one column of a text file, by heading or by number from 1\n"
          "  @FILE                     .npy, .csv, .tsv, .txt, .mat[:VARIABLE] or raw .bin");
 }

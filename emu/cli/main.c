@@ -109,9 +109,9 @@ static int dispatch(int argc, char **argv)
     return run_named(argc - 1, argv + 1);
 }
 
-static void note_doubt(const char *path, const char *doubt)
+static void note_file(const char *path, const char *note)
 {
-    message_note("%s: %s", path, doubt);
+    message_note("%s: %s", path, note);
 }
 
 /* Said with no formatting, which needs more stack than there may be. */
@@ -130,7 +130,7 @@ int main(int argc, char **argv)
     if (!has_enough_stack())
         return EXIT_TROUBLE;
     alloc_on_failure(out_of_memory);
-    data_on_doubt(note_doubt);
+    data_on_note(note_file);
     signal(SIGXFSZ, on_file_too_large);
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0)

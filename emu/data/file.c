@@ -158,7 +158,7 @@ static bool load(const struct location *location, const struct layout *layout, s
 
 static data_note_handler *note_handler;
 
-void data_on_doubt(data_note_handler *handler)
+void data_on_note(data_note_handler *handler)
 {
     note_handler = handler;
 }

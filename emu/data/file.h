@@ -17,7 +17,7 @@ bool data_load(const char *path, const struct layout *layout, struct array *arra
 /* Has data_load tell what it read of each text file, and of any other that it did not read whole.
  */
 typedef void data_note_handler(const char *path, const char *note);
-void data_on_doubt(data_note_handler *handler);
+void data_on_note(data_note_handler *handler);
 
 /* Replaces the file in one step, so that a failure leaves the old one whole. `name` is what the
  * array is called in formats that name it. Values that were never written are saved as they lie. */
