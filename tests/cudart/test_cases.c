@@ -1,5 +1,6 @@
 /* The programs in cases/. Line 1 names a program's bug, FAULT marks where it shows, -DFIXED mends
- * it, and the .out file is what a real GPU printed for the mended program.
+ * it, and the .out file is what a real GPU printed for the mended program. A "clean warning"
+ * is correct as it stands, but may get warnings.
  *
  * To compile once, all of them go into one file, each build in a namespace of its own.
  */
@@ -25,7 +26,7 @@ static const char *expected_kind(const char *path)
 
 static bool has_bug(const char *path)
 {
-    return strcmp(expected_kind(path), "clean") != 0;
+    return !text_starts_with(expected_kind(path), "clean");
 }
 
 /* Headers are included ahead of the namespaces, and macros are undefined after each. */
@@ -113,7 +114,8 @@ static void check_case(void **state)
     const char *const path = cases.gl_pathv[index];
     const struct outcome fixed = run_build("fixed", index);
     assert_status(fixed, 0);
-    assert_contains(fixed.err, "no findings");
+    assert_contains(fixed.err, strstr(expected_kind(path), "warning") ? " launch" : "no findings");
+    assert_lacks(fixed.err, "unchecked");
     assert_string_equal(
         fixed.out, file_contents(formatted("%.*s.out", (int)(strlen(path) - strlen(".cu")), path)));
     if (has_bug(path))
