@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define CUEMU_ABI_VERSION 2
+#define CUEMU_ABI_VERSION 3
 #define CUEMU_EXPORT __attribute__((visibility("default")))
 #define CUEMU_TLS __thread __attribute__((tls_model("initial-exec")))
 
