@@ -2,6 +2,7 @@
 
 #include "attributes.h"
 #include "emit.h"
+#include "float_cells.h"
 #include "library.h"
 #include "unit.h"
 
@@ -20,11 +21,6 @@ tree power_of_two(tree type, int exponent, bool negative)
 bool is_float(tree type)
 {
     return SCALAR_FLOAT_TYPE_P(type) && TYPE_PRECISION(type) == 32;
-}
-
-bool is_float_or_double(tree type)
-{
-    return SCALAR_FLOAT_TYPE_P(type) && (TYPE_PRECISION(type) == 32 || TYPE_PRECISION(type) == 64);
 }
 
 /* A conversion saturates. To a narrow type it goes through the 32-bit one. */

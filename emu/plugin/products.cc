@@ -2,6 +2,7 @@
 
 #include "attributes.h"
 #include "emit.h"
+#include "float_cells.h"
 #include "library.h"
 #include "prepare.h"
 #include "reach.h"
@@ -14,87 +15,16 @@ namespace
 /* A statement's uid is copied with it, and is free until control.cc numbers the statements. */
 const unsigned fusable_mark = 0xf05ed;
 
-bool is_fusable_type(tree type)
-{
-    return SCALAR_FLOAT_TYPE_P(type) && (TYPE_PRECISION(type) == 32 || TYPE_PRECISION(type) == 64);
-}
-
 bool is_fusable(const gimple *statement)
 {
     return gimple_uid(statement) == fusable_mark &&
-           is_fusable_type(TREE_TYPE(gimple_assign_lhs(statement)));
+           is_float_or_double(TREE_TYPE(gimple_assign_lhs(statement)));
 }
 
 uint64_t mix_numbers(uint64_t first, uint64_t second)
 {
     const uint64_t mixed = (first * 0x9e3779b97f4a7c15 + second) * 0xff51afd7ed558ccd;
     return mixed ^ mixed >> 32;
-}
-
-using float_members = std::vector<std::pair<HOST_WIDE_INT, tree>>;
-
-/* The offset and type of each float in a small value. */
-void list_float_members(tree type, HOST_WIDE_INT offset, float_members &members)
-{
-    const HOST_WIDE_INT size = int_size_in_bytes(type), most_bytes = 128;
-    if (size <= 0 || size > most_bytes)
-        return;
-    if (is_fusable_type(type)) {
-        members.emplace_back(offset, type);
-    } else if (TREE_CODE(type) == ARRAY_TYPE) {
-        for (HOST_WIDE_INT at = 0; at < size; at += int_size_in_bytes(TREE_TYPE(type)))
-            list_float_members(TREE_TYPE(type), offset + at, members);
-    } else if (TREE_CODE(type) == RECORD_TYPE) {
-        for (tree field = TYPE_FIELDS(type); field; field = DECL_CHAIN(field))
-            if (TREE_CODE(field) == FIELD_DECL && tree_fits_shwi_p(byte_position(field)))
-                list_float_members(TREE_TYPE(field), offset + int_byte_position(field), members);
-    }
-}
-
-float_members float_members_of(tree value)
-{
-    float_members members;
-    list_float_members(TREE_TYPE(value), 0, members);
-    return members;
-}
-
-/* A place in a register or a local, or behind a pointer that the function was given. */
-struct float_cell {
-    tree base; /* null for any other memory */
-    bool is_pointee;
-    HOST_WIDE_INT offset;
-
-    float_cell plus(HOST_WIDE_INT bytes) const { return {base, is_pointee, offset + bytes}; }
-    auto key() const { return std::make_tuple(base, is_pointee, offset); }
-};
-
-float_cell cell_of(tree reference);
-
-float_cell cell_behind(tree pointer)
-{
-    if (TREE_CODE(pointer) == ADDR_EXPR)
-        return cell_of(TREE_OPERAND(pointer, 0));
-    if (TREE_CODE(pointer) != SSA_NAME)
-        return {};
-    if (SSA_NAME_IS_DEFAULT_DEF(pointer))
-        return {pointer, true, 0};
-    const gimple *source = SSA_NAME_DEF_STMT(pointer);
-    const bool is_copy = gimple_assign_single_p(source) || gimple_assign_cast_p(source);
-    return is_copy ? cell_behind(gimple_assign_rhs1(source)) : float_cell{};
-}
-
-float_cell cell_of(tree reference)
-{
-    if (TREE_CODE(reference) == SSA_NAME)
-        return {reference, false, 0};
-    poly_int64 offset;
-    tree base = get_addr_base_and_unit_offset(reference, &offset);
-    if (base && TREE_CODE(base) == MEM_REF)
-        return cell_behind(TREE_OPERAND(base, 0))
-            .plus(offset.to_constant() + int_cst_value(TREE_OPERAND(base, 1)));
-    if (base && (auto_var_p(base) || TREE_CODE(base) == RESULT_DECL))
-        return {base, false, offset.to_constant()};
-    return {};
 }
 
 function_products *products_of(tree decl);
@@ -195,7 +125,7 @@ product_term product_search::receive(const float_cell &cell, tree type)
         term.rank = parameter + 1 + (TREE_CODE(cell.base) != SSA_NAME);
         term.depth = TREE_CODE(cell.base) == SSA_NAME ? 0 : term.depth;
     }
-    if (is_fusable_type(type) && !is_kernel(found.decl)) {
+    if (is_float_or_double(type) && !is_kernel(found.decl)) {
         term.source = add_product(product::RECEIVED, type, nullptr);
         found.inputs.push_back({{parameter, cell.is_pointee, cell.offset}, term.source});
     }
@@ -253,7 +183,7 @@ product_term product_search::read(tree value, HOST_WIDE_INT offset, tree type)
     if (TREE_CODE(value) == SSA_NAME || is_gimple_min_invariant(value))
         return term_of(value);
     const float_cell cell = cell_of(value).plus(offset);
-    if (cell.base && is_fusable_type(type) && !(cell.is_pointee && is_kernel(found.decl)))
+    if (cell.base && is_float_or_double(type) && !(cell.is_pointee && is_kernel(found.decl)))
         return read_cell(cell, type);
     if (TREE_CODE(value) == CONSTRUCTOR || TREE_THIS_VOLATILE(value))
         return unknown_term(0);
