@@ -36,9 +36,9 @@ static const struct {
     {4, " bfi.b32 bfi.b64 lop3.b32 "},
 };
 static const char procedures[] = " membar.cta membar.gl membar.sys trap exit ";
-static const char special_registers[] =
-    " laneid warpid smid lanemask_eq lanemask_lt lanemask_le lanemask_gt lanemask_ge clock clock64"
-    " globaltimer dynamic_smem_size ";
+static const char special_registers[] = " laneid warpid smid nsmid lanemask_eq lanemask_lt "
+                                        "lanemask_le lanemask_gt lanemask_ge clock clock64"
+                                        " globaltimer dynamic_smem_size ";
 static const char index_registers[] = " tid ntid ctaid nctaid ";
 static const char moves[] = " mov.b16 mov.u16 mov.s16 mov.b32 mov.u32 mov.s32 mov.f32 mov.b64"
                             " mov.u64 mov.s64 mov.f64 ";
