@@ -148,3 +148,39 @@ void build_add_host_compiler(const struct build *build, enum language language,
     else
         words_add(command, chosen);
 }
+
+/* NULL if there is no such program. */
+static char *real_program(const char *name)
+{
+    if (strchr(name, '/'))
+        return realpath(name, NULL);
+    char *const folders = alloc_string(getenv("PATH")), *found = NULL;
+    for (char *rest = folders, *folder; !found && (folder = strsep(&rest, ":"));) {
+        char *const path = alloc_format("%s/%s", *folder ? folder : ".", name);
+        found = access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+        free(path);
+    }
+    free(folders);
+    return found;
+}
+
+static bool is_same_program(const char *first, const char *second)
+{
+    char *const paths[] = {real_program(first), real_program(second)};
+    const bool is_same = paths[0] && paths[1] && strcmp(paths[0], paths[1]) == 0;
+    free(paths[0]);
+    free(paths[1]);
+    return is_same;
+}
+
+bool build_host_compiler_is_own(const struct build *build, enum language language)
+{
+    if (!build->flags->host_compiler)
+        return true;
+    struct words chosen = {0};
+    build_add_host_compiler(build, language, &chosen);
+    const bool is_own = is_same_program(chosen.items[0], build->toolchain->cc) ||
+                        is_same_program(chosen.items[0], build->toolchain->cxx);
+    words_free(&chosen);
+    return is_own;
+}

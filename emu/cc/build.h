@@ -40,4 +40,7 @@ bool build_run(const struct build *build, struct words *commands, size_t count, 
 void build_add_host_compiler(const struct build *build, enum language language,
                              struct words *command);
 
+/* Whether that compiler can load the plugin. Many Makefiles say -ccbin g++. */
+bool build_host_compiler_is_own(const struct build *build, enum language language);
+
 #endif

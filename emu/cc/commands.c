@@ -195,7 +195,7 @@ void commands_add_compiling(const struct build *build, enum language language, e
     WORDS_ADD(command, "-g", "-fno-optimize-sibling-calls");
     if (flags->coverage && side != SIDE_HOST)
         WORDS_ADD(command, "--coverage", "-fprofile-update=atomic");
-    if (side != SIDE_PLAIN || !flags->host_compiler)
+    if (side != SIDE_PLAIN || build_host_compiler_is_own(build, language))
         add_plugin(build, side, command);
     if (side == SIDE_PLAIN)
         return;

@@ -171,6 +171,20 @@ static void host_flags_are_for_host_code(void **state)
     assert_contains(CUEMU("cc", "-c", plain, "-Wall", "-o", program).err, "idle");
 }
 
+static void ccbin_keeps_the_host_checks_if_it_names_the_plugins_compiler(void **state)
+{
+    (void)state;
+    const char *const source = scratch_file("plain.cpp", "int f() { return 1; }\n");
+    const char *const own = toolchain_find(NULL)->cxx, *const object = scratch_path("plain.o");
+    const char *const other =
+        scratch_file("other-g++", formatted("#!/bin/sh\nexec %s \"$@\"\n", own));
+    assert_int_equal(chmod(other, S_IRWXU), 0);
+    assert_contains(CUEMU("cc", "-v", "-ccbin", own, "-c", source, "-o", object).err, "side=plain");
+    const struct outcome foreign = CUEMU("cc", "-v", "-ccbin", other, "-c", source, "-o", object);
+    assert_status(foreign, 0);
+    assert_lacks(foreign.err, "-fplugin");
+}
+
 static void cflags_are_all_that_gcc_needs(void **state)
 {
     (void)state;
@@ -256,6 +270,7 @@ int main(void)
         cmocka_unit_test(multiply_and_add_fuse_unless_that_is_turned_off),
         cmocka_unit_test(run_takes_the_compilers_flags_and_builds_anew_for_them),
         cmocka_unit_test(host_flags_are_for_host_code),
+        cmocka_unit_test(ccbin_keeps_the_host_checks_if_it_names_the_plugins_compiler),
         cmocka_unit_test(cflags_are_all_that_gcc_needs),
         cmocka_unit_test(gcov_counts_the_threads_on_each_line),
         cmocka_unit_test(odd_paths_and_encodings_just_work),
