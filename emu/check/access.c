@@ -190,7 +190,8 @@ static bool is_real_and_allowed(const struct thread *thread, const struct access
     const struct region stack = {.base = frame, .size = here.stack_top - frame};
     return region_contains(&stack, access->address, access->size) ||
            (access->kind == ACCESS_READ &&
-            !host_constants_include(&launch_of(thread)->host_constants, access->address) &&
+            !host_constants_include(&launch_of(thread)->host_constants, access->site,
+                                    access->address) &&
             module_is_read_only(launch_of(thread)->module, access->address, access->size));
 }
 
@@ -298,6 +299,8 @@ static enum use use_of(const struct cuemu_site *site, enum access_kind kind, boo
     const bool is_volatile = site->flags & CUEMU_SITE_VOLATILE;
     if (kind == ACCESS_WRITE)
         return is_volatile ? USE_VOLATILE_WRITE : USE_WRITE;
+    if (!(site->flags & CUEMU_SITES_SPECIAL))
+        return USE_READ;
     if (is_poll || site->flags & CUEMU_SITE_ENCLOSING_WORD ||
         load_serves_atomic(site, cuemu_rt_running.frame))
         return USE_POLL;
@@ -337,7 +340,8 @@ static unsigned char *aligned_for(const struct access *access, unsigned char *ho
 void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind)
 {
     struct thread *const thread = schedule_caller(site);
-    const bool is_poll = load_is_poll(site, cuemu_rt_running.frame);
+    const bool is_poll =
+        site->flags & CUEMU_SITE_VOLATILE && load_is_poll(site, cuemu_rt_running.frame);
     const struct access access = {
         .site = site,
         .address = address,

@@ -63,8 +63,11 @@ struct host_constants host_constants_find(const struct launch *launch)
     return found;
 }
 
-bool host_constants_include(const struct host_constants *constants, uint64_t address)
+bool host_constants_include(const struct host_constants *constants, const struct cuemu_site *site,
+                            uint64_t address)
 {
+    if (constants->count && site->flags & CUEMU_SITE_VIA_ARGUMENT)
+        return true;
     for (unsigned i = 0; i < constants->count; i++)
         if (constants->addresses[i] == address)
             return true;

@@ -289,6 +289,8 @@ void ordering_release(struct thread *thread, const struct access *write, bool is
 {
     const uint64_t address = write->address;
     const bool replaces = write->kind != ACCESS_ATOMIC;
+    if (!replaces && !thread->block->has_knowledge)
+        return;
     for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
         struct clock *const own = thread->knowledge.fenced[to];
         struct clock *const blocks = thread->block->knowledge.fenced[to];

@@ -105,14 +105,14 @@ static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t
         module_site(stamp_site_id(&sweep->launch->stamps, stamp));
     if (!other)
         return IDIOM_NONE;
-    if (mine == USE_POLL && use != USE_WRITE)
+    if ((mine == USE_POLL && use != USE_WRITE) || (use == USE_POLL && mine != USE_WRITE))
         return IDIOM_PRECHECK;
     if ((mine == USE_POLL && is_beside_part(site, other)) ||
         (use == USE_POLL && is_beside_part(other, site)))
         return IDIOM_SPARE_BYTE;
-    /* An update can still be lost, and a struct torn. */
+    /* An update can still be lost. */
     if (is_volatile_use(mine) && is_volatile_use(use) && !in_my_block(stamp) &&
-        !((site->flags | other->flags) & (CUEMU_SITE_UPDATE | CUEMU_SITE_AGGREGATE)))
+        !((site->flags | other->flags) & CUEMU_SITE_UPDATE))
         return IDIOM_VOLATILE_ACROSS_BLOCKS;
     return IDIOM_NONE;
 }
@@ -158,20 +158,30 @@ static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
                                       .sets_flag = sets_flag};
 }
 
-/* A precheck is recorded as a poll, so that it never takes the place of a read that matters. It
- * gets its warning only when it comes second. */
-static unsigned rivals_of(const struct access *access)
+static bool is_plain_precheck(const struct cuemu_site *site)
 {
-    const uint32_t flags = access->site->flags;
-    const bool is_plain_precheck = access->use == USE_POLL && flags & CUEMU_SITE_PRECHECK &&
-                                   !(flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED));
-    return shadow_rivals[access->use] | (is_plain_precheck ? USES_STRONG_WRITING : 0);
+    enum { KINDS = CUEMU_SITE_PRECHECK | CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED };
+    return site && (site->flags & KINDS) == CUEMU_SITE_PRECHECK;
+}
+
+/* A precheck is recorded as a poll, so that it never takes the place of a read that matters. It
+ * gives only a warning, so the first of the polls stands for all. */
+static void find_earlier_precheck(struct sweep *sweep)
+{
+    const stamp_t poll = find_in_slot(sweep, USE_POLL, 0, UNORDERED);
+    if (poll && is_plain_precheck(module_site(stamp_site_id(&sweep->launch->stamps, poll))))
+        note_conflict(sweep, USE_POLL, poll);
 }
 
 static void find_conflicts(struct sweep *sweep)
 {
     const enum use mine = sweep->access->use;
-    for (unsigned rest = rivals_of(sweep->access) & sweep->page->uses; rest; rest &= rest - 1) {
+    unsigned rivals = shadow_rivals[mine];
+    if (mine == USE_POLL && is_plain_precheck(sweep->access->site))
+        rivals |= USES_STRONG_WRITING;
+    if (sweep->page->uses & USE_BIT(POLL) && USES_ATOMIC >> mine & 1)
+        find_earlier_precheck(sweep);
+    for (unsigned rest = rivals & sweep->page->uses; rest; rest &= rest - 1) {
         const enum use use = __builtin_ctz(rest);
         if (USES_STRONG_WRITING >> use & 1 && !(USES_ATOMIC >> mine & 1) && has_observed(sweep))
             continue;

@@ -9,6 +9,7 @@
 #include "device/atomic_operation.h"
 #include "device/feature.h"
 
+#include <limits.h>
 #include <string.h>
 
 static enum feature_id feature_of(const struct operation *operation)
@@ -86,8 +87,8 @@ static void update(void *host, unsigned form, uint64_t value, bool is_shared)
         atomic_update_global(host, form, value);
 }
 
-static void note_exchange(struct thread *thread, const struct access *access,
-                          const struct operation *operation, uint64_t old, uint64_t result)
+static inline void note_exchange(struct thread *thread, const struct access *access,
+                                 const struct operation *operation, uint64_t old, uint64_t result)
 {
     /* An exchange that changes the value has taken its lock. A sum may be a semaphore's try. */
     const bool may_poll =
@@ -101,9 +102,9 @@ static void note_exchange(struct thread *thread, const struct access *access,
     }
 }
 
-static uint64_t exchange(struct thread *thread, const struct access *access,
-                         const struct operation *operation, void *host, uint64_t value,
-                         uint64_t expected)
+static inline uint64_t exchange(struct thread *thread, const struct access *access,
+                                const struct operation *operation, void *host, uint64_t value,
+                                uint64_t expected)
 {
     uint64_t old = 0;
     uint64_t result = 0;
@@ -115,16 +116,23 @@ static uint64_t exchange(struct thread *thread, const struct access *access,
     return old;
 }
 
+/* The byte of an enclosing word that the atomic is for, if that is known. */
+static uint64_t meant_bits(unsigned form, unsigned size)
+{
+    const unsigned byte = form >> CUEMU_ATOMIC_PART_SHIFT & (size - 1);
+    return form & CUEMU_ATOMIC_PART ? (uint64_t)UINT8_MAX << CHAR_BIT * byte : 0;
+}
+
 /* See check/enclosing_word.h. */
-static uint64_t exchange_part(struct thread *thread, struct access *access,
-                              const struct operation *operation, const struct target *target,
-                              uint64_t value, uint64_t expected)
+__attribute__((noinline)) static uint64_t
+exchange_part(struct thread *thread, struct access *access, const struct operation *operation,
+              const struct target *target, uint64_t value, uint64_t expected, uint64_t meant)
 {
     const uint64_t size = access_size_inside(access, target);
     uint64_t old = access_digest(target->host, size);
     const uint64_t changed = old ^ atomic_apply(operation, old, value, expected);
     access->changes_nothing = !changed;
-    if (!enclosing_word_check_atomic(thread, access, target, changed | operation->meant_bits))
+    if (!enclosing_word_check_atomic(thread, access, target, changed | meant))
         return old;
     if (size == operation->size)
         return exchange(thread, access, operation, target->host, value, expected);
@@ -177,7 +185,8 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
     value &= atomic_mask(&operation);
     expected &= atomic_mask(&operation);
     if (target.view && site->flags & CUEMU_SITE_ENCLOSING_WORD)
-        return exchange_part(thread, &access, &operation, &target, value, expected);
+        return exchange_part(thread, &access, &operation, &target, value, expected,
+                             meant_bits(form, operation.size));
     /* Workers that have joined go on, but none joins a launch in which they would mostly wait. */
     const struct launch *const launch = launch_of(thread);
     access.can_wait = launch->may_defer && (only_updates || launch->parallel);

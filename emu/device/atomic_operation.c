@@ -142,13 +142,7 @@ bool atomic_replace(void *host, const struct operation *operation, uint64_t old,
 struct operation atomic_operation_of(unsigned form)
 {
     const enum cuemu_type type = form >> 8 & 0xff;
-    const unsigned size = type_sizes[type];
-    const unsigned byte = form >> CUEMU_ATOMIC_PART_SHIFT & (size - 1);
-    return (struct operation){.atomic = form & 0xff,
-                              .type = type,
-                              .scope = form >> 16 & 0xff,
-                              .size = size,
-                              .meant_bits = form & CUEMU_ATOMIC_PART ? 0xffULL << 8 * byte : 0};
+    return (struct operation){form & 0xff, type, form >> 16 & 0xff, type_sizes[type], false};
 }
 
 uint64_t atomic_apply(const struct operation *operation, uint64_t old, uint64_t value,

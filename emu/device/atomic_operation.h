@@ -11,7 +11,6 @@ struct operation {
     enum cuemu_scope scope;
     unsigned size;
     bool is_shared;
-    uint64_t meant_bits; /* the byte of an enclosing word that it is for, if that is known */
 };
 
 /* Takes a CUEMU_ATOMIC_FORM apart. */

@@ -8,20 +8,14 @@
 #include "address_sum.h"
 #include "prepare.h"
 
-struct dataflow::nested {
-    gimple *statement;
-    call_path path;
-
-    gimple *outermost() const { return path.empty() ? statement : path.front(); }
-};
-
 namespace
 {
 
-/* The number of paths grows with this as a power. */
-const unsigned deepest_helper = 4;
+/* A function with more is no accessor or wrapper, and is judged without its callers. The paths to
+ * them could otherwise multiply with each level of calls. */
+const size_t most_returned_loads = 16, most_wrapped_atomics = 32;
 
-enum atomic_argument { FORM_ARGUMENT = 1, ADDRESS_ARGUMENT, VALUE_ARGUMENT, EXPECTED_ARGUMENT };
+enum atomic_argument { FORM_ARGUMENT = 1, ADDRESS_ARGUMENT, VALUE_ARGUMENT };
 
 bool is_atomic_call(const gimple *statement)
 {
@@ -32,6 +26,11 @@ bool is_atomic_call(const gimple *statement)
 cuemu_atomic operation_of(const gimple *atomic)
 {
     return cuemu_atomic(tree_to_uhwi(gimple_call_arg(atomic, FORM_ARGUMENT)) & 0xff);
+}
+
+address_sum address_of_atomic(const gimple *atomic, const call_path &path)
+{
+    return sum_of_pointer(gimple_call_arg(atomic, ADDRESS_ARGUMENT), path);
 }
 
 bool is_counting(cuemu_atomic operation)
@@ -54,6 +53,13 @@ bool selects_part(const gimple *statement, const address_sum &address)
            !CONSTANT_CLASS_P(gimple_assign_rhs2(statement));
 }
 
+bool encloses_part(const address_sum &address, const slice &inputs)
+{
+    return (address.rounded && !address.is_divided_index) ||
+           std::any_of(inputs.begin(), inputs.end(),
+                       [&](const auto &input) { return selects_part(input.first, address); });
+}
+
 bool compares_magnitudes(const gimple *statement)
 {
     const bool is_branch = is_a<const gcond *>(statement);
@@ -67,8 +73,9 @@ bool compares_magnitudes(const gimple *statement)
 }
 
 /* Adds CUEMU_ATOMIC_PART to the atomic's form, if its own function does the rounding. */
-void pass_meant_byte(tree function, gimple *atomic, const address_sum &address)
+void pass_meant_byte(tree function, gimple *atomic)
 {
+    const address_sum address = address_of_atomic(atomic, {});
     if (!address.is_rounded_here)
         return;
     inside_function scope(function);
@@ -84,51 +91,68 @@ void pass_meant_byte(tree function, gimple *atomic, const address_sum &address)
 
 } // namespace
 
-void dataflow::find_atomics(const nested &at, const std::set<tree> &holders,
-                            std::vector<nested> &found) const
-{
-    if (is_atomic_call(at.statement))
-        found.push_back(at);
-    if (!holders.count(callee_of(at.statement)) || at.path.size() == deepest_helper)
-        return;
-    call_path path = at.path;
-    path.push_back(at.statement);
-    for (gimple *statement : statements_of(callee_of(at.statement)))
-        find_atomics({statement, path}, holders, found);
-}
-
-void dataflow::find_loads(tree function, const slice &members, const call_path &path,
+void dataflow::add_behind(gimple *call, const std::vector<nested> &inside,
                           std::vector<nested> &found)
 {
+    for (nested each : inside) {
+        each.path.insert(each.path.begin(), call);
+        found.push_back(each);
+    }
+}
+
+std::vector<dataflow::nested> dataflow::atomics_of(gimple *statement)
+{
+    if (is_atomic_call(statement))
+        return {{statement, {}}};
+    tree callee = callee_of(statement);
+    if (callee && wrapped_atomics.try_emplace(callee).second) {
+        std::vector<nested> all;
+        for (gimple *inside : statements_of(callee))
+            for (const nested &atomic : atomics_of(inside))
+                all.push_back(atomic);
+        if (all.size() <= most_wrapped_atomics)
+            wrapped_atomics[callee] = all;
+    }
+    std::vector<nested> found;
+    if (callee)
+        add_behind(statement, wrapped_atomics[callee], found);
+    return found;
+}
+
+/* Its own, and those whose values its calls return. */
+std::vector<dataflow::nested> dataflow::loads_in(tree function, const slice &members)
+{
+    std::vector<nested> found;
     for (gimple *statement : slicer_of(function).statements) {
         if (!members.count(statement))
             continue;
         if (checked(statement) && !checked(statement)->is_store)
-            found.push_back({statement, path});
+            found.push_back({statement, {}});
         tree callee = callee_of(statement);
-        if (!callee || path.size() >= deepest_helper)
-            continue;
-        call_path deeper = path;
-        deeper.push_back(statement);
-        find_loads(callee, slicer_of(callee).of_result(), deeper, found);
+        if (callee && returned_loads.try_emplace(callee).second) {
+            const std::vector<nested> all = loads_in(callee, slicer_of(callee).of_result());
+            if (all.size() <= most_returned_loads)
+                returned_loads[callee] = all;
+        }
+        if (callee)
+            add_behind(statement, returned_loads[callee], found);
     }
+    return found;
 }
 
-/* Those that read this address and influence the statement, which is in the function. */
-std::vector<dataflow::nested> dataflow::loads_leading_to(tree function, const nested &user,
-                                                         const address_sum &address)
+const address_sum &dataflow::address_read_by(const nested &load)
 {
-    std::vector<nested> loads;
-    find_loads(function, slicer_of(function).of_operands_and_guards(user.statement), user.path,
-               loads);
-    const auto reads_elsewhere = [&](const nested &load) {
-        const memory_access &access = *checked(load.statement);
-        const address_sum read = sum_of_reference(access.reference(), load.path);
-        return read.terms != address.terms || address.constant < read.constant ||
-               address.constant >= read.constant + access.place->fields.size;
-    };
-    loads.erase(std::remove_if(loads.begin(), loads.end(), reads_elsewhere), loads.end());
-    return loads;
+    const auto [entry, is_new] = load_addresses.try_emplace({load.statement, load.path});
+    if (is_new)
+        entry->second = sum_of_reference(checked(load.statement)->reference(), load.path);
+    return entry->second;
+}
+
+bool dataflow::reads_at(const nested &load, const address_sum &address)
+{
+    const address_sum &read = address_read_by(load);
+    return read.terms == address.terms && address.constant >= read.constant &&
+           address.constant < read.constant + checked(load.statement)->place->fields.size;
 }
 
 /* Whether an out-of-date value from the load does no harm, because the atomic has the last word. */
@@ -156,65 +180,55 @@ bool dataflow::is_precheck(const nested &load, const nested &atomic, const site 
     return !drops_result || !is_counting(operation);
 }
 
-bool dataflow::encloses_part(tree function, const nested &atomic, const address_sum &address)
-{
-    if (address.rounded && !address.is_divided_index)
-        return true;
-    const slice inputs = slicer_of(function).of_operands_and_guards(atomic.outermost());
-    return std::any_of(inputs.begin(), inputs.end(),
-                       [&](const auto &input) { return selects_part(input.first, address); });
-}
-
 void dataflow::flag_word_loads(tree function, const nested &atomic, const address_sum &address)
 {
     call_path steps = atomic.path, path;
     steps.push_back(atomic.statement);
     for (gimple *step : steps) {
-        for (const nested &load : loads_leading_to(function, {step, path}, address)) {
-            const memory_access &access = *checked(load.statement);
-            if (access.place->fields.size == sizeof(uint32_t) ||
-                sum_of_reference(access.reference(), load.path).rounded)
-                access.place->fields.flags |= CUEMU_SITE_ENCLOSING_WORD;
+        for (nested load : loads_in(function, slicer_of(function).of_operands_and_guards(step))) {
+            load.path.insert(load.path.begin(), path.begin(), path.end());
+            cuemu_site &fields = checked(load.statement)->place->fields;
+            if (reads_at(load, address) &&
+                (fields.size == sizeof(uint32_t) || address_read_by(load).rounded))
+                fields.flags |= CUEMU_SITE_ENCLOSING_WORD;
         }
         path.push_back(step);
         function = callee_of(step);
     }
 }
 
-/* Returns whether the atomic is on an enclosing word. */
-bool dataflow::flag_idioms_of(tree function, const nested &atomic, call_sites &sites)
+/* For an atomic, or a call that makes some. */
+void dataflow::flag_idioms_at(tree function, gimple *statement, call_sites &sites)
 {
-    const address_sum address =
-        sum_of_pointer(gimple_call_arg(atomic.statement, ADDRESS_ARGUMENT), atomic.path);
-    site &place = *sites.at(atomic.statement);
-    for (const nested &load : loads_leading_to(function, {atomic.outermost(), {}}, address)) {
-        cuemu_site &fields = checked(load.statement)->place->fields;
-        if (is_precheck(load, atomic, place)) {
-            fields.flags |= CUEMU_SITE_PRECHECK;
+    const std::vector<nested> atomics = atomics_of(statement);
+    if (atomics.empty())
+        return;
+    const slice inputs = slicer_of(function).of_operands_and_guards(statement);
+    const std::vector<nested> loads = loads_in(function, inputs);
+    for (const nested &atomic : atomics) {
+        const address_sum address = address_of_atomic(atomic.statement, atomic.path);
+        site &place = *sites.at(atomic.statement);
+        for (const nested &load : loads) {
+            if (!reads_at(load, address) || !is_precheck(load, atomic, place))
+                continue;
+            checked(load.statement)->place->fields.flags |= CUEMU_SITE_PRECHECK;
             site_for(function, load.outermost(), sites).fields.flags |= CUEMU_SITE_GUARDS_ATOMIC;
         }
+        if (encloses_part(address, inputs)) {
+            place.fields.flags |= CUEMU_SITE_ENCLOSING_WORD;
+            flag_word_loads(function, atomic, address);
+        }
     }
-    if (!encloses_part(function, atomic, address))
-        return false;
-    place.fields.flags |= CUEMU_SITE_ENCLOSING_WORD;
-    flag_word_loads(function, atomic, address);
-    return true;
 }
 
 void dataflow::flag_atomic_idioms(call_sites &sites)
 {
-    const std::set<tree> holders = functions_reaching(is_atomic_call);
-    std::vector<std::pair<tree, gimple *>> on_words;
-    for (tree function : functions) {
-        std::vector<nested> atomics;
-        if (holders.count(function))
-            for (gimple *statement : statements_of(function))
-                find_atomics({statement, {}}, holders, atomics);
-        for (const nested &atomic : atomics)
-            if (flag_idioms_of(function, atomic, sites) && atomic.path.empty())
-                on_words.emplace_back(function, atomic.statement);
-    }
-    for (auto [function, atomic] : on_words)
-        pass_meant_byte(function, atomic,
-                        sum_of_pointer(gimple_call_arg(atomic, ADDRESS_ARGUMENT), {}));
+    for (tree function : functions)
+        for (gimple *statement : statements_of(function))
+            flag_idioms_at(function, statement, sites);
+    for (tree function : functions)
+        for (gimple *statement : statements_of(function))
+            if (is_atomic_call(statement) &&
+                sites.at(statement)->fields.flags & CUEMU_SITE_ENCLOSING_WORD)
+                pass_meant_byte(function, statement);
 }

@@ -1,5 +1,6 @@
 #include "flow.h"
 
+#include "attributes.h"
 #include "emit.h"
 #include "library.h"
 #include "prepare.h"
@@ -435,12 +436,23 @@ bool dataflow::find_copies(tree value, const memory_access &load, std::vector<si
     return true;
 }
 
+bool dataflow::is_via_argument(const memory_access &load) const
+{
+    tree function = function_of.at(load.statement);
+    if (!is_kernel(function))
+        return false;
+    const storage source = function_storage::of(function)->named_by(load.reference());
+    return is_name(source.root) && !source.is_indirect && parameter_index(source.root) >= 0;
+}
+
 void dataflow::flag_load(const memory_access &load, call_sites &sites) const
 {
     cuemu_site &fields = load.place->fields;
     tree target = gimple_assign_lhs(load.statement);
     tree value = defined_by(load.statement);
     bool is_volatile = fields.flags & CUEMU_SITE_VOLATILE;
+    if (is_via_argument(load))
+        fields.flags |= CUEMU_SITE_VIA_ARGUMENT;
     std::set<gimple *> seen;
     if (fields.size <= sizeof(uint64_t) && flag_seeds(load.statement, seen, sites))
         fields.flags |= CUEMU_SITE_CAS_SEED;

@@ -47,6 +47,7 @@ private:
     bool is_invariant(tree value, const class loop *cycle, unsigned depth) const;
     bool is_update(const memory_access &store) const;
     bool find_copies(tree value, const memory_access &load, std::vector<site *> &stores) const;
+    bool is_via_argument(const memory_access &load) const;
     void flag_load(const memory_access &load, call_sites &sites) const;
     uint32_t flags_of_atomic(const gimple *atomic) const;
 
@@ -56,17 +57,20 @@ private:
     void flag_polls(call_sites &sites);
 
     /* In atomic_idioms.cc. */
-    struct nested;
-    void find_atomics(const nested &at, const std::set<tree> &holders,
-                      std::vector<nested> &found) const;
-    void find_loads(tree function, const slice &members, const call_path &path,
-                    std::vector<nested> &found);
-    std::vector<nested> loads_leading_to(tree function, const nested &user,
-                                         const address_sum &address);
-    void flag_word_loads(tree function, const nested &atomic, const address_sum &address);
+    struct nested {
+        gimple *statement;
+        call_path path;
+        gimple *outermost() const { return path.empty() ? statement : path.front(); }
+    };
+    static void add_behind(gimple *call, const std::vector<nested> &inside,
+                           std::vector<nested> &found);
+    std::vector<nested> atomics_of(gimple *statement);
+    std::vector<nested> loads_in(tree function, const slice &members);
+    const address_sum &address_read_by(const nested &load);
+    bool reads_at(const nested &load, const address_sum &address);
     bool is_precheck(const nested &load, const nested &atomic, const site &place) const;
-    bool encloses_part(tree function, const nested &atomic, const address_sum &address);
-    bool flag_idioms_of(tree function, const nested &atomic, call_sites &sites);
+    void flag_word_loads(tree function, const nested &atomic, const address_sum &address);
+    void flag_idioms_at(tree function, gimple *statement, call_sites &sites);
     void flag_atomic_idioms(call_sites &sites);
 
     /* In used_bytes.cc. An object is a local, or a pointer parameter standing for its target. */
@@ -81,6 +85,8 @@ private:
 
     std::vector<tree> functions;
     std::map<tree, slicer> slicers;
+    std::map<tree, std::vector<nested>> wrapped_atomics, returned_loads; /* by function */
+    std::map<std::pair<gimple *, call_path>, address_sum> load_addresses;
     std::map<const gimple *, memory_access> accesses;
     std::map<tree, std::vector<gimple *>> readers, writers; /* of locals that are in memory */
     std::map<tree, std::vector<gimple *>> callers;

@@ -112,7 +112,7 @@ slice slicer::direct_inputs(gimple *statement) const
     return inputs;
 }
 
-slice slicer::from(const slice &seeds, const class loop *within) const
+slice slicer::closure_of(const slice &seeds, const class loop *within, bool only_locals) const
 {
     slice found;
     std::vector<std::pair<gimple *, unsigned>> pending(seeds.begin(), seeds.end());
@@ -128,11 +128,17 @@ slice slicer::from(const slice &seeds, const class loop *within) const
         const slice inputs = direct_inputs(statement);
         pending.insert(pending.end(), inputs.begin(), inputs.end());
         if (!is_a<gphi *>(statement))
-            for (const function_storage::write &write : memory.writes_seen_by(statement))
+            for (const function_storage::write &write :
+                 memory.writes_seen_by(statement, only_locals))
                 pending.emplace_back(write.statement,
                                      write.is_by_callee ? BY_CALLEE_STORE : BY_RESULT);
     }
     return found;
+}
+
+slice slicer::from(const slice &seeds, const class loop *within) const
+{
+    return closure_of(seeds, within, false);
 }
 
 slice slicer::of_result() const
@@ -167,5 +173,5 @@ slice slicer::exits_of(const class loop *cycle) const
 
 slice slicer::of_operands_and_guards(gimple *statement) const
 {
-    return from(direct_inputs(statement));
+    return closure_of(direct_inputs(statement), nullptr, true);
 }

@@ -29,13 +29,15 @@ public:
     /* The branches that can leave the loop. */
     slice exits_of(const class loop *cycle) const;
 
-    /* What decides whether the statement runs, and with which values in registers. */
+    /* What decides whether the statement runs, and with which operands. Of memory, this follows
+     * only the locals. */
     slice of_operands_and_guards(gimple *statement) const;
 
     const std::vector<gimple *> statements;
     const function_storage &memory;
 
 private:
+    slice closure_of(const slice &seeds, const class loop *within, bool only_locals) const;
     void find_controllers();
     slice direct_inputs(gimple *statement) const;
     void add_controllers(basic_block block, slice &inputs) const;

@@ -249,10 +249,13 @@ std::vector<storage> function_storage::read_by(const gimple *statement) const
     return read;
 }
 
-std::vector<function_storage::write> function_storage::writes_seen_by(const gimple *statement) const
+std::vector<function_storage::write> function_storage::writes_seen_by(const gimple *statement,
+                                                                      bool only_locals) const
 {
     std::vector<write> seen;
     for (const storage &read : read_by(statement)) {
+        if (!read.root || (only_locals && (read.is_indirect || !local_of(read.root))))
+            continue;
         const auto [first, last] = by_root.equal_range(read.root);
         for (auto each = first; each != last; ++each)
             if (may_overlap(each->second.target, read) && !is_exchange(each->second, statement))

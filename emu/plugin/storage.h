@@ -30,7 +30,7 @@ public:
 
     storage named_by(tree reference) const;
     storage pointed_to(tree pointer) const;
-    std::vector<write> writes_seen_by(const gimple *statement) const;
+    std::vector<write> writes_seen_by(const gimple *statement, bool only_locals) const;
 
     /* All but those of the function's own locals and its result. */
     const std::vector<write> &outward_writes() const { return outward; }

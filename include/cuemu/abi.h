@@ -96,6 +96,7 @@ enum cuemu_site_flag {
     /* An atomic on the aligned word around a byte or a half, or a load that feeds one. */
     CUEMU_SITE_ENCLOSING_WORD = 1 << 21,
     CUEMU_SITE_RESULT_INDEXES = 1 << 22, /* an atomic whose result only goes into addresses */
+    CUEMU_SITE_VIA_ARGUMENT = 1 << 23,   /* a kernel's load through one of its pointer parameters */
 };
 
 enum {

@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdint.h>
 
+// NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter, bugprone-infinite-loop):
+// the kernels share a signature, and Clang does not see what atomics and PTX write
 #define KERNEL(name) extern "C" __global__ void name(int *cells, int *out)
 #define ID ((int)(blockIdx.x * blockDim.x + threadIdx.x))
 
@@ -260,6 +262,7 @@ __device__ int best[4];
 KERNEL(checks_max) { if (ID > cells[ID % 2]) atomicMax(&cells[ID % 2], ID); }
 KERNEL(checks_min_of_variable) { if (-ID >= best[ID % 4]) return; atomicMin(best + ID % 4, -ID); }
 KERNEL(checks_float_max) { if (ID > *(float *)cells) float_max((float *)cells, ID); }
+KERNEL(checks_for_last) { if (ID / 191 > *cells) atomicMax(cells, 1); }
 KERNEL(checks_bit) { if (!(cells[ID / 32] >> ID % 32 & 1)) atomicOr(&cells[ID / 32], 1 << ID % 32); }
 KERNEL(checks_visited) { if (!cells[ID % 5] && !atomicExch(&cells[ID % 5], 1)) out[ID] = 1; }
 KERNEL(checks_room) { if (*cells < 9 && atomicAdd(cells, 1) < 9) out[ID] = 1; }
@@ -369,3 +372,4 @@ extern "C" __global__ void lowers_byte(unsigned char *bytes, int index)
 {
     atomicAnd((unsigned *)((size_t)(bytes + index) & ~(size_t)3), ~(1U << index % 4 * 8));
 }
+// NOLINTEND(misc-unused-parameters, readability-non-const-parameter, bugprone-infinite-loop)

@@ -87,8 +87,8 @@ static void a_look_before_an_atomic_is_a_warning(void **state)
 {
     (void)state;
     EXPECT_RACES(WARNING, 3, "checks_max", "checks_min_of_variable", "checks_float_max",
-                 "checks_bit", "checks_visited", "checks_room", "checks_slot_in_members",
-                 "checks_through_accessor");
+                 "checks_for_last", "checks_bit", "checks_visited", "checks_room",
+                 "checks_slot_in_members", "checks_through_accessor");
 }
 
 static void a_read_that_decides_more_than_that_is_an_error(void **state)

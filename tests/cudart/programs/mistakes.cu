@@ -7,7 +7,7 @@ __device__ const char *greeting = "from the device";
 
 __global__ void weigh(const float *by, float *out)
 {
-    out[threadIdx.x] = 2 * by[threadIdx.x];
+    out[threadIdx.x] = 2 * by[1 + threadIdx.x % 2];
 }
 __global__ void say(const char *text)
 {
