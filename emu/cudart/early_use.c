@@ -7,6 +7,7 @@
 #include "cudart/life.h"
 #include "cudart/races.h"
 #include "cudart/reachable.h"
+#include "cudart/signals.h"
 #include "cudart/unseen_code.h"
 #include "memory/address.h"
 #include "symbols/locate.h"
@@ -15,6 +16,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/uio.h>
 
 enum { USES_POLLING = USE_BIT(POLL) | USE_BIT(VOLATILE_READ) };
 
@@ -192,9 +195,6 @@ static struct host_race race_of(const struct host_access *access)
 {
     if (access->kind == CUEMU_HOST_LOADS_STRING)
         return race_in(access->address, string_size(access), USE_READ);
-    for (uint64_t at = 0; access->kind == CUEMU_HOST_LOADS_SOME && at < access->size; at++)
-        if (!race_in(access->address + at, 1, USE_READ).rival)
-            return (struct host_race){0};
     return race_in(access->address, access->size,
                    access->kind == CUEMU_HOST_STORES ? USE_WRITE : USE_READ);
 }
@@ -346,9 +346,26 @@ __attribute__((noinline)) static void look_at(uint64_t address, uint64_t size,
     errno = error;
 }
 
+/* The system answers a bad pointer with an error, so looking must not fault either. */
+__attribute__((noinline)) static void look_at_parts(const struct iovec *parts, size_t count,
+                                                    enum cuemu_host_access kind)
+{
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
+    struct iovec part;
+    if (count == SIZE_MAX && !signals_peek(&message, parts, sizeof message))
+        return;
+    for (size_t i = 0; message.msg_iovlen <= UIO_MAXIOV && i < message.msg_iovlen &&
+                       signals_peek(&part, &message.msg_iov[i], sizeof part);
+         i++)
+        look_at((uintptr_t)part.iov_base, part.iov_len, kind, NULL);
+}
+
 void cuemu_rt_host_accesses(const void *address, size_t size, int kind)
 {
-    if (reachable_may_overlap((uintptr_t)address, size))
+    if (kind == CUEMU_HOST_LOADS_PARTS || kind == CUEMU_HOST_STORES_PARTS)
+        look_at_parts(address, size,
+                      kind == CUEMU_HOST_LOADS_PARTS ? CUEMU_HOST_LOADS : CUEMU_HOST_STORES);
+    else if (reachable_may_overlap((uintptr_t)address, size))
         look_at((uintptr_t)address, size, kind, NULL);
 }
 

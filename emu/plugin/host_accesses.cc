@@ -115,7 +115,8 @@ bool is_worth_copying(class loop *cycle)
             has_uses |= !host_memory_uses(statement).empty();
             is_closed &= gimple_code(statement) != GIMPLE_ASM &&
                          !gimple_has_volatile_ops(statement) &&
-                         (!is_gimple_call(statement) || !gimple_vdef(statement));
+                         (!is_gimple_call(statement) || !gimple_vdef(statement) ||
+                          gimple_call_internal_p(statement, IFN_MASK_STORE));
         }
     free(blocks);
     return has_uses && is_closed && can_duplicate_loop_p(cycle);
@@ -158,6 +159,40 @@ std::vector<gcond *> copy_inner_loops(std::set<basic_block> &untested)
     return choices;
 }
 
+using memory_user = std::pair<gimple *, std::vector<host_memory_use>>;
+
+/* A statement that runs when the call has returned, or null if it never does. */
+gimple *anchor_after(gimple *call)
+{
+    gimple *anchor = nullptr;
+    if (!stmt_ends_bb_p(call)) {
+        gimple_stmt_iterator at = gsi_for_stmt(call);
+        gsi_insert_after(&at, anchor = gimple_build_nop(), GSI_SAME_STMT);
+    } else if (edge onward = find_fallthru_edge(gimple_bb(call)->succs)) {
+        anchor = anchor_on_edge(onward);
+    }
+    if (anchor)
+        gimple_set_location(anchor, gimple_location(call));
+    return anchor;
+}
+
+std::vector<memory_user> find_users(const std::set<basic_block> &untested)
+{
+    std::vector<memory_user> users;
+    for (gimple *statement : all_statements()) {
+        /* Nothing may stand in front of a call such as setjmp, which starts its block. */
+        if (untested.count(gimple_bb(statement)) ||
+            (is_gimple_call(statement) && gimple_call_flags(statement) & ECF_RETURNS_TWICE))
+            continue;
+        if (auto uses = host_memory_uses(statement); !uses.empty())
+            users.push_back({statement, uses});
+        auto results = host_result_uses(statement);
+        if (gimple *anchor = results.empty() ? nullptr : anchor_after(statement))
+            users.push_back({anchor, results});
+    }
+    return users;
+}
+
 const pass_data accesses_pass_data = {
     GIMPLE_PASS, "cuemu-accesses", OPTGROUP_NONE, TV_NONE, PROP_cfg | PROP_ssa, 0, 0, 0, 0,
 };
@@ -173,10 +208,7 @@ public:
         std::vector<gcond *> choices;
         if (optimize && !optimize_debug && !code->calls_setjmp)
             choices = copy_inner_loops(untested);
-        std::vector<std::pair<gimple *, std::vector<host_memory_use>>> users;
-        for (gimple *statement : all_statements())
-            if (auto uses = host_memory_uses(statement); needs_test(statement, uses, untested))
-                users.push_back({statement, uses});
+        const std::vector<memory_user> users = find_users(untested);
         if (users.empty())
             return 0;
         free_dominance_info(CDI_DOMINATORS);
@@ -191,15 +223,6 @@ public:
         }
         finish_changes();
         return 0;
-    }
-
-private:
-    /* Nothing may stand in front of a call such as setjmp, which starts its block. */
-    static bool needs_test(gimple *statement, const std::vector<host_memory_use> &uses,
-                           const std::set<basic_block> &untested)
-    {
-        return !uses.empty() && !untested.count(gimple_bb(statement)) &&
-               !(is_gimple_call(statement) && gimple_call_flags(statement) & ECF_RETURNS_TWICE);
     }
 };
 

@@ -7,8 +7,8 @@
 namespace
 {
 
-/* The size is the product of up to two other arguments. Without any, a string has no bound, and
- * otherwise the first byte stands for all. */
+/* The size is the product of up to two other arguments. Without any, the first byte
+ * stands for all of a plain buffer, and the other kinds get SIZE_MAX. */
 struct buffer_argument {
     const char *functions; /* each between spaces */
     unsigned pointer;
@@ -27,6 +27,10 @@ const buffer_argument buffer_arguments[] = {
     {" fread qsort ", 0, CUEMU_HOST_STORES, 1, 2},
     {" checked-fread ", 0, CUEMU_HOST_STORES, 2, 3},
     {" fwrite qsort ", 0, CUEMU_HOST_LOADS, 1, 2},
+    {" writev pwritev pwritev64 ", 1, CUEMU_HOST_LOADS_PARTS, 2},
+    {" readv preadv preadv64 ", 1, CUEMU_HOST_STORES_PARTS, 2},
+    {" sendmsg ", 1, CUEMU_HOST_LOADS_PARTS},
+    {" recvmsg ", 1, CUEMU_HOST_STORES_PARTS},
     {" memchr ", 0, CUEMU_HOST_LOADS},
     {" strcpy stpcpy sprintf snprintf vsprintf vsnprintf fgets ", 0, CUEMU_HOST_STORES},
     {" strlen strdup strcat strrchr puts fputs ", 0, CUEMU_HOST_LOADS_STRING},
@@ -47,6 +51,10 @@ const std::pair<const char *, const char *> library_symbols[] = {
     {STRING_SYMBOL "6appendEPKcm", "string::append"},
     {STRING_SYMBOL "6assignEPKcm", "string::append"},
     {STRING_SYMBOL "C1EPKcm", "string::append"},
+    {STRING_SYMBOL "7_S_copyEPcPKcm", "string::append"},
+    {STRING_SYMBOL "13_S_copy_charsEPcPKc", "string::from_range"},
+    {STRING_SYMBOL "13_S_copy_charsEPcS", "string::from_range"},
+    {STRING_SYMBOL "12_M_constructIP", "string::from_range"},
     {STRING_SYMBOL "10_M_replaceEmmPKcm", "string::replace"},
     {STRING_SYMBOL "6appendEPKc", "string::from_text"},
     {STRING_SYMBOL "6assignEPKc", "string::from_text"},
@@ -101,12 +109,20 @@ tree size_argument(const gcall *call, int index, tree otherwise)
 bool add_known_buffers(const gcall *call, const std::string &name,
                        std::vector<host_memory_use> &uses)
 {
+    if (name == "string::from_range" && pointer_argument(call, 1) && pointer_argument(call, 2)) {
+        tree first = pointer_argument(call, 1), end = pointer_argument(call, 2);
+        uses.push_back({first,
+                        fold_build2(MINUS_EXPR, size_type_node, fold_convert(size_type_node, end),
+                                    fold_convert(size_type_node, first)),
+                        CUEMU_HOST_LOADS});
+    }
     bool is_known = false;
     for (const buffer_argument &each : buffer_arguments) {
         if (!strstr(each.functions, (" " + name + " ").c_str()))
             continue;
         is_known = true;
-        tree unsized = word(each.kind == CUEMU_HOST_LOADS_STRING ? SIZE_MAX : 1);
+        tree unsized =
+            word(each.kind == CUEMU_HOST_LOADS || each.kind == CUEMU_HOST_STORES ? 1 : SIZE_MAX);
         if (tree pointer = pointer_argument(call, each.pointer))
             uses.push_back(
                 {pointer,
@@ -200,7 +216,8 @@ std::string library_name(tree function)
 void add_library_uses(gcall *call, std::vector<host_memory_use> &uses)
 {
     tree function = gimple_call_fndecl(call);
-    if (!function || is_cuemu_header(DECL_SOURCE_LOCATION(function)) || !runtime_name(call).empty())
+    if (!function || is_cuemu_header(DECL_SOURCE_LOCATION(function)) ||
+        !runtime_name(call).empty() || fndecl_built_in_p(function, BUILT_IN_MD))
         return;
     bool is_formatted = add_formatted(call, uses);
     bool is_systems = DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function);

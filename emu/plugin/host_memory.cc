@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "emit.h"
+#include "host_lanes.h"
 
 #include <internal-fn.h>
 #include <tree-ssa-address.h>
@@ -21,26 +22,19 @@ bool may_be_shared(tree base)
            pt_solution_includes(&cfun->gimple_df->escaped, base);
 }
 
-/* The vectoriser loads the gaps between the elements that a loop wants, and tests of several small
- * members become one of a word that holds others too. What is wanted is then picked out. */
-bool is_picked_from(tree value)
+void add_loaded_runs(tree address, uint64_t bytes, std::vector<host_memory_use> &uses)
 {
-    if (TREE_CODE(value) != SSA_NAME)
-        return false;
-    imm_use_iterator iterator;
-    use_operand_p use;
-    FOR_EACH_IMM_USE_FAST (use, iterator, value) {
-        gassign *user = dyn_cast<gassign *>(USE_STMT(use));
-        tree_code code = user ? gimple_assign_rhs_code(user) : ERROR_MARK;
-        if (code == VEC_PERM_EXPR || code == BIT_FIELD_REF ||
-            (optimize && code == BIT_AND_EXPR &&
-             TREE_CODE(gimple_assign_rhs2(user)) == INTEGER_CST))
-            return true;
+    while (bytes) {
+        int first = ctz_hwi(bytes), count = ctz_hwi(~(bytes >> first));
+        uses.push_back(
+            {fold_build_pointer_plus_hwi(address, first), word(count), CUEMU_HOST_LOADS});
+        bytes &= bytes + (uint64_t(1) << first);
     }
-    return false;
 }
 
-void add_reference(tree reference, cuemu_host_access kind, std::vector<host_memory_use> &uses)
+/* `value` is what a load goes to. */
+void add_reference(tree reference, cuemu_host_access kind, std::vector<host_memory_use> &uses,
+                   tree value = NULL_TREE)
 {
     bool is_memory = reference && (REFERENCE_CLASS_P(reference) || VAR_P(reference));
     tree base = is_memory ? get_base_address(reference) : NULL_TREE;
@@ -56,7 +50,14 @@ void add_reference(tree reference, cuemu_host_access kind, std::vector<host_memo
         address = fold_build_pointer_plus(address, bytes.variable_offset);
     if (TREE_THIS_VOLATILE(reference))
         kind = kind == CUEMU_HOST_STORES ? CUEMU_HOST_SIGNALS : CUEMU_HOST_POLLS;
-    uses.push_back({address, word(bytes.size), kind});
+    bool is_bit_field =
+        TREE_CODE(reference) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(reference, 1));
+    uint64_t wanted =
+        value && kind == CUEMU_HOST_LOADS && !is_bit_field ? wanted_bytes(value) : UINT64_MAX;
+    if (wanted == UINT64_MAX)
+        uses.push_back({address, word(bytes.size), kind});
+    else
+        add_loaded_runs(address, wanted, uses);
 }
 
 bool is_atomic_call(const gcall *call)
@@ -76,6 +77,20 @@ cuemu_host_access atomic_kind(const gcall *call)
     return CUEMU_HOST_POLLS;
 }
 
+void add_masked(const gcall *call, std::vector<host_memory_use> &uses)
+{
+    bool is_load = gimple_call_internal_p(call, IFN_MASK_LOAD);
+    tree value = is_load ? gimple_call_lhs(call) : gimple_call_arg(call, 3);
+    if (!value || !VECTOR_TYPE_P(TREE_TYPE(value)) || int_size_in_bytes(TREE_TYPE(value)) <= 0)
+        return;
+    HOST_WIDE_INT width = int_size_in_bytes(TREE_TYPE(TREE_TYPE(value)));
+    for (unsigned lane = 0; lane < int_size_in_bytes(TREE_TYPE(value)) / width; lane++)
+        uses.push_back({fold_build_pointer_plus_hwi(gimple_call_arg(call, 0), lane * width),
+                        fold_build2(MULT_EXPR, size_type_node,
+                                    lane_is_set(gimple_call_arg(call, 2), lane), word(width)),
+                        is_load ? CUEMU_HOST_LOADS : CUEMU_HOST_STORES});
+}
+
 void add_call(gcall *call, std::vector<host_memory_use> &uses)
 {
     bool is_atomic = is_atomic_call(call);
@@ -87,12 +102,10 @@ void add_call(gcall *call, std::vector<host_memory_use> &uses)
         }
         add_reference(argument, CUEMU_HOST_LOADS, uses);
     }
-    if (gimple_call_internal_p(call))
-        return;
-    add_library_uses(call, uses);
-    /* A function that waits may return its result into the memory that it has waited for. */
-    if (gimple_call_flags(call) & (ECF_CONST | ECF_PURE))
-        add_reference(gimple_call_lhs(call), CUEMU_HOST_STORES, uses);
+    if (gimple_call_internal_p(call, IFN_MASK_LOAD) || gimple_call_internal_p(call, IFN_MASK_STORE))
+        add_masked(call, uses);
+    else if (!gimple_call_internal_p(call))
+        add_library_uses(call, uses);
 }
 
 } // namespace
@@ -104,9 +117,16 @@ std::vector<host_memory_use> host_memory_uses(gimple *statement)
         add_call(call, uses);
     } else if (gimple_assign_single_p(statement) && !gimple_clobber_p(statement)) {
         tree target = gimple_assign_lhs(statement);
-        add_reference(gimple_assign_rhs1(statement),
-                      is_picked_from(target) ? CUEMU_HOST_LOADS_SOME : CUEMU_HOST_LOADS, uses);
+        add_reference(gimple_assign_rhs1(statement), CUEMU_HOST_LOADS, uses, target);
         add_reference(target, CUEMU_HOST_STORES, uses);
     }
+    return uses;
+}
+
+std::vector<host_memory_use> host_result_uses(gimple *statement)
+{
+    std::vector<host_memory_use> uses;
+    if (is_gimple_call(statement) && !gimple_call_internal_p(statement))
+        add_reference(gimple_call_lhs(statement), CUEMU_HOST_STORES, uses);
     return uses;
 }

@@ -18,6 +18,9 @@ struct host_memory_use {
 
 std::vector<host_memory_use> host_memory_uses(gimple *statement);
 
+/* Where a call stores its result. That comes after the call, which may itself wait. */
+std::vector<host_memory_use> host_result_uses(gimple *statement);
+
 /* What the arguments of a call are used for, if it is to the C or C++ library or another file. */
 void add_library_uses(gcall *call, std::vector<host_memory_use> &uses);
 

@@ -125,13 +125,22 @@ __attribute__((optimize("O3"), noinline)) static int sum_of_a(const Triple *trip
 {
     int total = 0;
     for (int i = 0; i < count; i++)
-        total += triples[i].a;
+        total += triples[i].a; // early
     return total;
 }
 
 __attribute__((optimize("O2"), noipa)) static int counter_if(bool is_done, int guess)
 {
     return is_done ? counter : guess;
+}
+
+struct Row {
+    int cells[N];
+};
+
+__attribute__((noipa)) static Row blank_row()
+{
+    return {};
 }
 
 // clang-format off
@@ -363,6 +372,11 @@ static const struct Scene {
         stream << (char *)m; // early
         show(stream.str().size());
     }},
+    {"copied_string", [] {
+        cudaMemsetAsync((char *)m + 30, 3, 1), WAIT;
+        const std::string text((char *)m, limit * 9); // early
+        show(text[30]);
+    }},
     {"parsed_number", [] {
         cudaMemsetAsync(m, '3', 1), WAIT;
         show(atoi((char *)m)); // early
@@ -385,6 +399,23 @@ static const struct Scene {
     {"fenced_sum", [] {
         add_with_fence<<<1, 1>>>(m), WAIT;
         show(*m); // early
+    }},
+    {"member_in_a_loop", [] {
+        Triple *triples = managed<Triple>(N);
+        fill<<<1, 1>>>(&triples[9].a, 1), WAIT;
+        show(sum_of_a(triples, N));
+    }},
+    {"returned_struct", [] {
+        sum<<<1, 1>>>(m + 40, device), WAIT;
+        *(Row *)m = blank_row(); // early
+        show(3);
+    }},
+    {"sent_message", [] {
+        iovec parts[] = {{pinned, 4}, {m, 12}};
+        msghdr message = {};
+        message.msg_iov = parts, message.msg_iovlen = 2;
+        fill<<<1, 1>>>(m + 2, 1), WAIT;
+        show(sendmsg(-1, &message, 0) + 4); // early
     }},
     {"write_by_the_system", [] {
         pinned[9] = 1;
