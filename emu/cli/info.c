@@ -13,7 +13,7 @@ enum { KIB = 1024 };
 static int print_help(void)
 {
     puts("Usage: cuemu info TARGET [--kernel NAME] [--json FILE] [--cc X.Y] [-D NAME] [-I DIR]\n"
-         "       cuemu info --cc X.Y\n\n"
+         "       cuemu info --cc X.Y [--multiprocessors N]\n\n"
          "Lists a target's kernels, their parameters and its device variables; or the limits and\n"
          "features of a compute capability.\n\n"
          "Examples:\n"

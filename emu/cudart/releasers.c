@@ -5,6 +5,7 @@
 #include "cudart/life.h"
 #include "cudart/reachable.h"
 #include "cudart/runner.h"
+#include "cudart/signals.h"
 
 #include <linux/futex.h>
 #include <signal.h>
@@ -69,7 +70,7 @@ static bool has_signal_handler(void)
     static const int signals[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGCHLD, SIGIO};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
-        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+        if (signals_set_action(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
             action.sa_handler != SIG_IGN)
             return true;
     }
