@@ -183,7 +183,8 @@ static void on_tick(int signal, siginfo_t *info, void *context)
     const uintptr_t pc = program_counter(context);
     if (!module_is_read_only(launch->module, pc, 1))
         return;
-    thread->steps += TICK_NANOSECONDS / 2;
+    cuemu_rt_running.fuel -= TICK_NANOSECONDS / 2;
+    steps_note_meeting(thread->block);
     worker->next_heartbeat = 0;
     steps_check(thread, module_site_at(launch->module, pc));
     /* A volatile flag may be what it waits for, so others get a turn. */

@@ -159,7 +159,6 @@ struct function *registry_function(const void *stub)
         .carveout = cudaSharedmemCarveoutDefault,
         .has_polls = has_site(kernel->module, CUEMU_SITE_POLL) ||
                      has_site(kernel->module, CUEMU_SITE_PLAIN_SPIN),
-        .has_volatile = has_site(kernel->module, CUEMU_SITE_VOLATILE | CUEMU_SITE_STORE),
     };
     map_put(&functions, (uintptr_t)stub, function);
     return function;

@@ -10,8 +10,7 @@ struct function {
     const void *stub;
     int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
     int carveout;
-    bool has_polls;    /* its module has a loop that polls memory */
-    bool has_volatile; /* or a volatile store */
+    bool has_polls; /* its module has a loop that polls memory */
 };
 
 /* Loads the program's modules. One that comes later, by dlopen, is loaded when it is first named.
