@@ -4,6 +4,7 @@
 #   SANITIZE=1           AddressSanitizer and UndefinedBehaviorSanitizer
 #   WERROR=1             warnings are errors
 #   LAUNCHER=ccache      a prefix for compile commands
+#   V=1                  print each command in full
 #   JOBS=n               parallel commands; the default is one for each processor
 # Goals: setup (installs missing packages), all, demo, test, clean, and those of each build.mk.
 
@@ -55,17 +56,38 @@ PROJECT_CFLAGS := -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototype
     -fPIC -fvisibility=hidden -fno-omit-frame-pointer -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) -pthread $(LDFLAGS)
 
-LIBRARY_FOLDERS := base core memory check device report symbols session cudart api
-TOOL_FOLDERS := cli cc data gpu
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
+
+# A recipe starts with $(call step,VERB), which prints one short line and makes the target's folder.
+ifndef V
+.SILENT:
+endif
+IS_SILENT := $(V)$(findstring s,$(firstword -$(MAKEFLAGS)))
+step = @$(if $(IS_SILENT),,printf '  %-5s %s\n' $(1) $(patsubst $(BUILD)/%,%,$(or $(2),$@));) mkdir -p $(@D)
+
+# $(call setting,NAME,TEXT) is a file that changes when the text does, for targets to depend on.
+# Installing takes a build as it is, so that its switches need not be repeated under sudo.
+ONLY_INSTALLS := $(if $(filter-out install uninstall deb dist,$(or $(MAKECMDGOALS),all)),,yes)
+differs = $(subst <$(1)>,,<$(2)>)
+is_stale = $(if $(wildcard $(1)),$(if $(ONLY_INSTALLS),,$(call differs,$(strip $(file <$(1))),$(2))),yes)
+remember = $(if $(call is_stale,$(1),$(2)),$(shell mkdir -p $(dir $(1)))$(file >$(1),$(2)))$(1)
+setting = $(call remember,$(BUILD)/obj/$(1).setting,$(strip $(filter-out -Werror,$(2))))
+
+LIBRARY_FOLDERS := base report memory module shadow core check device launch symbols data session \
+    runtime cudart api
+TOOL_FOLDERS := cc job gpu cli
 LIBRARY_LIBS := -ldw -lelf -ljansson -llz4 -lffi -ldl -lm
 TOOL_LIBS := -lreadline $(LIBRARY_LIBS)
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard $(addsuffix /*.c,$(1))))
+# What lies in a folder named parts or preload is for the rules of a build.mk.
+sources = $(sort $(shell find $(wildcard $(1)) -mindepth 1 '(' -name parts -o -name preload ')' -prune -o -name '*.c' -print))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 LIBRARY_OBJECTS := $(call objects,$(addprefix emu/,$(LIBRARY_FOLDERS)))
 REPL_OBJECTS := $(call objects,repl)
 TOOL_OBJECTS := $(call objects,$(addprefix emu/,$(TOOL_FOLDERS))) $(REPL_OBJECTS)
 SUPPORT_OBJECTS := $(call objects,tests/support)
 SUITES := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
+LINK_SETTING := $(call setting,link,$(LINK) $(TOOL_LIBS) $(LIBRARY_OBJECTS) $(TOOL_OBJECTS))
 
 .PHONY: all demo test suites
 .DELETE_ON_ERROR:
@@ -76,32 +98,33 @@ all: $(BUILD)/bin/cuemu $(BUILD)/lib/libcuemu.so $(BUILD)/include
 # A folder with more to build than its C files says so in a build.mk of its own.
 include $(wildcard emu/*/build.mk repl/build.mk kernels/build.mk tests/*/build.mk)
 
-$(BUILD)/obj/%.o: %.c
-	@mkdir -p $(@D)
-	$(LAUNCHER) $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+$(BUILD)/obj/%.o: %.c $(call setting,compile,$(COMPILE) $(shell $(CC) -dumpfullversion))
+	$(call step,CC,$<)
+	$(LAUNCHER) $(COMPILE) -MMD -MP -c $< -o $@
 
 $(BUILD)/include:
 	@mkdir -p $(@D)
 	ln -sfnr include $@
 
-$(BUILD)/lib/libcuemu.so.0: $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-soname,$(@F) $^ $(LIBRARY_LIBS) -o $@
+$(BUILD)/lib/libcuemu.so.0: $(LIBRARY_OBJECTS) $(LINK_SETTING)
+	$(call step,LD)
+	$(LINK) -shared -Wl,-soname,$(@F) $(filter %.o,$^) $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/lib/libcuemu.so: $(BUILD)/lib/libcuemu.so.0
 	ln -sf $(<F) $@
 
 # Kernel libraries leave the emulator's symbols undefined, so a program that loads one exports them.
-$(BUILD)/bin/cuemu: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	$(LINK) -rdynamic $^ $(TOOL_LIBS) -o $@
+$(BUILD)/bin/cuemu: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(LINK_SETTING)
+	$(call step,LD)
+	$(LINK) -rdynamic $(filter %.o,$^) $(TOOL_LIBS) -o $@
 
-$(BUILD)/obj/tools.a: $(filter-out %/main.o,$(TOOL_OBJECTS)) $(SUPPORT_OBJECTS)
+$(BUILD)/obj/tools.a: $(filter-out %/main.o,$(TOOL_OBJECTS)) $(SUPPORT_OBJECTS) $(LINK_SETTING)
+	$(call step,AR)
 	rm -f $@
-	$(AR) rcsT $@ $^
+	$(AR) rcsT $@ $(filter %.o,$^)
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(LIBRARY_OBJECTS) $(BUILD)/obj/tools.a
-	@mkdir -p $(@D)
+	$(call step,LD)
 	$(LINK) -rdynamic $(filter %.o,$^) $(BUILD)/obj/tools.a -lcmocka $(TOOL_LIBS) -o $@
 
 # `make test ONLY=race` runs the suites whose path has that word in it.
@@ -115,11 +138,12 @@ test: suites
 
 # The second run has to fail, with the status of a finding.
 DEMO := $(BUILD)/bin/cuemu run $(BUILD)/clear_bins.so --grid 4,96 --block 32,8
+shown = echo '$(1)'; $(1)
 demo: all
-	$(BUILD)/bin/cuemu cc kernels/clear_bins.c -o $(BUILD)/clear_bins.so
-	$(DEMO) --shmem 352
-	@echo '$(DEMO) --shmem 88'; $(DEMO) --shmem 88; test $$? -eq 1
+	@$(call shown,$(BUILD)/bin/cuemu cc kernels/clear_bins.c -o $(BUILD)/clear_bins.so)
+	@$(call shown,$(DEMO) --shmem 352)
+	@$(call shown,$(DEMO) --shmem 88); test $$? -eq 1
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d')
 
 endif

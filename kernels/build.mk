@@ -7,7 +7,7 @@ RECORDED := tests/gpu/recorded
 EXAMPLES := $(wildcard kernels/*.c kernels/*.cu)
 
 $(BUILD)/gpu/%.fatbin: kernels/% include/cuemu/kernel.h | have-nvcc
-	@mkdir -p $(@D)
+	$(call step,NVCC,$<)
 	$(NVCC) -x cu -fatbin -Iinclude $< -o $@
 
 .PHONY: gpu-kernels test-gpu have-nvcc

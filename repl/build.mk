@@ -3,6 +3,6 @@
 all: $(BUILD)/lib/cuemu/libcuemu-debug.so
 
 $(BUILD)/lib/cuemu/libcuemu-debug.so: $(LIBRARY_OBJECTS) $(filter-out %/main.o,$(REPL_OBJECTS)) \
-    $(call objects,repl/preload)
-	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-soname,libcuemu.so.0 $^ $(TOOL_LIBS) -o $@
+    $(call objects,repl/preload) $(LINK_SETTING)
+	$(call step,LD)
+	$(LINK) -shared -Wl,-soname,libcuemu.so.0 $(filter %.o,$^) $(TOOL_LIBS) -o $@

@@ -3,12 +3,12 @@ CC_PARTS := $(addprefix $(BUILD)/lib/cuemu/,start.o nvcc toolchain.cmake)
 all: $(CC_PARTS)
 
 # It goes into users' programs, so it is built without the project's sanitizers.
-$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c emu/cudart/program.h include/cuemu/abi.h
-	@mkdir -p $(@D)
-	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -r -nostdlib $(filter %.c,$^) -o $@
+$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c $(call setting,start,$(CC))
+	$(call step,CC,$<)
+	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -MMD -MP -MF $(BUILD)/obj/start.d -c $< -o $@
 
 $(BUILD)/lib/cuemu/nvcc $(BUILD)/lib/cuemu/toolchain.cmake: $(BUILD)/lib/cuemu/%: emu/cc/parts/%
-	@mkdir -p $(@D)
+	$(call step,COPY)
 	cp $< $@
 
 # The driver runs the compilers that the plugin was built for.

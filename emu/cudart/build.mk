@@ -6,5 +6,3 @@ $(BUILD)/lib/libcuemu.so.0: private LDFLAGS += -Wl,-z,nodelete
 STAND_IN_OBJECTS := $(filter-out $(if $(SANITIZE),%/heap.o),$(call objects,emu/cudart/parts))
 $(BUILD)/lib/libcuemu.so.0 $(BUILD)/lib/cuemu/libcuemu-debug.so: $(STAND_IN_OBJECTS)
 $(STAND_IN_OBJECTS): PROJECT_CFLAGS += -fno-builtin
-
--include $(STAND_IN_OBJECTS:.o=.d)

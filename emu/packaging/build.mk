@@ -12,7 +12,7 @@ DESCRIPTIONS := lib/pkgconfig/cuemu.pc lib/cmake/cuemu/cuemu-config.cmake \
 all: $(addprefix $(BUILD)/,$(DESCRIPTIONS))
 
 define fill_in
-@mkdir -p $(@D)
+$(call step,GEN)
 sed 's/@VERSION@/$(VERSION)/' $< > $@
 endef
 
@@ -29,6 +29,7 @@ OWN_FILES := bin/cuemu lib/libcuemu.so.0 lib/libcuemu.so $(DESCRIPTIONS)
 
 .PHONY: install uninstall dist deb
 install: all
+	@echo Installing into $(ROOT)
 	rm -rf $(addprefix $(ROOT)/,$(OWN_FOLDERS))
 	install -D -m 755 $(BUILD)/bin/cuemu $(ROOT)/bin/cuemu
 	install -D -m 644 $(BUILD)/lib/libcuemu.so.0 $(ROOT)/lib/libcuemu.so.0

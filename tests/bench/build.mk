@@ -6,12 +6,12 @@ BENCH_SHARED := $(addprefix $(BUILD)/obj/,tests/bench/measure.o tests/support/wo
     $(call objects,emu/base)
 
 $(BUILD)/bench/bench: $(addprefix $(BUILD)/obj/tests/bench/,main.o rows.o trial.o) $(BENCH_SHARED)
-	@mkdir -p $(@D)
+	$(call step,LD)
 	$(LINK) $^ -lm -o $@
 
 $(BUILD)/obj/tests/bench/run_twin.o: | bench-peers
 $(BUILD)/bench/run_twin: $(BUILD)/obj/tests/bench/run_twin.o $(BENCH_SHARED)
-	@mkdir -p $(@D)
+	$(call step,LD)
 	$(LINK) $^ -lOpenCL -lm -o $@
 
 # The answers are exact only if no product is fused but those that are written so.
