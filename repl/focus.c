@@ -1,7 +1,7 @@
 /* focus.c - the commands that choose a thread. */
 #include "repl/commands.h"
 
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/stop.h"
 
 #include <ctype.h>
@@ -38,7 +38,7 @@ static bool read_coordinates(const char **text, const char *what, struct xyz siz
     if (parts[0] >= size.x || parts[1] >= size.y || parts[2] >= size.z)
         return FAIL(error, "there is no %s (%lu,%lu,%lu); the last is %s", what, parts[0], parts[1],
                     parts[2], name_xyz((struct xyz){size.x - 1, size.y - 1, size.z - 1}).text);
-    *number = geometry_number((struct xyz){parts[0], parts[1], parts[2]}, size);
+    *number = xyz_to_linear((struct xyz){parts[0], parts[1], parts[2]}, size);
     skip_spaces(&at);
     *text = at;
     return true;
@@ -61,7 +61,7 @@ static bool read_choice(const struct debugger *debugger, const char **text, stru
                         struct error *error)
 {
     const struct launch_config *config = debugger_config(debugger);
-    unsigned warps = (geometry_count(config->block) + WARP_SIZE - 1) / WARP_SIZE;
+    unsigned warps = (xyz_volume(config->block) + WARP_SIZE - 1) / WARP_SIZE;
     unsigned warp = who->thread / WARP_SIZE, lane = who->thread % WARP_SIZE;
     uint64_t thread;
     if (command_accept(text, "block"))
@@ -123,7 +123,7 @@ static bool change_focus(struct debugger *debugger, const char *choices, struct 
     while (*choices)
         if (!read_choice(debugger, &choices, &who, error))
             return false;
-    uint64_t count = geometry_count(debugger_config(debugger)->block);
+    uint64_t count = xyz_volume(debugger_config(debugger)->block);
     if (who.thread >= count)
         return FAIL(error, "warp %u has only %" PRIu64 " lanes", who.thread / WARP_SIZE,
                     count % WARP_SIZE);

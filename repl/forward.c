@@ -2,7 +2,7 @@
 #include "repl/commands.h"
 
 #include "base/alloc.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/returned.h"
 #include "repl/sites.h"
 #include "repl/stop.h"
@@ -260,7 +260,7 @@ static bool step_group(struct debugger *debugger, const char *arguments, unsigne
     if (!command_count(arguments, &times, error) || !can_move(debugger, error))
         return false;
     struct thread_id first = {debugger->focus.block, debugger->focus.thread / size * size};
-    unsigned left = geometry_count(debugger_config(debugger)->block) - first.thread;
+    unsigned left = xyz_volume(debugger_config(debugger)->block) - first.thread;
     unsigned count = left < size ? left : size;
     if (!any_is_left(debugger, first, count))
         return FAIL(error, "all of those threads have exited");
@@ -292,7 +292,7 @@ bool command_barrier(struct debugger *debugger, const char *arguments, struct er
     if (!command_count(arguments, &times, error) || !can_move(debugger, error))
         return false;
     struct goal goal = {.kind = GOAL_BARRIER, .heed = HEED_MEMORY, .who = {debugger->focus.block}};
-    unsigned count = geometry_count(debugger_config(debugger)->block);
+    unsigned count = xyz_volume(debugger_config(debugger)->block);
     if (!any_is_left(debugger, goal.who, count))
         return FAIL(error, "all threads of the block have exited");
     struct position from = motion_position(debugger, debugger->focus, 0);

@@ -1,8 +1,8 @@
 /* info.c - the `info` commands about the launch as a whole. */
 #include "repl/commands.h"
 
+#include "base/xyz.h"
 #include "memory/memory.h"
-#include "repl/geometry.h"
 #include "repl/stop.h"
 
 #include <inttypes.h>
@@ -98,7 +98,7 @@ static bool info_threads(struct debugger *debugger, const char *arguments, struc
 {
     if (!show_block_heading(debugger, arguments, error))
         return false;
-    command_list_threads(debugger, 0, geometry_count(debugger_config(debugger)->block));
+    command_list_threads(debugger, 0, xyz_volume(debugger_config(debugger)->block));
     return true;
 }
 
@@ -113,7 +113,7 @@ static bool info_warps(struct debugger *debugger, const char *arguments, struct 
 {
     if (!show_block_heading(debugger, arguments, error))
         return false;
-    unsigned end = geometry_count(debugger_config(debugger)->block);
+    unsigned end = xyz_volume(debugger_config(debugger)->block);
     say("  %-8s%-8s%-16s%s\n", "Warps", "Lanes", "State", "Place");
     for (unsigned at = 0, alike; at < end; at += alike) {
         unsigned lane = at % WARP_SIZE;
@@ -137,7 +137,7 @@ static bool info_blocks(struct debugger *debugger, const char *arguments, struct
         return false;
     const struct launch *launch = debugger->timeline.launch;
     struct xyz grid = debugger_config(debugger)->grid;
-    uint64_t end = geometry_count(grid);
+    uint64_t end = xyz_volume(grid);
     say("  %-24s%-7s%s\n", "Blocks", "Count", "State");
     for (uint64_t first = 0, next; first < end && !timeline_interrupted; first = next) {
         enum block_state state = launch_block_state(launch, first);

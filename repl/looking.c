@@ -2,7 +2,7 @@
 #include "repl/commands.h"
 
 #include "base/alloc.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/stop.h"
 #include "symbols/value.h"
 

@@ -6,10 +6,10 @@
 #include "cc/toolchain.h"
 #include "cli/help.h"
 #include "cli/job.h"
-#include "cli/message.h"
 #include "cli/target.h"
 #include "repl/debugger.h"
 #include "repl/handover.h"
+#include "session/message.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "repl/commands.h"
 
 #include "base/alloc.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/peers.h"
 #include "repl/stop.h"
 #include "report/paint.h"
@@ -79,7 +79,7 @@ static void give_up_cell(void *context, unsigned thread)
 /* With no line to agree on, the others' locals would each be from another place. */
 static void fill_without_locals(struct drawing *drawing, const struct viewpoint *focus)
 {
-    for (unsigned i = 0; i < geometry_count(drawing->size); i++) {
+    for (unsigned i = 0; i < xyz_volume(drawing->size); i++) {
         struct viewpoint viewpoint;
         viewpoint_open_frameless(&viewpoint, focus->debugger,
                                  (struct thread_id){focus->who.block, i});
@@ -110,7 +110,7 @@ static const char *cell_text(const struct cell *cell)
 
 static void measure(struct drawing *drawing)
 {
-    for (unsigned i = 0; i < geometry_count(drawing->size); i++) {
+    for (unsigned i = 0; i < xyz_volume(drawing->size); i++) {
         const struct cell *cell = &drawing->cells[i];
         if ((int)strlen(cell_text(cell)) > drawing->width)
             drawing->width = (int)strlen(cell_text(cell));
@@ -124,7 +124,7 @@ static void measure(struct drawing *drawing)
 
 static const char *first_failure(const struct drawing *drawing)
 {
-    for (unsigned i = 0; i < geometry_count(drawing->size); i++)
+    for (unsigned i = 0; i < xyz_volume(drawing->size); i++)
         if (drawing->cells[i].state == CELL_FAILED)
             return drawing->cells[i].text;
     return "no thread has a value";
@@ -241,7 +241,7 @@ static bool show_map(struct viewpoint *focus, struct expr *expr, char format, st
     const struct xyz size = debugger_config(focus->debugger)->block;
     struct drawing drawing = {.expr = expr,
                               .format = format,
-                              .cells = alloc_zeroed(geometry_count(size), sizeof(struct cell)),
+                              .cells = alloc_zeroed(xyz_volume(size), sizeof(struct cell)),
                               .size = size,
                               .focus = focus->who.thread,
                               .lowest = INFINITY,
@@ -253,7 +253,7 @@ static bool show_map(struct viewpoint *focus, struct expr *expr, char format, st
         draw(&drawing);
     else
         error_set(error, "%s", first_failure(&drawing));
-    for (unsigned i = 0; i < geometry_count(size); i++)
+    for (unsigned i = 0; i < xyz_volume(size); i++)
         free(drawing.cells[i].text);
     free(drawing.cells);
     return has_values;

@@ -2,7 +2,7 @@
  * judged on the debugger's, where there is room for libdw. */
 #include "repl/motion.h"
 
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/viewpoint.h"
 #include "repl/watch.h"
 
@@ -70,7 +70,7 @@ static bool may_stop(void *context, const struct event *event)
 /* A thread that exits can be the last that a barrier waited for. */
 static bool block_is_at_rest(const struct debugger *debugger, uint64_t block)
 {
-    for (unsigned i = geometry_count(debugger_config(debugger)->block); i-- > 0;) {
+    for (unsigned i = xyz_volume(debugger_config(debugger)->block); i-- > 0;) {
         const struct thread *thread = launch_thread(debugger->timeline.launch, block, i);
         struct thread_view view = {.state = THREAD_EXITED};
         if (thread)

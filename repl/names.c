@@ -3,7 +3,7 @@
 #include "repl/viewpoint.h"
 
 #include "base/alloc.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/globals.h"
 #include "repl/initializer.h"
 #include "repl/syntax.h"
@@ -75,9 +75,9 @@ static struct value built_in_value(const struct viewpoint *viewpoint, enum built
     struct thread_id who = viewpoint->who;
     switch (which) {
     case THREAD_INDEX:
-        return xyz_value(geometry_position(who.thread, config->block), false);
+        return xyz_value(xyz_from_linear(who.thread, config->block), false);
     case BLOCK_INDEX:
-        return xyz_value(geometry_position(who.block, config->grid), false);
+        return xyz_value(xyz_from_linear(who.block, config->grid), false);
     case BLOCK_SIZE:
         return xyz_value(config->block, true);
     case GRID_SIZE:

@@ -3,7 +3,7 @@
 #include "repl/peers.h"
 
 #include "base/alloc.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "repl/visit.h"
 #include "repl/watch.h"
 
@@ -236,7 +236,7 @@ static bool survey(struct search *search)
 void peers_look(const struct viewpoint *focus, const struct peers_client *client)
 {
     struct debugger *debugger = focus->debugger;
-    const unsigned count = geometry_count(debugger_config(debugger)->block);
+    const unsigned count = xyz_volume(debugger_config(debugger)->block);
     struct search search = {
         .debugger = debugger,
         .client = client,

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "repl/geometry.h"
+#include "base/xyz.h"
 #include "report/render.h"
 
 #include <ctype.h>
@@ -99,11 +99,11 @@ struct label name_xyz(struct xyz xyz)
 
 struct label name_range(uint64_t first, uint64_t last, struct xyz size)
 {
-    struct label label = name_xyz(geometry_position(first, size));
+    struct label label = name_xyz(xyz_from_linear(first, size));
     size_t length = strlen(label.text);
     if (last != first)
         snprintf(label.text + length, sizeof label.text - length, "-%.40s",
-                 name_xyz(geometry_position(last, size)).text);
+                 name_xyz(xyz_from_linear(last, size)).text);
     return label;
 }
 

@@ -1,7 +1,7 @@
 #include "repl/stop.h"
 
+#include "base/xyz.h"
 #include "cudart/output.h"
-#include "repl/geometry.h"
 #include "repl/watch.h"
 
 #include <inttypes.h>
@@ -11,8 +11,8 @@ struct label stop_name_thread(const struct debugger *debugger, struct thread_id 
     const struct launch_config *config = debugger_config(debugger);
     struct label label;
     snprintf(label.text, sizeof label.text, "block %.36s, thread %.36s",
-             name_xyz(geometry_position(who.block, config->grid)).text,
-             name_xyz(geometry_position(who.thread, config->block)).text);
+             name_xyz(xyz_from_linear(who.block, config->grid)).text,
+             name_xyz(xyz_from_linear(who.thread, config->block)).text);
     return label;
 }
 
@@ -151,8 +151,8 @@ static void report_finding(struct debugger *debugger)
         debugger->race = (struct race){
             .event = event->number,
             .past = timeline_past(&debugger->timeline, event->number),
-            .other = {geometry_number(other->block, config->grid),
-                      geometry_number(other->thread, config->block)},
+            .other = {xyz_to_linear(other->block, config->grid),
+                      xyz_to_linear(other->thread, config->block)},
             .stamp = other->stamp,
             .address = finding->address,
             .size = finding->size,

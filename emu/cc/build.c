@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/temp_dir.h"
 #include "cc/absent.h"
 #include "cc/messages.h"
-#include "cc/scratch.h"
 #include "cc/unsupported.h"
 #include "report/render.h"
 
@@ -24,13 +24,13 @@ bool build_begin(struct build *build, const char *parent, struct error *error)
     sigaddset(&signals, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &signals, &build->old_signals);
     build->toolchain = toolchain_find(error);
-    build->scratch = build->toolchain ? scratch_create(parent, error) : NULL;
+    build->scratch = build->toolchain ? temp_dir_create(parent, error) : NULL;
     return build->scratch != NULL;
 }
 
 void build_end(struct build *build)
 {
-    scratch_remove(build->scratch);
+    temp_dir_remove(build->scratch);
     build->scratch = NULL;
     pthread_sigmask(SIG_SETMASK, &build->old_signals, NULL);
 }

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/temp_dir.h"
 #include "cc/cc.h"
 #include "cc/link.h"
-#include "cc/scratch.h"
 #include "cc/unit.h"
 #include "cc/unsupported.h"
 

@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/temp_dir.h"
 #include "cc/rewrite.h"
-#include "cc/scratch.h"
 
 enum {
     LARGEST_TABLE = 1 << 20,

@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
+#include "base/temp_dir.h"
 #include "cc/cc.h"
 #include "cc/link.h"
-#include "cc/scratch.h"
 #include "cc/unit.h"
 #include "cc/unsupported.h"
-#include "cli/message.h"
 #include "core/capability.h"
 #include "gpu/gpu.h"
+#include "session/message.h"
 
 enum { STATUS_FAILED = 2 };
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/temp_dir.h"
 #include "cc/flag_lists.h"
 #include "cc/flag_table.h"
-#include "cc/scratch.h"
 #include "cc/unsupported.h"
 
 enum { DEEPEST_OPTIONS_FILE = 8 };

@@ -2,8 +2,8 @@
 #ifndef CUEMU_CC_FLAGS_H
 #define CUEMU_CC_FLAGS_H
 
+#include "base/process.h"
 #include "cc/arch.h"
-#include "cc/process.h"
 
 enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 

@@ -5,7 +5,7 @@
 #ifndef CUEMU_CC_MESSAGES_H
 #define CUEMU_CC_MESSAGES_H
 
-#include "cc/process.h"
+#include "base/process.h"
 
 /* Appends what the process wrote to standard error, with control characters spelled out. If its
  * command asked for colour, GCC's colours are kept. */

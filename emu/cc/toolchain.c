@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "cc/process.h"
+#include "base/process.h"
 
 /* build.mk sets these; the defaults are for tools that read this file without it. */
 #ifndef CUEMU_GCC_VERSION

@@ -9,9 +9,9 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "base/temp_dir.h"
 #include "cc/cc.h"
 #include "cc/rewrite.h"
-#include "cc/scratch.h"
 #include "cc/unsupported.h"
 
 static void add_compiler(const struct build *build, const struct unit *unit, enum side side,

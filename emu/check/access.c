@@ -1,5 +1,6 @@
 #include "check/access.h"
 
+#include "base/bits.h"
 #include "base/bulk.h"
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
@@ -15,7 +16,6 @@
 #include "core/steps.h"
 #include "core/workers.h"
 #include "memory/address.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

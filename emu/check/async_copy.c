@@ -1,13 +1,13 @@
 #include "check/async_copy.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "check/describe.h"
 #include "check/ordering.h"
 #include "check/race.h"
 #include "check/tally.h"
 #include "core/block.h"
 #include "core/schedule.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "check/enclosing_word.h"
 
+#include "base/bits.h"
 #include "check/bad_access.h"
 #include "check/undefined.h"
-#include "memory/bits.h"
 
 #include <limits.h>
 #include <string.h>

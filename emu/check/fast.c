@@ -2,6 +2,7 @@
  *
  * Each decides exactly as race.c would, or leaves the access to access_slowly untouched.
  */
+#include "base/bits.h"
 #include "check/access.h"
 #include "check/bad_access.h"
 #include "check/locals.h"
@@ -9,7 +10,6 @@
 #include "check/packing.h"
 #include "core/schedule.h"
 #include "memory/address.h"
-#include "memory/bits.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "check/pending.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "check/race.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

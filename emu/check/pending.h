@@ -6,6 +6,7 @@
 #define CUEMU_CHECK_PENDING_H
 
 #include "check/shadow.h"
+#include "report/finding.h"
 
 struct thread;
 struct worker;

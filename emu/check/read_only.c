@@ -1,7 +1,7 @@
 #include "check/read_only.h"
 
+#include "base/bits.h"
 #include "core/schedule.h"
-#include "memory/bits.h"
 
 enum {
     /* Looking further ahead would cost a small launch on a large object more than it saves. */

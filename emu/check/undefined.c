@@ -1,11 +1,11 @@
 #include "check/undefined.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "check/async_copy.h"
 #include "check/describe.h"
 #include "check/race.h"
 #include "check/tally.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
 
 #include "base/alloc.h"
 #include "cli/describe.h"
-#include "cli/message.h"
 #include "cli/selection.h"
 #include "cli/type_layout.h"
 #include "cli/value.h"
 #include "report/render.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <libgen.h>

@@ -1,10 +1,10 @@
 #include "cli/expect.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "cli/selection.h"
 #include "memory/memory.h"
 #include "report/render.h"
+#include "session/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "cli/describe.h"
-#include "cli/message.h"
 #include "cli/target.h"
+#include "session/message.h"
 #include "session/session.h"
 
 #include <stdlib.h>

@@ -3,12 +3,12 @@
 #include "base/alloc.h"
 #include "base/parts.h"
 #include "cli/arguments.h"
-#include "cli/message.h"
 #include "cli/selection.h"
 #include "cli/target.h"
 #include "cli/value.h"
 #include "data/file.h"
 #include "memory/memory.h"
+#include "session/message.h"
 
 #include <errno.h>
 #include <stdlib.h>

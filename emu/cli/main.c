@@ -1,10 +1,10 @@
 #include "base/alloc.h"
 #include "cc/cc.h"
 #include "cli/commands.h"
-#include "cli/message.h"
 #include "data/file.h"
 #include "gpu/gpu.h"
 #include "repl/repl.h"
+#include "session/message.h"
 #include "session/report_files.h"
 #include "session/session.h"
 

@@ -2,9 +2,9 @@
 #include "cli/value.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "data/file.h"
 #include "data/generate.h"
+#include "session/message.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 
 #include "base/alloc.h"
 #include "cli/expect.h"
-#include "cli/message.h"
 #include "cli/selection.h"
 #include "data/file.h"
+#include "session/message.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
 
 #include "cli/help.h"
 #include "cli/job.h"
-#include "cli/message.h"
 #include "cli/schedules.h"
 #include "cli/target.h"
 #include "gpu/gpu.h"
+#include "session/message.h"
 
 #include <stdio.h>
 #include <stdlib.h>

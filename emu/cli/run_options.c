@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "cc/flags.h"
-#include "cli/message.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "cli/expect.h"
-#include "cli/message.h"
 #include "cli/survey.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdio.h>

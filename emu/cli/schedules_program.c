@@ -1,10 +1,10 @@
 #include "cli/schedules.h"
 
 #include "base/alloc.h"
-#include "cc/process.h"
+#include "base/process.h"
 #include "cli/input_tape.h"
-#include "cli/message.h"
 #include "cli/survey.h"
+#include "session/message.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "cli/selection.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "cli/type_layout.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

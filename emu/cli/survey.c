@@ -1,8 +1,8 @@
 #include "cli/survey.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "report/render.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <signal.h>

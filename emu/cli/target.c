@@ -5,8 +5,8 @@
 #include "cc/cc.h"
 #include "cc/unsupported.h"
 #include "cli/describe.h"
-#include "cli/message.h"
 #include "cli/outputs.h"
+#include "session/message.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "cli/items.h"
-#include "cli/message.h"
 #include "cli/type_layout.h"
 #include "data/file.h"
+#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

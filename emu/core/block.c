@@ -1,12 +1,12 @@
 #include "core/block.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "base/round.h"
 #include "check/async_copy.h"
 #include "check/ordering.h"
 #include "core/schedule.h"
 #include "memory/address.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "core/inspect.h"
 
+#include "base/bits.h"
 #include "check/access.h"
 #include "check/race.h"
 #include "core/block.h"
@@ -7,7 +8,6 @@
 #include "core/schedule.h"
 #include "core/undo.h"
 #include "memory/address.h"
-#include "memory/bits.h"
 
 #include <string.h>
 

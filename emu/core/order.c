@@ -6,21 +6,6 @@
 
 enum { SHUFFLE_ROUNDS = 4 };
 
-struct xyz xyz_from_linear(uint64_t linear, struct xyz shape)
-{
-    if (linear < shape.x)
-        return (struct xyz){(uint32_t)linear, 0, 0};
-    const uint64_t row = linear / shape.x;
-    return (struct xyz){linear % shape.x, row % shape.y, (uint32_t)(row / shape.y)};
-}
-
-uint64_t xyz_volume(struct xyz shape)
-{
-    uint64_t volume = 0;
-    return __builtin_mul_overflow((uint64_t)shape.x * shape.y, shape.z, &volume) ? UINT64_MAX
-                                                                                 : volume;
-}
-
 void order_init(struct order *order, struct xyz grid, const struct device_options *options)
 {
     *order = (struct order){.grid = grid, .seed = options->seed};

@@ -35,7 +35,4 @@ bool order_take(struct order *order, bool lowest, uint64_t *rank);
 /* Fills by_position with the block's threads. A warp's lanes stay together. */
 void order_threads(const struct order *order, uint64_t rank, unsigned count, uint16_t *by_position);
 
-struct xyz xyz_from_linear(uint64_t linear, struct xyz shape);
-uint64_t xyz_volume(struct xyz shape);
-
 #endif

@@ -1,7 +1,7 @@
 #include "core/undo.h"
 
+#include "base/bits.h"
 #include "check/packing.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cudart/call.h"
 
 #include "base/alloc.h"
+#include "base/float_mode.h"
 #include "base/text.h"
-#include "core/float_mode.h"
 #include "cudart/life.h"
 #include "cudart/output.h"
 #include "cudart/properties.h"

@@ -1,11 +1,11 @@
 #include "cudart/host_copy.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "cudart/call.h"
 #include "cudart/life.h"
 #include "cudart/program.h"
 #include "cudart/registry.h"
-#include "memory/bits.h"
 #include "memory/memory.h"
 #include "symbols/locate.h"
 

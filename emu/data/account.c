@@ -1,7 +1,7 @@
 #include "data/account.h"
 
+#include "base/intern.h"
 #include "base/words.h"
-#include "report/finding.h"
 
 #include <inttypes.h>
 #include <string.h>

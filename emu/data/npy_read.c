@@ -1,8 +1,8 @@
 #include "data/npy.h"
 
 #include "base/alloc.h"
+#include "base/intern.h"
 #include "data/packed.h"
-#include "report/finding.h"
 
 #include <ctype.h>
 #include <inttypes.h>

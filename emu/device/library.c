@@ -1,5 +1,6 @@
 /* The C library's memory functions, as device code has them. */
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "check/access.h"
 #include "check/describe.h"
 #include "check/tally.h"
@@ -7,7 +8,6 @@
 #include "core/steps.h"
 #include "core/workers.h"
 #include "device/feature.h"
-#include "memory/bits.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,9 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/process.h"
+#include "base/temp_dir.h"
 #include "base/text.h"
-#include "cc/process.h"
-#include "cc/scratch.h"
 #include "symbols/library.h"
 
 #include <ctype.h>
@@ -26,7 +26,7 @@ static bool add_section(struct words *command, const char *folder, const char *s
 
 static bool embed(const struct gpu_code *code, const char *output, struct error *error)
 {
-    char *folder = scratch_create(NULL, error), *facts = json_dumps(code->facts, JSON_COMPACT);
+    char *folder = temp_dir_create(NULL, error), *facts = json_dumps(code->facts, JSON_COMPACT);
     struct words command = {0};
     struct process objcopy = {.command = &command};
     words_add(&command, "objcopy");
@@ -39,7 +39,7 @@ static bool embed(const struct gpu_code *code, const char *output, struct error 
          (objcopy.status == 0 || FAIL(error, "objcopy could not add the GPU code to '%s'", output));
     words_free(&command);
     free(facts);
-    scratch_remove(folder);
+    temp_dir_remove(folder);
     return ok;
 }
 

@@ -2,8 +2,8 @@
 #include "gpu/gpu.h"
 
 #include "cli/help.h"
-#include "cli/message.h"
 #include "gpu/launches.h"
+#include "session/message.h"
 
 #include <stdlib.h>
 

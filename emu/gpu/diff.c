@@ -2,9 +2,9 @@
 #include "gpu/gpu.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "data/file.h"
 #include "gpu/difference.h"
+#include "session/message.h"
 #include "session/session.h"
 
 #include <dirent.h>

@@ -2,11 +2,11 @@
 #include "gpu/launches.h"
 
 #include "base/alloc.h"
-#include "cli/message.h"
 #include "gpu/difference.h"
 #include "gpu/hardware.h"
 #include "memory/memory.h"
 #include "report/render.h"
+#include "session/message.h"
 
 #include <stdlib.h>
 

@@ -8,10 +8,10 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "base/process.h"
+#include "base/temp_dir.h"
 #include "cc/flags.h"
 #include "cc/messages.h"
-#include "cc/process.h"
-#include "cc/scratch.h"
 #include "core/capability.h"
 
 #include <ctype.h>
@@ -279,13 +279,13 @@ bool gpu_code_build(const struct gpu_build *build, const char *instantiate, stru
     struct recipe recipe = {.build = build, .directory = getcwd(NULL, 0)};
     if (!recipe.directory)
         return FAIL(error, "cannot tell the current folder: %s", strerror(errno));
-    recipe.folder = scratch_create(NULL, error);
+    recipe.folder = temp_dir_create(NULL, error);
     bool ok = recipe.folder && write_recipe(&recipe, capability, instantiate, error) &&
               run_nvcc(&recipe, capability, error) && read_results(&recipe, code, error);
     words_free(&recipe.command);
     text_free(&recipe.compiler_flags);
     text_free(&recipe.linker_flags);
-    scratch_remove(recipe.folder);
+    temp_dir_remove(recipe.folder);
     free(recipe.directory);
     return ok;
 }

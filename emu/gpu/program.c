@@ -3,11 +3,11 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "cc/process.h"
-#include "cc/scratch.h"
+#include "base/process.h"
+#include "base/temp_dir.h"
 #include "cli/input_tape.h"
-#include "cli/message.h"
 #include "cli/target.h"
+#include "session/message.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -104,7 +104,7 @@ static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
     if (common->json_path && !file_check_writable(common->json_path, error))
         return false;
     char *program = target_program(&setup->options, error);
-    char *folder = program ? scratch_create(NULL, error) : NULL;
+    char *folder = program ? temp_dir_create(NULL, error) : NULL;
     if (!folder) {
         free(program);
         return false;
@@ -123,7 +123,7 @@ static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
     words_free(&environment);
     free(flags);
     free(passed.json_path);
-    scratch_remove(folder);
+    temp_dir_remove(folder);
     free(program);
     return ok;
 }

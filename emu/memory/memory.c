@@ -1,9 +1,9 @@
 #include "memory/memory.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "base/bulk.h"
 #include "memory/address.h"
-#include "memory/bits.h"
 #include "memory/internal.h"
 
 #include <errno.h>

@@ -9,7 +9,10 @@
 #define CUEMU_MEMORY_MEMORY_H
 
 #include "base/error.h"
-#include "report/finding.h"
+#include "base/map.h"
+#include "base/place.h"
+
+#include <cuemu/abi.h>
 
 #define MAX_DEVICE_BYTES ((uint64_t)64 << 30)
 

@@ -1,5 +1,5 @@
+#include "base/bits.h"
 #include "base/bulk.h"
-#include "memory/bits.h"
 #include "memory/internal.h"
 
 #include <string.h>

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "report/suppress.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,25 +28,6 @@ static const char *const kind_names[FINDING_KIND_COUNT] = {
     [FINDING_NAN] = "nan",
     [FINDING_LEAK] = "leak",
 };
-
-const char *intern(const char *string)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct map strings;
-    if (!string)
-        return NULL;
-    uint64_t key = hash_string(0, string);
-    pthread_mutex_lock(&lock);
-    char *kept;
-    while ((kept = map_get(&strings, key)) && strcmp(kept, string) != 0)
-        key++;
-    if (!kept) {
-        kept = alloc_string(string);
-        map_put(&strings, key, kept);
-    }
-    pthread_mutex_unlock(&lock);
-    return kept;
-}
 
 const char *finding_kind_name(enum finding_kind kind)
 {

@@ -3,6 +3,8 @@
 #define CUEMU_REPORT_FINDING_H
 
 #include "base/map.h"
+#include "base/place.h"
+#include "base/xyz.h"
 
 #include <cuemu/abi.h>
 #include <stdbool.h>
@@ -41,23 +43,6 @@ enum {
 
 enum severity { SEVERITY_WARNING, SEVERITY_ERROR };
 enum access_kind { ACCESS_NONE, ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC };
-
-struct xyz {
-    uint32_t x, y, z;
-};
-
-/* A place in the user's source. Its strings are interned, so it is copied freely and never freed.
- * The file is NULL if the place is unknown. */
-struct place {
-    const char *file;
-    const char *directory; /* what a relative file is relative to; may be NULL */
-    const char *function;  /* may be NULL */
-    unsigned line;
-    unsigned first_column, last_column; /* 0 if unknown */
-};
-
-/* A copy of the string that lasts as long as the process; NULL for NULL. Thread-safe. */
-const char *intern(const char *string);
 
 /* Another place that a finding involves. */
 struct related {

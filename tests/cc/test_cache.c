@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/process.h"
 #include "cc/cc.h"
-#include "cc/process.h"
 #include "support/support.h"
 
 static const char *use_cache(const char *name)

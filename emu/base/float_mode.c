@@ -1,4 +1,4 @@
-#include "core/float_mode.h"
+#include "base/float_mode.h"
 
 #ifdef __x86_64__
 #include <xmmintrin.h>

@@ -1,4 +1,4 @@
-#include "cc/scratch.h"
+#include "base/temp_dir.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 
-char *scratch_create(const char *parent, struct error *error)
+char *temp_dir_create(const char *parent, struct error *error)
 {
     if (!parent)
         parent = getenv("TMPDIR");
@@ -30,7 +30,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
-void scratch_remove(char *folder)
+void temp_dir_remove(char *folder)
 {
     enum { OPEN_FOLDERS = 8 };
     if (folder)

@@ -1,4 +1,4 @@
-#include "memory/bits.h"
+#include "base/bits.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* process.h - running another program, never through a shell. */
-#ifndef CUEMU_CC_PROCESS_H
-#define CUEMU_CC_PROCESS_H
+#ifndef CUEMU_BASE_PROCESS_H
+#define CUEMU_BASE_PROCESS_H
 
 #include <sys/types.h>
 

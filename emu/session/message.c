@@ -1,4 +1,4 @@
-#include "cli/message.h"
+#include "session/message.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

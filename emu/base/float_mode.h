@@ -7,8 +7,8 @@
  *     ...
  *     float_mode_restore(&host);
  */
-#ifndef CUEMU_CORE_FLOAT_MODE_H
-#define CUEMU_CORE_FLOAT_MODE_H
+#ifndef CUEMU_BASE_FLOAT_MODE_H
+#define CUEMU_BASE_FLOAT_MODE_H
 
 #include <fenv.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* message.h - what the commands say on standard error, and the wording they share. */
-#ifndef CUEMU_CLI_MESSAGE_H
-#define CUEMU_CLI_MESSAGE_H
+#ifndef CUEMU_SESSION_MESSAGE_H
+#define CUEMU_SESSION_MESSAGE_H
 
 #include <stddef.h>
 

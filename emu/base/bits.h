@@ -1,6 +1,6 @@
 /* bits.h - ranges of a bitmap. Bit i is bit i % 8 of byte i / 8. */
-#ifndef CUEMU_MEMORY_BITS_H
-#define CUEMU_MEMORY_BITS_H
+#ifndef CUEMU_BASE_BITS_H
+#define CUEMU_BASE_BITS_H
 
 #include <stdbool.h>
 #include <stdint.h>
