@@ -5,7 +5,7 @@
 #ifndef CUEMU_REPL_FRAMES_H
 #define CUEMU_REPL_FRAMES_H
 
-#include "core/inspect.h"
+#include "launch/inspect.h"
 #include "repl/scopes.h"
 
 struct registers {

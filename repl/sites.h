@@ -2,7 +2,7 @@
 #ifndef CUEMU_REPL_SITES_H
 #define CUEMU_REPL_SITES_H
 
-#include "core/module.h"
+#include "module/module.h"
 
 struct debugger;
 

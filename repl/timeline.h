@@ -6,7 +6,7 @@
 #ifndef CUEMU_REPL_TIMELINE_H
 #define CUEMU_REPL_TIMELINE_H
 
-#include "core/inspect.h"
+#include "launch/inspect.h"
 
 #define TIMELINE_NO_LIMIT UINT64_MAX
 

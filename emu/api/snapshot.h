@@ -2,8 +2,8 @@
 #ifndef CUEMU_API_SNAPSHOT_H
 #define CUEMU_API_SNAPSHOT_H
 
-#include "core/module.h"
 #include "memory/memory.h"
+#include "module/module.h"
 
 struct saved_region {
     uint64_t base, size;

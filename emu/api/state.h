@@ -4,7 +4,7 @@
 
 #include "api/snapshot.h"
 #include "base/text.h"
-#include "core/launch.h"
+#include "launch/launch.h"
 #include "report/report.h"
 #include "session/options.h"
 #include "symbols/library.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "core/capability.h"
+#include "module/capability.h"
 
 static bool read_arch(const char *name, struct arch *arch, struct error *error)
 {

@@ -9,8 +9,8 @@
 #include "cc/link.h"
 #include "cc/unit.h"
 #include "cc/unsupported.h"
-#include "core/capability.h"
 #include "gpu/gpu.h"
+#include "module/capability.h"
 #include "session/message.h"
 
 enum { STATUS_FAILED = 2 };

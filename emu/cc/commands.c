@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "core/capability.h"
+#include "module/capability.h"
 
 static unsigned cuda_arch(const struct flags *flags)
 {

@@ -5,16 +5,16 @@
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
 #include "check/footprint.h"
+#include "check/input_guess.h"
 #include "check/ordering.h"
 #include "check/poll.h"
 #include "check/race.h"
-#include "check/read_only.h"
-#include "check/undefined.h"
-#include "core/block.h"
+#include "check/spin.h"
+#include "check/uninitialized.h"
 #include "core/converge.h"
-#include "core/spin.h"
 #include "core/steps.h"
-#include "core/workers.h"
+#include "launch/block.h"
+#include "launch/workers.h"
 #include "memory/address.h"
 
 #include <stdlib.h>
@@ -86,7 +86,7 @@ static struct view *find_view(const struct thread *thread, const struct access *
     struct launch *const launch = launch_of(thread);
     const bool is_covered = footprint_covers(&launch->config, region);
     const bool may_race = launch->tracking && (!region->is_read_only || is_covered);
-    const bool is_guessed = may_race && read_only_guess(launch, region, access);
+    const bool is_guessed = may_race && input_guess_guess(launch, region, access);
     view = shadow_add_view(shadow, region, may_race && (!is_guessed || is_covered));
     if (!view)
         schedule_fail("out of memory: there is no room to record this launch's accesses");
@@ -121,7 +121,7 @@ static void open_window(struct view *view, const struct access *access)
 {
     struct cuemu_window *const window = window_for(access->address);
     if (view->is_guessed && access->kind != ACCESS_READ)
-        read_only_refute(here.worker->launch, view->region);
+        input_guess_refute(here.worker->launch, view->region);
     const bool may_store = !view->pages && access->kind != ACCESS_READ;
     /* Stores that go unseen could be anywhere. */
     if (may_store && view->written) {
@@ -130,7 +130,7 @@ static void open_window(struct view *view, const struct access *access)
     }
     if (window->region == view && (window->store_limit || !may_store)) {
         if (view->is_guessed && !view->pages && is_aligned_object(view))
-            read_only_widen(window);
+            input_guess_widen(window);
         return;
     }
     const uint64_t size = is_aligned_object(view) ? view->size : 0;
@@ -282,7 +282,7 @@ void access_record(struct thread *thread, const struct access *access, const str
         return;
     if (may_signal_host(launch_of(thread), access, view->region)) {
         workers_need_order(launch_of(thread));
-        read_only_stop_guessing(launch_of(thread));
+        input_guess_stop_guessing(launch_of(thread));
     }
     if (access->observes)
         thread->block->observation = access->site;
@@ -364,9 +364,9 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
             return enclosing_word_load(thread, &access, &target);
         access_record(thread, &access, &target);
         if (kind == ACCESS_READ) {
-            undefined_check_load(thread, &access, &target);
+            uninitialized_check_load(thread, &access, &target);
         } else {
-            undefined_note_store(thread, &access, &target);
+            uninitialized_note_store(thread, &access, &target);
             here.last_store = site;
         }
     }

@@ -2,12 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/bits.h"
-#include "check/describe.h"
 #include "check/ordering.h"
 #include "check/race.h"
-#include "check/tally.h"
-#include "core/block.h"
+#include "check/wording.h"
+#include "core/findings.h"
 #include "core/schedule.h"
+#include "launch/block.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -154,23 +154,23 @@ static void report_changed_source(struct thread *thread, const struct access *re
                                   .site = read->site,
                                   .region = region,
                                   .other = module_site(stamp_site_id(&launch->stamps, write))};
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         return;
-    char *const element = describe_element(region, read->address);
-    struct finding *const finding = tally_finding(
+    char *const element = wording_element(region, read->address);
+    struct finding *const finding = findings_finding(
         thread, &key, "asynchronous copy from %s in global memory races with a write to it",
         element);
-    describe_access(finding, read, region);
+    wording_access(finding, read, region);
     finding->label = alloc_format("copy from %s", element);
     const struct writer writer =
         race_decode(&launch->stamps, &launch->order, launch->config.block, write);
-    describe_writer(finding_relate(finding, "other-access", writer.place,
-                                   "this write comes before the wait for the copy"),
-                    &writer);
+    wording_writer(finding_relate(finding, "other-access", writer.place,
+                                  "this write comes before the wait for the copy"),
+                   &writer);
     finding->hardware = alloc_string(goes_on_silently);
     finding->hint = alloc_string(async_copy_source_hint);
     free(element);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 /* A GPU may read the source as late as now. Recording that read finds the writes that nothing
@@ -258,21 +258,21 @@ static void report_early_read(struct thread *thread, const struct access *read,
                                   .region = region,
                                   .other = copy->site};
     thread->taint |= TAINT_VALUE;
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         return;
     char *const element =
-        describe_element(region, read->address > copy->address ? read->address : copy->address);
-    struct finding *const finding = tally_finding(
+        wording_element(region, read->address > copy->address ? read->address : copy->address);
+    struct finding *const finding = findings_finding(
         thread, &key, "read of %s in shared memory races with an asynchronous copy to it", element);
-    describe_access(finding, read, region);
+    wording_access(finding, read, region);
     finding->label = alloc_format("read of %s", element);
-    describe_thread(finding_relate(finding, "other-access", module_site_place(copy->site),
-                                   "nothing has waited for this copy"),
-                    issuer);
+    wording_thread(finding_relate(finding, "other-access", module_site_place(copy->site),
+                                  "nothing has waited for this copy"),
+                   issuer);
     finding->hardware = alloc_string(goes_on_silently);
     finding->hint = wait_hint(thread, issuer, copy);
     free(element);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 bool async_copy_check_read(struct thread *thread, const struct access *read,

@@ -1,10 +1,10 @@
 #include "check/bad_access.h"
 
 #include "base/alloc.h"
-#include "check/describe.h"
-#include "check/overrun.h"
-#include "check/tally.h"
-#include "core/block.h"
+#include "check/overrun_hint.h"
+#include "check/wording.h"
+#include "core/findings.h"
+#include "launch/block.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
@@ -33,7 +33,7 @@ static bool may_follow_bad_read(const struct thread *thread, const struct tally_
     struct tally_key read = *key;
     read.access = ACCESS_READ;
     return thread->taint && key->kind == FINDING_NULL_POINTER &&
-           (key->access == ACCESS_READ || !tally_find(thread, &read));
+           (key->access == ACCESS_READ || !findings_find(thread, &read));
 }
 
 /* Notes what follows from refusing the access. Returns the finding to fill in, if it is new. */
@@ -43,22 +43,22 @@ static struct finding *begin(struct thread *thread, const struct access *access,
     struct launch *const launch = launch_of(thread);
     const bool follows = may_follow_bad_read(thread, key);
     if (key->severity == SEVERITY_ERROR) {
-        tally_set_status(thread, key->kind == FINDING_MISALIGNED ? LAUNCH_MISALIGNED_ADDRESS
-                                                                 : LAUNCH_ILLEGAL_ADDRESS);
+        findings_set_status(thread, key->kind == FINDING_MISALIGNED ? LAUNCH_MISALIGNED_ADDRESS
+                                                                    : LAUNCH_ILLEGAL_ADDRESS);
         if (access->kind != ACCESS_WRITE)
             thread->taint |= TAINT_ADDRESS;
         if (access->kind != ACCESS_READ && key->region)
-            map_put(&launch->damaged, tally_object(key->region), launch);
+            map_put(&launch->damaged, findings_object(key->region), launch);
     }
-    if (follows || !tally_is_new(thread, key))
+    if (follows || !findings_is_new(thread, key))
         return NULL;
-    char *const what = describe_size(access);
-    char *const object = key->region ? describe_object(key->region) : NULL;
-    struct finding *const finding = tally_finding(thread, key, "%s %s%s%s", what, problem,
-                                                  object ? " " : "", object ? object : "");
-    describe_access(finding, access, key->region);
+    char *const what = wording_size(access);
+    char *const object = key->region ? wording_object(key->region) : NULL;
+    struct finding *const finding = findings_finding(thread, key, "%s %s%s%s", what, problem,
+                                                     object ? " " : "", object ? object : "");
+    wording_access(finding, access, key->region);
     if (key->region)
-        describe_origin(finding, key->region);
+        wording_origin(finding, key->region);
     free(object);
     free(what);
     return finding;
@@ -82,7 +82,7 @@ static void report_simply(struct thread *thread, const struct access *access,
         finding->label = alloc_format("the address is %" PRId64, (int64_t)access->address);
     finding->hardware = alloc_string(hardware);
     finding->hint = alloc_string(hint);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 static char *label_bytes(const struct access *access, const struct region *region, int64_t offset)
@@ -91,7 +91,7 @@ static char *label_bytes(const struct access *access, const struct region *regio
     if (!region->name || !region->element_size || offset % (int64_t)region->element_size ||
         access->size > region->element_size)
         return alloc_format("touches bytes %" PRId64 "..%" PRId64, offset, last);
-    char *const element = describe_element(region, region->base + (uint64_t)offset);
+    char *const element = wording_element(region, region->base + (uint64_t)offset);
     char *const label = alloc_format("%s occupies bytes %" PRId64 "..%" PRId64, element, offset,
                                      offset + region->element_size - 1);
     free(element);
@@ -110,7 +110,7 @@ static void report_outside(struct thread *thread, const struct access *access,
     struct finding *const finding =
         begin(thread, access, &key, offset < 0 ? "before the start of" : "past the end of");
     struct tally *const tally =
-        finding ? tally_list(thread, &key, finding) : tally_find(thread, &key);
+        finding ? findings_list(thread, &key, finding) : findings_find(thread, &key);
     if (!tally)
         return;
     const int64_t end = (int64_t)((uint64_t)offset + access->size);
@@ -120,9 +120,9 @@ static void report_outside(struct thread *thread, const struct access *access,
         return;
     finding->label = label_bytes(access, region, offset);
     tally->region = *region;
-    tally->conclude = overrun_explain;
-    overrun_explain(launch_of(thread), tally);
-    tally_show(thread, access->site, finding);
+    tally->conclude = overrun_hint_explain;
+    overrun_hint_explain(launch_of(thread), tally);
+    findings_show(thread, access->site, finding);
 }
 
 void bad_access_report_misaligned(struct thread *thread, const struct access *access,
@@ -149,7 +149,7 @@ void bad_access_report_misaligned(struct thread *thread, const struct access *ac
         alloc_format("this type must lie at a multiple of %u bytes. Round the offset up, "
                      "here to %" PRId64 ", or copy with memcpy.",
                      access->alignment, (start | (access->alignment - 1)) + 1);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 void bad_access_report_local(struct thread *thread, const struct access *access,
@@ -305,15 +305,15 @@ static void report_crash(struct thread *thread, const struct cuemu_site *site, i
 {
     const enum finding_kind kind = signal == SIGFPE ? FINDING_ARITHMETIC : FINDING_ASSERT;
     const struct tally_key key = {.kind = kind, .severity = SEVERITY_ERROR, .site = site};
-    tally_set_status(thread, LAUNCH_TRAP);
-    if (!tally_is_new(thread, &key))
+    findings_set_status(thread, LAUNCH_TRAP);
+    if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        tally_finding(thread, &key, "%s, which ended the thread",
-                      signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
+        findings_finding(thread, &key, "%s, which ended the thread",
+                         signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
     if (signal == SIGFPE)
         finding->hint = alloc_string("build with `cuemu cc` to get the GPU's value and go on.");
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 void bad_access_report_signal(struct thread *thread, const struct cuemu_site *site, int signal,

@@ -1,7 +1,7 @@
 #include "check/byte_set.h"
 
 #include "base/alloc.h"
-#include "check/shadow.h"
+#include "shadow/shadow.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 #include "check/bad_access.h"
-#include "check/undefined.h"
+#include "check/uninitialized.h"
 
 #include <limits.h>
 #include <string.h>
@@ -14,7 +14,7 @@ static void check_read(struct thread *thread, const struct access *word,
     read.size = access_size_inside(word, target);
     const unsigned char *const written = target->view->written;
     if (written && !bits_count(written, target->offset, read.size))
-        undefined_check_load(thread, &read, target);
+        uninitialized_check_load(thread, &read, target);
     read.kind = ACCESS_READ;
     read.use = USE_POLL;
     access_record(thread, &read, target);
@@ -43,8 +43,8 @@ bool enclosing_word_check_atomic(struct thread *thread, const struct access *wor
         return false;
     }
     const struct target bytes = {target->host + first, target->view, target->offset + first};
-    undefined_check_load(thread, &part, &bytes);
+    uninitialized_check_load(thread, &part, &bytes);
     access_record(thread, &part, &bytes);
-    undefined_note_store(thread, &part, &bytes);
+    uninitialized_note_store(thread, &part, &bytes);
     return true;
 }

@@ -7,9 +7,9 @@
 #include "check/bad_access.h"
 #include "check/locals.h"
 #include "check/ordering.h"
-#include "check/packing.h"
 #include "core/schedule.h"
 #include "memory/address.h"
+#include "shadow/packing.h"
 
 #include <string.h>
 
@@ -73,9 +73,9 @@ static bool moves_run(const struct cuemu_window *window, uint64_t offset,
             : !page->is_written)
         return false;
     const size_t cell = offset % PAGE_BYTES >> page->cell_shift;
-    const stamp_t reader = runs_get(page->runs[USE_READ][0], cell);
+    const stamp_t reader = stride_runs_get(page->runs[USE_READ][0], cell);
     if (!ordering_is_plainly_before(reader) ||
-        !ordering_is_plainly_before(runs_get(page->runs[USE_WRITE][0], cell)))
+        !ordering_is_plainly_before(stride_runs_get(page->runs[USE_WRITE][0], cell)))
         return false;
     page->heat++;
     packing_put(page, kind == ACCESS_READ ? USE_READ : USE_WRITE, 0, cell, here.mine | site->id);

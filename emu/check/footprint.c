@@ -1,8 +1,8 @@
 #include "check/footprint.h"
 
 #include "base/alloc.h"
-#include "check/packing.h"
 #include "check/race.h"
+#include "shadow/packing.h"
 
 #include <stdlib.h>
 
@@ -86,7 +86,7 @@ struct footprint *footprint_take(const struct launch *launch)
     for (unsigned i = 0; i < launch->worker_count; i++)
         add_shadow(footprint, &launch->config, &launch->device->state->workers[i]->shadow);
     footprint->layout = launch->stamps;
-    order_init(&footprint->order, launch->config.grid, &launch->device->options);
+    seed_order_init(&footprint->order, launch->config.grid, &launch->device->options);
     footprint->block = launch->config.block;
     return footprint;
 }
@@ -100,6 +100,6 @@ void footprint_free(struct footprint *footprint)
         free(footprint->pages[i].stamps.packed);
     }
     free(footprint->pages);
-    order_free(&footprint->order);
+    seed_order_free(&footprint->order);
     free(footprint);
 }

@@ -10,9 +10,9 @@
 #define CUEMU_CHECK_FOOTPRINT_H
 
 #include "check/byte_set.h"
-#include "check/shadow.h"
-#include "core/inspect.h"
-#include "core/order.h"
+#include "core/seed_order.h"
+#include "launch/inspect.h"
+#include "shadow/shadow.h"
 
 /* Who used each byte of a page, compressed. free() releases `packed`. */
 struct footprint_stamps {
@@ -51,7 +51,7 @@ static inline bool footprint_covers(const struct launch_config *config, const st
            (config->wants_host_footprint && region_is_in_host_reach(region));
 }
 
-/* The launch must have ended. For core/launch.c. */
+/* The launch must have ended. For launch/launch.c. */
 struct footprint *footprint_take(const struct launch *launch);
 void footprint_free(struct footprint *footprint); /* NULL is allowed */
 

@@ -1,7 +1,7 @@
 #include "check/locals.h"
 
 #include "base/alloc.h"
-#include "check/tally.h"
+#include "core/findings.h"
 #include "core/schedule.h"
 
 void *cuemu_rt_local_span(const void *pointer, size_t size, size_t alignment)
@@ -15,13 +15,13 @@ void cuemu_rt_unset_local(const struct cuemu_site *site, const char *name)
     struct thread *const thread = schedule_caller(site);
     const struct tally_key key = {
         .kind = FINDING_UNINITIALIZED, .severity = SEVERITY_WARNING, .site = site};
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        tally_finding(thread, &key, "use of local variable '%s', which was never set", name);
+        findings_finding(thread, &key, "use of local variable '%s', which was never set", name);
     finding->space = CUEMU_SPACE_LOCAL;
     finding->hardware = alloc_string("a GPU goes on silently with any value, and nvcc may drop the "
                                      "code that uses it. cuemu gives 0.");
     finding->hint = alloc_format("give '%s' a value where it is declared.", name);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }

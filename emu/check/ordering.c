@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/access.h"
-#include "check/clock.h"
+#include "check/vector_clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,8 +59,8 @@ static uint32_t tick(struct block *block, struct warp *warp)
 
 static bool is_known(const struct thread *thread, uint64_t key, uint32_t time)
 {
-    return time < clock_get(thread->knowledge.known, key) ||
-           time < clock_get(thread->block->knowledge.known, key);
+    return time < vector_clock_get(thread->knowledge.known, key) ||
+           time < vector_clock_get(thread->block->knowledge.known, key);
 }
 
 static uint32_t time_of(const struct stamp_layout *layout, stamp_t stamp)
@@ -105,16 +105,16 @@ bool ordering_is_before(const struct thread *thread, stamp_t stamp, bool was_rea
 
 static void learn(struct knowledge *to, const struct knowledge *from)
 {
-    clock_join(&to->known, from->known);
-    clock_join(&to->fenced[TO_BLOCK], from->fenced[TO_BLOCK]);
-    clock_join(&to->fenced[TO_DEVICE], from->fenced[TO_DEVICE]);
+    vector_clock_join(&to->known, from->known);
+    vector_clock_join(&to->fenced[TO_BLOCK], from->fenced[TO_BLOCK]);
+    vector_clock_join(&to->fenced[TO_DEVICE], from->fenced[TO_DEVICE]);
 }
 
 static void forget(struct knowledge *knowledge)
 {
-    clock_drop(&knowledge->known);
-    clock_drop(&knowledge->fenced[TO_BLOCK]);
-    clock_drop(&knowledge->fenced[TO_DEVICE]);
+    vector_clock_drop(&knowledge->known);
+    vector_clock_drop(&knowledge->fenced[TO_BLOCK]);
+    vector_clock_drop(&knowledge->fenced[TO_DEVICE]);
 }
 
 void ordering_barrier(struct block *block)
@@ -213,10 +213,10 @@ static void add_past(struct clock **clock, struct thread *thread)
     const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
     block->has_knowledge = true;
     thread->time = tick(block, warp);
-    clock_join(clock, block->knowledge.known);
-    clock_join(clock, thread->knowledge.known);
-    clock_raise(clock, key | KEY_EPOCH, block->epoch);
-    clock_raise(clock, key | thread->number, thread->time);
+    vector_clock_join(clock, block->knowledge.known);
+    vector_clock_join(clock, thread->knowledge.known);
+    vector_clock_raise(clock, key | KEY_EPOCH, block->epoch);
+    vector_clock_raise(clock, key | thread->number, thread->time);
     const bool warp_has_met = warp->has_rows || warp->floor[READS] > block->epoch;
     for (unsigned lane = 0; warp_has_met && lane < WARP_SIZE; lane++) {
         uint32_t covered = block->epoch;
@@ -225,7 +225,7 @@ static void add_past(struct clock **clock, struct thread *thread)
             const uint32_t time = row > warp->floor[kind] ? row : warp->floor[kind];
             const unsigned number = thread->number - lane_of(thread) + lane;
             if (time > covered)
-                clock_raise(clock, key | kind * KEY_READS | number, covered = time);
+                vector_clock_raise(clock, key | kind * KEY_READS | number, covered = time);
         }
     }
 }
@@ -263,8 +263,8 @@ static void acquire_from(struct thread *thread, unsigned to, const struct releas
     if (!released || !released->to[to])
         return;
     thread->block->has_knowledge = true;
-    clock_join(&thread->knowledge.known, released->to[to]);
-    clock_join(&thread->knowledge.fenced[to], released->to[to]);
+    vector_clock_join(&thread->knowledge.known, released->to[to]);
+    vector_clock_join(&thread->knowledge.fenced[to], released->to[to]);
 }
 
 /* From the writes that start inside the read, and from wider ones around it, which are aligned. */
@@ -304,17 +304,17 @@ void ordering_release(struct thread *thread, const struct access *write, bool is
             map_put(releases, address, released = alloc_zeroed(1, sizeof *released));
         released->size = write->size > released->size ? write->size : released->size;
         if (replaces)
-            clock_drop(&released->to[to]);
-        clock_join(&released->to[to], blocks);
-        clock_join(&released->to[to], own);
+            vector_clock_drop(&released->to[to]);
+        vector_clock_join(&released->to[to], blocks);
+        vector_clock_join(&released->to[to], own);
     }
 }
 
 static void free_released(void *value)
 {
     struct released *const released = value;
-    clock_drop(&released->to[TO_BLOCK]);
-    clock_drop(&released->to[TO_DEVICE]);
+    vector_clock_drop(&released->to[TO_BLOCK]);
+    vector_clock_drop(&released->to[TO_DEVICE]);
     free(released);
 }
 

@@ -5,8 +5,8 @@
 #ifndef CUEMU_CHECK_PENDING_H
 #define CUEMU_CHECK_PENDING_H
 
-#include "check/shadow.h"
 #include "report/finding.h"
+#include "shadow/shadow.h"
 
 struct thread;
 struct worker;
@@ -21,7 +21,7 @@ struct access {
     bool changes_nothing; /* an atomic that leaves the value as it was */
     bool has_system_scope;
     bool frees;    /* the write that a free amounts to */
-    bool can_wait; /* an atomic that core/deferred.h keeps in order */
+    bool can_wait; /* an atomic that device/atomic_log.h keeps in order */
 };
 
 /* Why a race is only a warning: the program works on every GPU. */

@@ -1,9 +1,9 @@
 #include "check/race.h"
 
 #include "check/ordering.h"
+#include "check/undo.h"
 #include "core/schedule.h"
-#include "core/undo.h"
-#include "core/workers.h"
+#include "launch/workers.h"
 
 enum { MOST_CONFLICTS = 4, NODES_SEARCHED = 8 };
 

@@ -4,8 +4,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/async_copy.h"
-#include "check/describe.h"
-#include "check/tally.h"
+#include "check/wording.h"
+#include "core/findings.h"
 #include "core/schedule.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ struct writer race_decode(const struct stamp_layout *layout, const struct order 
 {
     const struct party party = party_of(layout, stamp);
     return (struct writer){module_site_place(party.site),
-                           xyz_from_linear(order_number_of(order, party.rank), order->grid),
+                           xyz_from_linear(seed_order_number_of(order, party.rank), order->grid),
                            xyz_from_linear(party.number, block), stamp};
 }
 
@@ -164,19 +164,19 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
                                   : "another lane";
     const char *const theirs = name_of_use(other.site, conflict->other_use);
     char *const element = conflict->access.frees
-                              ? describe_object(conflict->region)
-                              : describe_element(conflict->region, conflict->address);
-    struct finding *const finding = tally_finding(
+                              ? wording_object(conflict->region)
+                              : wording_element(conflict->region, conflict->address);
+    struct finding *const finding = findings_finding(
         thread, key, "%s of %s in %s memory races with %s's %s%s", name_of(&conflict->access),
         element, finding_space_name(conflict->region->space), whose, theirs,
         idiom == IDIOM_SAME_VALUE ? " of the same value" : "");
-    describe_access(finding, &conflict->access, conflict->region);
+    wording_access(finding, &conflict->access, conflict->region);
     finding->label = alloc_format("%s of %s", name_of(&conflict->access), element);
     const struct writer writer =
         race_decode(&launch->stamps, &launch->order, launch->config.block, conflict->other);
-    describe_writer(finding_relate(finding, "other-access", writer.place,
-                                   "nothing orders it after this %s", theirs),
-                    &writer);
+    wording_writer(finding_relate(finding, "other-access", writer.place,
+                                  "nothing orders it after this %s", theirs),
+                   &writer);
     if (!idiom)
         finding->hardware = alloc_string("a GPU goes on silently, with a result that can change "
                                          "from run to run.");
@@ -202,15 +202,15 @@ void race_report(struct thread *thread, const struct conflict *conflict, bool sa
                                   .other =
                                       party_of(&launch_of(thread)->stamps, conflict->other).site};
     if (announce) {
-        if (tally_is_unseen(thread, &key))
-            tally_announce(thread, key.site, build(thread, &key, conflict, idiom));
-    } else if (tally_is_new(thread, &key)) {
+        if (findings_is_unseen(thread, &key))
+            findings_announce(thread, key.site, build(thread, &key, conflict, idiom));
+    } else if (findings_is_new(thread, &key)) {
         const bool was_announced =
             conflict == &here.worker->pending.conflict && !conflict->sets_flag;
         struct finding *const finding = build(thread, &key, conflict, idiom);
         if (was_announced)
-            tally_list(thread, &key, finding);
+            findings_list(thread, &key, finding);
         else
-            tally_submit(thread, &key, finding);
+            findings_submit(thread, &key, finding);
     }
 }

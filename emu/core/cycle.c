@@ -1,14 +1,14 @@
 #include "core/cycle.h"
 
 #include "base/alloc.h"
-#include "core/block.h"
+#include "check/spin.h"
 #include "core/fingerprint.h"
-#include "core/grid.h"
 #include "core/schedule.h"
-#include "core/spin.h"
-#include "core/stall.h"
 #include "core/steps.h"
-#include "core/workers.h"
+#include "launch/block.h"
+#include "launch/grid.h"
+#include "launch/suspend.h"
+#include "launch/workers.h"
 
 #include <stdlib.h>
 
@@ -126,9 +126,9 @@ static bool let_others_act(struct thread *thread)
         start_search(worker, search.began_at);
         return true;
     }
-    if (search.is_left_to_spin || !stall_is_possible(worker))
+    if (search.is_left_to_spin || !suspend_is_possible(worker))
         return false;
-    const bool has_waited = stall_wait_in_cycle(thread, !search.follows_wait);
+    const bool has_waited = suspend_wait_in_cycle(thread, !search.follows_wait);
     start_search(worker, FIRST_SEARCH_STEPS);
     worker->cycle.follows_wait = true;
     worker->cycle.is_left_to_spin = !has_waited;

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/os_signal.h"
 #include "check/bad_access.h"
-#include "check/tally.h"
+#include "core/findings.h"
 #include "core/schedule.h"
 #include "core/signal_context.h"
 #include "core/steps.h"
@@ -42,10 +42,10 @@ static void report_overflow(struct thread *thread, const struct cuemu_site *site
     }
     const struct tally_key key = {
         .kind = FINDING_STACK_OVERFLOW, .severity = SEVERITY_ERROR, .site = site};
-    tally_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
-    if (!tally_is_new(thread, &key))
+    findings_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
+    if (!findings_is_new(thread, &key))
         return;
-    struct finding *const finding = tally_finding(
+    struct finding *const finding = findings_finding(
         thread, &key, "the thread ran out of stack, of which a GPU gives it %u KiB at most",
         launch_of(thread)->capability->local_bytes / 1024);
     finding->space = CUEMU_SPACE_LOCAL;
@@ -55,7 +55,7 @@ static void report_overflow(struct thread *thread, const struct cuemu_site *site
                                      ? "check that the recursion has a case that ends it."
                                      : "look for endless recursion, and move large local arrays to "
                                        "global memory.");
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 void faults_stack_overflow(struct thread *thread, const struct cuemu_site *site)

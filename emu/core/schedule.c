@@ -5,7 +5,7 @@
 #include "check/ordering.h"
 #include "core/converge.h"
 #include "core/faults.h"
-#include "core/relay.h"
+#include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/barrier.h"
 #include "device/warp.h"

@@ -8,12 +8,12 @@
 
 #include "check/host_constants.h"
 #include "check/pending.h"
-#include "check/shadow.h"
 #include "core/cycle.h"
-#include "core/deferred.h"
 #include "core/fiber.h"
-#include "core/inspect.h"
-#include "core/order.h"
+#include "core/seed_order.h"
+#include "device/atomic_log.h"
+#include "launch/inspect.h"
+#include "shadow/shadow.h"
 
 #include <pthread.h>
 
@@ -207,7 +207,7 @@ struct launch {
     bool can_relay;          /* see relay.h */
     bool has_simple_atomics; /* an atomicAdd never yields, and the capability has it */
     bool may_defer;          /* see deferred.h */
-    bool may_guess;          /* see check/read_only.h */
+    bool may_guess;          /* see check/input_guess.h */
     enum set_precision precision;
     struct shadow_ledger ledger;
 

@@ -1,12 +1,12 @@
 #include "core/steps.h"
 
 #include "base/alloc.h"
-#include "check/packing.h"
-#include "check/tally.h"
+#include "check/spin.h"
 #include "core/converge.h"
+#include "core/findings.h"
 #include "core/schedule.h"
-#include "core/spin.h"
-#include "core/workers.h"
+#include "launch/workers.h"
+#include "shadow/packing.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -45,18 +45,18 @@ __attribute__((noreturn)) static void report_loop(struct thread *thread,
     const uint64_t budget = launch_of(thread)->step_budget;
     const struct tally_key key = {
         .kind = FINDING_STEP_LIMIT, .severity = SEVERITY_ERROR, .site = site};
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         schedule_abandon(LAUNCH_TIMEOUT);
     struct finding *finding = NULL;
     if (is_endless) {
-        finding = tally_finding(thread, &key,
-                                "this loop never ends: the threads' variables and "
-                                "memory keep coming back to the same values");
+        finding = findings_finding(thread, &key,
+                                   "this loop never ends: the threads' variables and "
+                                   "memory keep coming back to the same values");
         finding->hardware = alloc_string("a GPU hangs.");
         finding->hint = alloc_string("check that the loop's condition can become false.");
     } else {
-        finding = tally_finding(thread, &key, "the thread is still looping after %" PRIu64 " steps",
-                                budget);
+        finding = findings_finding(thread, &key,
+                                   "the thread is still looping after %" PRIu64 " steps", budget);
         finding->hardware = alloc_string("if the loop never ends, a GPU hangs.");
         finding->hint = alloc_format(
             "check that the loop's condition can become false. If it is only long, raise the "
@@ -65,7 +65,7 @@ __attribute__((noreturn)) static void report_loop(struct thread *thread,
     }
     finding->label = alloc_string("looping here");
     finding_note(finding, "the launch was ended here.");
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
     schedule_abandon(LAUNCH_TIMEOUT);
 }
 

@@ -7,7 +7,7 @@
 #ifndef CUEMU_CUDART_CALL_H
 #define CUEMU_CUDART_CALL_H
 
-#include "core/device.h"
+#include "launch/gpu_device.h"
 
 #include <cuemu/cuda/cuda_runtime_api.h>
 

@@ -1,9 +1,9 @@
 #include "cudart/host_fault.h"
 
 #include "base/alloc.h"
-#include "core/signal_context.h"
 #include "cudart/allocation.h"
 #include "cudart/life.h"
+#include "launch/host.h"
 #include "memory/address.h"
 #include "symbols/locate.h"
 

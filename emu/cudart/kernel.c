@@ -1,7 +1,6 @@
 #include "cudart/kernel.h"
 
 #include "base/alloc.h"
-#include "core/limits.h"
 #include "cudart/handle.h"
 #include "cudart/host_copy.h"
 #include "cudart/life.h"
@@ -10,6 +9,7 @@
 #include "cudart/registry.h"
 #include "cudart/signals.h"
 #include "cudart/stream.h"
+#include "launch/limits.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

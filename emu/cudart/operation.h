@@ -3,8 +3,8 @@
 #ifndef CUEMU_CUDART_OPERATION_H
 #define CUEMU_CUDART_OPERATION_H
 
-#include "core/launch.h"
 #include "cudart/call.h"
+#include "launch/launch.h"
 
 struct graph;
 

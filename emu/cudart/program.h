@@ -5,7 +5,7 @@
 #ifndef CUEMU_CUDART_PROGRAM_H
 #define CUEMU_CUDART_PROGRAM_H
 
-#include "core/device.h"
+#include "launch/gpu_device.h"
 
 struct session;
 

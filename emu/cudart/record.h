@@ -4,8 +4,8 @@
 #ifndef CUEMU_CUDART_RECORD_H
 #define CUEMU_CUDART_RECORD_H
 
-#include "check/footprint.h"
 #include "cudart/task.h"
+#include "launch/footprint.h"
 
 #include <sys/queue.h>
 

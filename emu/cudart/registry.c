@@ -1,12 +1,12 @@
 #include "cudart/registry.h"
 
 #include "base/alloc.h"
-#include "check/host_constants.h"
 #include "cudart/handle.h"
 #include "cudart/life.h"
 #include "cudart/program.h"
 #include "cudart/reachable.h"
 #include "cudart/signals.h"
+#include "launch/host.h"
 #include "memory/memory.h"
 #include "symbols/library.h"
 

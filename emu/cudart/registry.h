@@ -2,8 +2,8 @@
 #ifndef CUEMU_CUDART_REGISTRY_H
 #define CUEMU_CUDART_REGISTRY_H
 
-#include "core/module.h"
 #include "cudart/call.h"
+#include "module/module.h"
 
 struct function {
     const struct kernel *kernel;

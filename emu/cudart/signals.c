@@ -2,12 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/os_signal.h"
-#include "core/faults.h"
-#include "core/signal_context.h"
 #include "cudart/call.h"
 #include "cudart/host_fault.h"
 #include "cudart/life.h"
 #include "cudart/runner.h"
+#include "launch/host.h"
 #include "memory/address.h"
 #include "symbols/locate.h"
 

@@ -1,6 +1,5 @@
 #include "cudart/task.h"
 
-#include "check/footprint.h"
 #include "cudart/allocation.h"
 #include "cudart/early_use.h"
 #include "cudart/event.h"
@@ -12,6 +11,7 @@
 #include "cudart/registry.h"
 #include "cudart/runner.h"
 #include "cudart/transfer.h"
+#include "launch/footprint.h"
 #include "memory/address.h"
 #include "session/interrupt.h"
 

@@ -1,13 +1,13 @@
 /* Atomics and fences. One worker at a time updates global memory, so they are plain code. */
 #include "check/enclosing_word.h"
 #include "check/ordering.h"
-#include "check/undefined.h"
+#include "check/spin.h"
+#include "check/uninitialized.h"
 #include "core/schedule.h"
-#include "core/spin.h"
 #include "core/steps.h"
-#include "core/workers.h"
 #include "device/atomic_operation.h"
 #include "device/feature.h"
+#include "launch/workers.h"
 
 #include <limits.h>
 #include <string.h>
@@ -82,7 +82,7 @@ static void update(void *host, unsigned form, uint64_t value, bool is_shared)
     if (is_shared)
         atomic_update_shared(host, form, value);
     else if (here.worker->launch->parallel)
-        deferred_atomic(here.worker, host, form, value);
+        atomic_log_atomic(here.worker, host, form, value);
     else
         atomic_update_global(host, form, value);
 }
@@ -191,14 +191,14 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
     const struct launch *const launch = launch_of(thread);
     access.can_wait = launch->may_defer && (only_updates || launch->parallel);
     if (access.can_wait && !only_updates && !operation.is_shared)
-        deferred_await_turn(here.worker);
+        atomic_log_await_turn(here.worker);
     if (target.view) {
         access.changes_nothing = changes_nothing(&access, &operation, target.host, value, expected);
         if (uses_result || operation.atomic != CUEMU_ATOMIC_EXCH)
-            undefined_check_load(thread, &access, &target);
+            uninitialized_check_load(thread, &access, &target);
         /* A debugger may stop here and let others run, so the value is read afterwards. */
         access_record(thread, &access, &target);
-        undefined_note_store(thread, &access, &target);
+        uninitialized_note_store(thread, &access, &target);
     }
     if (!only_updates)
         return exchange(thread, &access, &operation, target.host, value, expected);

@@ -2,12 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "check/describe.h"
 #include "check/ordering.h"
-#include "check/tally.h"
+#include "check/wording.h"
 #include "core/converge.h"
-#include "core/relay.h"
+#include "core/findings.h"
 #include "core/schedule.h"
+#include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/feature.h"
 
@@ -18,20 +18,20 @@ static void report_exited(struct block *block)
     const struct tally_key key = {
         .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_WARNING, .site = first->site};
     /* Threads that a finding ended are no news. */
-    if (launch->status != LAUNCH_OK || !tally_is_new(first, &key))
+    if (launch->status != LAUNCH_OK || !findings_is_new(first, &key))
         return;
     const struct thread *missing = block->threads;
     while (missing->state != THREAD_EXITED)
         missing++;
     struct finding *const finding =
-        tally_finding(first, &key, "only %u of the block's %u threads reach this barrier",
-                      block->live, launch->block_threads);
+        findings_finding(first, &key, "only %u of the block's %u threads reach this barrier",
+                         block->live, launch->block_threads);
     finding_note(finding, "the rest have exited, such as thread (%u,%u,%u).", missing->index.x,
                  missing->index.y, missing->index.z);
     finding->hardware = alloc_string("a GPU tolerates this, though CUDA leaves it undefined.");
     finding->hint = alloc_string("keep every thread until the last barrier: guard the work, and "
                                  "leave the barrier outside the condition.");
-    tally_submit(first, &key, finding);
+    findings_submit(first, &key, finding);
 }
 
 static void report_divergent(struct block *block)
@@ -52,14 +52,14 @@ static void report_divergent(struct block *block)
                                   .severity = SEVERITY_ERROR,
                                   .site = first->site,
                                   .other = other->site};
-    if (!tally_is_new(first, &key))
+    if (!findings_is_new(first, &key))
         return;
     struct finding *const finding =
-        tally_finding(first, &key, "threads of one block wait at different barriers");
+        findings_finding(first, &key, "threads of one block wait at different barriers");
     finding->label =
         alloc_format("%u of %u thread%s here", with_first, block->live, text_plural(block->live));
     const bool same_site = other->site == first->site && other->calls;
-    describe_thread(
+    wording_thread(
         finding_relate(finding, "other-barrier",
                        module_site_place(same_site ? other->calls->call : other->site),
                        same_site ? "others reach it through this call" : "others wait here"),
@@ -68,7 +68,7 @@ static void report_divergent(struct block *block)
         alloc_string("a GPU may hang, or let the threads go on with data that is not ready.");
     finding->hint = alloc_string("every thread of the block must reach the same barrier. Move it "
                                  "out of the condition, or give all threads the same loop count.");
-    tally_submit(first, &key, finding);
+    findings_submit(first, &key, finding);
 }
 
 static void report_grid_deadlock(struct worker *worker)
@@ -80,14 +80,14 @@ static void report_grid_deadlock(struct worker *worker)
     struct thread *const thread = worker->residents[waiting]->barrier.first;
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (tally_is_new(thread, &key)) {
-        struct finding *const finding = tally_finding(
+    if (findings_is_new(thread, &key)) {
+        struct finding *const finding = findings_finding(
             thread, &key,
             "%u of the grid's %u blocks wait at this barrier, and the rest have exited",
             (unsigned)launch->grid_arrivals, (unsigned)launch->order.count);
         finding->hardware = alloc_string("a GPU hangs.");
         finding->hint = alloc_string("every block of the grid must reach every grid barrier.");
-        tally_submit(thread, &key, finding);
+        findings_submit(thread, &key, finding);
     }
     schedule_abandon(LAUNCH_TIMEOUT);
 }
@@ -243,11 +243,11 @@ bool barrier_break_tile_standoff(struct block *block)
         thread++;
     const struct tally_key key = {
         .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (tally_is_new(thread, &key)) {
+    if (findings_is_new(thread, &key)) {
         struct finding *const finding =
-            tally_finding(thread, &key, "some threads of the tile never reach this barrier");
+            findings_finding(thread, &key, "some threads of the tile never reach this barrier");
         finding->hardware = alloc_string("a GPU hangs.");
-        tally_submit(thread, &key, finding);
+        findings_submit(thread, &key, finding);
     }
     try_tile(block, thread->meeting, true);
     return true;

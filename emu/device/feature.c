@@ -1,7 +1,7 @@
 #include "device/feature.h"
 
 #include "base/alloc.h"
-#include "check/tally.h"
+#include "core/findings.h"
 #include "core/schedule.h"
 
 void feature_report(struct thread *thread, const struct cuemu_site *site,
@@ -10,11 +10,11 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
     const struct capability *const capability = launch_of(thread)->capability;
     const struct tally_key key = {
         .kind = FINDING_LAUNCH_CONFIG, .severity = SEVERITY_ERROR, .site = site};
-    tally_set_status(thread, LAUNCH_ILLEGAL_INSTRUCTION);
-    if (!tally_is_new(thread, &key))
+    findings_set_status(thread, LAUNCH_ILLEGAL_INSTRUCTION);
+    if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        tally_finding(thread, &key, "capability %s lacks %s", capability->name, feature->name);
+        findings_finding(thread, &key, "capability %s lacks %s", capability->name, feature->name);
     finding->hardware = alloc_string("nvcc would not build this kernel for such a GPU.");
     finding->hint =
         capability->number < feature->first
@@ -22,7 +22,7 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
                            feature->first / 10, feature->first % 10)
             : alloc_format("it was removed in %u.%u. Use the form with _sync and a mask.",
                            feature->gone / 10, feature->gone % 10);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 void cuemu_rt_require(const struct cuemu_site *site, unsigned capability, const char *what)

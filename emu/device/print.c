@@ -2,11 +2,11 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/access.h"
-#include "check/tally.h"
-#include "check/undefined.h"
+#include "check/uninitialized.h"
+#include "core/findings.h"
 #include "core/steps.h"
-#include "core/workers.h"
 #include "device/feature.h"
+#include "launch/workers.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -234,7 +234,7 @@ static void emit(const struct printing *printing, enum cuemu_print_channel chann
         device->hooks.print(
             device->hooks.context,
             &(struct printed){channel, text_string(&printing->text), printing->text.length,
-                              order_number_of(&launch->order, printing->thread->block->rank),
+                              seed_order_number_of(&launch->order, printing->thread->block->rank),
                               printing->thread->number});
 }
 
@@ -257,8 +257,8 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
     const struct tally_key key = {
         .kind = FINDING_FORMAT, .severity = SEVERITY_WARNING, .site = site};
     struct finding *finding = NULL;
-    if (printing.complaint && tally_is_new(thread, &key)) {
-        finding = tally_finding(thread, &key, "%s", printing.complaint);
+    if (printing.complaint && findings_is_new(thread, &key)) {
+        finding = findings_finding(thread, &key, "%s", printing.complaint);
         finding->hardware = alloc_string("a GPU prints a wrong value silently.");
         finding->hint = alloc_string(printing.hint);
     }
@@ -267,7 +267,7 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
     free(printing.hint);
     text_free(&printing.text);
     if (finding)
-        tally_submit(thread, &key, finding);
+        findings_submit(thread, &key, finding);
     return (int)count;
 }
 

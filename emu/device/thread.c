@@ -1,10 +1,10 @@
 /* What device code asks about its own thread, and the ways it reports or ends itself. */
 #include "base/alloc.h"
 #include "check/access.h"
-#include "check/tally.h"
-#include "core/block.h"
 #include "core/faults.h"
+#include "core/findings.h"
 #include "core/schedule.h"
+#include "launch/block.h"
 #include "memory/address.h"
 
 const struct cuemu_site *cuemu_rt_here(void)
@@ -16,12 +16,12 @@ const struct cuemu_site *cuemu_rt_here(void)
 static void report(struct thread *thread, const struct tally_key *key, const char *message,
                    const char *hardware, const char *hint)
 {
-    if (!tally_is_new(thread, key))
+    if (!findings_is_new(thread, key))
         return;
-    struct finding *const finding = tally_finding(thread, key, "%s", message);
+    struct finding *const finding = findings_finding(thread, key, "%s", message);
     finding->hardware = alloc_string(hardware);
     finding->hint = alloc_string(hint);
-    tally_submit(thread, key, finding);
+    findings_submit(thread, key, finding);
 }
 
 void running_report(const struct cuemu_site *site, enum finding_kind kind, enum severity severity,
@@ -29,7 +29,7 @@ void running_report(const struct cuemu_site *site, enum finding_kind kind, enum 
 {
     struct thread *const thread = schedule_caller(site);
     if (status != LAUNCH_OK)
-        tally_set_status(thread, status);
+        findings_set_status(thread, status);
     report(thread, &(struct tally_key){.kind = kind, .severity = severity, .site = site}, message,
            NULL, hint);
 }
@@ -73,14 +73,14 @@ void cuemu_rt_assert_failed(const struct cuemu_site *site, const char *condition
 {
     struct thread *const thread = schedule_caller(site);
     const struct tally_key key = {.kind = FINDING_ASSERT, .severity = SEVERITY_ERROR, .site = site};
-    tally_set_status(thread, condition ? LAUNCH_ASSERT : LAUNCH_TRAP);
+    findings_set_status(thread, condition ? LAUNCH_ASSERT : LAUNCH_TRAP);
     const bool follows = thread->taint & TAINT_ADDRESS && launch_of(thread)->tally_count;
-    if (!follows && tally_is_new(thread, &key)) {
+    if (!follows && findings_is_new(thread, &key)) {
         struct finding *const finding =
-            condition ? tally_finding(thread, &key, "assertion failed: %s", condition)
-                      : tally_finding(thread, &key, "the thread executed a trap");
+            condition ? findings_finding(thread, &key, "assertion failed: %s", condition)
+                      : findings_finding(thread, &key, "the thread executed a trap");
         finding->hardware = alloc_string("a GPU ends the launch, and every later call fails.");
-        tally_submit(thread, &key, finding);
+        findings_submit(thread, &key, finding);
     }
     schedule_exit();
 }
@@ -96,7 +96,7 @@ void cuemu_rt_callee(void (*target)(void), const struct cuemu_site *site)
     struct thread *const thread = schedule_caller(site);
     if (module_is_callee(launch_of(thread)->module, target))
         return;
-    tally_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
+    findings_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
     const struct tally_key key = {.kind = target ? FINDING_INVALID_POINTER : FINDING_NULL_POINTER,
                                   .severity = SEVERITY_ERROR,
                                   .site = site};

@@ -1,12 +1,12 @@
 #include "device/warp.h"
 
 #include "base/alloc.h"
-#include "check/describe.h"
 #include "check/ordering.h"
-#include "check/tally.h"
+#include "check/wording.h"
 #include "core/converge.h"
-#include "core/relay.h"
+#include "core/findings.h"
 #include "core/schedule.h"
+#include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/feature.h"
 
@@ -18,8 +18,8 @@
 static struct finding *mask_finding(struct thread *thread, const struct tally_key *key,
                                     const char *before, uint32_t lanes, const char *after)
 {
-    char *const text = describe_lanes(lanes);
-    struct finding *const finding = tally_finding(thread, key, "%s%s%s", before, text, after);
+    char *const text = wording_lanes(lanes);
+    struct finding *const finding = findings_finding(thread, key, "%s%s%s", before, text, after);
     finding->label = alloc_format("the mask is 0x%08x", thread->meeting.mask);
     free(text);
     return finding;
@@ -30,13 +30,13 @@ static void report_outside_mask(struct thread *thread, const struct cuemu_site *
     const struct tally_key key = {
         .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = site};
     thread->taint |= TAINT_VALUE;
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
         mask_finding(thread, &key, "", 1U << lane_of(thread),
                      " makes a warp call with a mask that leaves it out");
-    char *const named = describe_lanes(thread->meeting.mask);
-    char *const left_out = describe_lanes(~thread->meeting.mask);
+    char *const named = wording_lanes(thread->meeting.mask);
+    char *const left_out = wording_lanes(~thread->meeting.mask);
     finding_note(finding, "the mask names %s, and leaves out %s.", *named ? named : "no lane",
                  left_out);
     finding->hardware = alloc_string("a GPU gives an undefined result, or hangs.");
@@ -44,7 +44,7 @@ static void report_outside_mask(struct thread *thread, const struct cuemu_site *
                                  "the mask to the caller's lanes, or take it from __ballot_sync.");
     free(left_out);
     free(named);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 static const char absent_hint[] = "every named lane must make the same call with the same mask. "
@@ -54,13 +54,13 @@ static void report_absent(struct thread *thread, uint32_t absent)
 {
     const struct tally_key key = {
         .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (!tally_is_new(thread, &key))
+    if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
         mask_finding(thread, &key, "the mask names ", absent, ", which will never arrive");
     const struct thread *const other = lane_thread(thread, (unsigned)__builtin_ctz(absent));
     const struct place place = module_site_place(other->site);
-    describe_thread(
+    wording_thread(
         other->state == THREAD_AT_WARP_CALL
             ? finding_relate(finding, "waiter", place, "lane %u waits here, with the mask 0x%08x",
                              lane_of(other), other->meeting.mask)
@@ -68,7 +68,7 @@ static void report_absent(struct thread *thread, uint32_t absent)
         other);
     finding->hardware = alloc_string("a GPU hangs, or gives an undefined result.");
     finding->hint = alloc_string(absent_hint);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 /* A lane that has returned early may be named. One that went round the call and on may not. */
@@ -88,13 +88,13 @@ static void report_bypassers(struct thread *thread, uint32_t exited)
     }
     const struct tally_key key = {
         .kind = FINDING_WARP_MASK, .severity = SEVERITY_WARNING, .site = thread->site};
-    if (!bypassers || !tally_is_new(thread, &key))
+    if (!bypassers || !findings_is_new(thread, &key))
         return;
     struct finding *const finding =
         mask_finding(thread, &key, "the mask names ", bypassers, ", which went past this call");
     finding->hardware = alloc_string("a GPU waits until they have exited, and then goes on.");
     finding->hint = alloc_string(absent_hint);
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 static void report_idle_source(struct thread *thread, unsigned source)
@@ -104,16 +104,16 @@ static void report_idle_source(struct thread *thread, unsigned source)
     /* After a wrong mask at this call, an idle lane is the same mistake. */
     const struct tally_key error = {
         .kind = FINDING_WARP_MASK, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (thread->taint & TAINT_VALUE && tally_find(thread, &error))
+    if (thread->taint & TAINT_VALUE && findings_find(thread, &error))
         return;
-    if (thread->site->flags & CUEMU_SITE_RESULT_UNUSED || !tally_is_new(thread, &key))
+    if (thread->site->flags & CUEMU_SITE_RESULT_UNUSED || !findings_is_new(thread, &key))
         return;
     struct finding *const finding =
         mask_finding(thread, &key, "the shuffle reads ", 1U << source, ", which takes no part");
     finding->hardware = alloc_string("the value is undefined. cuemu gives 0.");
     finding->hint = alloc_string("if the value is used, keep that lane in the call with a neutral "
                                  "value, such as 0 for a sum.");
-    tally_submit(thread, &key, finding);
+    findings_submit(thread, &key, finding);
 }
 
 static unsigned source_lane(const struct meeting *meeting, unsigned lane)

@@ -12,7 +12,7 @@
 #include "base/temp_dir.h"
 #include "cc/flags.h"
 #include "cc/messages.h"
-#include "core/capability.h"
+#include "module/capability.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -51,7 +51,7 @@ struct related {
     struct place place;
     bool has_thread;
     struct xyz block, thread;
-    uint64_t stamp; /* of "other-access": see struct access_event in core/inspect.h */
+    uint64_t stamp; /* of "other-access": see struct access_event in launch/inspect.h */
 };
 
 struct finding {

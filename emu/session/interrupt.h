@@ -3,7 +3,7 @@
 #ifndef CUEMU_SESSION_INTERRUPT_H
 #define CUEMU_SESSION_INTERRUPT_H
 
-#include "core/device.h"
+#include "launch/gpu_device.h"
 
 /* A signal that is being ignored stays so. One that comes again after some seconds ends the
  * process. */

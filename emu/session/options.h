@@ -5,7 +5,7 @@
 #ifndef CUEMU_SESSION_OPTIONS_H
 #define CUEMU_SESSION_OPTIONS_H
 
-#include "core/device.h"
+#include "launch/gpu_device.h"
 
 #define OPTIONS_VARIABLE "CUEMU_OPTIONS"
 

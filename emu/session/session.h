@@ -7,7 +7,7 @@
 #ifndef CUEMU_SESSION_SESSION_H
 #define CUEMU_SESSION_SESSION_H
 
-#include "core/launch.h"
+#include "launch/launch.h"
 #include "report/report.h"
 #include "session/options.h"
 #include "session/shared_log.h"

@@ -2,7 +2,7 @@
 #include "symbols/library.h"
 
 #include "base/alloc.h"
-#include "core/device.h"
+#include "launch/gpu_device.h"
 #include "symbols/plain.h"
 
 #include <dlfcn.h>

@@ -6,8 +6,8 @@
 #ifndef CUEMU_SYMBOLS_LIBRARY_H
 #define CUEMU_SYMBOLS_LIBRARY_H
 
-#include "core/capability.h"
-#include "core/module.h"
+#include "module/capability.h"
+#include "module/module.h"
 
 struct file_facts {
     bool is_program;  /* an executable, which cannot be loaded; else a shared object */

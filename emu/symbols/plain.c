@@ -1,7 +1,7 @@
 #include "symbols/plain.h"
 
 #include "base/alloc.h"
-#include "core/capability.h"
+#include "module/capability.h"
 #include "symbols/debug_info.h"
 #include "symbols/die.h"
 #include "symbols/locate.h"

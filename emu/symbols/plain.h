@@ -3,7 +3,7 @@
 #ifndef CUEMU_SYMBOLS_PLAIN_H
 #define CUEMU_SYMBOLS_PLAIN_H
 
-#include "core/module.h"
+#include "module/module.h"
 #include "symbols/loaded.h"
 
 struct plain {

@@ -6,7 +6,7 @@
 #ifndef CUEMU_SYMBOLS_TYPE_H
 #define CUEMU_SYMBOLS_TYPE_H
 
-#include "core/module.h"
+#include "module/module.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,4 +1,4 @@
-#include "check/runs.h"
+#include "shadow/stride_runs.h"
 #include "support/support.h"
 
 #include "base/alloc.h"
@@ -30,12 +30,12 @@ static void runs_hold_what_an_array_holds(void **state)
         const unsigned line = rand_r(&seed);
         for (size_t cell = first; cell < first + length && cell < CELLS; cell++) {
             array[cell] = random_value(cell, &(unsigned){line});
-            runs = runs_put(runs, cell, array[cell]);
+            runs = stride_runs_put(runs, cell, array[cell]);
         }
         for (size_t cell = 0; cell < CELLS; cell++)
-            assert_int_equal(runs_get(runs, cell), array[cell]);
-        struct runs *const again = runs_from_array(array, CELLS, CELLS);
-        runs_to_array(again, copy, CELLS);
+            assert_int_equal(stride_runs_get(runs, cell), array[cell]);
+        struct runs *const again = stride_runs_from_array(array, CELLS, CELLS);
+        stride_runs_to_array(again, copy, CELLS);
         assert_memory_equal(copy, array, sizeof array);
         free(again);
     }
@@ -47,8 +47,8 @@ static void a_line_is_one_run_from_either_end(void **state)
     (void)state;
     struct runs *upward = NULL, *downward = NULL;
     for (size_t cell = 0; cell < CELLS; cell++) {
-        upward = runs_put(upward, cell, rising(cell));
-        downward = runs_put(downward, CELLS - 1 - cell, rising(CELLS - 1 - cell));
+        upward = stride_runs_put(upward, cell, rising(cell));
+        downward = stride_runs_put(downward, CELLS - 1 - cell, rising(CELLS - 1 - cell));
     }
     assert_int_equal(upward->count, 1);
     assert_int_equal(downward->count, 1);
@@ -60,8 +60,8 @@ static void too_many_runs_are_refused(void **state)
 {
     (void)state;
     const uint64_t array[] = {1, 0, 1, 0, 1};
-    assert_null(runs_from_array(array, COUNT_OF(array), 2));
-    struct runs *const runs = runs_from_array(array, COUNT_OF(array), 3);
+    assert_null(stride_runs_from_array(array, COUNT_OF(array), 2));
+    struct runs *const runs = stride_runs_from_array(array, COUNT_OF(array), 3);
     assert_int_equal(runs->count, 3);
     free(runs);
 }

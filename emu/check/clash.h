@@ -1,9 +1,0 @@
-/* clash.h - whether accesses in two separate shadows would race, were nothing to order them. */
-#ifndef CUEMU_CHECK_CLASH_H
-#define CUEMU_CHECK_CLASH_H
-
-#include "check/shadow.h"
-
-bool clash_in_shadows(const struct shadow *a, const struct shadow *b);
-
-#endif

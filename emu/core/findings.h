@@ -1,0 +1,69 @@
+/* findings.h - a launch's findings: folding repeats, counting threads, dropping what only follows.
+ *
+ * A launch keeps every distinct finding. The device's list decides which to keep for the report.
+ *
+ *     if (findings_is_new(thread, &key))
+ *         findings_submit(thread, &key, findings_finding(thread, &key, "..."));
+ */
+#ifndef CUEMU_CORE_FINDINGS_H
+#define CUEMU_CORE_FINDINGS_H
+
+#include "core/state.h"
+
+/* Findings are one if these agree, with sites compared by line and in either order. */
+struct tally_key {
+    enum finding_kind kind;
+    enum severity severity;
+    const struct cuemu_site *site;  /* NULL: the kernel's own line */
+    const struct region *region;    /* may be NULL */
+    const struct cuemu_site *other; /* may be NULL */
+    enum access_kind access;        /* of a bad access: a line's read and its write are two */
+};
+
+struct tally {
+    struct finding *finding;
+    uint64_t key, twin_key; /* its own, and that of the other severity */
+    uint64_t object, lines[2];
+    /* For a finding that is worded by all its repeats together: see overrun.h. */
+    void (*conclude)(const struct launch *launch, struct tally *tally);
+    struct region region;
+    int64_t lowest, highest;
+};
+
+/* Counts the thread if the finding is listed already. False then, and if its kind is not checked.
+ */
+bool findings_is_new(struct thread *thread, const struct tally_key *key);
+
+/* Whether its kind is checked, and it is not listed with either severity. */
+bool findings_is_unseen(const struct thread *thread, const struct tally_key *key);
+
+/* A finding with the thread, its place, its callers and the launch filled in. */
+__attribute__((format(printf, 3, 4), returns_nonnull)) struct finding *
+findings_finding(const struct thread *thread, const struct tally_key *key, const char *format, ...);
+
+/* Takes the finding. findings_submit then lets the observer stop the launch. */
+struct tally *findings_list(struct thread *thread, const struct tally_key *key,
+                            struct finding *finding);
+void findings_submit(struct thread *thread, const struct tally_key *key, struct finding *finding);
+void findings_show(struct thread *thread, const struct cuemu_site *site,
+                   const struct finding *finding);
+
+/* Shows the finding to the observer without listing it, and takes it. */
+void findings_announce(struct thread *thread, const struct cuemu_site *site,
+                       struct finding *finding);
+
+struct tally *findings_find(const struct thread *thread, const struct tally_key *key);
+
+/* Makes this the launch's status, if it has none yet. */
+void findings_set_status(const struct thread *thread, enum launch_status status);
+
+/* The same number for the same object in every launch of a kernel. */
+uint64_t findings_object(const struct region *region);
+
+void findings_conclude(struct launch *launch);
+
+/* Hands the findings to the device, with any check that the launch cut short. */
+void findings_publish(struct launch *launch);
+void findings_clear(struct launch *launch);
+
+#endif

@@ -1,0 +1,199 @@
+#include "launch/inspect.h"
+
+#include "base/bits.h"
+#include "check/access.h"
+#include "check/race.h"
+#include "check/undo.h"
+#include "core/converge.h"
+#include "core/schedule.h"
+#include "launch/block.h"
+#include "memory/address.h"
+
+#include <string.h>
+
+static struct worker *worker_of(const struct launch *launch)
+{
+    return launch->device->state->workers[0];
+}
+
+void cuemu_rt_line(const struct cuemu_site *site)
+{
+    struct thread *const thread = schedule_caller(site);
+    OBSERVE(thread, site, line, site);
+}
+
+void launch_observe(struct launch *launch, const struct observer *observer)
+{
+    launch->observer = observer ? *observer : (struct observer){0};
+    launch->careful = launch->capability->lockstep || launch->observer.access;
+    cuemu_rt_running.stepping = launch->observer.line != NULL;
+    if (here.thread)
+        access_choose_windows(here.worker, here.thread);
+}
+
+uint64_t launch_skip_output(struct launch *launch, uint64_t count)
+{
+    const uint64_t old = launch->prints_shown;
+    launch->prints_shown = count;
+    return old;
+}
+
+void launch_run_only(struct launch *launch, struct thread *thread)
+{
+    launch->only = thread;
+    if (thread)
+        converge_unpark(thread);
+}
+
+const struct finding_list *launch_findings(const struct launch *launch)
+{
+    return &launch->findings;
+}
+
+struct device *launch_device(const struct launch *launch)
+{
+    return launch->device;
+}
+
+static struct block *resident_block(const struct launch *launch, uint64_t number)
+{
+    const struct worker *const worker = worker_of(launch);
+    uint64_t rank = 0;
+    if (!seed_order_rank_of(&launch->order, number, &rank))
+        return NULL;
+    for (size_t i = 0; i < worker->resident_count; i++)
+        if (worker->residents[i]->rank == rank)
+            return worker->residents[i];
+    return NULL;
+}
+
+enum block_state launch_block_state(const struct launch *launch, uint64_t block)
+{
+    uint64_t rank = 0;
+    if (!seed_order_rank_of(&launch->order, block, &rank) ||
+        !seed_order_has_started(&launch->order, rank))
+        return BLOCK_PENDING;
+    return resident_block(launch, block) ? BLOCK_RESIDENT : BLOCK_DONE;
+}
+
+struct thread *launch_thread(const struct launch *launch, uint64_t block, unsigned thread)
+{
+    const struct block *const resident = resident_block(launch, block);
+    return resident && thread < launch->block_threads ? &resident->threads[thread] : NULL;
+}
+
+void thread_view(const struct thread *thread, struct thread_view *view)
+{
+    enum thread_state state = thread->state;
+    if (thread_is_ready(thread) && state != THREAD_NEW)
+        state = THREAD_READY;
+    *view = (struct thread_view){
+        .state = state,
+        .block = thread->block->index,
+        .thread = thread->index,
+        .block_number = seed_order_number_of(&launch_of(thread)->order, thread->block->rank),
+        .thread_number = thread->number,
+    };
+    if (state == THREAD_NEW || state == THREAD_EXITED)
+        return;
+    view->site = thread->site;
+    view->calls = thread->calls;
+    view->frame_pointer = thread->frame_pointer;
+    view->stack_low = thread->fiber->low;
+    view->stack_high = thread->fiber->top;
+}
+
+struct spot {
+    unsigned char *host;
+    unsigned char *written; /* may be NULL */
+    uint64_t offset;        /* in the bitmap */
+    struct region *region;  /* if it is global or constant memory */
+};
+
+static unsigned char *find_in_stack(const struct thread *thread, uint64_t address, size_t size)
+{
+    if (!thread || !thread->fiber)
+        return NULL;
+    if (address_is_local(address)) {
+        const struct local local =
+            address_decode_local(address, thread->fiber->top, thread->number);
+        address = local.variable ? local.real + (uint64_t)local.offset : 0;
+    }
+    const struct region stack = {.base = thread->fiber->low,
+                                 .size = thread->fiber->top - thread->fiber->low};
+    return region_contains(&stack, address, size) ? address_pointer(address) : NULL;
+}
+
+static struct spot find(const struct launch *launch, const struct thread *thread, uint64_t address,
+                        size_t size)
+{
+    unsigned char *host = find_in_stack(thread, address, size);
+    if (!host && thread)
+        host = block_plain_shared(thread->block, address, size);
+    if (host)
+        return (struct spot){.host = host};
+    const struct view *const view = thread ? block_shared_view(thread->block, address) : NULL;
+    struct region *const region =
+        view ? view->region : memory_find(launch->device->memory, address);
+    if (!region || region->is_freed || !region_contains(region, address, size))
+        return (struct spot){0};
+    const uint64_t offset = address - region->base;
+    if (view)
+        return (struct spot){view->host + offset, view->written, offset, NULL};
+    return (struct spot){region->host ? region->host + offset : NULL, region->written, offset,
+                         region};
+}
+
+/* A debugger may look anywhere in a stack, the sanitizer's red zones included. */
+__attribute__((no_sanitize_address)) static void
+copy_unchecked(volatile unsigned char *to, const unsigned char *from, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        to[i] = from[i];
+}
+
+bool launch_peek(const struct launch *launch, const struct thread *thread, uint64_t address,
+                 void *to, bool *written, size_t size)
+{
+    struct spot spot = find(launch, thread, address, size);
+    if (!spot.host && module_is_read_only(launch->module, address, size))
+        spot.host = address_pointer(address);
+    if (!spot.host)
+        return false;
+    copy_unchecked(to, spot.host, size);
+    for (size_t i = 0; written && i < size; i++)
+        written[i] = !spot.written || bits_get(spot.written, spot.offset + i);
+    return true;
+}
+
+bool launch_poke(struct launch *launch, const struct thread *thread, uint64_t address,
+                 const void *from, size_t size)
+{
+    const struct spot spot = find(launch, thread, address, size);
+    if (!spot.host || module_is_read_only(launch->module, (uintptr_t)spot.host, 1))
+        return false;
+    for (uint64_t page = spot.offset >> PAGE_SHIFT;
+         spot.region && page < shadow_page_count(spot.offset + size); page++)
+        if (!undo_save(launch, spot.region, page))
+            return false;
+    copy_unchecked(spot.host, from, size);
+    if (spot.written)
+        bits_set(spot.written, spot.offset, size, true);
+    return true;
+}
+
+bool launch_last_writer(const struct launch *launch, const struct thread *thread, uint64_t address,
+                        struct writer *writer)
+{
+    const struct view *view = thread ? block_shared_view(thread->block, address) : NULL;
+    const struct region *const region =
+        view ? view->region : memory_find(launch->device->memory, address);
+    if (!launch->shows_tracking || !region || !region_contains(region, address, 1))
+        return false;
+    if (!view)
+        view = map_get(&worker_of(launch)->shadow.views, region->serial);
+    const stamp_t stamp = view ? shadow_last_write(view, address - region->base) : 0;
+    if (stamp)
+        *writer = race_decode(&launch->stamps, &launch->order, launch->config.block, stamp);
+    return stamp != 0;
+}

@@ -1,0 +1,112 @@
+/* inspect.h - stopping a launch, looking inside it and running it again: a debugger's view.
+ *
+ * A device_driver receives the launch before its first thread has run. Such a launch has one
+ * worker and follows the same schedule as any other. It makes the same events in the same order
+ * every time, so going back is launch_rewind and then counting events up to an earlier one.
+ * Threads and their addresses are valid until the launch next moves.
+ */
+#ifndef CUEMU_LAUNCH_INSPECT_H
+#define CUEMU_LAUNCH_INSPECT_H
+
+#include "launch/launch.h"
+
+struct thread;
+
+struct access_event {
+    const struct cuemu_site *site;
+    uint64_t address, size;
+    enum cuemu_space space;
+    enum access_kind kind;
+    /* Equal for the accesses that one thread makes at one site between two synchronizations.
+     * A race's "other-access" and a writer carry the stamp of the access they mean. */
+    uint64_t stamp;
+};
+
+/* Each callback is optional, runs on the thread's own stack (keep it under 128 KiB), and returns
+ * true to stop the launch there. The functions below may be called from it. */
+struct observer {
+    void *context;
+    bool (*start)(void *context, struct thread *thread); /* before it enters the kernel */
+    /* Before a line; also at a back edge, whose site lacks CUEMU_SITE_LINE. */
+    bool (*line)(void *context, struct thread *thread, const struct cuemu_site *site);
+    /* Before a valid access to global, shared or constant memory. */
+    bool (*access)(void *context, struct thread *thread, const struct access_event *event);
+    /* On arriving at a block's barrier; `last` if that completes it. */
+    bool (*barrier)(void *context, struct thread *thread, const struct cuemu_site *site, bool last);
+    /* On a finding's first occurrence, before the access. A race between two stores is shown
+     * as an error, though it is listed as a warning if they prove equal. The thread is the guilty
+     * one, which for a deadlock or a barrier need not be the one that ran last. */
+    bool (*finding)(void *context, struct thread *thread, const struct finding *finding);
+    bool (*exit)(void *context, struct thread *thread); /* after it has left the kernel */
+};
+
+enum stop_reason {
+    STOP_OBSERVER,
+    STOP_INTERRUPT,
+    STOP_BLOCKED, /* the thread given to launch_run_only has to wait, or has exited */
+    STOP_END,
+};
+
+void launch_observe(struct launch *launch, const struct observer *observer);
+enum stop_reason launch_resume(struct launch *launch);
+
+/* Undoes all that the launch did: memory, findings and position. What it printed is not printed
+ * again when it is repeated. */
+void launch_rewind(struct launch *launch);
+
+/* Counts the calls of printf that have been shown, and that a repetition passes over. Sets that
+ * count and returns the old one: 0 has everything printed again, and UINT64_MAX nothing. */
+uint64_t launch_skip_output(struct launch *launch, uint64_t count);
+
+/* From now on only this thread of a resident block moves; NULL returns to the schedule. */
+void launch_run_only(struct launch *launch, struct thread *thread);
+
+const struct finding_list *launch_findings(const struct launch *launch);
+struct device *launch_device(const struct launch *launch);
+
+enum block_state { BLOCK_PENDING, BLOCK_RESIDENT, BLOCK_DONE };
+
+/* Blocks and threads go by linear index, x fastest. */
+enum block_state launch_block_state(const struct launch *launch, uint64_t block);
+
+/* NULL unless the block is resident. */
+struct thread *launch_thread(const struct launch *launch, uint64_t block, unsigned thread);
+
+enum thread_state {
+    THREAD_NEW,
+    THREAD_READY,
+    THREAD_AT_BARRIER,
+    THREAD_AT_WARP_CALL,
+    THREAD_AT_TILE_BARRIER,
+    THREAD_AT_GRID_BARRIER,
+    THREAD_EXITED,
+};
+
+struct thread_view {
+    enum thread_state state;
+    struct xyz block, thread;
+    uint64_t block_number;
+    unsigned thread_number;
+    const struct cuemu_site *site;   /* where it stopped or waits; NULL if new or exited */
+    const struct cuemu_frame *calls; /* the calls in progress, innermost first */
+    /* A frame pointer inside the emulator, on the thread's stack. The chain from there leads
+     * through the kernel's frames, and stays within stack_low..stack_high. NULL without a stack. */
+    void *const *frame_pointer;
+    uintptr_t stack_low, stack_high;
+};
+
+void thread_view(const struct thread *thread, struct thread_view *view);
+
+/* Memory as the thread sees it: any device address, or a real one in its stack or in a module's
+ * read-only data. No check runs and nothing is recorded. `written`, unless NULL, receives a flag
+ * for each byte. The thread may be NULL for global and constant memory. False for a bad range. */
+bool launch_peek(const struct launch *launch, const struct thread *thread, uint64_t address,
+                 void *to, bool *written, size_t size);
+bool launch_poke(struct launch *launch, const struct thread *thread, uint64_t address,
+                 const void *from, size_t size);
+
+/* As device_last_writer, for the launch so far, and for shared memory too. */
+bool launch_last_writer(const struct launch *launch, const struct thread *thread, uint64_t address,
+                        struct writer *writer);
+
+#endif
