@@ -12,10 +12,11 @@ const ggc_root_tab roots[] = {
     LAST_GGC_ROOT_TAB,
 };
 
-/* The result and then the parameters: void, pointer, int, unsigned, word or float. */
+/* The result and then the parameters: void, pointer, int, unsigned, word, float or double. */
 std::string signature_of(const std::string &name)
 {
     static const std::map<std::string, std::string> signatures = {
+        {"fmaf", "ffff"},         {"fma", "dddd"},
         {"local_fault", "pwp"},   {"loop", "vp"},
         {"line", "vp"},           {"callee", "vpp"},
         {"not_finite", "vpi"},    {"divided_by_zero", "vp"},
@@ -42,6 +43,8 @@ tree type_of_letter(char letter)
         return unsigned_type_node;
     case 'f':
         return float_type_node;
+    case 'd':
+        return double_type_node;
     case 'w':
         return size_type_node;
     default:
@@ -59,7 +62,7 @@ tree declare_runtime(const std::string &name)
     SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     DECL_VISIBILITY(decl) = VISIBILITY_DEFAULT;
     DECL_VISIBILITY_SPECIFIED(decl) = 1;
-    TREE_READONLY(decl) = name == "local";
+    TREE_READONLY(decl) = name == "local" || name == "fmaf" || name == "fma";
     TREE_THIS_VOLATILE(decl) = name == "assert_failed";
     return keep(decl);
 }

@@ -47,10 +47,9 @@ void choose_at_run_time(gcall *call)
 {
     tree target = gimple_call_lhs(call);
     sequence head(call), library(call), hardware(call), tail(call);
-    gcall *fallback = as_a<gcall *>(gimple_copy(call));
-    tree computed = make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(target)));
-    gimple_call_set_lhs(fallback, computed);
-    library.add(fallback);
+    tree computed = library.call(
+        TYPE_PRECISION(TREE_TYPE(target)) == 32 ? "fmaf" : "fma",
+        {gimple_call_arg(call, 0), gimple_call_arg(call, 1), gimple_call_arg(call, 2)});
     tree direct = add_fma_instruction(hardware, call);
     const condition is_missing = {EQ_EXPR, fma_feature(head), build_zero_cst(unsigned_type_node)};
     tail.store(target, diamond(call, head, is_missing, library, &hardware).merge(computed, direct));

@@ -1,7 +1,7 @@
 /* fma_instruction.h - fma and fmaf as one instruction, without a build that needs it.
  *
  * On x86-64 the code asks at run time whether the processor has the instruction, and else calls
- * the C library, which gives the same bits.
+ * the emulator, which gives the same bits.
  */
 #ifndef CUEMU_PLUGIN_FMA_INSTRUCTION_H
 #define CUEMU_PLUGIN_FMA_INSTRUCTION_H

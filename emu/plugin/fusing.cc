@@ -4,7 +4,7 @@
 #include "options.h"
 #include "products.h"
 
-#include <cuemu/runtime/factors.h>
+#include <cuemu/runtime/fusing.h>
 
 namespace
 {
