@@ -4,10 +4,13 @@
 
 #include <cuemu/runtime/types.h>
 
-#ifdef __cplusplus
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
 #define CUEMU_ANY_ARGUMENTS ...
 #else
 #define CUEMU_ANY_ARGUMENTS
+#endif
+
+#ifndef __cplusplus
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wstrict-prototypes"
 #endif
