@@ -106,33 +106,6 @@ tree size_argument(const gcall *call, int index, tree otherwise)
                                                             : word(0);
 }
 
-bool add_known_buffers(const gcall *call, const std::string &name,
-                       std::vector<host_memory_use> &uses)
-{
-    if (name == "string::from_range" && pointer_argument(call, 1) && pointer_argument(call, 2)) {
-        tree first = pointer_argument(call, 1), end = pointer_argument(call, 2);
-        uses.push_back({first,
-                        fold_build2(MINUS_EXPR, size_type_node, fold_convert(size_type_node, end),
-                                    fold_convert(size_type_node, first)),
-                        CUEMU_HOST_LOADS});
-    }
-    bool is_known = false;
-    for (const buffer_argument &each : buffer_arguments) {
-        if (!strstr(each.functions, (" " + name + " ").c_str()))
-            continue;
-        is_known = true;
-        tree unsized =
-            word(each.kind == CUEMU_HOST_LOADS || each.kind == CUEMU_HOST_STORES ? 1 : SIZE_MAX);
-        if (tree pointer = pointer_argument(call, each.pointer))
-            uses.push_back(
-                {pointer,
-                 fold_build2(MULT_EXPR, size_type_node, size_argument(call, each.size, unsized),
-                             size_argument(call, each.count, word(1))),
-                 each.kind});
-    }
-    return is_known;
-}
-
 /* Follows one conversion of printf's from after its '%', and gives the most that a %s reads. */
 tree skip_to_conversion(const gcall *call, const char *&at, unsigned &argument)
 {
@@ -213,6 +186,33 @@ std::string library_name(tree function)
     return startswith(name, "__builtin_") ? name + strlen("__builtin_") : name;
 }
 
+bool add_known_buffers(const gcall *call, std::vector<host_memory_use> &uses)
+{
+    std::string name = table_name(gimple_call_fndecl(call));
+    if (name == "string::from_range" && pointer_argument(call, 1) && pointer_argument(call, 2)) {
+        tree first = pointer_argument(call, 1), end = pointer_argument(call, 2);
+        uses.push_back({first,
+                        fold_build2(MINUS_EXPR, size_type_node, fold_convert(size_type_node, end),
+                                    fold_convert(size_type_node, first)),
+                        CUEMU_HOST_LOADS});
+    }
+    bool is_known = false;
+    for (const buffer_argument &each : buffer_arguments) {
+        if (!strstr(each.functions, (" " + name + " ").c_str()))
+            continue;
+        is_known = true;
+        tree unsized =
+            word(each.kind == CUEMU_HOST_LOADS || each.kind == CUEMU_HOST_STORES ? 1 : SIZE_MAX);
+        if (tree pointer = pointer_argument(call, each.pointer))
+            uses.push_back(
+                {pointer,
+                 fold_build2(MULT_EXPR, size_type_node, size_argument(call, each.size, unsized),
+                             size_argument(call, each.count, word(1))),
+                 each.kind});
+    }
+    return is_known;
+}
+
 void add_library_uses(gcall *call, std::vector<host_memory_use> &uses)
 {
     tree function = gimple_call_fndecl(call);
@@ -221,8 +221,7 @@ void add_library_uses(gcall *call, std::vector<host_memory_use> &uses)
         return;
     bool is_formatted = add_formatted(call, uses);
     bool is_systems = DECL_IN_SYSTEM_HEADER(function) || fndecl_built_in_p(function);
-    if (!DECL_EXTERNAL(function) ||
-        (is_systems && add_known_buffers(call, table_name(function), uses)))
+    if (!DECL_EXTERNAL(function) || (is_systems && add_known_buffers(call, uses)))
         return;
     if (is_systems && !library_name(function).empty())
         add_const_arguments(call, uses);

@@ -24,6 +24,9 @@ std::vector<host_memory_use> host_result_uses(gimple *statement);
 /* What the arguments of a call are used for, if it is to the C or C++ library or another file. */
 void add_library_uses(gcall *call, std::vector<host_memory_use> &uses);
 
+/* The part of that for functions such as memcpy and fread. False if it is none of those. */
+bool add_known_buffers(const gcall *call, std::vector<host_memory_use> &uses);
+
 /* As the source spells it, for a function with C linkage; else "". */
 std::string library_name(tree function);
 

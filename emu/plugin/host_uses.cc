@@ -108,33 +108,6 @@ symbol_pointers::symbol_pointers(const std::vector<std::pair<tree, gimple *>> &s
     }
 }
 
-/* What a library function does with one argument. Its size is another argument, or else one byte
- * stands for all. */
-struct argument_use {
-    const char *function;
-    unsigned pointer;
-    cuemu_host_use use;
-    int size = -1, count = -1;
-};
-
-const argument_use argument_uses[] = {
-    {"memcpy", 1, CUEMU_HOST_READ, 2},
-    {"memcpy", 0, CUEMU_HOST_WRITE, 2},
-    {"memmove", 1, CUEMU_HOST_READ, 2},
-    {"memmove", 0, CUEMU_HOST_WRITE, 2},
-    {"memset", 0, CUEMU_HOST_WRITE, 2},
-    {"memcmp", 0, CUEMU_HOST_READ, 2},
-    {"memcmp", 1, CUEMU_HOST_READ, 2},
-    {"strcpy", 0, CUEMU_HOST_WRITE},
-    {"strncpy", 0, CUEMU_HOST_WRITE, 2},
-    {"fread", 0, CUEMU_HOST_WRITE, 1, 2},
-    {"fwrite", 0, CUEMU_HOST_READ, 1, 2},
-    {"cudaMemcpyToSymbol", 1, CUEMU_HOST_UPLOAD, 2},
-    {"cudaMemcpyToSymbolAsync", 1, CUEMU_HOST_UPLOAD, 2},
-    {"cudaMemcpyFromSymbol", 0, CUEMU_HOST_DOWNLOAD, 2},
-    {"cudaMemcpyFromSymbolAsync", 0, CUEMU_HOST_DOWNLOAD, 2},
-};
-
 class use_reporter
 {
 public:
@@ -190,25 +163,28 @@ void use_reporter::report_argument(unsigned index, tree size, cuemu_host_use use
 void use_reporter::report_library_call(const std::string &name)
 {
     const int count = gimple_call_num_args(statement);
-    auto factor = [&](int index) {
-        return index < 0 ? word(1)
-                         : fold_convert(size_type_node, gimple_call_arg(statement, index));
-    };
-    for (const argument_use &each : argument_uses)
-        if (name == each.function && std::max({int(each.pointer), each.size, each.count}) < count)
-            report_argument(
-                each.pointer,
-                fold_build2(MULT_EXPR, size_type_node, factor(each.size), factor(each.count)),
-                each.use);
+    auto size = [&] { return fold_convert(size_type_node, gimple_call_arg(statement, 2)); };
+    std::vector<host_memory_use> buffers;
+    if (!name.empty())
+        add_known_buffers(as_a<gcall *>(statement), buffers);
+    for (const host_memory_use &buffer : buffers)
+        if ((buffer.kind == CUEMU_HOST_LOADS || buffer.kind == CUEMU_HOST_STORES) &&
+            pointers.may_point_to_copy(buffer.address))
+            report(buffer.address, buffer.size,
+                   buffer.kind == CUEMU_HOST_LOADS ? CUEMU_HOST_READ : CUEMU_HOST_WRITE);
+    if (count > 2 && startswith(name.c_str(), "cudaMemcpyToSymbol"))
+        report_argument(1, size(), CUEMU_HOST_UPLOAD);
+    if (count > 2 && startswith(name.c_str(), "cudaMemcpyFromSymbol"))
+        report_argument(0, size(), CUEMU_HOST_DOWNLOAD);
     /* The runtime itself reports an end that the direction calls the device's. */
     if ((name == "cudaMemcpy" || name == "cudaMemcpyAsync") && count > 3 &&
         tree_fits_uhwi_p(gimple_call_arg(statement, 3))) {
         const unsigned to_device = 1, from_device = 2, by_pointers = 4;
         const unsigned direction = tree_to_uhwi(gimple_call_arg(statement, 3));
         if (!(direction & (from_device | by_pointers)))
-            report_argument(1, factor(2), direction ? CUEMU_HOST_UPLOAD : CUEMU_HOST_READ);
+            report_argument(1, size(), direction ? CUEMU_HOST_UPLOAD : CUEMU_HOST_READ);
         if (!(direction & (to_device | by_pointers)))
-            report_argument(0, factor(2), CUEMU_HOST_WRITE);
+            report_argument(0, size(), CUEMU_HOST_WRITE);
     }
     if (count && (name == "cudaMalloc" || name == "cudaMallocManaged" || name == "cudaMallocPitch"))
         report_argument(0, word(sizeof(void *)), CUEMU_HOST_WRITE);
