@@ -15,6 +15,7 @@
 #include <cuemu/runtime/sharing.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -331,19 +332,31 @@ static void judge(const struct host_access *access, const void *callee)
     }
 }
 
-__attribute__((noinline)) static void look_at(uint64_t address, uint64_t size,
-                                              enum cuemu_host_access kind, const void *callee)
+static void look_closely(const struct host_access *access, const void *callee)
 {
-    const struct host_access access = {.address = address, .size = size, .kind = kind};
-    if (is_cleared(&access))
-        return;
     const int error = errno;
-    if (needs_judging(&access)) {
+    if (needs_judging(access)) {
         call_lock();
-        judge(&access, callee);
+        judge(access, callee);
         call_unlock();
     }
     errno = error;
+}
+
+/* A signal's handler may interrupt this, and must not wait for a lock that its thread has. */
+__attribute__((noinline)) static void look_at(uint64_t address, uint64_t size,
+                                              enum cuemu_host_access kind, const void *callee)
+{
+    static __thread bool is_looking;
+    const struct host_access access = {.address = address, .size = size, .kind = kind};
+    if (is_looking)
+        return;
+    is_looking = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (!is_cleared(&access))
+        look_closely(&access, callee);
+    atomic_signal_fence(memory_order_seq_cst);
+    is_looking = false;
 }
 
 /* The system answers a bad pointer with an error, so looking must not fault either. */

@@ -32,8 +32,8 @@ struct fill {
 struct kernel_call {
     struct launch_config config;
     const void *stub;
-    int dynamic_shared_limit;     /* from cudaFuncSetAttribute, else -1 */
-    bool has_polls, has_volatile; /* as in struct function */
+    int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
+    bool has_polls;           /* as in struct function */
 };
 
 struct host_call {

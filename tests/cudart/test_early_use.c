@@ -46,7 +46,7 @@ static int build_programs(void **state)
 static void check_silent(struct outcome outcome)
 {
     assert_lacks(outcome.err, "[race]");
-    assert_lacks(outcome.err, "not checked");
+    assert_lacks(outcome.err, "unchecked");
     assert_status(outcome, 0);
     assert_string_equal(outcome.out, "3\n");
 }
@@ -141,11 +141,12 @@ static void the_debugger_stops_at_an_early_use(void **state)
     assert_contains(formatted("%s%s", outcome.out, outcome.err), "m[N - 1] = 1; // early");
 }
 
-static void reads_that_cannot_be_seen_are_named_as_unchecked(void **state)
+static void what_cannot_be_seen_is_named_as_unchecked(void **state)
 {
     (void)state;
     static const char *const scenes[][2] = {
         {"unseen_read", "did not compile was given memory that a stream may still be writing"},
+        {"late_stream", "ran beside earlier work in the default stream"},
         {"plain_poll", "that is taken for a wait"},
         {"unseen_caller", "did not compile never waited for work"},
     };
@@ -187,6 +188,7 @@ static void correct_uses_without_a_wait_are_silent(void **state)
         "busy_neighbours",
         "device_rewrites_input",
         "any_system_call",
+        "busy_handler",
         "members_tested_at_once",
         "volatile_store_to_input",
     };
@@ -240,7 +242,7 @@ int main(void)
         cmocka_unit_test(each_early_use_is_one_race_at_its_line),
         cmocka_unit_test(a_library_that_is_loaded_late_is_checked),
         cmocka_unit_test(the_debugger_stops_at_an_early_use),
-        cmocka_unit_test(reads_that_cannot_be_seen_are_named_as_unchecked),
+        cmocka_unit_test(what_cannot_be_seen_is_named_as_unchecked),
         cmocka_unit_test(host_code_without_cuda_links_without_the_runtime),
         cmocka_unit_test(correct_uses_without_a_wait_are_silent),
         cmocka_unit_test(nothing_is_watched_without_the_race_check),

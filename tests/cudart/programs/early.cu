@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <numeric>
 #include <poll.h>
@@ -14,6 +15,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -436,6 +438,14 @@ static const struct Scene {
     }},
 
     {"unseen_read", [] { fill<<<1, N>>>(m, N), WAIT, show(read_unseen(m + 1)); }},
+    {"late_stream", [] {
+        cudaStream_t stream;
+        fill<<<1, N>>>(device, N), WAIT;
+        auto create = (cudaError_t (*)(cudaStream_t *, unsigned))dlsym(
+            RTLD_DEFAULT, "cudaStreamCreateWithFlags");
+        create(&stream, cudaStreamNonBlocking);
+        fill<<<1, N, 0, stream>>>(device, N), show(3);
+    }},
     {"plain_poll", [] {
         announce<<<1, 1>>>(m, pinned), WAIT;
         while (!*pinned)
@@ -463,6 +473,15 @@ static const struct Scene {
         sum<<<1, N>>>(m, device);
         *(volatile int *)m = 3;
         cudaDeviceSynchronize(), show(*m);
+    }},
+    {"busy_handler", [] {
+        const itimerval often = {{0, 100}, {0, 100}}, never = {};
+        fill<<<1, N>>>(m, N, 2);
+        signal(SIGALRM, [](int) { m[3]++, ++*(volatile int *)pinned; });
+        setitimer(ITIMER_REAL, &often, nullptr);
+        for (int i = 0; i < 300000; i++)
+            m[1] = 3;
+        setitimer(ITIMER_REAL, &never, nullptr), show(m[1]);
     }},
     {"any_system_call", [] {
         int ends[2];
