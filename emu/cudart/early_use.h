@@ -10,6 +10,19 @@
 
 #include "cudart/record.h"
 
+#include <cuemu/runtime/sharing.h>
+
+struct host_access {
+    uint64_t address, size;
+    enum cuemu_host_access kind;
+};
+
+/* Whether a load, a store or a string meets work in flight. Either lock of inflight.h will do. */
+bool early_use_has_rival(const struct host_access *access);
+
+/* Reports it if so. With a callee, all that is known is that the function is given the address. */
+void early_use_judge(const struct host_access *access, const void *callee);
+
 /* As inflight_add. */
 void early_use_add(struct record *record, bool keeps);
 
