@@ -6,9 +6,9 @@
 #include "cudart/program.h"
 
 #include "base/alloc.h"
-#include "repl/commands.h"
-#include "repl/handover.h"
-#include "repl/reply.h"
+#include "repl/console/commands.h"
+#include "repl/console/reply.h"
+#include "repl/preload/handover.h"
 
 #include <errno.h>
 #include <fcntl.h>

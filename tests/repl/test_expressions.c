@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 #include "base/alloc.h"
-#include "repl/expr.h"
+#include "repl/expr/expr.h"
 #include "symbols/value.h"
 
 #include <stdlib.h>

@@ -1,0 +1,123 @@
+/* debug.c - the command line of `cuemu debug`. */
+#include "cli/debug.h"
+
+#include "base/alloc.h"
+#include "cc/toolchain.h"
+#include "cli/help.h"
+#include "cli/job.h"
+#include "cli/target.h"
+#include "repl/engine/debugger.h"
+#include "repl/preload/handover.h"
+#include "session/message.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct option_help own_options[] = {
+    {"-x", "SCRIPT", "obey the commands in a file first; may be repeated"},
+    {"-ex", "COMMAND", "obey one command first; may be repeated"},
+    {"--batch", NULL, "quit after those, without reading standard input"},
+    {0},
+};
+
+struct first_commands {
+    struct text lines;
+    bool quits;
+};
+
+static bool set_own_option(void *context, const char *flag, const char *value, struct error *error)
+{
+    struct first_commands *first = context;
+    if (!value) {
+        first->quits = true;
+        return true;
+    }
+    char *script = strcmp(flag, "-x") == 0 ? input_read_script(value, error) : alloc_string(value);
+    if (!script)
+        return false;
+    size_t length = strlen(script);
+    text_addf(&first->lines, "%s%s", script, length && script[length - 1] == '\n' ? "" : "\n");
+    free(script);
+    return true;
+}
+
+static void print_help(void)
+{
+    puts("Usage: cuemu debug TARGET [options] [-x SCRIPT] [-- ARGS]\n\n"
+         "The same run as `cuemu run`, under a debugger that takes gdb's commands and can go\n"
+         "backwards. `help` at its prompt lists them.\n\n"
+         "  cuemu debug app.cu\n"
+         "  cuemu debug kernel.c --grid 4 --block 64 --arg out=zeros:256 -ex 'watch out[17]' -ex "
+         "run\n");
+    help_print_options(own_options, COUNT_OF(own_options));
+    help_print_run_options();
+}
+
+static int debug_kernel(const struct run_options *options, const char *commands)
+{
+    struct error error;
+    struct job *job = job_prepare(options, &error);
+    struct session *session = job ? session_start(&options->common, &error) : NULL;
+    if (!session) {
+        job_free(job);
+        return message_trouble("%s", error.message);
+    }
+    struct debugger *debugger = alloc_zeroed(1, sizeof *debugger);
+    debugger_init(debugger);
+    debugger->module = job->library->module;
+    input_push(&debugger->input, commands);
+    debugger_attach(debugger, session);
+    job_run(job, session);
+    int status = debugger_finish(debugger);
+    debugger_free(debugger);
+    free(debugger);
+    session_destroy(session);
+    job_free(job);
+    return status;
+}
+
+static int debug_program(const struct run_options *options, const char *commands)
+{
+    struct error error;
+    const struct toolchain *toolchain = toolchain_find(&error);
+    char *program = toolchain ? target_program(options, &error) : NULL;
+    if (program) {
+        char *library = alloc_format("%s/lib/cuemu/libcuemu-debug.so", toolchain->prefix);
+        if (handover_send(library, "", commands, &error))
+            target_exec(program, options, &error);
+        free(library);
+        free(program);
+    }
+    return message_trouble("%s", error.message);
+}
+
+static int debug(const struct run_options *options, const char *commands)
+{
+    if (options->on_gpu)
+        return message_trouble("the debugger works only on the emulator; leave out --device gpu");
+    if (options->schedule_count)
+        return message_trouble("the debugger follows one schedule; give --seed, not --schedules");
+    return options->has_launch ? debug_kernel(options, commands) : debug_program(options, commands);
+}
+
+int debug_command(int argc, char **argv)
+{
+    struct first_commands first = {0};
+    struct own_flags own = {own_options, set_own_option, &first};
+    struct run_options options;
+    struct error error;
+    int status = EXIT_CLEAN;
+    bool parsed = run_options_parse(&options, argc, argv, &own, &error);
+    if (first.quits)
+        text_add(&first.lines, "quit\n");
+    if (!parsed)
+        status = message_trouble("%s", error.message);
+    else if (options.wants_help)
+        print_help();
+    else
+        status = debug(&options, text_string(&first.lines));
+    run_options_free(&options);
+    text_free(&first.lines);
+    return status;
+}

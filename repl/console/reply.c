@@ -1,0 +1,117 @@
+#include "repl/console/reply.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/xyz.h"
+#include "report/render.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+enum { DEFAULT_COLUMNS = 100 };
+
+static bool is_quiet;
+
+void reply_set_quiet(bool quiet)
+{
+    is_quiet = quiet;
+}
+
+bool reply_has_colour(void)
+{
+    return render_wants_colour(stdout);
+}
+
+unsigned reply_columns(void)
+{
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col
+                                                                       : DEFAULT_COLUMNS;
+}
+
+void say(const char *format, ...)
+{
+    struct text raw = {0}, safe = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&raw, format, arguments);
+    va_end(arguments);
+    render_safe(&safe, text_string(&raw));
+    if (!is_quiet)
+        fputs(text_string(&safe), stdout);
+    text_free(&raw);
+    text_free(&safe);
+}
+
+void say_error(const struct error *error)
+{
+    const char *message = error->message;
+    bool was_quiet = is_quiet;
+    is_quiet = false;
+    if (*message)
+        say("%c%s%s\n", toupper((unsigned char)*message), message + 1,
+            strchr(".?", message[strlen(message) - 1]) ? "" : ".");
+    is_quiet = was_quiet;
+}
+
+void say_finding(const struct finding *finding)
+{
+    struct text text = {0};
+    render_finding(&text, finding, reply_has_colour());
+    fputs(text_string(&text), stdout);
+    text_free(&text);
+}
+
+unsigned say_source(struct place place, unsigned first, unsigned last, struct error *error)
+{
+    char *path = render_source_path(place);
+    char *source = path ? file_read(path, NULL, error) : NULL;
+    if (!path)
+        error_set(error, "the source file is not known");
+    free(path);
+    if (!source)
+        return 0;
+    unsigned line = 0, shown = 0;
+    const char *at = source + (strncmp(source, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    while (*at && line < last) {
+        size_t length = strcspn(at, "\n");
+        if (++line >= first) {
+            say("%u\t%.*s\n", line, (int)(length - (length && at[length - 1] == '\r')), at);
+            shown = line;
+        }
+        at += length + (at[length] == '\n');
+    }
+    if (!shown)
+        error_set(error, "line %u is out of range; \"%s\" has %u lines", first, place.file, line);
+    free(source);
+    return shown;
+}
+
+struct label name_xyz(struct xyz xyz)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "(%u,%u,%u)", xyz.x, xyz.y, xyz.z);
+    return label;
+}
+
+struct label name_range(uint64_t first, uint64_t last, struct xyz size)
+{
+    struct label label = name_xyz(xyz_from_linear(first, size));
+    size_t length = strlen(label.text);
+    if (last != first)
+        snprintf(label.text + length, sizeof label.text - length, "-%.40s",
+                 name_xyz(xyz_from_linear(last, size)).text);
+    return label;
+}
+
+const char *name_place(struct place place)
+{
+    struct text text = {0};
+    render_place(&text, place);
+    const char *name = intern(text_string(&text));
+    text_free(&text);
+    return name;
+}

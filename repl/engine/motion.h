@@ -1,0 +1,74 @@
+/* motion.h - running forward until a goal is reached or something else stops the launch.
+ *
+ * Nothing here shows where it stopped or changes the focus: that is stop.h's job.
+ */
+#ifndef CUEMU_REPL_ENGINE_MOTION_H
+#define CUEMU_REPL_ENGINE_MOTION_H
+
+#include "repl/engine/debugger.h"
+
+/* Where a thread is, as far as stepping cares. */
+struct position {
+    size_t depth; /* 0 if it is new or has exited */
+    uint64_t call;
+    unsigned line;
+};
+
+enum goal_kind {
+    GOAL_NONE,
+    GOAL_OPEN_ANY,  /* the first line of whichever thread comes next */
+    GOAL_OPEN,      /* the thread's first line */
+    GOAL_ANY_LINE,  /* a line of whichever thread comes next */
+    GOAL_STEP,      /* the thread's next line */
+    GOAL_NEXT,      /* ... outside any call that it makes */
+    GOAL_UNTIL,     /* ... and further down */
+    GOAL_LOCATION,  /* the thread reaches `location`, or leaves its frame */
+    GOAL_FINISH,    /* the thread leaves its frame */
+    GOAL_STEP_MANY, /* each thread from `who` on has reached another line */
+    GOAL_BARRIER,   /* all of the thread's block waits at a barrier, or has exited */
+};
+
+enum heed {
+    HEED_NOTHING,
+    HEED_MEMORY, /* findings and watchpoints */
+    HEED_THREAD, /* and breakpoints in the goal's thread */
+    HEED_ALL,
+};
+
+struct goal {
+    enum goal_kind kind;
+    enum heed heed;
+    struct thread_id who;
+    struct position from;
+    struct breakpoint location;
+    struct position *starts; /* of GOAL_STEP_MANY: one for each thread */
+    bool *waiting;
+    unsigned thread_count, waiting_count;
+    uint64_t replay_limit; /* unless 0, this is a silent search of the past up to that event */
+};
+
+enum outcome {
+    OUTCOME_GOAL,
+    OUTCOME_BREAKPOINT, /* those that stopped it are hit; so too for the next */
+    OUTCOME_WRITE,
+    OUTCOME_FINDING,
+    OUTCOME_BLOCKED,
+    OUTCOME_INTERRUPT,
+    OUTCOME_END,
+    OUTCOME_LIMIT,
+};
+
+enum outcome motion_run(struct debugger *debugger, struct goal *goal);
+
+/* Of the frame that many calls out from the thread's innermost. */
+struct position motion_position(struct debugger *debugger, struct thread_id who, size_t frame);
+
+static inline bool same_position(struct position a, struct position b)
+{
+    return a.depth == b.depth && a.call == b.call && a.line == b.line;
+}
+
+/* timeline_seek, for a debugger. */
+bool motion_seek(struct debugger *debugger, uint64_t number);
+
+#endif

@@ -1,0 +1,21 @@
+/* return_value.h - catching the value that a call in a device thread returns.
+ *
+ * The value is gone by the thread's next event, so the call is made to return through a routine
+ * that copies it. One call is awaited at a time, and only on x86-64.
+ */
+#ifndef CUEMU_REPL_ENGINE_RETURN_VALUE_H
+#define CUEMU_REPL_ENGINE_RETURN_VALUE_H
+
+#include "repl/engine/frame_view.h"
+
+/* Awaits the viewpoint's frame, if it is a real call of unoptimized code and returns something. */
+void returned_await(const struct viewpoint *viewpoint);
+
+/* Ends the wait, as must be done before the launch goes back or ends. Returns the value's type and
+ * gives its contents, or returns NULL if the call has not returned. */
+const struct type *returned_collect(const struct debugger *debugger, struct contents *contents);
+
+/* The true return address, given the word that stands for it on a stack. */
+uintptr_t returned_address(uintptr_t word);
+
+#endif

@@ -1,8 +1,0 @@
-/* repl.h - `cuemu debug`: the targets and options of `cuemu run`, under the debugger. */
-#ifndef CUEMU_REPL_REPL_H
-#define CUEMU_REPL_REPL_H
-
-/* argv[0] is the subcommand's name. Returns the exit status. */
-int debug_command(int argc, char **argv);
-
-#endif
