@@ -124,7 +124,7 @@ static void check_case(void **state)
 
 int main(void)
 {
-    if (glob("tests/cudart/cases/*.cu", 0, NULL, &cases) != 0)
+    if (glob("tests/cases/*.cu", 0, NULL, &cases) != 0)
         return EXIT_FAILURE;
     struct CMUnitTest *const tests = alloc_zeroed(cases.gl_pathc, sizeof *tests);
     for (size_t i = 0; i < cases.gl_pathc; i++)
