@@ -4,7 +4,6 @@
 #include "base/bulk.h"
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
-#include "check/footprint.h"
 #include "check/input_guess.h"
 #include "check/ordering.h"
 #include "check/poll.h"
@@ -14,6 +13,7 @@
 #include "core/converge.h"
 #include "core/steps.h"
 #include "launch/block.h"
+#include "launch/footprint.h"
 #include "launch/workers.h"
 #include "memory/address.h"
 

@@ -4,11 +4,11 @@
 #include "check/access.h"
 #include "check/ordering.h"
 #include "core/converge.h"
-#include "core/faults.h"
 #include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/barrier.h"
 #include "device/warp.h"
+#include "launch/faults.h"
 
 #include <stdarg.h>
 #include <stdio.h>

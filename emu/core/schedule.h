@@ -9,7 +9,7 @@
 
 #include "check/access.h"
 #include "core/converge.h"
-#include "core/faults.h"
+#include "launch/faults.h"
 
 /* From home: makes sure that a thread can start. False if there is no memory for a stack. */
 bool schedule_reserve_stack(struct worker *worker);

@@ -6,12 +6,12 @@
 #ifndef CUEMU_CORE_STATE_H
 #define CUEMU_CORE_STATE_H
 
-#include "check/host_constants.h"
 #include "check/pending.h"
-#include "core/cycle.h"
 #include "core/fiber.h"
 #include "core/seed_order.h"
 #include "device/atomic_log.h"
+#include "launch/cycle.h"
+#include "launch/host_constants.h"
 #include "launch/inspect.h"
 #include "shadow/shadow.h"
 
@@ -256,7 +256,7 @@ struct device_state {
     struct map serial_kernels;   /* those whose blocks could not be run side by side */
     struct map misleading_reads; /* sites, and whole kernels, at which guesses have failed */
     struct map notices;
-    struct map exported_constants; /* see check/host_constants.h */
+    struct map exported_constants; /* see launch/host_constants.h */
     const struct launch *running;  /* NULL between launches, and while one is set aside */
     unsigned stalled_launches;     /* see stall.h */
     /* To read the shadow that the latest launch left. */

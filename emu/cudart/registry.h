@@ -29,7 +29,7 @@ const struct cuemu_variable *registry_symbol(const void *symbol);
 
 void *registry_host_copy(const struct cuemu_variable *variable);
 
-/* The host can see these bytes of the device's: see check/host_constants.h. */
+/* The host can see these bytes of the device's: see launch/host_constants.h. */
 void registry_note_export(const void *bytes, size_t size);
 
 /* Forgets the attributes that were set on kernels. */

@@ -1,10 +1,10 @@
 /* What device code asks about its own thread, and the ways it reports or ends itself. */
 #include "base/alloc.h"
 #include "check/access.h"
-#include "core/faults.h"
 #include "core/findings.h"
 #include "core/schedule.h"
 #include "launch/block.h"
+#include "launch/faults.h"
 #include "memory/address.h"
 
 const struct cuemu_site *cuemu_rt_here(void)

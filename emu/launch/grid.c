@@ -4,10 +4,10 @@
 #include "check/access.h"
 #include "check/ordering.h"
 #include "check/vector_clock.h"
-#include "core/faults.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 #include "launch/block.h"
+#include "launch/faults.h"
 #include "launch/workers.h"
 
 #include <stdlib.h>

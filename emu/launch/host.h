@@ -2,8 +2,8 @@
 #ifndef CUEMU_LAUNCH_HOST_H
 #define CUEMU_LAUNCH_HOST_H
 
-#include "check/host_constants.h"
-#include "core/faults.h"
 #include "core/signal_context.h"
+#include "launch/faults.h"
+#include "launch/host_constants.h"
 
 #endif

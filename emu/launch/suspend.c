@@ -3,8 +3,8 @@
 #include "base/alloc.h"
 #include "check/access.h"
 #include "check/input_guess.h"
-#include "core/fingerprint.h"
 #include "core/steps.h"
+#include "launch/fingerprint.h"
 #include "launch/grid.h"
 
 #include <stdlib.h>

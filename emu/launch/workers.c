@@ -1,7 +1,7 @@
 #include "launch/workers.h"
 
 #include "base/alloc.h"
-#include "check/footprint.h"
+#include "launch/footprint.h"
 #include "launch/grid.h"
 #include "shadow/clash.h"
 

@@ -1,4 +1,4 @@
-#include "check/footprint.h"
+#include "launch/footprint.h"
 #include "support/direct.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Guesses, deferred atomics, packing and spare workers change nothing that can be seen. */
-#include "check/footprint.h"
 #include "core/state.h"
+#include "launch/footprint.h"
 #include "support/direct.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "check/byte_set.h"
+#include "launch/byte_set.h"
 
 #include "base/alloc.h"
 #include "shadow/shadow.h"

@@ -9,8 +9,8 @@
  * A search is paced by steps alone, and takes a small share of them. One that finds nothing ends
  * nothing: after long enough the user is told where the threads are.
  */
-#ifndef CUEMU_CORE_CYCLE_H
-#define CUEMU_CORE_CYCLE_H
+#ifndef CUEMU_LAUNCH_CYCLE_H
+#define CUEMU_LAUNCH_CYCLE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* fingerprint.h - hashes of all that decides what a worker's resident threads do next: see cycle.h.
  */
-#ifndef CUEMU_CORE_FINGERPRINT_H
-#define CUEMU_CORE_FINGERPRINT_H
+#ifndef CUEMU_LAUNCH_FINGERPRINT_H
+#define CUEMU_LAUNCH_FINGERPRINT_H
 
 #include "core/state.h"
 

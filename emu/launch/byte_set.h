@@ -2,8 +2,8 @@
  *
  * A set without gaps is just its two ends, and holds no memory.
  */
-#ifndef CUEMU_CHECK_BYTE_SET_H
-#define CUEMU_CHECK_BYTE_SET_H
+#ifndef CUEMU_LAUNCH_BYTE_SET_H
+#define CUEMU_LAUNCH_BYTE_SET_H
 
 #include <stdbool.h>
 #include <stddef.h>

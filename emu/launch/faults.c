@@ -1,4 +1,4 @@
-#include "core/faults.h"
+#include "launch/faults.h"
 
 #include "base/alloc.h"
 #include "base/os_signal.h"

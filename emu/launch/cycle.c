@@ -1,11 +1,11 @@
-#include "core/cycle.h"
+#include "launch/cycle.h"
 
 #include "base/alloc.h"
 #include "check/spin.h"
-#include "core/fingerprint.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 #include "launch/block.h"
+#include "launch/fingerprint.h"
 #include "launch/grid.h"
 #include "launch/suspend.h"
 #include "launch/workers.h"

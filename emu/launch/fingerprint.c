@@ -1,4 +1,4 @@
-#include "core/fingerprint.h"
+#include "launch/fingerprint.h"
 
 #include <string.h>
 

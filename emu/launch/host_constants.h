@@ -5,8 +5,8 @@
  * known to be of the host's if the kernel makes it through its parameter, or if it is of the very
  * byte that an argument points to.
  */
-#ifndef CUEMU_CHECK_HOST_CONSTANTS_H
-#define CUEMU_CHECK_HOST_CONSTANTS_H
+#ifndef CUEMU_LAUNCH_HOST_CONSTANTS_H
+#define CUEMU_LAUNCH_HOST_CONSTANTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

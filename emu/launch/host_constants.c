@@ -1,4 +1,4 @@
-#include "check/host_constants.h"
+#include "launch/host_constants.h"
 
 #include "core/state.h"
 #include "memory/address.h"

@@ -4,8 +4,8 @@
  * pages and wild pointers, and counts no steps, so a timer takes their place. Each fault becomes a
  * finding and ends its thread.
  */
-#ifndef CUEMU_CORE_FAULTS_H
-#define CUEMU_CORE_FAULTS_H
+#ifndef CUEMU_LAUNCH_FAULTS_H
+#define CUEMU_LAUNCH_FAULTS_H
 
 #include "core/state.h"
 

@@ -1,4 +1,4 @@
-#include "check/footprint.h"
+#include "launch/footprint.h"
 
 #include "base/alloc.h"
 #include "check/race.h"
