@@ -6,7 +6,7 @@
 #ifndef CUEMU_CORE_SEED_ORDER_H
 #define CUEMU_CORE_SEED_ORDER_H
 
-#include "launch/gpu_device.h"
+#include "core/config.h"
 
 enum { SEED_ASCENDING, SEED_DESCENDING };
 

@@ -255,7 +255,7 @@ struct device_state {
     size_t worker_count;
     struct map serial_kernels;   /* those whose blocks could not be run side by side */
     struct map misleading_reads; /* sites, and whole kernels, at which guesses have failed */
-    struct map notices;
+
     struct map exported_constants; /* see launch/host_constants.h */
     const struct launch *running;  /* NULL between launches, and while one is set aside */
     unsigned stalled_launches;     /* see stall.h */

@@ -7,6 +7,7 @@
 #include "core/steps.h"
 #include "device/atomic_operation.h"
 #include "device/feature.h"
+#include "device/running.h"
 #include "launch/workers.h"
 
 #include <limits.h>

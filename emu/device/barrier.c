@@ -10,6 +10,7 @@
 #include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/feature.h"
+#include "device/running.h"
 
 static void report_exited(struct block *block)
 {

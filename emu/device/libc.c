@@ -7,6 +7,7 @@
 #include "core/findings.h"
 #include "core/steps.h"
 #include "device/feature.h"
+#include "device/running.h"
 #include "launch/workers.h"
 
 #include <stdlib.h>

@@ -6,6 +6,7 @@
 #include "core/findings.h"
 #include "core/steps.h"
 #include "device/feature.h"
+#include "device/running.h"
 #include "launch/workers.h"
 
 #include <stdarg.h>

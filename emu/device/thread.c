@@ -3,6 +3,7 @@
 #include "check/access.h"
 #include "core/findings.h"
 #include "core/schedule.h"
+#include "device/running.h"
 #include "launch/block.h"
 #include "launch/faults.h"
 #include "memory/address.h"

@@ -9,6 +9,7 @@
 #include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/feature.h"
+#include "device/running.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include "core/schedule.h"
 #include "core/signal_context.h"
 #include "core/steps.h"
+#include "launch/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -32,11 +32,6 @@ unsigned device_jobs(const struct device_options *options)
     return jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
 }
 
-unsigned device_multiprocessors(const struct device_options *options)
-{
-    return options->multiprocessors ?: options->capability->multiprocessors;
-}
-
 struct device *device_create(const struct device_options *options)
 {
     struct device *const device = alloc_zeroed(1, sizeof *device);
@@ -60,33 +55,13 @@ void device_destroy(struct device *device)
     free(state->workers);
     map_free(&state->serial_kernels, NULL);
     map_free(&state->misleading_reads, NULL);
-    map_free(&state->notices, NULL);
+    map_free(&device->notices, NULL);
     map_free(&state->exported_constants, NULL);
     seed_order_free(&state->last_order);
     free(state);
     finding_list_clear(&device->findings);
     memory_destroy(device->memory);
     free(device);
-}
-
-void device_report(struct device *device, struct finding *finding)
-{
-    if ((device->options.checks | CHECKS_ALWAYS) >> finding->kind & 1)
-        finding_list_add(&device->findings, finding);
-    else
-        finding_free(finding);
-}
-
-void device_unchecked(struct device *device, enum finding_kind check, const char *reason)
-{
-    if (device->options.checks >> check & 1)
-        finding_list_add_unchecked(&device->findings, check, reason);
-}
-
-void device_notice(struct device *device, const char *text)
-{
-    if (!map_put(&device->state->notices, hash_string(0, text), device) && device->hooks.notice)
-        device->hooks.notice(device->hooks.context, text);
 }
 
 const struct finding_list *device_unfinished_findings(const struct device *device)

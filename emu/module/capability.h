@@ -3,7 +3,10 @@
 #define CUEMU_MODULE_CAPABILITY_H
 
 #include "base/error.h"
-#include "report/finding.h"
+#include "base/xyz.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 enum {
     WARP_SIZE = 32,

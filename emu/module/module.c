@@ -1,6 +1,7 @@
 #include "module/module.h"
 
 #include "base/alloc.h"
+#include "base/map.h"
 #include "base/round.h"
 #include "memory/address.h"
 

@@ -8,7 +8,10 @@
 #define CUEMU_MODULE_MODULE_H
 
 #include "base/error.h"
-#include "report/finding.h"
+#include "base/place.h"
+
+#include <cuemu/abi.h>
+#include <stdbool.h>
 
 struct module;
 
