@@ -3,7 +3,7 @@
 #ifdef CUEMU_MATIO
 
 #include "base/alloc.h"
-#include "data/packed.h"
+#include "data/binary_records.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -158,30 +158,30 @@ static bool convert(const matvar_t *variable, const struct layout *layout, struc
     size_t kind = 0;
     while (kind < COUNT_OF(classes) && classes[kind].class != variable->class_type)
         kind++;
-    if (kind == COUNT_OF(classes) || variable->rank > PACKED_MAX_RANK)
+    if (kind == COUNT_OF(classes) || variable->rank > BINARY_MAX_RANK)
         return FAIL(error, "'%s' is no full numeric array; save one, with full() or double()",
                     variable->name);
     enum scalar scalar = classes[kind].scalar;
     size_t size = scalar_size(scalar), parts = variable->isComplex ? 2 : 1;
-    struct packed_field fields[] = {{.name = parts == 2 ? "x" : "", .scalar = scalar},
+    struct binary_field fields[] = {{.name = parts == 2 ? "x" : "", .scalar = scalar},
                                     {.name = "y", .scalar = scalar, .offset = size}};
-    struct packed packed = {.bytes = variable->data,
-                            .record_size = parts * size,
-                            .fields = fields,
-                            .field_count = parts,
-                            .is_complex = parts == 2};
+    struct binary_records records = {.bytes = variable->data,
+                                     .record_size = parts * size,
+                                     .fields = fields,
+                                     .field_count = parts,
+                                     .is_complex = parts == 2};
     for (int i = variable->rank; i-- > 0;)
-        packed.shape[packed.rank++] = variable->dims[i];
-    uint64_t count = packed_record_count(&packed);
+        records.shape[records.rank++] = variable->dims[i];
+    uint64_t count = binary_records_count(&records);
     if (count > 0 && (!variable->data || variable->nbytes / size < count))
         return damaged(error);
     unsigned char *pairs = NULL;
-    if (packed.is_complex && count > 0) {
-        packed.bytes = pairs = interleave(variable->data, count, size);
+    if (records.is_complex && count > 0) {
+        records.bytes = pairs = interleave(variable->data, count, size);
         if (!pairs)
             return FAIL(error, "out of memory");
     }
-    bool ok = packed_convert(&packed, layout, array, error);
+    bool ok = binary_records_convert(&records, layout, array, error);
     free(pairs);
     return ok;
 }

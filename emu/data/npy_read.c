@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/intern.h"
-#include "data/packed.h"
+#include "data/binary_records.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -14,7 +14,7 @@ enum { MAX_NESTING = 32, MAX_RECORD_BYTES = 1 << 30 };
 /* The header is a Python dictionary, as text. */
 struct header {
     const char *at;
-    struct packed packed;
+    struct binary_records records;
     struct error *error;
 };
 
@@ -62,7 +62,7 @@ static bool read_shape(struct header *header, uint64_t *shape, size_t *rank, uin
     if (!expect(header, "("))
         return false;
     while (!take(header, ")")) {
-        if (*rank == PACKED_MAX_RANK || !isdigit((unsigned char)*header->at))
+        if (*rank == BINARY_MAX_RANK || !isdigit((unsigned char)*header->at))
             return malformed(header);
         char *end;
         uint64_t length = strtoull(header->at, &end, 10);
@@ -76,20 +76,20 @@ static bool read_shape(struct header *header, uint64_t *shape, size_t *rank, uin
     return true;
 }
 
-static bool add_field(struct header *header, struct packed_field field, const char *prefix,
+static bool add_field(struct header *header, struct binary_field field, const char *prefix,
                       const char *name)
 {
-    struct packed *packed = &header->packed;
-    if (packed->field_count == MAX_LAYOUT_FIELDS)
+    struct binary_records *records = &header->records;
+    if (records->field_count == MAX_LAYOUT_FIELDS)
         return FAIL(header->error, "its records have more than %d numbers", MAX_LAYOUT_FIELDS);
     char *full = alloc_format("%s%s%s", prefix, *prefix && *name && *name != '[' ? "." : "", name);
     field.name = intern(full);
     free(full);
-    *APPEND(packed->fields, packed->field_count) = field;
+    *APPEND(records->fields, records->field_count) = field;
     return true;
 }
 
-static bool find_scalar(char kind, size_t size, struct packed_field *field)
+static bool find_scalar(char kind, size_t size, struct binary_field *field)
 {
     if (kind == 'i' || kind == 'u')
         return scalar_integer(size, kind == 'i', &field->scalar);
@@ -105,12 +105,12 @@ static bool find_scalar(char kind, size_t size, struct packed_field *field)
 /* Adds the numbers of a type such as "<f4" to the record. */
 static bool add_type(struct header *header, const char *type)
 {
-    struct packed *packed = &header->packed;
+    struct binary_records *records = &header->records;
     const char *kind = type + strspn(type, "<>|=");
     char *end = NULL;
     size_t size = *kind ? strtoul(kind + 1, &end, 10) : 0;
     bool is_complex = *kind == 'c';
-    struct packed_field field = {.offset = packed->record_size, .is_big_endian = type[0] == '>'};
+    struct binary_field field = {.offset = records->record_size, .is_big_endian = type[0] == '>'};
     if (!end || *end || size > MAX_RECORD_BYTES || (is_complex && size % 2) ||
         (*kind != 'V' && !find_scalar(is_complex ? 'f' : *kind, size >> is_complex, &field)))
         return FAIL(header->error,
@@ -120,30 +120,30 @@ static bool add_type(struct header *header, const char *type)
                     : *kind == 'M' || *kind == 'm' ? "times"
                                                    : "something unknown",
                     type);
-    packed->record_size += size;
+    records->record_size += size;
     if (*kind == 'V')
         return true;
     if (!is_complex)
         return add_field(header, field, "", "");
-    struct packed_field imaginary = field;
+    struct binary_field imaginary = field;
     imaginary.offset += size / 2;
     return add_field(header, field, "", "x") && add_field(header, imaginary, "", "y");
 }
 
-static bool add_member(struct header *header, const char *name, const struct packed *item,
+static bool add_member(struct header *header, const char *name, const struct binary_records *item,
                        uint64_t repeats, bool is_array)
 {
-    size_t start = header->packed.record_size;
+    size_t start = header->records.record_size;
     if (repeats > MAX_RECORD_BYTES || start + repeats * item->record_size > MAX_RECORD_BYTES)
         return FAIL(header->error, "its records are impossibly large");
-    header->packed.record_size += repeats * item->record_size;
+    header->records.record_size += repeats * item->record_size;
     bool ok = item->field_count > 0 || !*name || repeats * item->record_size == 0 ||
               FAIL(header->error,
                    "its member '%.60s' is raw bytes, not numbers; convert it with astype()", name);
     for (uint64_t k = 0; ok && item->field_count > 0 && k < repeats; k++) {
         char *prefix = is_array ? alloc_format("%s[%" PRIu64 "]", name, k) : alloc_string(name);
         for (size_t i = 0; ok && i < item->field_count; i++) {
-            struct packed_field field = item->fields[i];
+            struct binary_field field = item->fields[i];
             field.offset += start + k * item->record_size;
             ok = add_field(header, field, prefix, field.name);
         }
@@ -168,13 +168,13 @@ static bool read_member(struct header *header, unsigned depth)
     if (!name || (has_title && !take(header, ")")) || !take(header, ","))
         return malformed(header);
     struct header item = {.at = header->at, .error = header->error};
-    uint64_t shape[PACKED_MAX_RANK], repeats = 1;
+    uint64_t shape[BINARY_MAX_RANK], repeats = 1;
     size_t rank = 0;
     bool ok = read_type(&item, depth + 1) &&
               (!take(&item, ",") || read_shape(&item, shape, &rank, &repeats)) &&
-              expect(&item, ")") && add_member(header, name, &item.packed, repeats, rank > 0);
+              expect(&item, ")") && add_member(header, name, &item.records, repeats, rank > 0);
     header->at = item.at;
-    free(item.packed.fields);
+    free(item.records.fields);
     return ok;
 }
 
@@ -187,7 +187,7 @@ static bool read_type(struct header *header, unsigned depth)
         if (!type)
             return malformed(header);
         bool ok = add_type(header, type);
-        header->packed.is_complex = header->packed.field_count == 2;
+        header->records.is_complex = header->records.field_count == 2;
         return ok;
     }
     while (!take(header, "]")) {
@@ -201,7 +201,7 @@ static bool read_type(struct header *header, unsigned depth)
 static bool read_dictionary(struct header *header)
 {
     static const char *const keys[] = {"descr", "fortran_order", "shape"};
-    struct packed *packed = &header->packed;
+    struct binary_records *records = &header->records;
     unsigned seen = 0;
     if (!expect(header, "{"))
         return false;
@@ -217,10 +217,10 @@ static bool read_dictionary(struct header *header)
         if (key == 0 && !read_type(header, 0))
             return false;
         if (key == 1)
-            packed->is_transposed = take(header, "True");
-        if (key == 1 && !packed->is_transposed && !expect(header, "False"))
+            records->is_transposed = take(header, "True");
+        if (key == 1 && !records->is_transposed && !expect(header, "False"))
             return false;
-        if (key == 2 && !read_shape(header, packed->shape, &packed->rank, &count))
+        if (key == 2 && !read_shape(header, records->shape, &records->rank, &count))
             return false;
         take(header, ",");
     }
@@ -241,8 +241,8 @@ static struct text header_text(const unsigned char *bytes, size_t length, bool i
     return text;
 }
 
-/* Reads the array at *bytes and moves past it. The caller frees packed->fields. */
-static bool read_array(const char **bytes, const char *end, struct packed *packed,
+/* Reads the array at *bytes and moves past it. The caller frees records->fields. */
+static bool read_array(const char **bytes, const char *end, struct binary_records *records,
                        struct error *error)
 {
     const unsigned char *start = (const unsigned char *)*bytes;
@@ -262,41 +262,42 @@ static bool read_array(const char **bytes, const char *end, struct packed *packe
     struct header header = {.at = text_string(&text), .error = error};
     bool ok = read_dictionary(&header);
     text_free(&text);
-    *packed = header.packed;
+    *records = header.records;
     if (!ok)
         return false;
-    packed->bytes = start + prefix + length;
+    records->bytes = start + prefix + length;
     uint64_t needed, present = size - prefix - length;
-    if (__builtin_mul_overflow(packed_record_count(packed), packed->record_size, &needed))
+    if (__builtin_mul_overflow(binary_records_count(records), records->record_size, &needed))
         return FAIL(error, "its shape is impossibly large");
     if (needed > present)
         return FAIL(error,
                     "it is cut short: its shape needs %" PRIu64 " bytes, and it has %" PRIu64,
                     needed, present);
-    *bytes = (const char *)packed->bytes + needed;
+    *bytes = (const char *)records->bytes + needed;
     return true;
 }
 
 static const unsigned char *find_unwritten(const char *bytes, const char *end, uint64_t numbers)
 {
-    struct packed mask = {0};
+    struct binary_records mask = {0};
     struct error unused;
     bool is_mask = read_array(&bytes, end, &mask, &unused) && mask.field_count == 1 &&
                    mask.record_size == 1 && strcmp(mask.fields[0].name, NPY_UNWRITTEN) == 0 &&
-                   packed_record_count(&mask) == numbers;
+                   binary_records_count(&mask) == numbers;
     free(mask.fields);
     return is_mask ? mask.bytes : NULL;
 }
 
 /* Items with no type, which is how NumPy saves a bfloat16, are taken for what is wanted. */
-static bool adopt_type(struct packed *packed, const struct layout *layout, struct error *error)
+static bool adopt_type(struct binary_records *records, const struct layout *layout,
+                       struct error *error)
 {
     if (!layout || !layout_is_uniform(layout) || layout->field_count == 0 ||
-        packed->record_size != scalar_size(layout->fields[0].scalar))
+        records->record_size != scalar_size(layout->fields[0].scalar))
         return FAIL(error, "its items are %zu raw bytes, not numbers; convert it with astype()",
-                    packed->record_size);
-    *APPEND(packed->fields, packed->field_count) =
-        (struct packed_field){.name = "", .scalar = layout->fields[0].scalar};
+                    records->record_size);
+    *APPEND(records->fields, records->field_count) =
+        (struct binary_field){.name = "", .scalar = layout->fields[0].scalar};
     return true;
 }
 
@@ -305,16 +306,16 @@ bool npy_read(const char *bytes, size_t size, const struct layout *layout, struc
 {
     *array = (struct array){0};
     const char *end = bytes + size;
-    struct packed packed = {0};
-    bool ok = read_array(&bytes, end, &packed, error) &&
-              (packed.field_count > 0 || adopt_type(&packed, layout, error));
+    struct binary_records records = {0};
+    bool ok = read_array(&bytes, end, &records, error) &&
+              (records.field_count > 0 || adopt_type(&records, layout, error));
     if (ok) {
-        packed.unwritten =
-            find_unwritten(bytes, end, packed_record_count(&packed) * packed.field_count);
-        ok = packed_convert(&packed, layout, array, error);
-        if (ok && !packed.unwritten && bytes < end)
+        records.unwritten =
+            find_unwritten(bytes, end, binary_records_count(&records) * records.field_count);
+        ok = binary_records_convert(&records, layout, array, error);
+        if (ok && !records.unwritten && bytes < end)
             array->note = "more follows its first array, and was left out";
     }
-    free(packed.fields);
+    free(records.fields);
     return ok;
 }

@@ -2,10 +2,10 @@
 
 #include "base/alloc.h"
 #include "data/account.h"
+#include "data/binary_records.h"
 #include "data/choice.h"
 #include "data/dialect.h"
 #include "data/heading.h"
-#include "data/packed.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -103,15 +103,15 @@ static bool find_shape(struct table *table, struct error *error)
 
 static bool not_a_number(struct cell cell, size_t line, struct error *error)
 {
-    const char *mend = "";
+    const char *hint = "";
     if (cell.length == 0)
         return FAIL(error, "line %zu: a cell is empty; fill it in, with nan if need be", line);
     if (rows_is_missing(cell.text, cell.length))
-        mend = "; fill in the missing value, with nan if need be";
+        hint = "; fill in the missing value, with nan if need be";
     if (cell.length == 3 && strncmp(cell.text, "...", 3) == 0)
-        mend = ": values were left out in printing; save the array with numpy.save";
+        hint = ": values were left out in printing; save the array with numpy.save";
     return FAIL(error, "line %zu: '%.*s' is not a number%s", line,
-                cell.length < 60 ? (int)cell.length : 60, cell.text, mend);
+                cell.length < 60 ? (int)cell.length : 60, cell.text, hint);
 }
 
 static bool check_beside_column(const struct table *table, const struct row *row, size_t cells,
@@ -259,7 +259,7 @@ static bool fill(struct table *table, struct array *array, struct error *error)
 static bool fill_as(struct table *table, const struct layout *layout, struct array *array,
                     struct error *error)
 {
-    bool ok = (!table->is_rectangular || packed_check_width(table->width, layout, error)) &&
+    bool ok = (!table->is_rectangular || binary_records_check_width(table->width, layout, error)) &&
               array_create_for_numbers(array, layout, table->number_count, error) &&
               fill(table, array, error);
     if (!ok)
@@ -354,7 +354,7 @@ static bool read_rows(struct table *table, const struct layout *layout, struct a
     return layout ? fill_as(table, layout, array, error) : fill_as_own_type(table, array, error);
 }
 
-static const char *describe_reading(const struct table *table)
+static const char *explain_reading(const struct table *table)
 {
     const struct rows *rows = &table->rows;
     const bool has_rows =
@@ -379,7 +379,7 @@ bool table_read(char *bytes, size_t size, const char *column, const struct layou
     bool ok =
         rows_split(bytes, size, &table.rows, error) && read_rows(&table, layout, array, error);
     if (ok)
-        array->note = describe_reading(&table);
+        array->note = explain_reading(&table);
     rows_free(&table.rows);
     text_free(&table.number);
     return ok;

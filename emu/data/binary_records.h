@@ -1,12 +1,12 @@
-/* packed.h - numbers as a binary file stores them, and their conversion to an array. */
-#ifndef CUEMU_DATA_PACKED_H
-#define CUEMU_DATA_PACKED_H
+/* binary_records.h - numbers as a binary file stores them, and their conversion to an array. */
+#ifndef CUEMU_DATA_BINARY_RECORDS_H
+#define CUEMU_DATA_BINARY_RECORDS_H
 
 #include "data/array.h"
 
-enum { PACKED_MAX_RANK = 64 };
+enum { BINARY_MAX_RANK = 64 };
 
-struct packed_field {
+struct binary_field {
     const char *name; /* interned */
     enum scalar scalar;
     size_t offset;
@@ -15,12 +15,12 @@ struct packed_field {
 };
 
 /* An array of records. The shape is slowest first, and its product is known not to overflow. */
-struct packed {
+struct binary_records {
     const unsigned char *bytes;
     size_t record_size;
-    struct packed_field *fields;
+    struct binary_field *fields;
     size_t field_count;
-    uint64_t shape[PACKED_MAX_RANK];
+    uint64_t shape[BINARY_MAX_RANK];
     size_t rank;
     bool is_transposed; /* the first index moves fastest in `bytes` */
     bool is_complex;    /* a record is a real and an imaginary part */
@@ -28,13 +28,13 @@ struct packed {
     const unsigned char *unwritten;
 };
 
-uint64_t packed_record_count(const struct packed *packed);
+uint64_t binary_records_count(const struct binary_records *records);
 
 /* As data_load, whose layout may be NULL. Messages do not name the file. */
-bool packed_convert(const struct packed *packed, const struct layout *layout, struct array *array,
-                    struct error *error);
+bool binary_records_convert(const struct binary_records *records, const struct layout *layout,
+                            struct array *array, struct error *error);
 
 /* Refuses a table whose rows, of `width` numbers, would straddle elements. */
-bool packed_check_width(uint64_t width, const struct layout *layout, struct error *error);
+bool binary_records_check_width(uint64_t width, const struct layout *layout, struct error *error);
 
 #endif
