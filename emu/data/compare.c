@@ -51,10 +51,11 @@ static double rounded_up(long double value)
     return near < value ? nextafter(near, INFINITY) : near;
 }
 
-static enum verdict judge(struct number actual, struct number expected,
-                          const struct tolerance *tolerance, enum unwritten_rule rule,
-                          struct tolerance *needed)
+static enum verdict compare_numbers(struct number actual, struct number expected,
+                                    const struct tolerance *tolerance, enum unwritten_rule rule,
+                                    struct comparison *comparison)
 {
+    struct tolerance *const needed = &comparison->needed;
     if (!actual.is_written || !expected.is_written) {
         if (rule == UNWRITTEN_SKIPPED || actual.is_written == expected.is_written)
             return VERDICT_SKIPPED;
@@ -77,6 +78,8 @@ static enum verdict judge(struct number actual, struct number expected,
                                      rounded_up(gap), ulps});
     bool passes = gap <= tolerance->atol + tolerance->rtol * fabsl(e) ||
                   (ulps != UINT64_MAX && ulps <= tolerance->ulp);
+    if (!passes)
+        comparison->largest_wrong = fmax(comparison->largest_wrong, (double)gap);
     return passes ? VERDICT_CLOSE : VERDICT_WRONG;
 }
 
@@ -124,7 +127,7 @@ bool compare_visiting(const struct array *actual, const struct array *expected,
         for (at.field = 0; at.field < width; at.field++) {
             struct number a = number_at(actual, at.index, at.field);
             struct number e = number_at(expected, at.expected_index, at.expected_field);
-            enum verdict verdict = judge(a, e, tolerance, rule, &comparison->needed);
+            enum verdict verdict = compare_numbers(a, e, tolerance, rule, comparison);
             if (visit && a.is_written && e.is_written &&
                 (a.bits != e.bits || a.scalar != e.scalar)) {
                 struct unequal pair = unequal_of(a, e, at, verdict);

@@ -36,6 +36,7 @@ struct comparison {
     size_t skipped_count; /* elements with a value left out as never written */
     struct mismatch first[MISMATCHES_KEPT];
     size_t first_count;
+    double largest_wrong; /* the largest difference of finite values outside the tolerance */
     /* Each member, given alone, would let every value pass; INFINITY or UINT64_MAX if none does. */
     struct tolerance needed;
 };
