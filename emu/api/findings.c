@@ -110,9 +110,9 @@ static char *text_report(const struct cuemu *gpu, const struct report *report)
     struct text text = {0};
     text_add(&text, text_string(&gpu->notices));
     for (size_t i = 0; i < report->count; i++) {
-        struct finding judged = *report->findings[i];
-        judged.severity = report_is_error(report, &judged) ? SEVERITY_ERROR : SEVERITY_WARNING;
-        render_finding(&text, &judged, false);
+        struct finding shown = *report->findings[i];
+        shown.severity = report_is_error(report, &shown) ? SEVERITY_ERROR : SEVERITY_WARNING;
+        render_finding(&text, &shown, false);
         text_add(&text, "\n");
     }
     report_add_unchecked_lines(report, "", &text);

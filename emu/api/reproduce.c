@@ -7,6 +7,7 @@
 #include "report/render.h"
 #include "symbols/loaded.h"
 #include "symbols/value.h"
+#include "symbols/value_text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -104,10 +105,10 @@ static void add_value(struct recipe *recipe, struct text *out, const char *name,
         add_members(recipe, out, name, type, bytes);
         text_add(out, "}");
     } else if (type->kind == TYPE_BOOL || type->kind == TYPE_INTEGER || type->kind == TYPE_ENUM) {
-        value_format(out, type, bytes, NULL,
-                     &(struct value_style){.format = type->is_signed ? 'd' : 'u'});
+        value_text_format(out, type, bytes, NULL,
+                          &(struct value_style){.format = type->is_signed ? 'd' : 'u'});
     } else if (type_is_scalar(type)) {
-        value_format(out, type, bytes, NULL, NULL);
+        value_text_format(out, type, bytes, NULL, NULL);
     } else {
         add_file(recipe, out, bytes, type->size);
     }

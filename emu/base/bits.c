@@ -75,3 +75,26 @@ uint64_t bits_run(const unsigned char *bits, uint64_t first, uint64_t count)
         at += at % 8 == 0 && end - at >= 64 && !memcmp(&bits[at / 8], &ones, sizeof ones) ? 64 : 1;
     return at - first;
 }
+
+uint64_t bits_load(const unsigned char *bits, uint64_t first, unsigned count)
+{
+    uint64_t number = 0;
+    for (unsigned i = 0; i < count; i++)
+        number |= (uint64_t)bits_get(bits, first + i) << i;
+    return number;
+}
+
+void bits_store(unsigned char *bits, uint64_t first, unsigned count, uint64_t number)
+{
+    for (uint64_t at = first; at < first + count; at++, number >>= 1)
+        bits[at / 8] = (bits[at / 8] & ~(1U << at % 8)) | (number & 1) << at % 8;
+}
+
+uint64_t bits_extend(uint64_t number, unsigned width, bool is_signed)
+{
+    if (width == 0 || width >= 64)
+        return number;
+    const uint64_t sign = (uint64_t)1 << (width - 1);
+    number &= 2 * sign - 1;
+    return is_signed ? (number ^ sign) - sign : number;
+}

@@ -1,4 +1,4 @@
-/* bits.h - ranges of a bitmap. Bit i is bit i % 8 of byte i / 8. */
+/* bits.h - ranges of a bitmap, and bit fields. Bit i is bit i % 8 of byte i / 8. */
 #ifndef CUEMU_BASE_BITS_H
 #define CUEMU_BASE_BITS_H
 
@@ -25,5 +25,12 @@ uint64_t bits_run(const unsigned char *bits, uint64_t first, uint64_t count);
 /* The ranges may overlap. */
 void bits_copy(unsigned char *to, uint64_t to_first, const unsigned char *from, uint64_t from_first,
                uint64_t count);
+
+/* A bit field of up to 64 bits, as a number. Storing one is not safe between host threads. */
+uint64_t bits_load(const unsigned char *bits, uint64_t first, unsigned count);
+void bits_store(unsigned char *bits, uint64_t first, unsigned count, uint64_t number);
+
+/* The number's lowest `width` bits, extended with zeros or their sign. A width of 0 keeps all. */
+uint64_t bits_extend(uint64_t number, unsigned width, bool is_signed);
 
 #endif

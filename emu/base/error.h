@@ -1,7 +1,7 @@
 /* error.h - why cuemu could not do a job. A bug in the user's kernel is a finding instead.
  *
  * A function that can fail takes a struct error last, and returns false or NULL after filling it.
- * The message names the cause and the mend, starts in lower case and may have several lines.
+ * The message names the cause and the fix, starts in lower case and may have several lines.
  */
 #ifndef CUEMU_BASE_ERROR_H
 #define CUEMU_BASE_ERROR_H

@@ -72,6 +72,12 @@ const char *text_plural(unsigned long long count)
     return count == 1 ? "" : "s";
 }
 
+bool text_ends_with(const char *string, const char *suffix)
+{
+    const size_t length = strlen(string), wanted = strlen(suffix);
+    return length >= wanted && strcmp(string + length - wanted, suffix) == 0;
+}
+
 bool text_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

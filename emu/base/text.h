@@ -26,6 +26,7 @@ char *text_take(struct text *text);
 void text_free(struct text *text);
 
 bool text_starts_with(const char *string, const char *prefix);
+bool text_ends_with(const char *string, const char *suffix);
 
 /* "" for one and "s" for any other count. */
 const char *text_plural(unsigned long long count);

@@ -1,6 +1,7 @@
 #include "data/array.h"
 
 #include "base/alloc.h"
+#include "base/bits.h"
 #include "base/bulk.h"
 
 #include <inttypes.h>
@@ -56,16 +57,6 @@ static size_t field_byte_count(const struct field *field)
                            : scalar_size(field->scalar);
 }
 
-static bool get_bit(const unsigned char *bytes, size_t bit)
-{
-    return bytes[bit / 8] >> bit % 8 & 1;
-}
-
-static void set_bit(unsigned char *bytes, size_t bit, bool value)
-{
-    bytes[bit / 8] = (bytes[bit / 8] & ~(1U << bit % 8)) | (unsigned)value << bit % 8;
-}
-
 uint64_t field_load(const struct field *field, const unsigned char *element)
 {
     uint64_t bits = 0;
@@ -74,20 +65,17 @@ uint64_t field_load(const struct field *field, const unsigned char *element)
         memcpy(&bits, element + field->offset, size);
         return bits;
     }
-    unsigned width = scalar_is_signed(field->scalar) ? 8 * size : field->bit_size;
-    for (unsigned i = 0; i < width; i++) {
-        unsigned from = i < field->bit_size ? i : field->bit_size - 1;
-        bits |= (uint64_t)get_bit(element + field->offset, field->bit_offset + from) << i;
-    }
-    return bits;
+    bits = bits_load(element + field->offset, field->bit_offset, field->bit_size);
+    bits = bits_extend(bits, field->bit_size, scalar_is_signed(field->scalar));
+    return bits_extend(bits, 8 * size, false);
 }
 
 void field_store(const struct field *field, unsigned char *element, uint64_t bits)
 {
-    if (!field->bit_size)
+    if (field->bit_size)
+        bits_store(element + field->offset, field->bit_offset, field->bit_size, bits);
+    else
         memcpy(element + field->offset, &bits, scalar_size(field->scalar));
-    for (unsigned i = 0; i < field->bit_size; i++)
-        set_bit(element + field->offset, field->bit_offset + i, bits >> i & 1);
 }
 
 bool field_assign(const struct field *field, unsigned char *element, long double value,
@@ -231,8 +219,8 @@ bool array_forget(struct array *array, struct error *error)
 
 void array_mark_written(struct array *array, size_t offset, size_t size)
 {
-    for (size_t i = 0; array->written && i < size; i++)
-        set_bit(array->written, offset + i, true);
+    if (array->written)
+        bits_set(array->written, offset, size, true);
 }
 
 void array_mark_field(struct array *array, size_t index, const struct field *field)
@@ -245,10 +233,7 @@ bool array_is_written(const struct array *array, size_t index, const struct fiel
     if (!array->written)
         return true;
     size_t start = index * array->layout.size + field->offset;
-    for (size_t i = 0; i < field_byte_count(field); i++)
-        if (get_bit(array->written, start + i))
-            return true;
-    return false;
+    return bits_load(array->written, start, field_byte_count(field)) != 0;
 }
 
 size_t array_count_unwritten(const struct array *array, size_t *first)

@@ -1,5 +1,7 @@
 #include "data/scalar.h"
 
+#include "base/bits.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
@@ -15,22 +17,26 @@ static const struct {
     const char *name;
     unsigned size;
     bool is_signed;
-    unsigned precision;
+    bool is_float;
+    enum float_format format;
 } scalars[] = {
-    [SCALAR_BOOL] = {"bool", 1, false, 0},
-    [SCALAR_I8] = {"signed char", 1, true, 0},
-    [SCALAR_U8] = {"unsigned char", 1, false, 0},
-    [SCALAR_I16] = {"short", 2, true, 0},
-    [SCALAR_U16] = {"unsigned short", 2, false, 0},
-    [SCALAR_I32] = {"int", 4, true, 0},
-    [SCALAR_U32] = {"unsigned int", 4, false, 0},
-    [SCALAR_I64] = {"long long", 8, true, 0},
-    [SCALAR_U64] = {"unsigned long long", 8, false, 0},
-    [SCALAR_F16] = {"half", 2, true, 11},
-    [SCALAR_BF16] = {"bfloat16", 2, true, 8},
-    [SCALAR_F32] = {"float", 4, true, FLT_MANT_DIG},
-    [SCALAR_F64] = {"double", 8, true, DBL_MANT_DIG},
-    [SCALAR_POINTER] = {"pointer", 8, false, 0},
+    [SCALAR_BOOL] = {"bool", .size = 1},
+    [SCALAR_I8] = {"signed char", .size = 1, .is_signed = true},
+    [SCALAR_U8] = {"unsigned char", .size = 1},
+    [SCALAR_I16] = {"short", .size = 2, .is_signed = true},
+    [SCALAR_U16] = {"unsigned short", .size = 2},
+    [SCALAR_I32] = {"int", .size = 4, .is_signed = true},
+    [SCALAR_U32] = {"unsigned int", .size = 4},
+    [SCALAR_I64] = {"long long", .size = 8, .is_signed = true},
+    [SCALAR_U64] = {"unsigned long long", .size = 8},
+    [SCALAR_F16] = {"half", .size = 2, .is_signed = true, .is_float = true, .format = FLOAT_HALF},
+    [SCALAR_BF16] = {"bfloat16", .size = 2, .is_signed = true, .is_float = true,
+                     .format = FLOAT_BFLOAT16},
+    [SCALAR_F32] = {"float", .size = 4, .is_signed = true, .is_float = true,
+                    .format = FLOAT_SINGLE},
+    [SCALAR_F64] = {"double", .size = 8, .is_signed = true, .is_float = true,
+                    .format = FLOAT_DOUBLE},
+    [SCALAR_POINTER] = {"pointer", .size = 8},
 };
 
 const char *scalar_name(enum scalar scalar)
@@ -45,7 +51,7 @@ unsigned scalar_size(enum scalar scalar)
 
 bool scalar_is_float(enum scalar scalar)
 {
-    return scalars[scalar].precision != 0;
+    return scalars[scalar].is_float;
 }
 
 bool scalar_is_signed(enum scalar scalar)
@@ -55,7 +61,7 @@ bool scalar_is_signed(enum scalar scalar)
 
 unsigned scalar_precision(enum scalar scalar)
 {
-    return scalars[scalar].precision;
+    return (unsigned)float_formats[scalars[scalar].format].fraction_bits + 1;
 }
 
 bool scalar_integer(size_t size, bool is_signed, enum scalar *scalar)
@@ -69,91 +75,18 @@ bool scalar_integer(size_t size, bool is_signed, enum scalar *scalar)
     return false;
 }
 
-/* ---- The two 16-bit formats, which C has no portable type for ---- */
-
-enum { SHORT_SIGN = 0x8000 };
-
-static unsigned short_infinity(unsigned precision)
-{
-    return (SHORT_SIGN - 1U) >> (precision - 1) << (precision - 1);
-}
-
-/* The exponent of the least positive value. */
-static int short_least_exponent(unsigned precision)
-{
-    int bias = (1 << (15 - precision)) - 1;
-    return 2 - bias - (int)precision;
-}
-
-static long double short_value(unsigned bits, unsigned precision)
-{
-    unsigned magnitude = bits & (SHORT_SIGN - 1), hidden = 1U << (precision - 1);
-    unsigned exponent = magnitude / hidden, fraction = magnitude % hidden;
-    int least = short_least_exponent(precision);
-    double value;
-    if (magnitude >= short_infinity(precision))
-        value = fraction ? NAN : INFINITY;
-    else if (exponent == 0)
-        value = ldexp(fraction, least);
-    else
-        value = ldexp(hidden + fraction, least + (int)exponent - 1);
-    return bits & SHORT_SIGN ? -value : value;
-}
-
-static unsigned short_bits(long double value, unsigned precision)
-{
-    unsigned sign = signbit(value) ? SHORT_SIGN : 0, infinity = short_infinity(precision);
-    if (isnan(value))
-        return sign | infinity | 1U << (precision - 2);
-    if (isinf(value) || value == 0)
-        return value == 0 ? sign : sign | infinity;
-    int least = short_least_exponent(precision);
-    int step = ilogbl(value) - ((int)precision - 1);
-    if (step < least)
-        step = least;
-    /* A significand that rounds up to the next power of two carries into the exponent. */
-    unsigned significand = (unsigned)rintl(ldexpl(fabsl(value), -step));
-    unsigned magnitude = ((unsigned)(step - least) << (precision - 1)) + significand;
-    return sign | (magnitude < infinity ? magnitude : infinity);
-}
-
-union word {
-    uint32_t bits32;
-    uint64_t bits64;
-    float f32;
-    double f64;
-};
-
 long double scalar_value(enum scalar scalar, uint64_t bits)
 {
-    switch (scalar) {
-    case SCALAR_I8:
-        return (int8_t)bits;
-    case SCALAR_I16:
-        return (int16_t)bits;
-    case SCALAR_I32:
-        return (int32_t)bits;
-    case SCALAR_I64:
-        return (int64_t)bits;
-    case SCALAR_F16:
-    case SCALAR_BF16:
-        return short_value((uint16_t)bits, scalar_precision(scalar));
-    case SCALAR_F32:
-        return (union word){.bits32 = (uint32_t)bits}.f32;
-    case SCALAR_F64:
-        return (union word){.bits64 = bits}.f64;
-    default:
-        return bits;
-    }
+    if (scalar_is_float(scalar))
+        return float_format_value(scalars[scalar].format, bits);
+    if (scalar_is_signed(scalar))
+        return (int64_t)bits_extend(bits, 8 * scalar_size(scalar), true);
+    return bits;
 }
 
 uint64_t scalar_round(enum scalar scalar, long double value)
 {
-    if (scalar == SCALAR_F32)
-        return (union word){.f32 = (float)value}.bits32;
-    if (scalar == SCALAR_F64)
-        return (union word){.f64 = (double)value}.bits64;
-    return short_bits(value, scalar_precision(scalar));
+    return float_format_nearest(scalars[scalar].format, value);
 }
 
 static void scalar_range(enum scalar scalar, long double *low, long double *high)
@@ -237,38 +170,10 @@ bool scalar_parse(enum scalar scalar, const char *text, long double *value)
     return true;
 }
 
-static void format_float(enum scalar scalar, uint64_t bits, char *text)
-{
-    double value = (double)scalar_value(scalar, bits);
-    if (!isfinite(value)) {
-        snprintf(text, SCALAR_TEXT_BYTES, "%s", isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
-        return;
-    }
-    if (value == trunc(value) && fabs(value) < 1e15) {
-        snprintf(text, SCALAR_TEXT_BYTES, "%.0f", value);
-        return;
-    }
-    /* A normal value that needs fewer digits than the type always keeps prints so under %g. */
-    int digits = 1;
-    if (scalar == SCALAR_F64 && isnormal(value))
-        digits = DBL_DIG;
-    if (scalar == SCALAR_F32 && isnormal((float)value))
-        digits = FLT_DIG;
-    for (; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, SCALAR_TEXT_BYTES, "%.*g", digits, value);
-        double back = scalar == SCALAR_F32 ? strtof(text, NULL) : strtod(text, NULL);
-        if (scalar_round(scalar, back) == bits)
-            break;
-    }
-    /* Bare digits would claim to be the exact value. */
-    if (!strpbrk(text, ".e"))
-        snprintf(text, SCALAR_TEXT_BYTES, "%.0f", value);
-}
-
 const char *scalar_format(enum scalar scalar, uint64_t bits, char text[SCALAR_TEXT_BYTES])
 {
     if (scalar_is_float(scalar))
-        format_float(scalar, bits, text);
+        float_format_print(scalars[scalar].format, (double)scalar_value(scalar, bits), text);
     else if (scalar == SCALAR_POINTER)
         snprintf(text, SCALAR_TEXT_BYTES, "0x%" PRIx64, bits);
     else if (scalar_is_signed(scalar))

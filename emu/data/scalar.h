@@ -6,6 +6,7 @@
 #define CUEMU_DATA_SCALAR_H
 
 #include "base/error.h"
+#include "base/float_format.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -27,7 +28,7 @@ enum scalar {
     SCALAR_POINTER, /* a device address: shown in hexadecimal, saved as an unsigned number */
 };
 
-enum { SCALAR_TEXT_BYTES = 48 };
+enum { SCALAR_TEXT_BYTES = FLOAT_TEXT_BYTES };
 
 const char *scalar_name(enum scalar scalar); /* "unsigned int" */
 unsigned scalar_size(enum scalar scalar);

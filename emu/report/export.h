@@ -1,4 +1,4 @@
-/* export.h - findings for programs: cuemu's own JSON, and SARIF 2.1.0. docs/findings.md has both.
+/* export.h - findings for programs: cuemu's own JSON, and SARIF 2.1.0. docs/reports.md has both.
  */
 #ifndef CUEMU_REPORT_EXPORT_H
 #define CUEMU_REPORT_EXPORT_H

@@ -73,8 +73,8 @@ static struct text *next_item(struct text *line)
 
 static void add_thread(struct text *line, struct xyz block, struct xyz thread)
 {
-    text_addf(next_item(line), "block (%u,%u,%u), thread (%u,%u,%u)", block.x, block.y, block.z,
-              thread.x, thread.y, thread.z);
+    text_addf(next_item(line), "block " XYZ_FORMAT ", thread " XYZ_FORMAT, XYZ_ARGUMENTS(block),
+              XYZ_ARGUMENTS(thread));
 }
 
 static void end_line(struct text *out, struct text *line)

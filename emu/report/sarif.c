@@ -107,9 +107,9 @@ static json_t *whole_message(const struct finding *finding)
     if (finding->label)
         text_addf(&text, "\n%s", finding->label);
     if (finding->has_thread)
-        text_addf(&text, "\nkernel %s, block (%u,%u,%u), thread (%u,%u,%u)",
-                  finding->kernel ? finding->kernel : "?", finding->block.x, finding->block.y,
-                  finding->block.z, finding->thread.x, finding->thread.y, finding->thread.z);
+        text_addf(&text, "\nkernel %s, block " XYZ_FORMAT ", thread " XYZ_FORMAT,
+                  finding->kernel ? finding->kernel : "?", XYZ_ARGUMENTS(finding->block),
+                  XYZ_ARGUMENTS(finding->thread));
     for (size_t i = 0; i < finding->related_count; i++)
         if (!finding->related[i].place.file)
             text_addf(&text, "\nnote: %s", finding->related[i].message);

@@ -1,6 +1,7 @@
 #include "report/suppress.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/file.h"
 #include "base/words.h"
 #include "report/render.h"
@@ -93,15 +94,9 @@ bool suppressions_load(struct suppressions *suppressions, const char *path, stru
     return good;
 }
 
-/* A template's bare name stands for all its instances. */
 static bool name_matches(const char *pattern, const char *name)
 {
-    if (!pattern || !name)
-        return !pattern;
-    char *const bare = alloc_format("%.*s", (int)strcspn(name, "<("), name);
-    const bool matches = fnmatch(pattern, name, 0) == 0 || fnmatch(pattern, bare, 0) == 0;
-    free(bare);
-    return matches;
+    return !pattern || (name && cxx_name_matches_pattern(name, pattern));
 }
 
 /* The pattern may leave out leading folders, which differ from one checkout to the next. */

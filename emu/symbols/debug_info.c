@@ -1,6 +1,7 @@
 #include "symbols/debug_info.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "symbols/die.h"
 #include "symbols/loaded.h"
 
@@ -194,7 +195,7 @@ static bool collect_variable(void *context, Dwarf_Die *die)
     const bool is_at_line = die_number(die, DW_AT_decl_line, 0) == search->line;
     if (is_at_line)
         *APPEND(search->at_line.dies, search->at_line.count) = *die;
-    else if (die_name_ends_in(die_qualified_name(die), search->name))
+    else if (cxx_name_ends_in(die_qualified_name(die), search->name))
         *APPEND(search->elsewhere.dies, search->elsewhere.count) = *die;
     return false;
 }

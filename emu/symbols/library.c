@@ -1,9 +1,9 @@
-/* library.c - judging files and loading them. */
+/* library.c - inspecting files and loading them. */
 #include "symbols/library.h"
 
 #include "base/alloc.h"
 #include "launch/gpu_device.h"
-#include "symbols/plain.h"
+#include "symbols/uninstrumented_unit.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,7 +16,7 @@
 struct library_state {
     struct elf_file file;
     struct loaded object;
-    struct plain *plain;
+    struct uninstrumented_unit *uninstrumented;
     FILE *copy; /* what was loaded in the file's stead */
     char *loaded_path;
 };
@@ -52,8 +52,8 @@ static bool check_versions(const struct elf_file *file, const char *name, bool i
     return true;
 }
 
-static bool judge(const struct elf_file *file, const char *path, struct file_facts *facts,
-                  struct error *error)
+static bool read_facts(const struct elf_file *file, const char *path, struct file_facts *facts,
+                       struct error *error)
 {
     *facts = (struct file_facts){
         .is_program = elf_file_is_program(file),
@@ -73,7 +73,7 @@ bool library_inspect(const char *path, struct file_facts *facts, struct error *e
     struct elf_file file;
     if (!elf_file_open(&file, path, false, error))
         return false;
-    const bool good = judge(&file, path, facts, error);
+    const bool good = read_facts(&file, path, facts, error);
     elf_file_close(&file);
     return good;
 }
@@ -124,11 +124,12 @@ static bool register_units(struct library *library, struct error *error)
         library->module = module_register(units, size / sizeof(void *), units, NULL, error);
         return library->module;
     }
-    state->plain = plain_describe(&state->object, &state->file, library->path, error);
-    if (state->plain)
-        library->module = module_register(state->plain->units, 1,
+    state->uninstrumented =
+        uninstrumented_unit_read(&state->object, &state->file, library->path, error);
+    if (state->uninstrumented)
+        library->module = module_register(state->uninstrumented->units, 1,
                                           library_section(library, PLAIN_KERNEL_SECTION, &size),
-                                          &state->plain->support, error);
+                                          &state->uninstrumented->support, error);
     return library->module;
 }
 
@@ -136,7 +137,7 @@ static bool check_has_device_code(const struct library *library, struct file_fac
                                   struct error *error)
 {
     const struct elf_file *const file = &library->state->file;
-    if (!judge(file, library->path, facts, error))
+    if (!read_facts(file, library->path, facts, error))
         return false;
     if (facts->has_units || facts->is_plain)
         return true;
@@ -327,7 +328,7 @@ void library_close(struct library *library)
     struct library_state *const state = library->state;
     if (library->module)
         module_remove(library->module);
-    plain_free(state->plain);
+    uninstrumented_unit_free(state->uninstrumented);
     if (library->handle)
         dlclose(library->handle);
     if (state->copy)

@@ -1,6 +1,6 @@
 /* library.h - files that hold device code: telling what they are, and loading them.
  *
- * A file is read and judged before any of its code runs. Thread-safe, except that a library must
+ * A file is read and checked before any of its code runs. Thread-safe, except that a library must
  * not be closed while it is in use.
  */
 #ifndef CUEMU_SYMBOLS_LIBRARY_H
@@ -65,9 +65,9 @@ void library_report_unchecked(const struct module *module, struct device *device
 char *library_choose_capability(const struct module *module, const struct capability **capability,
                                 bool *is_chosen);
 
-/* Takes a name ("scale<8, 32>", spaces aside; with or without namespaces; a template's bare name if
- * it has one instance) or a mangled name. NULL stands for the only kernel. If there is no match or
- * several, the error lists the candidates. */
+/* Takes a name ("scale<8, 32>", in any spelling; with or without namespaces; a template's bare name
+ * if it has one instance) or a mangled name. NULL stands for the only kernel. If there is no match
+ * or several, the error lists the candidates. */
 const struct kernel *library_find_kernel(const struct library *library, const char *name,
                                          struct error *error);
 

@@ -13,7 +13,7 @@ struct search {
     size_t count;
 };
 
-static struct loaded describe(const struct dl_phdr_info *info)
+static struct loaded loaded_from_header(const struct dl_phdr_info *info)
 {
     return (struct loaded){.path = *info->dlpi_name ? info->dlpi_name : EXECUTABLE,
                            .bias = info->dlpi_addr,
@@ -30,7 +30,7 @@ static int take_if_it_holds(struct dl_phdr_info *info, size_t size, void *contex
         const ElfW(Phdr) *const segment = &info->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             search->address - info->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            *search->objects = describe(info);
+            *search->objects = loaded_from_header(info);
             return 1;
         }
     }
@@ -46,7 +46,7 @@ static int take(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct search *const search = context;
-    *APPEND(search->objects, search->count) = describe(info);
+    *APPEND(search->objects, search->count) = loaded_from_header(info);
     return 0;
 }
 

@@ -2,11 +2,10 @@
 #include "symbols/library.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/text.h"
-#include "symbols/die.h"
 #include "symbols/type.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { CANDIDATES_LISTED = 20 };
@@ -47,27 +46,14 @@ char *library_choose_capability(const struct module *module, const struct capabi
                         (*capability)->number);
 }
 
-/* How well a name fits, the best last. */
-enum fit { FIT_NONE, FIT_TEMPLATE, FIT_UNQUALIFIED, FIT_NAME, FIT_SYMBOL };
-
-static enum fit fit_of(const char *full, const char *name)
-{
-    if (die_name_ends_in(full, name))
-        return die_name_ends_in(name, full) ? FIT_NAME : FIT_UNQUALIFIED;
-    char *const bare = alloc_format("%.*s", (int)strcspn(full, "<"), full);
-    const bool fits = die_name_ends_in(bare, name);
-    free(bare);
-    return fits ? FIT_TEMPLATE : FIT_NONE;
-}
-
-static enum fit kernel_fit(const struct kernel *kernel, const char *name)
+static enum name_fit kernel_fit(const struct kernel *kernel, const char *name)
 {
     if (!name)
-        return FIT_NAME;
+        return NAME_FIT_WHOLE;
     /* A C function's symbol is its name, and must not hide a C++ overload of it. */
     if (strcmp(kernel->info->symbol, name) == 0 && strcmp(kernel->info->name, name) != 0)
-        return FIT_SYMBOL;
-    return fit_of(kernel->info->name, name);
+        return NAME_FIT_MANGLED;
+    return cxx_name_fit(kernel->info->name, name);
 }
 
 /* A template that two files instantiate is listed by both, and is still one kernel. */
@@ -84,7 +70,7 @@ static bool is_repeat(const struct module *module, size_t index)
 }
 
 static void list_kernels(struct text *out, const struct module *module, const char *name,
-                         enum fit fit)
+                         enum name_fit fit)
 {
     size_t count = 0;
     for (size_t i = 0; i < module->kernel_count; i++) {
@@ -92,7 +78,7 @@ static void list_kernels(struct text *out, const struct module *module, const ch
         if (kernel_fit(kernel, name) != fit || is_repeat(module, i) || ++count > CANDIDATES_LISTED)
             continue;
         text_addf(out, "\n  %s", type_kernel_signature(kernel));
-        if (name && fit != FIT_NONE && strcmp(kernel->info->symbol, kernel->info->name) != 0)
+        if (name && fit != NAME_FIT_NONE && strcmp(kernel->info->symbol, kernel->info->name) != 0)
             text_addf(out, "  %s", kernel->info->symbol);
     }
     if (count > CANDIDATES_LISTED)
@@ -104,10 +90,10 @@ const struct kernel *library_find_kernel(const struct library *library, const ch
 {
     const struct module *const module = library->module;
     const struct kernel *best = NULL;
-    enum fit best_fit = FIT_NONE;
+    enum name_fit best_fit = NAME_FIT_NONE;
     size_t count = 0;
     for (size_t i = 0; i < module->kernel_count; i++) {
-        const enum fit fit = kernel_fit(&module->kernels[i], name);
+        const enum name_fit fit = kernel_fit(&module->kernels[i], name);
         if (fit > best_fit) {
             best = &module->kernels[i];
             best_fit = fit;
@@ -171,13 +157,13 @@ static bool can_be_set(const struct cuemu_variable *variable)
 }
 
 static void list_variables(struct text *out, const struct module *module, const char *name,
-                           enum fit fit)
+                           enum name_fit fit)
 {
     size_t count = 0;
     for (size_t i = 0; i < module->unit_count; i++) {
         for (size_t j = 0; j < module->units[i]->variable_count; j++) {
             const struct cuemu_variable *const variable = &module->units[i]->variables[j];
-            if (can_be_set(variable) && fit_of(variable->name, name) == fit &&
+            if (can_be_set(variable) && cxx_name_fit(variable->name, name) == fit &&
                 ++count <= CANDIDATES_LISTED)
                 text_addf(out, "\n  %s  (%s:%u)",
                           type_declaration(type_of_variable(variable), variable->name),
@@ -193,12 +179,13 @@ const struct cuemu_variable *library_find_variable(const struct library *library
 {
     const struct module *const module = library->module;
     const struct cuemu_variable *best = NULL;
-    enum fit best_fit = FIT_NONE;
+    enum name_fit best_fit = NAME_FIT_NONE;
     bool is_ambiguous = false;
     for (size_t i = 0; i < module->unit_count; i++) {
         for (size_t j = 0; j < module->units[i]->variable_count; j++) {
             const struct cuemu_variable *const variable = &module->units[i]->variables[j];
-            const enum fit fit = can_be_set(variable) ? fit_of(variable->name, name) : FIT_NONE;
+            const enum name_fit fit =
+                can_be_set(variable) ? cxx_name_fit(variable->name, name) : NAME_FIT_NONE;
             if (fit > best_fit) {
                 best = variable;
                 best_fit = fit;

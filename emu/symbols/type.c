@@ -2,6 +2,7 @@
 #include "symbols/type.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/text.h"
 #include "symbols/debug_info.h"
 #include "symbols/die.h"
@@ -137,8 +138,8 @@ static bool is_wanted_type(void *context, Dwarf_Die *die)
                            tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
     const char *const name =
         is_tagged || (tag == DW_TAG_typedef && !search->needs_tag) ? dwarf_diename(die) : NULL;
-    if (!name || dwarf_hasattr(die, DW_AT_declaration) || !die_name_ends_in(search->name, name) ||
-        !die_name_ends_in(die_qualified_name(die), search->name))
+    if (!name || dwarf_hasattr(die, DW_AT_declaration) || !cxx_name_ends_in(search->name, name) ||
+        !cxx_name_ends_in(die_qualified_name(die), search->name))
         return false;
     search->found = *die;
     return true;

@@ -1,107 +1,54 @@
 #include "symbols/value.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <limits.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include "base/bits.h"
+
 #include <string.h>
 
-enum { USUAL_MAX_ELEMENTS = 200, REPEAT_THRESHOLD = 10, DOUBLE_DIGITS = 17 };
-
-/* A 16-bit float: a sign, then the exponent, then this many bits of fraction. */
-static int fraction_bits(const struct type *type)
+bool value_is_floating(const struct type *type)
 {
-    return type->kind == TYPE_HALF ? 10 : 7;
+    return type->kind == TYPE_FLOAT || type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16;
 }
 
-static double decode_small(uint16_t bits, int fraction_bits)
+enum float_format value_float_format(const struct type *type)
 {
-    const int top = 0x7fff >> fraction_bits, exponent = (bits & 0x7fff) >> fraction_bits;
-    const int fraction = bits & ((1 << fraction_bits) - 1), scale = -top / 2 - fraction_bits;
-    double magnitude = fraction ? NAN : INFINITY;
-    if (exponent == 0)
-        magnitude = ldexp(fraction, 1 + scale);
-    else if (exponent < top)
-        magnitude = ldexp(fraction + (1 << fraction_bits), exponent + scale);
-    return bits & 0x8000 ? -magnitude : magnitude;
+    if (type->kind != TYPE_FLOAT)
+        return type->kind == TYPE_HALF ? FLOAT_HALF : FLOAT_BFLOAT16;
+    return type->size == sizeof(float) ? FLOAT_SINGLE : FLOAT_DOUBLE;
 }
 
-static uint16_t encode_small(double number, int fraction_bits)
+unsigned value_width(const struct type *type)
 {
-    if (isnan(number))
-        return 0x7fff;
-    const int top = 0x7fff >> fraction_bits, bias = top / 2;
-    const unsigned sign = signbit(number) ? 0x8000 : 0;
-    int exponent = number == 0 ? 1 - bias : ilogb(number);
-    if (exponent > bias)
-        return (uint16_t)(sign | (unsigned)top << fraction_bits);
-    if (exponent < 1 - bias)
-        exponent = 1 - bias;
-    /* Rounding up may carry into the exponent, and from the last one to infinity. */
-    const unsigned units = (unsigned)nearbyint(ldexp(fabs(number), fraction_bits - exponent));
-    return (uint16_t)(sign | (((unsigned)(exponent + bias - 1) << fraction_bits) + units));
-}
-
-static uint64_t extend(uint64_t bits, unsigned width, bool is_signed)
-{
-    if (width == 0 || width >= 64)
-        return bits;
-    const uint64_t sign = (uint64_t)1 << (width - 1);
-    bits &= 2 * sign - 1;
-    return is_signed ? (bits ^ sign) - sign : bits;
-}
-
-static unsigned width_of(const struct type *type)
-{
-    return type->size < sizeof(uint64_t) ? (unsigned)type->size * CHAR_BIT : 64;
+    return type->size < sizeof(uint64_t) ? (unsigned)type->size * 8 : 64;
 }
 
 uint64_t value_to_integer(const struct type *type, const void *bytes)
 {
     uint64_t bits = 0;
-    memcpy(&bits, bytes, width_of(type) / CHAR_BIT);
-    return extend(bits, width_of(type), type->is_signed);
+    memcpy(&bits, bytes, value_width(type) / 8);
+    return bits_extend(bits, value_width(type), type->is_signed);
 }
-
-static bool is_floating(const struct type *type)
-{
-    return type->kind == TYPE_FLOAT || type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16;
-}
-
-union floating {
-    uint16_t small;
-    float single;
-    double twice;
-    long double extended;
-};
 
 double value_to_double(const struct type *type, const void *bytes)
 {
-    if (!is_floating(type)) {
-        const uint64_t integer = value_to_integer(type, bytes);
-        return type->is_signed ? (double)(int64_t)integer : (double)integer;
-    }
-    union floating value = {.extended = 0};
-    memcpy(&value, bytes, type->size);
-    if (type->kind != TYPE_FLOAT)
-        return decode_small(value.small, fraction_bits(type));
-    if (type->size == sizeof(float))
-        return value.single;
-    return type->size == sizeof(double) ? value.twice : (double)value.extended;
+    const uint64_t bits = value_to_integer(type, bytes);
+    if (!value_is_floating(type))
+        return type->is_signed ? (double)(int64_t)bits : (double)bits;
+    if (type->size <= sizeof(double))
+        return float_format_value(value_float_format(type), bits);
+    long double extended = 0;
+    memcpy(&extended, bytes, type->size);
+    return (double)extended;
 }
 
 void value_from_double(const struct type *type, double number, void *bytes)
 {
-    union floating value;
+    union {
+        uint64_t bits;
+        long double extended;
+    } value;
     memset(&value, 0, sizeof value);
-    if (type->kind != TYPE_FLOAT)
-        value.small = encode_small(number, fraction_bits(type));
-    else if (type->size == sizeof(float))
-        value.single = (float)number;
-    else if (type->size == sizeof(double))
-        value.twice = number;
+    if (type->size <= sizeof(double))
+        value.bits = float_format_nearest(value_float_format(type), number);
     else
         value.extended = number;
     memcpy(bytes, &value, type->size);
@@ -110,266 +57,11 @@ void value_from_double(const struct type *type, double number, void *bytes)
 uint64_t value_get_bits(const struct type_member *member, const void *bytes)
 {
     const unsigned char *const start = (const unsigned char *)bytes + member->offset;
-    uint64_t bits = 0;
-    for (unsigned i = 0, at = member->bit_offset; i < member->bit_size; i++, at++)
-        bits |= (uint64_t)(start[at / CHAR_BIT] >> at % CHAR_BIT & 1) << i;
-    return extend(bits, member->bit_size, member->type->is_signed);
+    return bits_extend(bits_load(start, member->bit_offset, member->bit_size), member->bit_size,
+                       member->type->is_signed);
 }
 
 void value_set_bits(const struct type_member *member, void *bytes, uint64_t bits)
 {
-    unsigned char *const start = (unsigned char *)bytes + member->offset;
-    for (unsigned i = 0, at = member->bit_offset; i < member->bit_size; i++, at++) {
-        start[at / CHAR_BIT] &= ~(1U << at % CHAR_BIT);
-        start[at / CHAR_BIT] |= (bits >> i & 1) << at % CHAR_BIT;
-    }
-}
-
-static bool reads_back(const struct type *type, const char *digits, double number)
-{
-    union floating again;
-    value_from_double(type, strtod(digits, NULL), &again);
-    return value_to_double(type, &again) == number;
-}
-
-static void add_floating(struct text *out, const struct type *type, const void *bytes)
-{
-    const double number = value_to_double(type, bytes);
-    if (!isfinite(number)) {
-        text_add(out, isnan(number) ? "nan" : number < 0 ? "-inf" : "inf");
-        return;
-    }
-    /* Whole numbers are written out, up to where gdb too turns to an exponent. */
-    if (number == trunc(number) && fabs(number) < (type->size <= sizeof(float) ? 1e9 : 1e17)) {
-        text_addf(out, "%.0f", number);
-        return;
-    }
-    char digits[32];
-    int precision = 1;
-    do
-        snprintf(digits, sizeof digits, "%.*g", precision, number);
-    while (!reads_back(type, digits, number) && ++precision <= DOUBLE_DIGITS);
-    text_add(out, digits);
-}
-
-static void add_escaped(struct text *out, unsigned char character, char quote)
-{
-    static const char plain[] = "\a\b\f\n\r\t\v\\", escaped[] = "abfnrtv\\";
-    const char *const special = character ? strchr(plain, character) : NULL;
-    if (special || character == (unsigned char)quote)
-        text_addf(out, "\\%c", special ? escaped[special - plain] : quote);
-    else
-        text_addf(out, isascii(character) && isprint(character) ? "%c" : "\\%03o", character);
-}
-
-static void add_number(struct text *out, uint64_t number, bool is_signed)
-{
-    if (is_signed)
-        text_addf(out, "%" PRId64, (int64_t)number);
-    else
-        text_addf(out, "%" PRIu64, number);
-}
-
-static void add_character(struct text *out, uint64_t number, bool is_signed)
-{
-    add_number(out, extend(number, CHAR_BIT, is_signed), is_signed);
-    text_add(out, " '");
-    add_escaped(out, (unsigned char)number, '\'');
-    text_add(out, "'");
-}
-
-static void add_in_format(struct text *out, const struct type *type, uint64_t number, char format)
-{
-    const unsigned width = width_of(type);
-    const uint64_t bits = extend(number, width, false);
-    switch (format) {
-    case 'd':
-    case 'u':
-        return add_number(out, extend(bits, width, format == 'd'), format == 'd');
-    case 'o':
-        return text_addf(out, "%#" PRIo64, bits);
-    case 'z':
-        return text_addf(out, "0x%0*" PRIx64, (int)width / 4, bits);
-    case 'c':
-        return add_character(out, bits, type->is_signed);
-    case 't':
-        for (int bit = bits ? 63 - __builtin_clzll(bits) : 0; bit >= 0; bit--)
-            text_add(out, bits >> bit & 1 ? "1" : "0");
-        return;
-    default:
-        return text_addf(out, "0x%" PRIx64, bits);
-    }
-}
-
-static void add_enum(struct text *out, const struct type *type, uint64_t number)
-{
-    for (size_t i = 0; i < type->enumerator_count; i++)
-        if (extend((uint64_t)type->enumerators[i].value, width_of(type), type->is_signed) == number)
-            return text_add(out, type->enumerators[i].name);
-    add_number(out, number, type->is_signed);
-}
-
-static void add_pointer(struct text *out, const struct type *type, uint64_t address,
-                        const struct value_style *style)
-{
-    text_addf(out, "%s0x%" PRIx64, type->kind == TYPE_REFERENCE ? "@" : "", address);
-    if (style->describe_pointer)
-        style->describe_pointer(style->context, out, type, address);
-}
-
-/* As in gdb, a float in an integer format is its value cut to an integer, not its bits. */
-static void add_floating_as_integer(struct text *out, double number, char format)
-{
-    const struct type *const type = type_builtin(fabs(number) < 0x1p31 ? "int" : "long long");
-    add_in_format(out, type, (uint64_t)(int64_t)number, format);
-}
-
-static void add_scalar(struct text *out, const struct type *type, const void *bytes,
-                       const struct value_style *style)
-{
-    const uint64_t number = value_to_integer(type, bytes);
-    const bool has_format = style->format && style->format != 'f';
-    if (is_floating(type) && has_format && fabs(value_to_double(type, bytes)) < 0x1p63)
-        add_floating_as_integer(out, value_to_double(type, bytes), style->format);
-    else if (is_floating(type))
-        add_floating(out, type, bytes);
-    else if (has_format)
-        add_in_format(out, type, number, style->format);
-    else if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
-        add_pointer(out, type, number, style);
-    else if (type->kind == TYPE_ENUM)
-        add_enum(out, type, number);
-    else if (type->kind == TYPE_BOOL && number <= 1)
-        text_add(out, number ? "true" : "false");
-    else if (type->is_character && !style->format)
-        add_character(out, number, type->is_signed);
-    else
-        add_number(out, number, type->is_signed);
-}
-
-/* A part of the value being formatted. */
-struct view {
-    const unsigned char *bytes;
-    const bool *written;
-};
-
-static struct view advance(struct view view, uint64_t offset)
-{
-    return (struct view){view.bytes + offset, view.written ? view.written + offset : NULL};
-}
-
-static bool is_written(struct view view, uint64_t size)
-{
-    return !view.written || !memchr(view.written, false, size);
-}
-
-static bool are_alike(struct view a, struct view b, uint64_t size)
-{
-    for (uint64_t i = 0; i < size; i++) {
-        if (a.written && a.written[i] != b.written[i])
-            return false;
-        if ((!a.written || a.written[i]) && a.bytes[i] != b.bytes[i])
-            return false;
-    }
-    return true;
-}
-
-static void add_value(struct text *out, const struct type *type, struct view view,
-                      const struct value_style *style);
-
-static size_t element_limit(const struct value_style *style)
-{
-    return style->max_elements ? style->max_elements : USUAL_MAX_ELEMENTS;
-}
-
-/* Bytes that are data, as uint8_t nearly always is in a kernel, read better as numbers. */
-static bool is_text(const struct type *array, struct view view, const struct value_style *style)
-{
-    const char *const name = array->target->name;
-    return array->target->is_character && !style->format && strstr(name, "char") &&
-           !strstr(name, "signed") && !strstr(name, "uchar") && is_written(view, array->size);
-}
-
-static void add_string(struct text *out, const struct type *type, struct view view,
-                       const struct value_style *style)
-{
-    uint64_t length = type->count;
-    while (length > 0 && view.bytes[length - 1] == '\0')
-        length--;
-    text_add(out, "\"");
-    for (uint64_t i = 0; i < length && i < element_limit(style); i++)
-        add_escaped(out, view.bytes[i], '"');
-    text_add(out, length > element_limit(style) ? "\"..." : "\"");
-}
-
-static void add_array(struct text *out, const struct type *type, struct view view,
-                      const struct value_style *style)
-{
-    const uint64_t size = type->target->size;
-    uint64_t at = 0;
-    text_add(out, "{");
-    for (size_t shown = 0; at < type->count && shown < element_limit(style); shown++) {
-        const struct view first = advance(view, at * size);
-        uint64_t run = 1;
-        while (!style->no_repeats && at + run < type->count &&
-               are_alike(first, advance(first, run * size), size))
-            run++;
-        text_add(out, at ? ", " : "");
-        add_value(out, type->target, first, style);
-        if (run >= REPEAT_THRESHOLD)
-            text_addf(out, " <repeats %" PRIu64 " times>", run);
-        at += run >= REPEAT_THRESHOLD ? run : 1;
-    }
-    text_add(out, at < type->count ? "...}" : "}");
-}
-
-static void add_member(struct text *out, const struct type_member *member, struct view record,
-                       const struct value_style *style)
-{
-    if (member->is_base)
-        text_addf(out, "<%s> = ", member->type->name);
-    else if (member->name)
-        text_addf(out, "%s = ", member->name);
-    const struct view view = advance(record, member->offset);
-    if (!member->bit_size)
-        return add_value(out, member->type, view, style);
-    if (!is_written(view, (member->bit_offset + member->bit_size + CHAR_BIT - 1) / CHAR_BIT))
-        return text_add(out, "<never written>");
-    const uint64_t bits = value_get_bits(member, record.bytes);
-    add_scalar(out, member->type, &bits, style);
-}
-
-static void add_record(struct text *out, const struct type *type, struct view view,
-                       const struct value_style *style)
-{
-    text_add(out, type->member_count ? "{" : "{<No data fields>");
-    for (size_t i = 0; i < type->member_count; i++) {
-        text_add(out, i ? ", " : "");
-        add_member(out, &type->members[i], view, style);
-    }
-    text_add(out, "}");
-}
-
-static void add_value(struct text *out, const struct type *type, struct view view,
-                      const struct value_style *style)
-{
-    if (type->kind == TYPE_ARRAY && type->count && is_text(type, view, style))
-        add_string(out, type, view, style);
-    else if (type->kind == TYPE_ARRAY)
-        add_array(out, type, view, style);
-    else if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION)
-        add_record(out, type, view, style);
-    else if (!type_is_scalar(type))
-        text_addf(out, type->kind == TYPE_VOID ? "%s" : "<%s>", type->name);
-    else if (is_written(view, type->size))
-        add_scalar(out, type, view.bytes, style);
-    else
-        text_add(out, "<never written>");
-}
-
-void value_format(struct text *out, const struct type *type, const void *bytes, const bool *written,
-                  const struct value_style *style)
-{
-    static const struct value_style usual;
-    add_value(out, type, (struct view){bytes, written}, style ? style : &usual);
+    bits_store((unsigned char *)bytes + member->offset, member->bit_offset, member->bit_size, bits);
 }

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "memory/memory.h"
 #include "symbols/debug_info.h"
-#include "symbols/value.h"
+#include "symbols/value_text.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -277,7 +277,7 @@ void viewpoint_format_contents(struct viewpoint *viewpoint, const struct type *t
                                 .max_elements = viewpoint->debugger->settings.print_elements,
                                 .describe_pointer = describe_pointer,
                                 .context = viewpoint};
-    value_format(out, type, contents->bytes, contents->written, &style);
+    value_text_format(out, type, contents->bytes, contents->written, &style);
 }
 
 bool viewpoint_format(struct viewpoint *viewpoint, const struct value *value, char format,

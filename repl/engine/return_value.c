@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "symbols/debug_info.h"
-#include "symbols/plain_call.h"
+#include "symbols/uninstrumented_call.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -105,7 +105,7 @@ void returned_await(const struct viewpoint *viewpoint)
     if (!DETOUR || !viewpoint->debugger->timeline.has_lines || !frame || !frame->scope)
         return;
     const struct type *type = result_type(frame->scope);
-    if (!type || !plain_call_find_result(type, &call.place) || !is_in_progress(viewpoint))
+    if (!type || !uninstrumented_call_find_result(type, &call.place) || !is_in_progress(viewpoint))
         return;
     struct thread_view view;
     thread_view(viewpoint->thread, &view);

@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "repl/expr/expr.h"
-#include "symbols/value.h"
+#include "symbols/value_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +123,7 @@ static bool evaluate(const char *text, struct text *out)
     bool valid = expr && expr_evaluate(expr, &environment, &value, &error) &&
                  value_contents(&value, &environment, &contents, &error);
     if (valid) {
-        value_format(out, value.type, contents.bytes, contents.written, NULL);
+        value_text_format(out, value.type, contents.bytes, contents.written, NULL);
         contents_free(&contents);
     } else {
         text_add(out, error.message);

@@ -249,6 +249,7 @@ static void a_rule_hides_only_what_all_its_fields_match(void **state)
     assert_true(hides("\xef\xbb\xbf# known\r\n\r\nkind=race\r\nkind=out-of-bounds # why\r\n"));
     assert_true(hides("kernel=scale"));
     assert_true(hides("kernel='scale<8, *>' function=put"));
+    assert_true(hides("kernel='scale< 8,32 >'"));
     assert_true(hides("file=\"my scale.cu\""));
     assert_true(hides("file=cuemu-test-*/*.cu"));
     assert_false(hides(""));

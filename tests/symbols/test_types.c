@@ -4,6 +4,7 @@
 #include "symbols/debug_info.h"
 #include "symbols/locate.h"
 #include "symbols/value.h"
+#include "symbols/value_text.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -39,7 +40,7 @@ static const char *shown(const struct type *type, const void *bytes, const bool 
                          char format)
 {
     struct text text = {0};
-    value_format(&text, type, bytes, written, &(struct value_style){.format = format});
+    value_text_format(&text, type, bytes, written, &(struct value_style){.format = format});
     const char *const kept = formatted("%s", text.data);
     text_free(&text);
     return kept;

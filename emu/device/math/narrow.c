@@ -1,93 +1,30 @@
 /* Half and bfloat16: conversions and arithmetic, each rounded exactly once. */
 #include <string.h>
 
+#include "base/float_format.h"
 #include "device/math/result.h"
 
-enum { SIGN_BIT = 0x8000, DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
+_Static_assert(CUEMU_NARROW_HALF == (int)FLOAT_HALF && CUEMU_NARROW_BFLOAT16 == (int)FLOAT_BFLOAT16,
+               "device code names a format by its row");
 
-struct format {
-    int fraction_bits;
-    int least_exponent; /* of a normal number */
-    unsigned infinity;
-};
-
-static const struct format formats[] = {
-    [CUEMU_NARROW_HALF] = {10, -14, 0x7c00},
-    [CUEMU_NARROW_BFLOAT16] = {7, -126, 0x7f80},
-};
-
-static float float_from_bits(uint32_t bits)
-{
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
+/* A bfloat16 is only shifted, so its NaNs keep their bits. */
 float cuemu_rt_narrow_to_float(int format, unsigned bits)
 {
     if (format == CUEMU_NARROW_BFLOAT16)
-        return float_from_bits(bits << 16);
-    unsigned magnitude = bits & ~SIGN_BIT, infinity = formats[format].infinity;
-    if (magnitude > infinity)
-        return GPU_FLOAT_NAN;
-    /* With the fractions lined up, only the exponents' biases differ: by 127 - 15. */
-    float value = magnitude == infinity ? INFINITY : float_from_bits(magnitude << 13) * 0x1p112f;
-    return bits & SIGN_BIT ? -value : value;
-}
-
-static bool rounds_away(int rounding, bool negative)
-{
-    return rounding == (negative ? CUEMU_ROUND_rd : CUEMU_ROUND_ru);
-}
-
-/* The bits of a finite, nonzero magnitude. They exceed infinity's if it is too large. */
-static uint64_t round_magnitude(const struct format *format, double value, int rounding)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    int exponent = (int)(bits >> DOUBLE_FRACTION_BITS & 0x7ff) - DOUBLE_BIAS;
-    uint64_t one = UINT64_C(1) << DOUBLE_FRACTION_BITS;
-    uint64_t significand = (bits & (one - 1)) | one;
-
-    int above_least = exponent - format->least_exponent;
-    int dropped =
-        DOUBLE_FRACTION_BITS - format->fraction_bits - (above_least < 0 ? above_least : 0);
-    if (dropped > 63)
-        dropped = 63;
-    uint64_t kept = significand >> dropped, rest = significand - (kept << dropped);
-    uint64_t tie = UINT64_C(1) << (dropped - 1);
-    if (rounding == CUEMU_ROUND_rn)
-        kept += rest > tie || (rest == tie && (kept & 1));
-    else
-        kept += rest && rounds_away(rounding, value < 0);
-    /* The leading one, and any carry out of the fraction, add to the exponent. */
-    return kept + (above_least > 0 ? (uint64_t)above_least << format->fraction_bits : 0);
+        return float_format_single(bits << 16);
+    const float value = float_format_widen(FLOAT_HALF, bits);
+    return isnan(value) ? GPU_FLOAT_NAN : value;
 }
 
 static unsigned narrow(int format, double value, int rounding)
 {
-    unsigned sign = signbit(value) ? SIGN_BIT : 0, infinity = formats[format].infinity;
-    if (isnan(value))
-        return GPU_NARROW_NAN;
-    if (value == 0 || isinf(value))
-        return sign | (value == 0 ? 0 : infinity);
-    uint64_t magnitude = round_magnitude(&formats[format], value, rounding);
-    if (magnitude < infinity)
-        return sign | (unsigned)magnitude;
-    bool overflows = rounding == CUEMU_ROUND_rn || rounds_away(rounding, sign);
-    return sign | (overflows ? infinity : infinity - 1);
+    return isnan(value) ? GPU_NARROW_NAN : float_format_narrow(format, value, rounding);
 }
 
 /* Only from a double does a NaN keep its sign and the top of its payload. */
 unsigned cuemu_rt_double_to_narrow(int format, double value, int rounding)
 {
-    if (!isnan(value))
-        return narrow(format, value, rounding);
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    int width = formats[format].fraction_bits;
-    unsigned payload = (unsigned)(bits >> (DOUBLE_FRACTION_BITS - width)) & ((1u << width) - 1);
-    return (signbit(value) ? SIGN_BIT : 0) | formats[format].infinity | 1u << (width - 1) | payload;
+    return float_format_narrow(format, value, rounding);
 }
 
 unsigned cuemu_rt_float_to_narrow(int format, float value, int rounding)

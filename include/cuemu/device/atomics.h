@@ -1,4 +1,4 @@
-/* atomics.h - atomicAdd and its kin, at device, _block and _system scope, for CUDA's own types.
+/* atomics.h - the atomic functions, at device, _block and _system scope, for CUDA's own types.
  *
  * The runtime does the operation, and checks that the capability has it.
  */

@@ -88,7 +88,7 @@ CUEMU_EXPORT float cuemu_rt_lengthf(const struct cuemu_site *site, int reciproca
 CUEMU_EXPORT double cuemu_rt_length(const struct cuemu_site *site, int reciprocal, double a,
                                     double b, double c, double d);
 
-/* __expf and its kin. Only POW and DIVIDE read y. */
+/* The fast intrinsics, such as __expf. Only POW and DIVIDE read y. */
 enum cuemu_fast_function {
     CUEMU_FAST_EXP,
     CUEMU_FAST_EXP10,

@@ -1,4 +1,4 @@
-/* vector_types.h - float4 and its kin, their make_ functions, and dim3, with CUDA's alignments.
+/* vector_types.h - types such as float4, their make_ functions, and dim3, with CUDA's alignments.
  *
  * Host C and C++ may include this alone. There are no operators: programs define their own.
  */

@@ -1,17 +1,17 @@
-#include "symbols/plain.h"
+#include "symbols/uninstrumented_unit.h"
 
 #include "base/alloc.h"
 #include "module/capability.h"
 #include "symbols/debug_info.h"
 #include "symbols/die.h"
 #include "symbols/locate.h"
-#include "symbols/plain_call.h"
+#include "symbols/uninstrumented_call.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 struct builder {
-    struct plain *plain;
+    struct uninstrumented_unit *made;
     const struct loaded *object;
     struct cuemu_kernel *kernels;
     size_t kernel_count;
@@ -21,8 +21,9 @@ struct builder {
 
 static void invoke(void *context, const struct kernel *kernel, void *const *args)
 {
-    const struct plain *const plain = context;
-    plain_call_make(plain->calls[kernel->info - plain->unit.kernels], kernel->info->entry, args);
+    const struct uninstrumented_unit *const made = context;
+    uninstrumented_call_make(made->calls[kernel->info - made->unit.kernels], kernel->info->entry,
+                             args);
 }
 
 static size_t locate(void *context, uintptr_t pc, struct place *places, size_t room)
@@ -31,8 +32,8 @@ static size_t locate(void *context, uintptr_t pc, struct place *places, size_t r
     return locate_pc(pc, places, room);
 }
 
-static struct plain_call *describe_parameters(struct cuemu_kernel *kernel, Dwarf_Die *function,
-                                              struct error *error)
+static struct uninstrumented_call *read_parameters(struct cuemu_kernel *kernel, Dwarf_Die *function,
+                                                   struct error *error)
 {
     Dwarf_Die *dies = NULL;
     const size_t count = die_parameters(function, &dies);
@@ -46,7 +47,8 @@ static struct plain_call *describe_parameters(struct cuemu_kernel *kernel, Dwarf
     }
     kernel->parameters = parameters;
     kernel->parameter_count = (uint32_t)count;
-    struct plain_call *const call = plain_call_prepare(types, (unsigned)count, error);
+    struct uninstrumented_call *const call =
+        uninstrumented_call_prepare(types, (unsigned)count, error);
     free(types);
     free(dies);
     return call;
@@ -77,8 +79,9 @@ static bool add_kernel(struct builder *builder, const struct elf_symbols *symbol
                     "build it with -g, or with cuemu cc",
                     path, symbol->name);
     const struct place place = die_declaration(&function);
-    struct plain *const plain = builder->plain;
-    plain->calls = alloc_one_more(plain->calls, builder->kernel_count, sizeof(struct plain_call *));
+    struct uninstrumented_unit *const made = builder->made;
+    made->calls =
+        alloc_one_more(made->calls, builder->kernel_count, sizeof(struct uninstrumented_call *));
     struct cuemu_kernel *const kernel = APPEND(builder->kernels, builder->kernel_count);
     *kernel = (struct cuemu_kernel){.name = die_qualified_name(&function),
                                     .symbol = intern(symbol->name),
@@ -86,14 +89,14 @@ static bool add_kernel(struct builder *builder, const struct elf_symbols *symbol
                                     .file = place.file ? place.file : path,
                                     .line = place.line,
                                     .entry = (void (*)(void))entry,
-                                    .traits = plain->unit.traits};
-    if (!plain->unit.file) {
-        plain->unit.file = kernel->file;
-        plain->unit.directory = place.directory;
+                                    .traits = made->unit.traits};
+    if (!made->unit.file) {
+        made->unit.file = kernel->file;
+        made->unit.directory = place.directory;
     }
     struct error cause;
-    plain->calls[builder->kernel_count - 1] = describe_parameters(kernel, &function, &cause);
-    return plain->calls[builder->kernel_count - 1] ||
+    made->calls[builder->kernel_count - 1] = read_parameters(kernel, &function, &cause);
+    return made->calls[builder->kernel_count - 1] ||
            FAIL(error, "%s, kernel %s: %s without cuemu's plugin; build it with cuemu cc", path,
                 kernel->name, cause.message);
 }
@@ -126,12 +129,12 @@ static bool add_kernels(struct builder *builder, const struct elf_file *file, co
     return good;
 }
 
-static bool is_shared(const struct plain *plain, const void *address)
+static bool is_shared(const struct uninstrumented_unit *made, const void *address)
 {
-    return (uintptr_t)address - (uintptr_t)plain->support.shared < plain->support.shared_bytes;
+    return (uintptr_t)address - (uintptr_t)made->support.shared < made->support.shared_bytes;
 }
 
-static void describe_variable(struct cuemu_variable *variable, const struct type *type)
+static void set_variable_type(struct cuemu_variable *variable, const struct type *type)
 {
     const struct type *row = NULL, *element = type;
     for (; element->kind == TYPE_ARRAY; element = element->target)
@@ -173,8 +176,8 @@ static bool add_variable(void *context, Dwarf_Die *die)
     struct cuemu_variable *const variable = APPEND(builder->variables, builder->variable_count);
     *variable = (struct cuemu_variable){
         .name = name, .key = name, .file = place.file, .line = place.line, .image = image};
-    describe_variable(variable, type_of_die(die));
-    if (is_shared(builder->plain, image))
+    set_variable_type(variable, type_of_die(die));
+    if (is_shared(builder->made, image))
         variable->storage = CUEMU_STORAGE_SHARED;
     return false;
 }
@@ -231,22 +234,23 @@ static void list_shared(const struct builder *builder, struct cuemu_kernel *kern
     kernel->shared_count = (uint32_t)search.count;
 }
 
-struct plain *plain_describe(const struct loaded *object, const struct elf_file *file,
-                             const char *path, struct error *error)
+struct uninstrumented_unit *uninstrumented_unit_read(const struct loaded *object,
+                                                     const struct elf_file *file, const char *path,
+                                                     struct error *error)
 {
-    struct plain *const plain = alloc_zeroed(1, sizeof *plain);
-    plain->units[0] = &plain->unit;
-    plain->unit = (struct cuemu_unit){.abi_version = CUEMU_ABI_VERSION,
-                                      .arch = 10 * DEFAULT_CAPABILITY,
-                                      .traits = CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP |
-                                                CUEMU_TRAIT_ACTIVE_MASK};
-    plain->support = (struct plain_support){.invoke = invoke, .locate = locate, .context = plain};
+    struct uninstrumented_unit *const made = alloc_zeroed(1, sizeof *made);
+    made->units[0] = &made->unit;
+    made->unit = (struct cuemu_unit){.abi_version = CUEMU_ABI_VERSION,
+                                     .arch = 10 * DEFAULT_CAPABILITY,
+                                     .traits = CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP |
+                                               CUEMU_TRAIT_ACTIVE_MASK};
+    made->support = (struct plain_support){.invoke = invoke, .locate = locate, .context = made};
     GElf_Shdr shared;
     if (elf_file_section(file, PLAIN_SHARED_SECTION, &shared)) {
-        plain->support.shared = loaded_pointer(object, shared.sh_addr);
-        plain->support.shared_bytes = shared.sh_size;
+        made->support.shared = loaded_pointer(object, shared.sh_addr);
+        made->support.shared_bytes = shared.sh_size;
     }
-    struct builder builder = {.plain = plain, .object = object};
+    struct builder builder = {.made = made, .object = object};
     debug_info_lock();
     const bool good = add_kernels(&builder, file, path, error);
     if (good && builder.kernels)
@@ -254,27 +258,27 @@ struct plain *plain_describe(const struct loaded *object, const struct elf_file 
     for (size_t i = 0; good && i < builder.kernel_count; i++)
         list_shared(&builder, &builder.kernels[i]);
     debug_info_unlock();
-    plain->unit.kernels = builder.kernels;
-    plain->unit.kernel_count = (uint32_t)builder.kernel_count;
-    plain->unit.variables = builder.variables;
-    plain->unit.variable_count = (uint32_t)builder.variable_count;
+    made->unit.kernels = builder.kernels;
+    made->unit.kernel_count = (uint32_t)builder.kernel_count;
+    made->unit.variables = builder.variables;
+    made->unit.variable_count = (uint32_t)builder.variable_count;
     if (good)
-        return plain;
-    plain_free(plain);
+        return made;
+    uninstrumented_unit_free(made);
     return NULL;
 }
 
-void plain_free(struct plain *plain)
+void uninstrumented_unit_free(struct uninstrumented_unit *made)
 {
-    if (!plain)
+    if (!made)
         return;
-    for (size_t i = 0; i < plain->unit.kernel_count; i++) {
-        plain_call_free(plain->calls[i]);
-        free((void *)plain->unit.kernels[i].parameters);
-        free((void *)plain->unit.kernels[i].shared);
+    for (size_t i = 0; i < made->unit.kernel_count; i++) {
+        uninstrumented_call_free(made->calls[i]);
+        free((void *)made->unit.kernels[i].parameters);
+        free((void *)made->unit.kernels[i].shared);
     }
-    free(plain->calls);
-    free((void *)plain->unit.kernels);
-    free(plain->unit.variables);
-    free(plain);
+    free(made->calls);
+    free((void *)made->unit.kernels);
+    free(made->unit.variables);
+    free(made);
 }

@@ -1,4 +1,4 @@
-#include "symbols/plain_call.h"
+#include "symbols/uninstrumented_call.h"
 
 #include "base/alloc.h"
 
@@ -17,7 +17,7 @@ struct record {
     ffi_type *elements[LARGEST_IN_REGISTERS + 1];
 };
 
-struct plain_call {
+struct uninstrumented_call {
     ffi_cif interface;
     ffi_type **types;
     struct record *records;
@@ -68,7 +68,7 @@ static bool has(const unsigned char *classes, uint64_t size, enum byte_class cla
     return memchr(classes, class, size);
 }
 
-bool plain_call_find_result(const struct type *type, struct result_place *place)
+bool uninstrumented_call_find_result(const struct type *type, struct result_place *place)
 {
     unsigned char classes[LARGEST_IN_REGISTERS] = {0};
     bool is_record = type->kind == TYPE_STRUCT || type->kind == TYPE_UNION;
@@ -85,7 +85,7 @@ bool plain_call_find_result(const struct type *type, struct result_place *place)
 
 /* libffi knows no unions, bit-fields or arrays, so it gets a struct whose bytes are of the same
  * classes. */
-static ffi_type *describe_record(const struct type *type, struct record *record)
+static ffi_type *ffi_type_of_record(const struct type *type, struct record *record)
 {
     record->type = (ffi_type){.size = type->size,
                               .alignment = (unsigned short)type->alignment,
@@ -113,10 +113,10 @@ static ffi_type *describe_record(const struct type *type, struct record *record)
     return count ? &record->type : NULL;
 }
 
-static ffi_type *describe(const struct type *type, struct record *record)
+static ffi_type *ffi_type_of(const struct type *type, struct record *record)
 {
     if (type->kind == TYPE_STRUCT || type->kind == TYPE_UNION)
-        return type->has_own_copying ? NULL : describe_record(type, record);
+        return type->has_own_copying ? NULL : ffi_type_of_record(type, record);
     if (!type_is_scalar(type) || is_native_half(type))
         return NULL;
     const bool is_float = type->kind == TYPE_FLOAT;
@@ -134,15 +134,15 @@ static ffi_type *describe(const struct type *type, struct record *record)
     }
 }
 
-struct plain_call *plain_call_prepare(const struct type *const *types, unsigned count,
-                                      struct error *error)
+struct uninstrumented_call *uninstrumented_call_prepare(const struct type *const *types,
+                                                        unsigned count, struct error *error)
 {
-    struct plain_call *const call = alloc_zeroed(1, sizeof *call);
+    struct uninstrumented_call *const call = alloc_zeroed(1, sizeof *call);
     call->types = alloc_zeroed(count, sizeof(ffi_type *));
     call->records = alloc_zeroed(count, sizeof *call->records);
     bool good = true;
     for (unsigned i = 0; good && i < count; i++) {
-        call->types[i] = describe(types[i], &call->records[i]);
+        call->types[i] = ffi_type_of(types[i], &call->records[i]);
         good = call->types[i] ||
                FAIL(error, "a parameter of type %s cannot be passed", types[i]->name);
     }
@@ -151,11 +151,12 @@ struct plain_call *plain_call_prepare(const struct type *const *types, unsigned 
         good = FAIL(error, "its parameters cannot be passed");
     if (good)
         return call;
-    plain_call_free(call);
+    uninstrumented_call_free(call);
     return NULL;
 }
 
-void plain_call_make(struct plain_call *call, void (*function)(void), void *const *args)
+void uninstrumented_call_make(struct uninstrumented_call *call, void (*function)(void),
+                              void *const *args)
 {
     /* libffi points the entries of large structs at its own copies. */
     void *values[call->interface.nargs + 1];
@@ -164,7 +165,7 @@ void plain_call_make(struct plain_call *call, void (*function)(void), void *cons
     ffi_call(&call->interface, function, NULL, values);
 }
 
-void plain_call_free(struct plain_call *call)
+void uninstrumented_call_free(struct uninstrumented_call *call)
 {
     if (!call)
         return;
