@@ -1,11 +1,6 @@
 # The driver's parts that are no part of the cuemu executable.
-CC_PARTS := $(addprefix $(BUILD)/lib/cuemu/,start.o nvcc toolchain.cmake)
+CC_PARTS := $(addprefix $(BUILD)/lib/cuemu/,nvcc toolchain.cmake)
 all: $(CC_PARTS)
-
-# It goes into users' programs, so it is built without the project's sanitizers.
-$(BUILD)/lib/cuemu/start.o: emu/cc/parts/start.c $(call setting,start,$(CC))
-	$(call step,CC,$<)
-	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -MMD -MP -MF $(BUILD)/obj/start.d -c $< -o $@
 
 $(BUILD)/lib/cuemu/nvcc $(BUILD)/lib/cuemu/toolchain.cmake: $(BUILD)/lib/cuemu/%: emu/cc/parts/%
 	$(call step,COPY)

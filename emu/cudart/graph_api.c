@@ -1,9 +1,9 @@
 /* graph_api.c - whole graphs: their edges, and instantiating, updating and launching them. */
-#include "cudart/allocation.h"
-#include "cudart/graph_handles.h"
-#include "cudart/life.h"
-#include "cudart/stream.h"
 #include "memory/address.h"
+#include "runtime/state/allocation.h"
+#include "runtime/state/life.h"
+#include "runtime/work/graph_edit.h"
+#include "runtime/work/stream.h"
 
 #include <string.h>
 

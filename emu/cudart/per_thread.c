@@ -1,5 +1,5 @@
 /* The twins that cuemu/runtime/per_thread.h describes. */
-#include "cudart/call.h"
+#include "runtime/state/call.h"
 
 #define DECLARE(name) CUEMU_EXPORT __typeof__(name) name##_per_thread;
 CUEMU_STREAM_FUNCTIONS(DECLARE)

@@ -2,12 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/os_signal.h"
-#include "cudart/call.h"
-#include "cudart/host_fault.h"
-#include "cudart/life.h"
-#include "cudart/runner.h"
 #include "launch/host.h"
 #include "memory/address.h"
+#include "runtime/check/host_fault.h"
+#include "runtime/state/call.h"
+#include "runtime/state/life.h"
+#include "runtime/work/helper_thread.h"
 #include "symbols/locate.h"
 
 #include <dlfcn.h>

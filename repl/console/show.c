@@ -1,8 +1,8 @@
 #include "repl/console/show.h"
 
 #include "base/xyz.h"
-#include "cudart/output.h"
 #include "repl/engine/watch.h"
+#include "runtime/state/printf_buffer.h"
 
 #include <inttypes.h>
 
@@ -202,7 +202,7 @@ void stop_report(struct debugger *debugger, enum outcome outcome, struct positio
                                     : &debugger->timeline.now;
     struct thread_id was = debugger->focus;
     if (debugger_has_program(debugger))
-        output_flush();
+        printf_buffer_flush();
     advise_rebuild(debugger);
     if (outcome == OUTCOME_END) {
         report_end(debugger);

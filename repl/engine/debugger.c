@@ -1,9 +1,9 @@
 #include "repl/engine/debugger.h"
 
-#include "cudart/program.h"
 #include "repl/console/commands.h"
 #include "repl/console/reply.h"
 #include "repl/engine/watch.h"
+#include "runtime/state/program.h"
 
 #include <stdlib.h>
 #include <string.h>

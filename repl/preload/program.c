@@ -3,7 +3,7 @@
  * `cuemu debug` preloads libcuemu-debug.so, which is libcuemu with the debugger added and the same
  * soname, so the program uses it in the other's place. Running again is an exec.
  */
-#include "cudart/program.h"
+#include "runtime/state/program.h"
 
 #include "base/alloc.h"
 #include "repl/console/commands.h"

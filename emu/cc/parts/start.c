@@ -1,7 +1,0 @@
-/* start.c - linked into every program, so that even one that never calls CUDA is reported on. */
-#include "cudart/program.h"
-
-__attribute__((constructor)) static void start_emulator(void)
-{
-    cuemu_rt_program_start(PROGRAM_ABI_MARK);
-}

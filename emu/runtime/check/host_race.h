@@ -1,0 +1,39 @@
+/* host_race.h - host code that uses memory without waiting for a stream's work on it.
+ *
+ * Work runs as it is issued, so such a program still gets the result that it hoped for. To catch
+ * it, compiled host code announces its accesses (cuemu/runtime/sharing.h), and each is held against
+ * the work in flight. A write by any other code, or by the system, shows at the next wait,
+ * when the bytes are no longer what the device left. Neither changes what the program sees.
+ */
+#ifndef CUEMU_RUNTIME_CHECK_HOST_RACE_H
+#define CUEMU_RUNTIME_CHECK_HOST_RACE_H
+
+#include "runtime/check/finished_work.h"
+
+#include <cuemu/runtime/sharing.h>
+
+struct host_access {
+    uint64_t address, size;
+    enum cuemu_host_access kind;
+};
+
+/* Whether a load, a store or a string meets work in flight. Either lock of inflight.h will do. */
+bool early_use_has_rival(const struct host_access *access);
+
+/* Reports it if so. With a callee, all that is known is that the function is given the address. */
+void early_use_judge(const struct host_access *access, const void *callee);
+
+/* As inflight_add. */
+void early_use_add(struct record *record, bool keeps);
+
+/* After a wait: drops the work that the host knows to be over, and reports unseen writes to it. */
+void early_use_renew(void);
+
+/* Between these two a kernel has begun, and what it has written has no marks. */
+void early_use_begin_kernel(void);
+void early_use_end_kernel(void);
+
+/* Before the region is freed. */
+void early_use_forget(const struct region *region);
+
+#endif

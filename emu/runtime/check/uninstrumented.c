@@ -1,0 +1,120 @@
+#include "runtime/check/uninstrumented.h"
+
+#include "base/text.h"
+#include "runtime/check/inflight.h"
+#include "runtime/state/life.h"
+#include "symbols/debug_info.h"
+#include "symbols/loaded.h"
+
+#include <dwarf.h>
+#include <execinfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEEPEST_STACK = 64 };
+
+static struct horizon unwaited; /* the work that unseen code could be reading from */
+
+static bool is_runtime(uintptr_t pc)
+{
+    struct loaded object, own;
+    if (!loaded_at(pc, &object) || !loaded_at((uintptr_t)is_runtime, &own))
+        return false;
+    return object.bias == own.bias || strstr(object.path, "/libc.so") ||
+           strstr(object.path, "/libstdc++.so") || strstr(object.path, "/libasan.so") ||
+           strstr(object.path, "/libgomp.so") || strstr(object.path, "/ld-linux");
+}
+
+/* GCC writes its command line into the debug information. */
+static bool is_unseen(uintptr_t pc)
+{
+    if (is_runtime(pc))
+        return false;
+    Dwarf_Die unit;
+    Dwarf_Attribute attribute;
+    uintptr_t bias = 0;
+    debug_info_lock();
+    const char *const producer =
+        debug_info_unit(pc, &unit, &bias)
+            ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
+            : NULL;
+    debug_info_unlock();
+    return !producer || !strstr(producer, "-fplugin-arg-plugin-side=");
+}
+
+/* The outermost frame is the process's or the thread's entry point. */
+static bool has_unseen_caller(uintptr_t return_address)
+{
+    (void)return_address;
+    void *returns[DEEPEST_STACK];
+    const int depth = backtrace(returns, DEEPEST_STACK);
+    for (int i = 0; i + 1 < depth; i++)
+        if (is_unseen((uintptr_t)returns[i] - 1))
+            return true;
+    return false;
+}
+
+static bool ask_once(struct map *answers, bool (*question)(uintptr_t), const void *code)
+{
+    static bool yes = true, no = false;
+    bool *answer = map_get(answers, (uintptr_t)code);
+    if (!answer) {
+        answer = question((uintptr_t)code) ? &yes : &no;
+        map_put(answers, (uintptr_t)code, answer);
+    }
+    return *answer;
+}
+
+bool unseen_code_has(const void *function)
+{
+    static struct map answers;
+    return ask_once(&answers, is_unseen, function);
+}
+
+static void report_missing_wait(void)
+{
+    device_unchecked(life_device(), FINDING_RACE,
+                     "code that cuemu cc did not compile never waited for work that writes "
+                     "managed, pinned or registered memory; its reads are not checked");
+}
+
+static void check_at_exit(void)
+{
+    if (!life_is_owner())
+        return;
+    call_lock();
+    for (size_t i = 0; i < unwaited.count; i++)
+        if (!horizon_is_known(unwaited.moments[i]))
+            report_missing_wait();
+    call_unlock();
+}
+
+static bool writes_for_host(const struct mark *mark)
+{
+    return mark->buffer->is_in_host_reach && mark_access(mark) != ACCESS_READ;
+}
+
+void unseen_code_note_work(struct record *record)
+{
+    static struct map answers;
+    const struct mark *mark = LIST_FIRST(&record->marks);
+    while (mark && !writes_for_host(mark))
+        mark = LIST_NEXT(mark, in_record);
+    record->has_unseen_caller = mark && call_is_running() &&
+                                ask_once(&answers, has_unseen_caller, call_origin().return_address);
+    if (!record->has_unseen_caller)
+        return;
+    if (unwaited.count == 0)
+        atexit(check_at_exit);
+    horizon_add(&unwaited, record->moment);
+}
+
+void unseen_code_note_wait(const struct mark *mark)
+{
+    if (!mark->record->has_unseen_caller || !writes_for_host(mark) || !call_is_running())
+        return;
+    if (text_starts_with(call_name(), "cudaFree") ||
+        strcmp(call_name(), "cudaHostUnregister") == 0 ||
+        strcmp(call_name(), "cudaDeviceReset") == 0)
+        report_missing_wait();
+}

@@ -1,0 +1,38 @@
+/* symbol_table.h - from the host's kernel stubs and copies of variables to the device's own. */
+#ifndef CUEMU_RUNTIME_STATE_SYMBOL_TABLE_H
+#define CUEMU_RUNTIME_STATE_SYMBOL_TABLE_H
+
+#include "module/module.h"
+#include "runtime/state/call.h"
+
+struct function {
+    const struct kernel *kernel;
+    const void *stub;
+    int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
+    int carveout;
+    bool has_polls; /* its module has a loop that polls memory */
+};
+
+/* Loads the program's modules. One that comes later, by dlopen, is loaded when it is first named.
+ */
+bool registry_start(struct error *error);
+
+/* The kernel with this stub; or NULL, after a finding of registry_error. */
+struct function *registry_function(const void *stub);
+cudaError_t registry_error(const void *stub);
+
+/* The variable whose host copy starts at this address, or NULL. */
+const struct cuemu_variable *registry_variable_at(const void *address);
+
+/* Takes a host address or a name. NULL after a finding of cudaErrorInvalidSymbol. */
+const struct cuemu_variable *registry_symbol(const void *symbol);
+
+void *registry_host_copy(const struct cuemu_variable *variable);
+
+/* The host can see these bytes of the device's: see launch/host_constants.h. */
+void registry_note_export(const void *bytes, size_t size);
+
+/* Forgets the attributes that were set on kernels. */
+void registry_reset(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* task.h - an operation that has been issued, and running it.
+ *
+ * Most run to their end at once. A kernel that does nothing but poll memory, and a host function
+ * that does not return, stay on a runner and are taken up again later.
+ */
+#ifndef CUEMU_RUNTIME_WORK_TASK_H
+#define CUEMU_RUNTIME_WORK_TASK_H
+
+#include "runtime/work/operation.h"
+#include "runtime/work/work_clock.h"
+
+struct task {
+    struct operation operation; /* kept */
+    struct call_origin issuer;
+    struct horizon after;
+    struct moment moment;
+    bool may_overlap; /* with the work of a stream that exists now */
+
+    struct runner *runner; /* NULL unless it has begun and not ended */
+    bool is_held;          /* a host thread is running it, and may have let go of the lock */
+    bool has_moved;        /* in its latest turn */
+    bool must_end;         /* set it, and a kernel's next wait runs on to a deadlock finding */
+    cudaError_t status;
+    uint64_t launch_number;
+    struct launch_result result;
+    struct task *next, *previous;
+};
+
+/* Gives it a turn. True if that was its last. */
+bool task_run(struct task *task);
+
+#endif
