@@ -6,7 +6,8 @@
 #include "cli/help.h"
 #include "cli/job.h"
 #include "cli/target.h"
-#include "repl/engine/debugger.h"
+#include "repl/console/console.h"
+#include "repl/engine/driver.h"
 #include "repl/preload/handover.h"
 #include "session/message.h"
 
@@ -63,15 +64,16 @@ static int debug_kernel(const struct run_options *options, const char *commands)
         job_free(job);
         return message_trouble("%s", error.message);
     }
-    struct debugger *debugger = alloc_zeroed(1, sizeof *debugger);
-    debugger_init(debugger);
-    debugger->module = job->library->module;
-    input_push(&debugger->input, commands);
-    debugger_attach(debugger, session);
+    struct debugger debugger;
+    struct console console;
+    debugger_init(&debugger);
+    debugger.module = job->library->module;
+    console_init(&console, &debugger, commands);
+    driver_attach(&debugger, session);
     job_run(job, session);
-    int status = debugger_finish(debugger);
-    debugger_free(debugger);
-    free(debugger);
+    int status = driver_finish(&debugger);
+    console_free(&console);
+    debugger_free(&debugger);
     session_destroy(session);
     job_free(job);
     return status;

@@ -2,9 +2,10 @@
 #include "repl/console/commands.h"
 
 #include "base/alloc.h"
-#include "repl/console/show.h"
+#include "repl/console/label.h"
+#include "repl/console/reply.h"
 #include "repl/engine/condition.h"
-#include "repl/engine/sites.h"
+#include "repl/engine/frame_view.h"
 #include "repl/engine/watch.h"
 
 #include <ctype.h>
@@ -25,96 +26,65 @@ static char *split_at_if(const char *arguments, const char **condition)
     return alloc_format("%.*s", (int)(at - arguments), arguments);
 }
 
-static struct expr *parse_here(struct debugger *debugger, const char *text, struct error *error)
-{
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    struct expr *expr = expr_parse(text, &viewpoint.environment, error);
-    viewpoint_close(&viewpoint);
-    return expr;
-}
-
-static bool set_condition(struct debugger *debugger, struct breakpoint *breakpoint,
-                          const char *text, struct error *error)
-{
-    struct expr *condition = text ? parse_here(debugger, text, error) : NULL;
-    if (text && !(condition && condition_check(debugger, breakpoint, condition, error))) {
-        expr_free(condition);
-        return false;
-    }
-    expr_free(breakpoint->condition);
-    free(breakpoint->condition_text);
-    breakpoint->condition = condition;
-    breakpoint->condition_text = alloc_string(text);
-    breakpoint->has_warned = false;
-    return true;
-}
-
-static bool locate(struct debugger *debugger, const char *location, struct breakpoint *breakpoint,
+static bool locate(struct console *console, const char *location, struct breakpoint *breakpoint,
                    struct error *error)
 {
-    struct place *place = &breakpoint->place;
     if (command_accept(&location, "launch")) {
         breakpoint->kind = BREAK_LAUNCH;
         if (*location && !command_count(location, &breakpoint->launch, error))
             return false;
-        if (breakpoint->launch > 1 && !debugger_has_program(debugger))
+        if (breakpoint->launch > 1 && !debugger_has_program(console->debugger))
             return FAIL(error, "a kernel that is run by itself has only one launch");
         breakpoint->text = alloc_format("launch%s%s", *location ? " " : "", location);
         return true;
     }
-    if (!sites_resolve(debugger, location, place, error) ||
-        (!place->function && !sites_find_code(debugger, place, error)))
-        return false;
-    breakpoint->kind = place->function ? BREAK_FUNCTION : BREAK_LINE;
-    breakpoint->text = place->function ? alloc_string(place->function)
-                                       : alloc_format("%s:%u", place->file, place->line);
-    return true;
+    return breakpoint_locate(console->debugger, location, console->listed, breakpoint, error);
 }
 
-static bool add_breakpoint(struct debugger *debugger, const char *arguments, bool is_temporary,
+static bool add_breakpoint(struct console *console, const char *arguments, bool is_temporary,
                            struct error *error)
 {
     const char *condition;
     char *location = split_at_if(arguments, &condition);
     struct breakpoint made = {.is_temporary = is_temporary};
-    bool valid = locate(debugger, location, &made, error) &&
-                 set_condition(debugger, &made, condition, error);
+    bool valid = locate(console, location, &made, error) &&
+                 condition_set(console->debugger, &made, condition, error);
     free(location);
     if (!valid) {
         free(made.text);
         return false;
     }
-    const struct breakpoint *added = breakpoints_add(&debugger->breakpoints, made);
-    say("%s %u at ", breakpoint_title(added), added->number);
+    const struct breakpoint *added = breakpoints_add(&console->debugger->breakpoints, made);
+    reply("%s %u at ", label_breakpoint_kind(added->kind, added->is_temporary), added->number);
     if (added->kind == BREAK_FUNCTION)
-        say("%s: %s.\n", added->text, name_place(added->place));
+        reply("%s: %s.\n", added->text, label_place(added->place));
     else
-        say("%s.\n", added->kind == BREAK_LAUNCH && !added->launch ? "every launch" : added->text);
+        reply("%s.\n",
+              added->kind == BREAK_LAUNCH && !added->launch ? "every launch" : added->text);
     return true;
 }
 
-bool command_break(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_break(struct console *console, const char *arguments, struct error *error)
 {
-    return add_breakpoint(debugger, arguments, false, error);
+    return add_breakpoint(console, arguments, false, error);
 }
 
-bool command_tbreak(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_tbreak(struct console *console, const char *arguments, struct error *error)
 {
-    return add_breakpoint(debugger, arguments, true, error);
+    return add_breakpoint(console, arguments, true, error);
 }
 
 static void show_watched(const struct debugger *debugger, const struct breakpoint *watch)
 {
-    say("%s", watch->text);
+    reply("%s", watch->text);
     if (!watch->type)
-        say(", pending until a launch gives it a meaning");
+        reply(", pending until a launch gives it a meaning");
     else if (watch->is_shared && watch->block == ANY_BLOCK)
-        say(", in every block");
+        reply(", in every block");
     else if (watch->is_shared && debugger->timeline.launch)
-        say(", in block %s",
-            name_range(watch->block, watch->block, debugger_config(debugger)->grid).text);
-    say("\n");
+        reply(", in block %s",
+              label_range(watch->block, watch->block, debugger_config(debugger)->grid).text);
+    reply("\n");
 }
 
 static bool add_watchpoint(struct debugger *debugger, const char *arguments,
@@ -124,33 +94,33 @@ static bool add_watchpoint(struct debugger *debugger, const char *arguments,
     if (!command_accept(&arguments, "-l"))
         command_accept(&arguments, "-location");
     struct breakpoint made = {.kind = kind, .text = split_at_if(arguments, &condition)};
-    struct expr *expr = parse_here(debugger, made.text, error);
+    struct expr *expr = frame_view_parse_in_focus(debugger, made.text, error);
     bool valid = expr && (!debugger->timeline.launch || watch_resolve(debugger, &made, error)) &&
-                 set_condition(debugger, &made, condition, error);
+                 condition_set(debugger, &made, condition, error);
     expr_free(expr);
     if (!valid) {
         free(made.text);
         return false;
     }
     const struct breakpoint *added = breakpoints_add(&debugger->breakpoints, made);
-    say("%s %u: ", breakpoint_title(added), added->number);
+    reply("%s %u: ", label_breakpoint_kind(added->kind, added->is_temporary), added->number);
     show_watched(debugger, added);
     return true;
 }
 
-bool command_watch(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_watch(struct console *console, const char *arguments, struct error *error)
 {
-    return add_watchpoint(debugger, arguments, WATCH_WRITE, error);
+    return add_watchpoint(console->debugger, arguments, WATCH_WRITE, error);
 }
 
-bool command_rwatch(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_rwatch(struct console *console, const char *arguments, struct error *error)
 {
-    return add_watchpoint(debugger, arguments, WATCH_READ, error);
+    return add_watchpoint(console->debugger, arguments, WATCH_READ, error);
 }
 
-bool command_awatch(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_awatch(struct console *console, const char *arguments, struct error *error)
 {
-    return add_watchpoint(debugger, arguments, WATCH_ACCESS, error);
+    return add_watchpoint(console->debugger, arguments, WATCH_ACCESS, error);
 }
 
 /* Reads "3" or "2-5" and the spaces after it. */
@@ -209,33 +179,33 @@ static bool change_listed(struct debugger *debugger, const char *numbers, enum c
     return true;
 }
 
-bool command_delete(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_delete(struct console *console, const char *arguments, struct error *error)
 {
     if (command_accept(&arguments, "display"))
-        return command_undisplay(debugger, arguments, error);
-    return change_listed(debugger, arguments, CHANGE_DELETE, error);
+        return command_undisplay(console, arguments, error);
+    return change_listed(console->debugger, arguments, CHANGE_DELETE, error);
 }
 
-bool command_disable(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_disable(struct console *console, const char *arguments, struct error *error)
 {
-    return change_listed(debugger, arguments, CHANGE_DISABLE, error);
+    return change_listed(console->debugger, arguments, CHANGE_DISABLE, error);
 }
 
-bool command_enable(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_enable(struct console *console, const char *arguments, struct error *error)
 {
-    return change_listed(debugger, arguments, CHANGE_ENABLE, error);
+    return change_listed(console->debugger, arguments, CHANGE_ENABLE, error);
 }
 
-bool command_clear(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_clear(struct console *console, const char *arguments, struct error *error)
 {
-    struct breakpoints *list = &debugger->breakpoints;
+    struct breakpoints *list = &console->debugger->breakpoints;
     struct breakpoint wanted = {0};
     size_t count = list->count;
-    if (!locate(debugger, arguments, &wanted, error))
+    if (!locate(console, arguments, &wanted, error))
         return false;
     for (size_t i = 0; i < list->count; i++) {
         if (list->items[i].kind == wanted.kind && strcmp(list->items[i].text, wanted.text) == 0) {
-            say("Deleted breakpoint %u.\n", list->items[i].number);
+            reply("Deleted breakpoint %u.\n", list->items[i].number);
             breakpoints_remove(list, &list->items[i--]);
         }
     }
@@ -259,60 +229,86 @@ static struct breakpoint *take_breakpoint(struct debugger *debugger, const char 
     return breakpoint;
 }
 
-bool command_ignore(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_ignore(struct console *console, const char *arguments, struct error *error)
 {
-    struct breakpoint *breakpoint = take_breakpoint(debugger, &arguments, error);
+    struct breakpoint *breakpoint = take_breakpoint(console->debugger, &arguments, error);
     uint64_t count;
     if (!breakpoint || !options_parse_number("the count", arguments, 0, UINT64_MAX, &count, error))
         return false;
     breakpoint->ignores = count;
     if (count)
-        say("Will ignore next %" PRIu64 " crossing%s of breakpoint %u.\n", count,
-            text_plural(count), breakpoint->number);
+        reply("Will ignore next %" PRIu64 " crossing%s of breakpoint %u.\n", count,
+              text_plural(count), breakpoint->number);
     else
-        say("Will stop next time breakpoint %u is reached.\n", breakpoint->number);
+        reply("Will stop next time breakpoint %u is reached.\n", breakpoint->number);
     return true;
 }
 
-bool command_condition(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_condition(struct console *console, const char *arguments, struct error *error)
 {
-    struct breakpoint *breakpoint = take_breakpoint(debugger, &arguments, error);
-    if (!breakpoint || !set_condition(debugger, breakpoint, *arguments ? arguments : NULL, error))
+    struct breakpoint *breakpoint = take_breakpoint(console->debugger, &arguments, error);
+    if (!breakpoint ||
+        !condition_set(console->debugger, breakpoint, *arguments ? arguments : NULL, error))
         return false;
     if (!*arguments)
-        say("Breakpoint %u now unconditional.\n", breakpoint->number);
+        reply("Breakpoint %u now unconditional.\n", breakpoint->number);
     return true;
 }
 
 static void show_breakpoint(const struct debugger *debugger, const struct breakpoint *breakpoint)
 {
-    static const char *const kinds[] = {"breakpoint", "breakpoint",      "breakpoint",
-                                        "watchpoint", "read watchpoint", "acc watchpoint"};
-    say("%-4u%-16s%-5s%-4s", breakpoint->number, kinds[breakpoint->kind],
-        breakpoint->is_temporary ? "del" : "keep", breakpoint->is_enabled ? "y" : "n");
+    static const char *const kinds[] = {
+        [BREAK_LINE] = "breakpoint",      [BREAK_FUNCTION] = "breakpoint",
+        [BREAK_LAUNCH] = "breakpoint",    [WATCH_WRITE] = "watchpoint",
+        [WATCH_READ] = "read watchpoint", [WATCH_ACCESS] = "acc watchpoint",
+    };
+    reply("%-4u%-16s%-5s%-4s", breakpoint->number, kinds[breakpoint->kind],
+          breakpoint->is_temporary ? "del" : "keep", breakpoint->is_enabled ? "y" : "n");
     if (breakpoint_is_watch(breakpoint))
         show_watched(debugger, breakpoint);
     else if (breakpoint->kind == BREAK_FUNCTION)
-        say("%s at %s\n", breakpoint->text, name_place(breakpoint->place));
+        reply("%s at %s\n", breakpoint->text, label_place(breakpoint->place));
     else
-        say("%s\n", breakpoint->text);
+        reply("%s\n", breakpoint->text);
     if (breakpoint->condition)
-        say("\tstop only if %s\n", breakpoint->condition_text);
+        reply("\tstop only if %s\n", breakpoint->condition_text);
     if (breakpoint->hits)
-        say("\tbreakpoint already hit %" PRIu64 " time%s\n", breakpoint->hits,
-            text_plural(breakpoint->hits));
+        reply("\tbreakpoint already hit %" PRIu64 " time%s\n", breakpoint->hits,
+              text_plural(breakpoint->hits));
     if (breakpoint->ignores)
-        say("\tignore next %" PRIu64 " hit%s\n", breakpoint->ignores,
-            text_plural(breakpoint->ignores));
+        reply("\tignore next %" PRIu64 " hit%s\n", breakpoint->ignores,
+              text_plural(breakpoint->ignores));
 }
 
-bool info_breakpoints(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_info_breakpoints(struct console *console, const char *arguments, struct error *error)
 {
-    const struct breakpoints *list = &debugger->breakpoints;
+    const struct breakpoints *list = &console->debugger->breakpoints;
     if (!command_takes_nothing(arguments, error))
         return false;
-    say(list->count ? "Num Type            Disp Enb What\n" : "No breakpoints or watchpoints.\n");
+    reply(list->count ? "Num Type            Disp Enb What\n" : "No breakpoints or watchpoints.\n");
     for (size_t i = 0; i < list->count; i++)
-        show_breakpoint(debugger, &list->items[i]);
+        show_breakpoint(console->debugger, &list->items[i]);
     return true;
+}
+
+void command_save_breakpoints(const struct breakpoints *list, struct text *out)
+{
+    static const char *const commands[] = {
+        [BREAK_LINE] = "break",  [BREAK_FUNCTION] = "break", [BREAK_LAUNCH] = "break",
+        [WATCH_WRITE] = "watch", [WATCH_READ] = "rwatch",    [WATCH_ACCESS] = "awatch",
+    };
+    for (const struct breakpoint *breakpoint = list->items; breakpoint < list->items + list->count;
+         breakpoint++) {
+        unsigned number = breakpoint->number;
+        text_addf(out, "set next-breakpoint %u\n%s%s %s\n", number,
+                  breakpoint->is_temporary ? "t" : "", commands[breakpoint->kind],
+                  breakpoint->text);
+        if (breakpoint->condition)
+            text_addf(out, "condition %u %s\n", number, breakpoint->condition_text);
+        if (breakpoint->ignores)
+            text_addf(out, "ignore %u %" PRIu64 "\n", number, breakpoint->ignores);
+        if (!breakpoint->is_enabled)
+            text_addf(out, "disable %u\n", number);
+    }
+    text_addf(out, "set next-breakpoint %u\n", list->made + 1);
 }

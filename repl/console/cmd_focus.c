@@ -2,7 +2,11 @@
 #include "repl/console/commands.h"
 
 #include "base/xyz.h"
+#include "repl/console/label.h"
+#include "repl/console/reply.h"
 #include "repl/console/show.h"
+#include "repl/console/show_stop.h"
+#include "repl/engine/control.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -37,7 +41,7 @@ static bool read_coordinates(const char **text, const char *what, struct xyz siz
         return FAIL(error, "the ( in \"%s\" is not closed", *text);
     if (parts[0] >= size.x || parts[1] >= size.y || parts[2] >= size.z)
         return FAIL(error, "there is no %s (%lu,%lu,%lu); the last is %s", what, parts[0], parts[1],
-                    parts[2], name_xyz((struct xyz){size.x - 1, size.y - 1, size.z - 1}).text);
+                    parts[2], label_xyz((struct xyz){size.x - 1, size.y - 1, size.z - 1}).text);
     *number = xyz_to_linear((struct xyz){parts[0], parts[1], parts[2]}, size);
     skip_spaces(&at);
     *text = at;
@@ -80,45 +84,17 @@ static bool read_choice(const struct debugger *debugger, const char **text, stru
     return valid;
 }
 
-static void travel_to(struct debugger *debugger, struct thread_id who)
-{
-    const struct launch *launch = debugger->timeline.launch;
-    struct goal goal = {.kind = GOAL_OPEN, .who = who};
-    bool has_ended = launch_block_state(launch, who.block) == BLOCK_DONE ||
-                     debugger->timeline.now.kind == EVENT_END;
-    if (has_ended)
-        motion_seek(debugger, 0);
-    else
-        timeline_run_only(&debugger->timeline, NULL);
-    size_t findings = launch_findings(launch)->count;
-    enum outcome outcome;
-    do
-        outcome = motion_run(debugger, &goal);
-    while (outcome == OUTCOME_BLOCKED);
-    findings = launch_findings(launch)->count - findings;
-    if (outcome == OUTCOME_END)
-        say("The launch ended before that thread started.\n");
-    else if (outcome == OUTCOME_GOAL)
-        say(has_ended ? "That block had ended; replayed the launch up to the thread's start.\n"
-                      : "That block had not started; ran on to the thread's start.\n");
-    if (findings && !has_ended)
-        say("Passed %zu finding%s on the way: see `info findings'.\n", findings,
-            text_plural(findings));
-    if (outcome == OUTCOME_GOAL)
-        stop_focus(debugger, who);
-    stop_report(debugger, outcome, goal.from);
-}
-
 static bool show_focus(const struct debugger *debugger)
 {
     struct thread_id who = debugger->focus;
-    say("[Current focus: %s, warp %u, lane %u]\n", stop_name_thread(debugger, who).text,
-        who.thread / WARP_SIZE, who.thread % WARP_SIZE);
+    reply("[Current focus: %s, warp %u, lane %u]\n", label_thread(debugger, who).text,
+          who.thread / WARP_SIZE, who.thread % WARP_SIZE);
     return true;
 }
 
-static bool change_focus(struct debugger *debugger, const char *choices, struct error *error)
+static bool change_focus(struct console *console, const char *choices, struct error *error)
 {
+    struct debugger *debugger = console->debugger;
     struct thread_id who = debugger->focus;
     while (*choices)
         if (!read_choice(debugger, &choices, &who, error))
@@ -127,45 +103,42 @@ static bool change_focus(struct debugger *debugger, const char *choices, struct 
     if (who.thread >= count)
         return FAIL(error, "warp %u has only %" PRIu64 " lanes", who.thread / WARP_SIZE,
                     count % WARP_SIZE);
-    debugger->has_started = true;
-    debugger->has_shown_focus = false;
-    if (!timeline_thread(&debugger->timeline, who)) {
-        travel_to(debugger, who);
-        return true;
-    }
-    stop_focus(debugger, who);
-    stop_show_place(debugger, true);
+    console->has_shown_focus = false;
+    if (!control_select_thread(debugger, who))
+        return show_stop(console, control_run_to_thread(debugger, who));
+    show_focus_change(console);
+    show_place(console, true);
     return true;
 }
 
-bool command_cuda(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_cuda(struct console *console, const char *arguments, struct error *error)
 {
-    if (!debugger_in_launch(debugger, error))
+    if (!debugger_in_launch(console->debugger, error))
         return false;
     const char *rest = arguments;
     while (command_accept(&rest, "block") || command_accept(&rest, "thread") ||
            command_accept(&rest, "warp") || command_accept(&rest, "lane") ||
            command_accept(&rest, "kernel"))
         continue;
-    return *rest ? change_focus(debugger, arguments, error) : show_focus(debugger);
+    return *rest ? change_focus(console, arguments, error) : show_focus(console->debugger);
 }
 
-static bool focus_on(struct debugger *debugger, const char *what, const char *arguments,
+static bool focus_on(struct console *console, const char *what, const char *arguments,
                      struct error *error)
 {
     struct text choices = {0};
     text_addf(&choices, "%s %s", what, arguments);
-    bool changed = command_cuda(debugger, text_string(&choices), error);
+    bool changed = command_cuda(console, text_string(&choices), error);
     text_free(&choices);
     return changed;
 }
 
-bool command_thread(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_thread(struct console *console, const char *arguments, struct error *error)
 {
-    return focus_on(debugger, "thread", arguments, error);
+    return focus_on(console, "thread", arguments, error);
 }
 
-bool command_block(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_block(struct console *console, const char *arguments, struct error *error)
 {
-    return focus_on(debugger, "block", arguments, error);
+    return focus_on(console, "block", arguments, error);
 }

@@ -4,7 +4,9 @@
 
 #include "base/alloc.h"
 #include "base/xyz.h"
-#include "repl/console/show.h"
+#include "repl/console/label.h"
+#include "repl/console/reply.h"
+#include "repl/engine/frame_view.h"
 #include "repl/engine/peers.h"
 #include "report/paint.h"
 #include "report/render.h"
@@ -42,17 +44,17 @@ struct drawing {
     size_t counts[CELL_STATE_COUNT];
 };
 
-static struct cell evaluate_cell(struct viewpoint *viewpoint, struct expr *expr, char format)
+static struct cell evaluate_cell(struct frame_view *view, struct expr *expr, char format)
 {
     struct value value;
     struct error error;
     struct text text = {0};
-    if (!expr_evaluate(expr, &viewpoint->environment, &value, &error) ||
-        (type_is_scalar(value.type) && !value_load(&value, &viewpoint->environment, &error)))
+    if (!expr_evaluate(expr, &view->environment, &value, &error) ||
+        (type_is_scalar(value.type) && !value_load(&value, &view->environment, &error)))
         return (struct cell){.state = CELL_FAILED, .text = alloc_string(error.message)};
     if (value.never_written)
         return (struct cell){.state = CELL_NEVER_WRITTEN};
-    if (!viewpoint_format(viewpoint, &value, format, &text, &error)) {
+    if (!frame_view_format(view, &value, format, &text, &error)) {
         text_free(&text);
         return (struct cell){.state = CELL_FAILED, .text = alloc_string(error.message)};
     }
@@ -62,12 +64,12 @@ static struct cell evaluate_cell(struct viewpoint *viewpoint, struct expr *expr,
     return cell;
 }
 
-static void fill_cell(void *context, struct viewpoint *viewpoint)
+static void fill_cell(void *context, struct frame_view *view)
 {
     struct drawing *drawing = context;
-    struct cell *cell = &drawing->cells[viewpoint->who.thread];
+    struct cell *cell = &drawing->cells[view->who.thread];
     free(cell->text);
-    *cell = evaluate_cell(viewpoint, drawing->expr, drawing->format);
+    *cell = evaluate_cell(view, drawing->expr, drawing->format);
 }
 
 static void give_up_cell(void *context, unsigned thread)
@@ -78,18 +80,17 @@ static void give_up_cell(void *context, unsigned thread)
 }
 
 /* With no line to agree on, the others' locals would each be from another place. */
-static void fill_without_locals(struct drawing *drawing, const struct viewpoint *focus)
+static void fill_without_locals(struct drawing *drawing, const struct frame_view *focus)
 {
     for (unsigned i = 0; i < xyz_volume(drawing->size); i++) {
-        struct viewpoint viewpoint;
-        viewpoint_open_frameless(&viewpoint, focus->debugger,
-                                 (struct thread_id){focus->who.block, i});
-        fill_cell(drawing, &viewpoint);
-        viewpoint_close(&viewpoint);
+        struct frame_view view;
+        frame_view_open_frameless(&view, focus->debugger, (struct thread_id){focus->who.block, i});
+        fill_cell(drawing, &view);
+        frame_view_close(&view);
     }
 }
 
-static void fill(struct drawing *drawing, const struct viewpoint *focus)
+static void fill(struct drawing *drawing, const struct frame_view *focus)
 {
     const struct timeline *timeline = &focus->debugger->timeline;
     if (!focus->frame) {
@@ -205,10 +206,10 @@ static void draw_plane(const struct drawing *drawing, unsigned first)
     unsigned per_row = cells_per_row(drawing, label_width + 3);
     for (unsigned x = 0; x < size.x; x += per_row) {
         unsigned count = size.x - x < per_row ? size.x - x : per_row;
-        say("%*s", label_width + 3, "x=");
+        reply("%*s", label_width + 3, "x=");
         for (unsigned i = 0; i < count; i++)
-            say(" %*u", drawing->width, x + i);
-        say("\n");
+            reply(" %*u", drawing->width, x + i);
+        reply("\n");
         for (unsigned y = 0; y < size.y; y++) {
             struct label label;
             snprintf(label.text, sizeof label.text, "y=%-*u:", label_width, y);
@@ -224,20 +225,20 @@ static void draw(struct drawing *drawing)
         drawing->width = digits(size.x - 1);
     for (unsigned z = 0; z < size.z; z++) {
         if (size.z > 1)
-            say("z=%u\n", z);
+            reply("z=%u\n", z);
         (size.y > 1 ? draw_plane : draw_line)(drawing, z * size.x * size.y);
     }
     if (drawing->counts[CELL_NEVER_WRITTEN])
-        say("? never written\n");
+        reply("? never written\n");
     if (drawing->counts[CELL_ABSENT])
-        say("- no value: does not come to line %u%s\n", drawing->line, drawing->caveat);
+        reply("- no value: does not come to line %u%s\n", drawing->line, drawing->caveat);
     if (drawing->counts[CELL_UNKNOWN])
-        say("~ not known: interrupted before the thread came to line %u\n", drawing->line);
+        reply("~ not known: interrupted before the thread came to line %u\n", drawing->line);
     if (drawing->counts[CELL_FAILED])
-        say("! %s\n", first_failure(drawing));
+        reply("! %s\n", first_failure(drawing));
 }
 
-static bool show_map(struct viewpoint *focus, struct expr *expr, char format, struct error *error)
+static bool show_map(struct frame_view *focus, struct expr *expr, char format, struct error *error)
 {
     const struct xyz size = debugger_config(focus->debugger)->block;
     struct drawing drawing = {.expr = expr,
@@ -260,17 +261,18 @@ static bool show_map(struct viewpoint *focus, struct expr *expr, char format, st
     return has_values;
 }
 
-bool command_map(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_map(struct console *console, const char *arguments, struct error *error)
 {
     char format;
-    if (!command_format(&arguments, &format, error) || !debugger_is_running(debugger, error))
+    if (!command_format(&arguments, &format, error) ||
+        !debugger_is_running(console->debugger, error))
         return false;
-    struct viewpoint focus;
-    viewpoint_open_focus(&focus, debugger);
+    struct frame_view focus;
+    frame_view_open_focus(&focus, console->debugger);
     struct expr *expr = expr_parse(arguments, &focus.environment, error);
     const bool is_shown = expr && expr_check_names(expr, &focus.environment, error) &&
                           show_map(&focus, expr, format, error);
     expr_free(expr);
-    viewpoint_close(&focus);
+    frame_view_close(&focus);
     return is_shown;
 }

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/xyz.h"
+#include "repl/console/reply.h"
 #include "repl/console/show.h"
 #include "symbols/value.h"
 
@@ -24,20 +25,6 @@ bool command_format(const char **arguments, char *format, struct error *error)
     return true;
 }
 
-void command_show_value(struct debugger *debugger, const struct type *type,
-                        struct contents contents, char format)
-{
-    struct viewpoint viewpoint;
-    struct text text = {0};
-    viewpoint_open_focus(&viewpoint, debugger);
-    if (type->kind == TYPE_POINTER && !format && !type->target->is_character && contents.written[0])
-        text_addf(&text, "(%s) ", type->name);
-    viewpoint_format_contents(&viewpoint, type, &contents, format, &text);
-    say("$%zu = %s\n", history_add(&debugger->history, type, contents), text_string(&text));
-    text_free(&text);
-    viewpoint_close(&viewpoint);
-}
-
 /* To repeat the name would say nothing. */
 static bool is_enumerator_name(const struct type *type, const char *text)
 {
@@ -47,79 +34,80 @@ static bool is_enumerator_name(const struct type *type, const char *text)
     return false;
 }
 
-bool command_print(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_print(struct console *console, const char *arguments, struct error *error)
 {
     char format;
     if (!command_format(&arguments, &format, error))
         return false;
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct value value;
     struct contents contents;
-    viewpoint_open_focus(&viewpoint, debugger);
-    viewpoint_allow_changes(&viewpoint);
-    bool printed = viewpoint_evaluate(&viewpoint, *arguments ? arguments : "$", &value, error) &&
-                   value_contents(&value, &viewpoint.environment, &contents, error);
-    viewpoint_close(&viewpoint);
+    frame_view_open_focus(&view, console->debugger);
+    frame_view_allow_changes(&view);
+    bool printed = frame_view_evaluate(&view, *arguments ? arguments : "$", &value, error) &&
+                   value_contents(&value, &view.environment, &contents, error);
+    frame_view_close(&view);
     if (printed && !format && is_enumerator_name(value.type, arguments))
         format = value.type->is_signed ? 'd' : 'u';
     if (printed)
-        command_show_value(debugger, value.type, contents, format);
+        show_value(console->debugger, value.type, contents, format);
     return printed;
 }
 
-bool set_variable(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_set_variable(struct console *console, const char *arguments, struct error *error)
 {
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct value value;
     if (!strchr(arguments, '='))
         return FAIL(error, "expected an assignment, such as `set var i = 3'");
-    viewpoint_open_focus(&viewpoint, debugger);
-    viewpoint_allow_changes(&viewpoint);
-    bool evaluated = viewpoint_evaluate(&viewpoint, arguments, &value, error);
-    viewpoint_close(&viewpoint);
+    frame_view_open_focus(&view, console->debugger);
+    frame_view_allow_changes(&view);
+    bool evaluated = frame_view_evaluate(&view, arguments, &value, error);
+    frame_view_close(&view);
     return evaluated;
 }
 
 static const struct type *type_of_text(struct debugger *debugger, const char *text,
                                        struct error *error)
 {
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    struct expr *expr = expr_parse(text, &viewpoint.environment, error);
-    const struct type *type = expr ? expr_type(expr, &viewpoint.environment, error) : NULL;
+    struct frame_view view;
+    frame_view_open_focus(&view, debugger);
+    struct expr *expr = expr_parse(text, &view.environment, error);
+    const struct type *type = expr ? expr_type(expr, &view.environment, error) : NULL;
     expr_free(expr);
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
     return type;
 }
 
-bool command_whatis(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_whatis(struct console *console, const char *arguments, struct error *error)
 {
-    const struct type *type = type_of_text(debugger, arguments, error);
+    const struct type *type = type_of_text(console->debugger, arguments, error);
     if (type)
-        say("type = %s\n", type->name);
+        reply("type = %s\n", type->name);
     return type != NULL;
 }
 
-bool command_ptype(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_ptype(struct console *console, const char *arguments, struct error *error)
 {
-    const struct type *type = type_of_text(debugger, arguments, error);
+    const struct type *type = type_of_text(console->debugger, arguments, error);
     if (!type)
         return false;
-    say("type = %s\n", type->name);
+    reply("type = %s\n", type->name);
     while (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY || type->kind == TYPE_REFERENCE)
         type = type->target;
     if (type->member_count)
-        say("%s has %" PRIu64 " bytes, aligned to %u:\n", type->name, type->size, type->alignment);
+        reply("%s has %" PRIu64 " bytes, aligned to %u:\n", type->name, type->size,
+              type->alignment);
     for (const struct type_member *member = type->members;
          member && member < type->members + type->member_count; member++) {
-        say("%6" PRIu64 "  %s", member->offset,
-            member->name ? type_declaration(member->type, member->name) : member->type->name);
+        reply("%6" PRIu64 "  %s", member->offset,
+              member->name ? type_declaration(member->type, member->name) : member->type->name);
         if (member->bit_size)
-            say(" : %u", member->bit_size);
-        say(member->is_base ? " (base class)\n" : ";\n");
+            reply(" : %u", member->bit_size);
+        reply(member->is_base ? " (base class)\n" : ";\n");
     }
     for (size_t i = 0; i < type->enumerator_count; i++)
-        say("    %s = %" PRId64 "\n", type->enumerators[i].name, type->enumerators[i].value);
+        reply("    %s = %" PRId64 "\n", type->enumerators[i].name, type->enumerators[i].value);
     return true;
 }
 
@@ -156,13 +144,13 @@ static const struct type *examined_type(struct examination how)
 
 /* What was not given follows the type pointed to, as far as that is a number, and else the last x.
  */
-static void complete_examination(const struct debugger *debugger, const struct type *target,
+static void complete_examination(const struct console *console, const struct type *target,
                                  struct examination *how)
 {
     while (target && target->kind == TYPE_ARRAY)
         target = target->target;
     if (!how->format)
-        how->format = debugger->examine_format;
+        how->format = console->examine_format;
     if (how->size)
         return;
     uint64_t size = target && type_is_scalar(target) ? target->size : 0;
@@ -174,135 +162,136 @@ static void complete_examination(const struct debugger *debugger, const struct t
         how->size = size == 2 ? 'h' : size == 4 ? 'w' : 'g';
     else
         how->size =
-            how->format == 'f' && debugger->examine_size == 'b' ? 'w' : debugger->examine_size;
+            how->format == 'f' && console->examine_size == 'b' ? 'w' : console->examine_size;
 }
 
-static bool add_unit(struct viewpoint *viewpoint, struct examination how, struct text *row,
-                     struct error *error)
+static bool add_unit(struct console *console, struct frame_view *view, struct examination how,
+                     struct text *row, struct error *error)
 {
-    uint64_t *address = &viewpoint->debugger->examine_address;
+    uint64_t *address = &console->examine_address;
     struct value value = value_at(examined_type(how), *address);
-    size_t size = how.format == 's' ? viewpoint_describe_string(viewpoint, *address, row) : 0;
+    size_t size = how.format == 's' ? frame_view_add_string(view, *address, row) : 0;
     if (!size) {
         text_add(row, "\t");
-        if (!viewpoint_format(viewpoint, &value,
-                              how.format == 'x'          ? 'z'
-                              : strchr("fs", how.format) ? 0
-                                                         : how.format,
-                              row, error))
+        if (!frame_view_format(view, &value,
+                               how.format == 'x'          ? 'z'
+                               : strchr("fs", how.format) ? 0
+                                                          : how.format,
+                               row, error))
             return false;
     }
     *address += size ? size : value.type->size;
     return true;
 }
 
-static bool examine(struct viewpoint *viewpoint, struct examination how, struct error *error)
+static bool examine(struct console *console, struct frame_view *view, struct examination how,
+                    struct error *error)
 {
     uint64_t per_row = how.format == 's' ? 1 : how.size == 'g' ? 2 : how.size == 'w' ? 4 : 8;
     bool readable = true;
     while (how.count && readable && !timeline_interrupted) {
         struct text row = {0};
-        uint64_t address = viewpoint->debugger->examine_address;
+        uint64_t address = console->examine_address;
         text_addf(&row, "0x%" PRIx64, address);
-        viewpoint_describe_address(viewpoint, address, &row);
+        frame_view_add_symbol(view, address, &row);
         text_add(&row, ":");
         size_t good = 0;
         for (uint64_t i = 0; i < per_row && how.count && readable; i++, how.count--)
-            if ((readable = add_unit(viewpoint, how, &row, error)))
+            if ((readable = add_unit(console, view, how, &row, error)))
                 good = row.length;
         if (good)
-            say("%.*s\n", (int)good, text_string(&row));
+            reply("%.*s\n", (int)good, text_string(&row));
         text_free(&row);
     }
     return readable;
 }
 
-static bool read_address(struct viewpoint *viewpoint, const char *text, const struct type **target,
-                         struct error *error)
+static bool read_address(struct console *console, struct frame_view *view, const char *text,
+                         const struct type **target, struct error *error)
 {
     struct value value;
-    if (!viewpoint_evaluate(viewpoint, text, &value, error))
+    if (!frame_view_evaluate(view, text, &value, error))
         return false;
     value.is_range = false;
-    if (!value_load(&value, &viewpoint->environment, error))
+    if (!value_load(&value, &view->environment, error))
         return false;
     if (value.never_written)
         return FAIL(error, "the address was never written");
     if (value.type->kind != TYPE_POINTER && value.type->kind != TYPE_INTEGER)
         return FAIL(error, "`x' needs an address, not '%s'; perhaps &%s", value.type->name, text);
-    viewpoint->debugger->examine_address = value_to_integer(value.type, value.bytes);
+    console->examine_address = value_to_integer(value.type, value.bytes);
     *target = value.type->target;
     return true;
 }
 
-bool command_examine(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_examine(struct console *console, const char *arguments, struct error *error)
 {
     struct examination how;
     const struct type *target = NULL;
     if (!read_examination(&arguments, &how, error))
         return false;
-    if (!*arguments && !debugger->examine_address)
+    if (!*arguments && !console->examine_address)
         return FAIL(error, "`x' needs an address");
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    bool shown = !*arguments || read_address(&viewpoint, arguments, &target, error);
+    struct frame_view view;
+    frame_view_open_focus(&view, console->debugger);
+    bool shown = !*arguments || read_address(console, &view, arguments, &target, error);
     if (shown) {
-        complete_examination(debugger, target, &how);
-        debugger->examine_format = how.format;
-        debugger->examine_size = how.size;
-        shown = examine(&viewpoint, how, error);
+        complete_examination(console, target, &how);
+        console->examine_format = how.format;
+        console->examine_size = how.size;
+        shown = examine(console, &view, how, error);
     }
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
     return shown;
 }
 
-bool command_display(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_display(struct console *console, const char *arguments, struct error *error)
 {
     char format;
     if (!command_format(&arguments, &format, error))
         return false;
     if (!*arguments) {
-        stop_show_displays(debugger, 0);
+        show_displays(console, 0);
         return true;
     }
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    struct expr *expr = expr_parse(arguments, &viewpoint.environment, error);
-    bool valid = expr && (!viewpoint.frame || expr_type(expr, &viewpoint.environment, error));
+    struct frame_view view;
+    frame_view_open_focus(&view, console->debugger);
+    struct expr *expr = expr_parse(arguments, &view.environment, error);
+    bool valid = expr && (!view.frame || expr_type(expr, &view.environment, error));
     expr_free(expr);
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
     if (!valid)
         return false;
-    *APPEND(debugger->displays, debugger->display_count) =
-        (struct display){++debugger->displays_made, alloc_string(arguments), format};
-    if (debugger->has_started)
-        stop_show_displays(debugger, debugger->displays_made);
+    *APPEND(console->displays, console->display_count) =
+        (struct display){++console->displays_made, alloc_string(arguments), format};
+    if (console->debugger->has_started)
+        show_displays(console, console->displays_made);
     return true;
 }
 
-bool command_undisplay(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_undisplay(struct console *console, const char *arguments, struct error *error)
 {
     uint64_t number = 0;
-    size_t kept = 0, count = debugger->display_count;
+    size_t kept = 0, count = console->display_count;
     if (*arguments && !command_count(arguments, &number, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (number && debugger->displays[i].number != number)
-            debugger->displays[kept++] = debugger->displays[i];
+        if (number && console->displays[i].number != number)
+            console->displays[kept++] = console->displays[i];
         else
-            free(debugger->displays[i].text);
+            free(console->displays[i].text);
     }
-    debugger->display_count = kept;
+    console->display_count = kept;
     return kept < count || !number || FAIL(error, "no display number %" PRIu64, number);
 }
 
-bool info_display(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_info_display(struct console *console, const char *arguments, struct error *error)
 {
     if (!command_takes_nothing(arguments, error))
         return false;
-    if (!debugger->display_count)
-        say("There are no displays.\n");
-    for (size_t i = 0; i < debugger->display_count; i++)
-        say("%u: %s\n", debugger->displays[i].number, debugger->displays[i].text);
+    if (!console->display_count)
+        reply("There are no displays.\n");
+    for (size_t i = 0; i < console->display_count; i++)
+        reply("%u: %s\n", console->displays[i].number, console->displays[i].text);
     return true;
 }

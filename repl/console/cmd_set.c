@@ -14,22 +14,22 @@ static bool read_switch(const char *arguments, bool *setting, struct error *erro
     return true;
 }
 
-static bool set_locking(struct debugger *debugger, const char *arguments, struct error *error)
+static bool set_locking(struct console *console, const char *arguments, struct error *error)
 {
-    return read_switch(arguments, &debugger->settings.scheduler_locking, error);
+    return read_switch(arguments, &console->debugger->settings.scheduler_locking, error);
 }
 
-static bool set_findings(struct debugger *debugger, const char *arguments, struct error *error)
+static bool set_findings(struct console *console, const char *arguments, struct error *error)
 {
-    return read_switch(arguments, &debugger->settings.stop_at_findings, error);
+    return read_switch(arguments, &console->debugger->settings.stop_at_findings, error);
 }
 
-static bool set_echo(struct debugger *debugger, const char *arguments, struct error *error)
+static bool set_echo(struct console *console, const char *arguments, struct error *error)
 {
-    return read_switch(arguments, &debugger->settings.echo, error);
+    return read_switch(arguments, &console->echoes, error);
 }
 
-static bool set_print(struct debugger *debugger, const char *arguments, struct error *error)
+static bool set_print(struct console *console, const char *arguments, struct error *error)
 {
     uint64_t count = 0;
     if (!command_accept(&arguments, "elements"))
@@ -37,30 +37,29 @@ static bool set_print(struct debugger *debugger, const char *arguments, struct e
     if (strcmp(arguments, "unlimited") != 0 &&
         !options_parse_number("the count", arguments, 0, SIZE_MAX, &count, error))
         return false;
-    debugger->settings.print_elements = count ? count : SIZE_MAX;
+    console->debugger->settings.print_elements = count ? count : SIZE_MAX;
     return true;
 }
 
-static bool set_next_breakpoint(struct debugger *debugger, const char *arguments,
-                                struct error *error)
+static bool set_next_breakpoint(struct console *console, const char *arguments, struct error *error)
 {
     uint64_t number;
-    if (!options_parse_number("the number", arguments, debugger->breakpoints.made + 1, INT_MAX,
-                              &number, error))
+    if (!options_parse_number("the number", arguments, console->debugger->breakpoints.made + 1,
+                              INT_MAX, &number, error))
         return false;
-    debugger->breakpoints.made = number - 1;
+    console->debugger->breakpoints.made = number - 1;
     return true;
 }
 
 /* Scripts for gdb begin with these. */
-static bool set_always_off(struct debugger *debugger, const char *arguments, struct error *error)
+static bool set_always_off(struct console *console, const char *arguments, struct error *error)
 {
-    (void)debugger;
+    (void)console;
     return strcmp(arguments, "off") == 0 || FAIL(error, "that is always off here");
 }
 
 const struct command set_table[] = {
-    {"variable", " var ", set_variable, COMPLETE_EXPRESSION, .usage = "LVALUE = EXPR",
+    {"variable", " var ", command_set_variable, COMPLETE_EXPRESSION, .usage = "LVALUE = EXPR",
      .help = "Store a value. Going back before this point undoes it."},
     {"scheduler-locking", NULL, set_locking, COMPLETE_SWITCH, .usage = "on|off",
      .help = "Move only the focused thread, to try an interleaving by hand."},
@@ -77,36 +76,36 @@ const struct command set_table[] = {
     {0},
 };
 
-bool command_set(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_set(struct console *console, const char *arguments, struct error *error)
 {
     if (!*arguments)
-        return command_help(debugger, "set", error);
+        return command_help(console, "set", error);
     if (command_accept(&arguments, "var") || command_accept(&arguments, "variable") ||
         strchr(arguments, '='))
-        return set_variable(debugger, arguments, error);
+        return command_set_variable(console, arguments, error);
     const struct command *command = command_find(set_table, "set ", &arguments, error);
-    return command && command->handler(debugger, arguments, error);
+    return command && command->handler(console, arguments, error);
 }
 
-void command_save_settings(const struct debugger *debugger, struct text *out)
+void command_save_settings(const struct console *console, struct text *out)
 {
-    const struct settings_of_debugger *settings = &debugger->settings;
+    const struct debugger_settings *settings = &console->debugger->settings;
     text_addf(out, "set scheduler-locking %s\n", settings->scheduler_locking ? "on" : "off");
     text_addf(out, "set stop-at-findings %s\n", settings->stop_at_findings ? "on" : "off");
     text_addf(out, "set print elements %zu\n",
               settings->print_elements == SIZE_MAX ? 0 : settings->print_elements);
-    text_addf(out, "set echo %s\n", settings->echo ? "on" : "off");
+    text_addf(out, "set echo %s\n", console->echoes ? "on" : "off");
 }
 
-bool command_show(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_show(struct console *console, const char *arguments, struct error *error)
 {
     struct text text = {0};
     bool shown = false;
-    command_save_settings(debugger, &text);
+    command_save_settings(console, &text);
     for (const char *line = text_string(&text); *line; line += strcspn(line, "\n") + 1) {
         line += strlen("set ");
         if (strncmp(line, arguments, strlen(arguments)) == 0) {
-            say("%.*s\n", (int)strcspn(line, "\n"), line);
+            reply("%.*s\n", (int)strcspn(line, "\n"), line);
             shown = true;
         }
     }

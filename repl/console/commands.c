@@ -1,4 +1,4 @@
-/* commands.c - finding a line's command and obeying it, and the commands about commands. */
+/* commands.c - finding a line's command and executing it, and the commands about commands. */
 #include "repl/console/commands.h"
 
 #include "base/alloc.h"
@@ -63,9 +63,9 @@ static char *repetition_of(const struct command *command, const char *line, cons
     return alloc_format("%s %.*s", command->name, format, arguments);
 }
 
-void command_execute(struct debugger *debugger, const char *line, bool is_repeatable)
+void command_execute(struct console *console, const char *line, bool is_repeatable)
 {
-    struct input *input = &debugger->input;
+    struct input *input = &console->input;
     line += strspn(line, spaces);
     if (!*line && is_repeatable && input->repetition)
         line = input->repetition;
@@ -79,8 +79,8 @@ void command_execute(struct debugger *debugger, const char *line, bool is_repeat
     const struct command *command = command_find(command_table, "", &arguments, &error);
     free(input->repetition);
     input->repetition = is_repeatable ? repetition_of(command, copy, arguments) : NULL;
-    if (!command || !command->handler(debugger, arguments, &error))
-        say_error(&error);
+    if (!command || !command->handler(console, arguments, &error))
+        reply_error(&error);
     free(copy);
 }
 
@@ -111,27 +111,27 @@ static void list_commands(const struct command *table, const char *prefix)
         char *call =
             alloc_format("%s%s %s", prefix, command->name, command->usage ? command->usage : "");
         if (command->heading)
-            say("%s:\n", command->heading);
-        say("  %-29s %.*s\n", call, (int)strcspn(command->help, "\n"), command->help);
+            reply("%s:\n", command->heading);
+        reply("  %-29s %.*s\n", call, (int)strcspn(command->help, "\n"), command->help);
         free(call);
     }
 }
 
-bool command_help(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_help(struct console *console, const char *arguments, struct error *error)
 {
-    (void)debugger;
+    (void)console;
     if (!*arguments) {
         list_commands(command_table, "");
-        say("A command may be shortened, and Enter repeats it. `help COMMAND' says more.\n");
+        reply("A command may be shortened, and Enter repeats it. `help COMMAND' says more.\n");
         return true;
     }
     const struct command *command = command_find(command_table, "", &arguments, error);
     if (!command)
         return false;
-    say("%s%s%s\n%s\n", command->name, command->usage ? " " : "",
-        command->usage ? command->usage : "", command->help);
+    reply("%s%s%s\n%s\n", command->name, command->usage ? " " : "",
+          command->usage ? command->usage : "", command->help);
     if (command->aliases)
-        say("Also:%.*s\n", (int)strlen(command->aliases) - 1, command->aliases);
+        reply("Also:%.*s\n", (int)strlen(command->aliases) - 1, command->aliases);
     if (command->subcommands) {
         char *prefix = alloc_format("%s ", command->name);
         list_commands(command->subcommands, prefix);
@@ -140,29 +140,29 @@ bool command_help(struct debugger *debugger, const char *arguments, struct error
     return true;
 }
 
-bool command_source(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_source(struct console *console, const char *arguments, struct error *error)
 {
     if (!*arguments)
         return FAIL(error, "source needs the name of a file");
     struct words words = {0};
     bool is_one_word = words_split(&words, arguments, NULL) && words.count == 1;
-    bool read = input_source(&debugger->input, is_one_word ? words.items[0] : arguments, error);
+    bool read = input_source(&console->input, is_one_word ? words.items[0] : arguments, error);
     words_free(&words);
     return read;
 }
 
-bool command_echo(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_echo(struct console *console, const char *arguments, struct error *error)
 {
-    (void)debugger;
+    (void)console;
     (void)error;
     for (const char *end; (end = strstr(arguments, "\\n")); arguments = end + 2)
-        say("%.*s\n", (int)(end - arguments), arguments);
-    say("%s", arguments);
+        reply("%.*s\n", (int)(end - arguments), arguments);
+    reply("%s", arguments);
     return true;
 }
 
-bool command_quit(struct debugger *debugger, const char *arguments, struct error *error)
+bool command_quit(struct console *console, const char *arguments, struct error *error)
 {
-    debugger->quits = command_takes_nothing(arguments, error);
-    return debugger->quits;
+    console->debugger->quits = command_takes_nothing(arguments, error);
+    return console->debugger->quits;
 }

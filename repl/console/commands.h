@@ -5,9 +5,9 @@
 #ifndef CUEMU_REPL_CONSOLE_COMMANDS_H
 #define CUEMU_REPL_CONSOLE_COMMANDS_H
 
-#include "repl/engine/debugger.h"
+#include "repl/console/console.h"
 
-typedef bool command_handler(struct debugger *debugger, const char *arguments, struct error *error);
+typedef bool command_handler(struct console *console, const char *arguments, struct error *error);
 
 enum completion {
     COMPLETE_NOTHING,
@@ -40,8 +40,8 @@ extern const struct command command_table[], info_table[], set_table[];
 const struct command *command_find(const struct command *table, const char *prefix,
                                    const char **line, struct error *error);
 
-/* Obeys one line, or says why not. */
-void command_execute(struct debugger *debugger, const char *line, bool is_repeatable);
+/* Executes one line, or says why not. */
+void command_execute(struct console *console, const char *line, bool is_repeatable);
 
 /* For handlers: a number from 1 on, which is 1 if there are no arguments. */
 bool command_count(const char *arguments, uint64_t *count, struct error *error);
@@ -53,55 +53,45 @@ bool command_accept(const char **arguments, const char *word);
 /* Moves *arguments past a format such as /x. The format is 0 if there is none. */
 bool command_format(const char **arguments, char *format, struct error *error);
 
-/* Adds the commands that give the settings their present values. */
-void command_save_settings(const struct debugger *debugger, struct text *out);
-
-/* Goes on with a whole program that has just begun a launch. */
-void command_enter_launch(struct debugger *debugger);
-
-/* The threads of the focused block from `first` on, with those at one place folded. */
-void command_list_threads(struct debugger *debugger, unsigned first, unsigned count);
+/* These add the commands that bring back the present state in a new process. Breakpoints keep their
+ * numbers. */
+void command_save_settings(const struct console *console, struct text *out);
+void command_save_breakpoints(const struct breakpoints *list, struct text *out);
 
 command_handler command_help, command_source, command_quit, command_echo;
 
-/* forward.c */
+/* cmd_run.c */
 command_handler command_run, command_start, command_continue, command_step, command_next,
-    command_finish, command_until, command_step_warp, command_step_block, command_barrier;
+    command_finish, command_until, command_step_warp, command_step_block, command_barrier,
+    command_reverse_step, command_reverse_next, command_reverse_continue, command_reverse_finish,
+    command_other;
 
-/* backward.c */
-command_handler command_reverse_step, command_reverse_next, command_reverse_continue,
-    command_reverse_finish, command_other;
-
-/* stopping.c */
+/* cmd_break.c */
 command_handler command_break, command_tbreak, command_watch, command_rwatch, command_awatch,
     command_delete, command_disable, command_enable, command_ignore, command_condition,
-    command_clear, info_breakpoints;
+    command_clear, command_info_breakpoints;
 
-/* focus.c */
+/* cmd_focus.c */
 command_handler command_thread, command_block, command_cuda;
 
-/* looking.c */
+/* cmd_print.c */
 command_handler command_print, command_whatis, command_ptype, command_examine, command_display,
-    command_undisplay, set_variable, info_display;
+    command_undisplay, command_set_variable, command_info_display;
 
-/* stack.c */
+/* cmd_stack.c */
 command_handler command_backtrace, command_frame, command_up, command_down, command_list,
-    info_locals, info_args;
+    command_info_locals, command_info_args;
 
-/* map.c */
+/* cmd_map.c */
 command_handler command_map;
 
-/* who.c */
+/* cmd_who.c */
 command_handler command_who;
 
-/* info.c */
+/* cmd_info.c */
 command_handler command_info;
 
-/* settings.c */
+/* cmd_set.c */
 command_handler command_set, command_show;
-
-/* Shows a value as `print` does, and gives its contents to the history. */
-void command_show_value(struct debugger *debugger, const struct type *type,
-                        struct contents contents, char format);
 
 #endif

@@ -68,7 +68,7 @@ static bool is_in_name(char letter)
 }
 
 /* The type of the operand that ends at `end`, such as `a[i].b`; NULL if it has none. */
-static const struct type *operand_type(struct viewpoint *viewpoint, int end)
+static const struct type *operand_type(struct frame_view *view, int end)
 {
     int start = end, depth = 0;
     for (; start > 0; start--) {
@@ -80,18 +80,18 @@ static const struct type *operand_type(struct viewpoint *viewpoint, int end)
             break;
     }
     char *text = alloc_format("%.*s", end - start, typed + start);
-    struct expr *expr = expr_parse(text, &viewpoint->environment, NULL);
-    const struct type *type = expr ? expr_type(expr, &viewpoint->environment, NULL) : NULL;
+    struct expr *expr = expr_parse(text, &view->environment, NULL);
+    const struct type *type = expr ? expr_type(expr, &view->environment, NULL) : NULL;
     expr_free(expr);
     free(text);
     return type && type->kind == TYPE_POINTER ? type->target : type;
 }
 
-static void offer_variables(const struct viewpoint *viewpoint, int before_length)
+static void offer_variables(const struct frame_view *view, int before_length)
 {
     static const char *const built_ins[] = {"threadIdx", "blockIdx", "blockDim", "gridDim",
                                             "warpSize"};
-    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const struct scope *scope = view->frame ? view->frame->scope : NULL;
     for (size_t i = 0; i < COUNT_OF(built_ins); i++)
         offer(typed, before_length, built_ins[i]);
     for (size_t i = 0; scope && i < scope->local_count; i++)
@@ -116,14 +116,14 @@ static void offer_names(void)
     int selector = start > 0 && typed[start - 1] == '.'                    ? 1
                    : start > 1 && strncmp(typed + start - 2, "->", 2) == 0 ? 2
                                                                            : 0;
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    const struct type *type = selector ? operand_type(&viewpoint, start - selector) : NULL;
+    struct frame_view view;
+    frame_view_open_focus(&view, debugger);
+    const struct type *type = selector ? operand_type(&view, start - selector) : NULL;
     if (type)
         offer_members(type, start);
     else if (!selector)
-        offer_variables(&viewpoint, start);
-    viewpoint_close(&viewpoint);
+        offer_variables(&view, start);
+    frame_view_close(&view);
     rl_completion_suppress_append = 1;
 }
 

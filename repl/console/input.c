@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "repl/console/terminal.h"
-#include "repl/engine/debugger.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -98,9 +97,8 @@ static char *read_piped(void)
     }
 }
 
-char *input_read(struct debugger *debugger, enum line_origin *origin)
+char *input_read(struct input *input, struct debugger *debugger, enum line_origin *origin)
 {
-    struct input *input = &debugger->input;
     input->depth = 0;
     if (input->queue_count) {
         struct queued_line line = input->queue[--input->queue_count];
@@ -114,8 +112,8 @@ char *input_read(struct debugger *debugger, enum line_origin *origin)
     char *typed = terminal_read(debugger);
     if (!typed || !strchr(typed, '\n'))
         return typed;
-    /* Pasted lines come as one, and are obeyed as a script's are. */
+    /* Pasted lines come as one, and are executed as a script's are. */
     input_push(input, typed);
     free(typed);
-    return input_read(debugger, origin);
+    return input_read(input, debugger, origin);
 }

@@ -40,8 +40,9 @@ bool input_abandon(struct input *input);
 /* Adds the queued lines, in their order. */
 void input_save(const struct input *input, struct text *out);
 
-/* The next line, for the caller to free; NULL at the end of the input. */
-char *input_read(struct debugger *debugger, enum line_origin *origin);
+/* The next line, for the caller to free; NULL at the end of the input. Tab completes
+ * the names that the debugger has in sight. */
+char *input_read(struct input *input, struct debugger *debugger, enum line_origin *origin);
 void input_free(struct input *input);
 
 #endif

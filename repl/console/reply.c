@@ -1,8 +1,6 @@
 #include "repl/console/reply.h"
 
-#include "base/alloc.h"
 #include "base/file.h"
-#include "base/xyz.h"
 #include "report/render.h"
 
 #include <ctype.h>
@@ -32,7 +30,7 @@ unsigned reply_columns(void)
                                                                        : DEFAULT_COLUMNS;
 }
 
-void say(const char *format, ...)
+void reply(const char *format, ...)
 {
     struct text raw = {0}, safe = {0};
     va_list arguments;
@@ -46,18 +44,18 @@ void say(const char *format, ...)
     text_free(&safe);
 }
 
-void say_error(const struct error *error)
+void reply_error(const struct error *error)
 {
     const char *message = error->message;
     bool was_quiet = is_quiet;
     is_quiet = false;
     if (*message)
-        say("%c%s%s\n", toupper((unsigned char)*message), message + 1,
-            strchr(".?", message[strlen(message) - 1]) ? "" : ".");
+        reply("%c%s%s\n", toupper((unsigned char)*message), message + 1,
+              strchr(".?", message[strlen(message) - 1]) ? "" : ".");
     is_quiet = was_quiet;
 }
 
-void say_finding(const struct finding *finding)
+void reply_finding(const struct finding *finding)
 {
     struct text text = {0};
     render_finding(&text, finding, reply_has_colour());
@@ -65,7 +63,7 @@ void say_finding(const struct finding *finding)
     text_free(&text);
 }
 
-unsigned say_source(struct place place, unsigned first, unsigned last, struct error *error)
+unsigned reply_source(struct place place, unsigned first, unsigned last, struct error *error)
 {
     char *path = render_source_path(place);
     char *source = path ? file_read(path, NULL, error) : NULL;
@@ -79,7 +77,7 @@ unsigned say_source(struct place place, unsigned first, unsigned last, struct er
     while (*at && line < last) {
         size_t length = strcspn(at, "\n");
         if (++line >= first) {
-            say("%u\t%.*s\n", line, (int)(length - (length && at[length - 1] == '\r')), at);
+            reply("%u\t%.*s\n", line, (int)(length - (length && at[length - 1] == '\r')), at);
             shown = line;
         }
         at += length + (at[length] == '\n');
@@ -88,30 +86,4 @@ unsigned say_source(struct place place, unsigned first, unsigned last, struct er
         error_set(error, "line %u is out of range; \"%s\" has %u lines", first, place.file, line);
     free(source);
     return shown;
-}
-
-struct label name_xyz(struct xyz xyz)
-{
-    struct label label;
-    snprintf(label.text, sizeof label.text, "(%u,%u,%u)", xyz.x, xyz.y, xyz.z);
-    return label;
-}
-
-struct label name_range(uint64_t first, uint64_t last, struct xyz size)
-{
-    struct label label = name_xyz(xyz_from_linear(first, size));
-    size_t length = strlen(label.text);
-    if (last != first)
-        snprintf(label.text + length, sizeof label.text - length, "-%.40s",
-                 name_xyz(xyz_from_linear(last, size)).text);
-    return label;
-}
-
-const char *name_place(struct place place)
-{
-    struct text text = {0};
-    render_place(&text, place);
-    const char *name = intern(text_string(&text));
-    text_free(&text);
-    return name;
 }

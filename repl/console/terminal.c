@@ -3,7 +3,8 @@
 #include "repl/console/terminal.h"
 
 #include "base/alloc.h"
-#include "repl/engine/debugger.h"
+#include "repl/console/input.h"
+#include "repl/engine/timeline.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,11 +1,9 @@
 #include "repl/engine/breakpoints.h"
 
 #include "base/alloc.h"
-#include "repl/console/reply.h"
 #include "repl/engine/frame_view.h"
 #include "repl/engine/sites.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,18 +38,17 @@ void breakpoints_free(struct breakpoints *list)
     list->items = NULL;
 }
 
-const char *breakpoint_title(const struct breakpoint *breakpoint)
+bool breakpoint_locate(struct debugger *debugger, const char *location, struct place listed,
+                       struct breakpoint *breakpoint, struct error *error)
 {
-    switch (breakpoint->kind) {
-    case WATCH_WRITE:
-        return "Watchpoint";
-    case WATCH_READ:
-        return "Read watchpoint";
-    case WATCH_ACCESS:
-        return "Access (read/write) watchpoint";
-    default:
-        return breakpoint->is_temporary ? "Temporary breakpoint" : "Breakpoint";
-    }
+    struct place *place = &breakpoint->place;
+    if (!sites_resolve(debugger, location, listed, place, error) ||
+        (!place->function && !sites_find_code(debugger, place, error)))
+        return false;
+    breakpoint->kind = place->function ? BREAK_FUNCTION : BREAK_LINE;
+    breakpoint->text = place->function ? alloc_string(place->function)
+                                       : alloc_format("%s:%u", place->file, place->line);
+    return true;
 }
 
 bool breakpoint_is_at_site(const struct breakpoint *breakpoint, const struct cuemu_site *site)
@@ -126,23 +123,24 @@ bool breakpoint_covers(const struct debugger *debugger, const struct breakpoint 
 }
 
 static bool condition_holds(struct debugger *debugger, struct breakpoint *breakpoint,
-                            struct thread_id who, bool speaks)
+                            struct thread_id who, bool notifies)
 {
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct value value;
     struct error error;
-    viewpoint_open(&viewpoint, debugger, who, 2);
-    bool evaluated = expr_evaluate(breakpoint->condition, &viewpoint.environment, &value, &error) &&
-                     value_load_single(&value, &viewpoint.environment, &error);
-    viewpoint_close(&viewpoint);
-    if (!evaluated && speaks)
-        say("Error in testing the condition of breakpoint %u: %s.\n", breakpoint->number,
-            error.message);
-    if (evaluated && value.never_written && speaks && !breakpoint->has_warned) {
+    frame_view_open(&view, debugger, who, 2);
+    bool evaluated = expr_evaluate(breakpoint->condition, &view.environment, &value, &error) &&
+                     value_load_single(&value, &view.environment, &error);
+    frame_view_close(&view);
+    if (!evaluated && notifies)
+        debugger_notify(debugger, "Error in testing the condition of breakpoint %u: %s.",
+                        breakpoint->number, error.message);
+    if (evaluated && value.never_written && notifies && !breakpoint->has_warned) {
         breakpoint->has_warned = true;
-        say("The condition of breakpoint %u counts as false where it reads a value that was never "
-            "written.\n",
-            breakpoint->number);
+        debugger_notify(debugger,
+                        "The condition of breakpoint %u counts as false where it reads a value "
+                        "that was never written.",
+                        breakpoint->number);
     }
     return !evaluated || (!value.never_written && value_is_true(&value));
 }
@@ -159,23 +157,4 @@ bool breakpoint_triggers(struct debugger *debugger, struct breakpoint *breakpoin
         return true;
     breakpoint->ignores--;
     return false;
-}
-
-void breakpoints_save(const struct breakpoints *list, struct text *out)
-{
-    static const char *const commands[] = {"break", "break", "break", "watch", "rwatch", "awatch"};
-    for (const struct breakpoint *breakpoint = list->items; breakpoint < list->items + list->count;
-         breakpoint++) {
-        unsigned number = breakpoint->number;
-        text_addf(out, "set next-breakpoint %u\n%s%s %s\n", number,
-                  breakpoint->is_temporary ? "t" : "", commands[breakpoint->kind],
-                  breakpoint->text);
-        if (breakpoint->condition)
-            text_addf(out, "condition %u %s\n", number, breakpoint->condition_text);
-        if (breakpoint->ignores)
-            text_addf(out, "ignore %u %" PRIu64 "\n", number, breakpoint->ignores);
-        if (!breakpoint->is_enabled)
-            text_addf(out, "disable %u\n", number);
-    }
-    text_addf(out, "set next-breakpoint %u\n", list->made + 1);
 }

@@ -64,11 +64,14 @@ void breakpoints_free(struct breakpoints *list);
 
 static inline bool breakpoint_is_watch(const struct breakpoint *breakpoint)
 {
-    return breakpoint->kind >= WATCH_WRITE;
+    return breakpoint->kind == WATCH_WRITE || breakpoint->kind == WATCH_READ ||
+           breakpoint->kind == WATCH_ACCESS;
 }
 
-/* "Temporary breakpoint", "Read watchpoint"... */
-const char *breakpoint_title(const struct breakpoint *breakpoint);
+/* Sets the kind, the place and the text, which the caller frees unless the breakpoint is added.
+ * The location and `listed` are those of sites_resolve. */
+bool breakpoint_locate(struct debugger *debugger, const char *location, struct place listed,
+                       struct breakpoint *breakpoint, struct error *error);
 
 /* Whether the site is where a breakpoint on a line or a function stops. */
 bool breakpoint_is_at_site(const struct breakpoint *breakpoint, const struct cuemu_site *site);
@@ -84,8 +87,5 @@ bool breakpoint_covers(const struct debugger *debugger, const struct breakpoint 
  * condition that fails is reported and stops, as in gdb. */
 bool breakpoint_triggers(struct debugger *debugger, struct breakpoint *breakpoint,
                          struct thread_id who, bool counts);
-
-/* Adds the commands that set them all again, with the same numbers, in a new process. */
-void breakpoints_save(const struct breakpoints *list, struct text *out);
 
 #endif

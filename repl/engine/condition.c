@@ -8,11 +8,12 @@
 #include "symbols/die.h"
 #include "symbols/lines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct check {
     struct expr *condition;
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct map lines; /* a site for each line at which the condition is tested */
     bool was_tried;
     size_t most_found, found; /* names; the place that knows the most explains the failure */
@@ -48,9 +49,9 @@ static bool look_up(void *context, const char *name, struct binding *binding, st
                     struct error *error)
 {
     struct check *check = context;
-    const struct type *type = names_type_in_frame(&check->viewpoint, name);
+    const struct type *type = names_type_in_frame(&check->view, name);
     (void)binding;
-    if (!type && !may_come_in_sight(check->viewpoint.debugger, name))
+    if (!type && !may_come_in_sight(check->view.debugger, name))
         return FAIL(error, "no symbol \"%s\" where the condition would be tested", name);
     check->found++;
     *value = value_at(type ? type : basic_types()->int32, 0);
@@ -59,7 +60,7 @@ static bool look_up(void *context, const char *name, struct binding *binding, st
 
 static const struct type *find_type(void *context, const char *name)
 {
-    return names_find_type(&((struct check *)context)->viewpoint, name);
+    return names_find_type(&((struct check *)context)->view, name);
 }
 
 static bool read_nothing(void *context, uint64_t address, void *to, bool *written, size_t size,
@@ -85,10 +86,10 @@ static bool holds_at(struct check *check, uintptr_t pc)
     struct frame frame = {.place = scope->place, .scope = scope};
     struct environment environment = {check, look_up, find_type, read_nothing, NULL, NULL};
     struct error reason;
-    check->viewpoint.frame = &frame;
+    check->view.frame = &frame;
     check->found = 0;
     bool holds = expr_check_names(check->condition, &environment, &reason);
-    check->viewpoint.frame = NULL;
+    check->view.frame = NULL;
     if (!holds && (!check->was_tried || check->found > check->most_found)) {
         error_set(check->error, "%s", reason.message);
         check->most_found = check->found;
@@ -131,10 +132,10 @@ static bool holds_in_module(struct check *check, const struct module *module)
     return holds;
 }
 
-bool condition_check(struct debugger *debugger, const struct breakpoint *breakpoint,
-                     struct expr *condition, struct error *error)
+static bool check_names(struct debugger *debugger, const struct breakpoint *breakpoint,
+                        struct expr *condition, struct error *error)
 {
-    struct check check = {.condition = condition, .viewpoint.debugger = debugger, .error = error};
+    struct check check = {.condition = condition, .view.debugger = debugger, .error = error};
     bool is_anywhere = breakpoint->kind == BREAK_LAUNCH || breakpoint_is_watch(breakpoint);
     const struct cuemu_site *site;
     for (struct site_cursor cursor = {.debugger = debugger}; (site = sites_next(&cursor));)
@@ -147,4 +148,20 @@ bool condition_check(struct debugger *debugger, const struct breakpoint *breakpo
         holds = holds_in_module(&check, modules[i]);
     map_free(&check.lines, NULL);
     return holds || !check.was_tried;
+}
+
+bool condition_set(struct debugger *debugger, struct breakpoint *breakpoint, const char *text,
+                   struct error *error)
+{
+    struct expr *condition = text ? frame_view_parse_in_focus(debugger, text, error) : NULL;
+    if (text && !(condition && check_names(debugger, breakpoint, condition, error))) {
+        expr_free(condition);
+        return false;
+    }
+    expr_free(breakpoint->condition);
+    free(breakpoint->condition_text);
+    breakpoint->condition = condition;
+    breakpoint->condition_text = alloc_string(text);
+    breakpoint->has_warned = false;
+    return true;
 }

@@ -1,11 +1,9 @@
-/* control.c - the commands that run a launch on. */
-#include "repl/console/commands.h"
+#include "repl/engine/control.h"
 
 #include "base/alloc.h"
 #include "base/xyz.h"
-#include "repl/console/show.h"
+#include "repl/engine/motion.h"
 #include "repl/engine/return_value.h"
-#include "repl/engine/sites.h"
 #include "repl/engine/watch.h"
 
 #include <stdlib.h>
@@ -28,89 +26,69 @@ static void apply_locking(struct debugger *debugger)
     timeline_run_only(&debugger->timeline, locks ? &debugger->focus : NULL);
 }
 
-static void run_on(struct debugger *debugger, enum goal_kind kind)
+static const struct stop *resume_host(struct debugger *debugger)
 {
-    struct goal goal = {.kind = kind, .heed = HEED_ALL};
-    enum outcome outcome = motion_run(debugger, &goal);
-    if (outcome == OUTCOME_END && debugger_has_program(debugger)) {
-        debugger->leaves_prompt = true;
-        return;
-    }
-    if (outcome == OUTCOME_GOAL)
-        stop_focus(debugger, debugger->timeline.now.who);
-    stop_report(debugger, outcome, (struct position){0});
+    debugger->resumes_host = true;
+    return stop_without_thread(debugger, STOPPED_NOWHERE);
 }
 
-void command_enter_launch(struct debugger *debugger)
+static const struct stop *run_on(struct debugger *debugger, bool stops_at_first_line)
 {
-    bool stops = debugger->stops_at_next_launch;
+    struct goal goal = {.kind = stops_at_first_line ? GOAL_OPEN_ANY : GOAL_NONE,
+                        .stop_on = STOP_ON_ALL};
+    const enum stop_kind kind = motion_run(debugger, &goal);
+    if (kind == STOPPED_AT_END && debugger_has_program(debugger))
+        return resume_host(debugger);
+    return stop_at_event(debugger, kind, goal.from);
+}
+
+const struct stop *control_enter_launch(struct debugger *debugger)
+{
+    const bool stops = debugger->stops_at_next_launch;
     debugger->stops_at_next_launch = false;
     watch_enter_launch(debugger);
-    run_on(debugger, stops ? GOAL_OPEN_ANY : GOAL_NONE);
+    return run_on(debugger, stops);
 }
 
-static bool begin(struct debugger *debugger, const char *arguments, bool stops, struct error *error)
+const struct stop *control_start(struct debugger *debugger, bool stops_at_first_line,
+                                 struct error *error)
 {
-    if (*arguments)
-        return FAIL(error, "arguments go on the command line of `cuemu debug'");
     if (debugger_has_program(debugger)) {
-        debugger->stops_at_next_launch = stops;
+        debugger->stops_at_next_launch = stops_at_first_line;
         if (debugger->has_started) {
-            debugger->restart(debugger, error);
-            return false;
+            debugger->program->restart(debugger, error);
+            return NULL;
         }
-        debugger->has_started = debugger->leaves_prompt = true;
-        return true;
+        debugger->has_started = true;
+        return resume_host(debugger);
     }
     for (size_t i = 0; i < debugger->breakpoints.count; i++)
         debugger->breakpoints.items[i].hits = 0;
     watch_forget(debugger);
     timeline_restart(&debugger->timeline);
     debugger->has_started = true;
-    debugger->has_shown_focus = false;
     debugger->race = (struct race){0};
-    run_on(debugger, stops ? GOAL_OPEN_ANY : GOAL_NONE);
-    return true;
+    return run_on(debugger, stops_at_first_line);
 }
 
-bool command_run(struct debugger *debugger, const char *arguments, struct error *error)
+const struct stop *control_continue(struct debugger *debugger, uint64_t count, struct error *error)
 {
-    return begin(debugger, arguments, false, error);
-}
-
-bool command_start(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    return begin(debugger, arguments, true, error);
-}
-
-bool command_continue(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    uint64_t count;
-    if (!command_count(arguments, &count, error))
-        return false;
-    bool is_in_host = !debugger->timeline.launch || debugger->timeline.now.kind == EVENT_END;
+    const bool is_in_host = !debugger->timeline.launch || debugger->timeline.now.kind == EVENT_END;
     if (debugger_has_program(debugger) && debugger->has_started && !debugger->has_exited &&
-        is_in_host) {
-        debugger->leaves_prompt = true;
-        return true;
-    }
+        is_in_host)
+        return resume_host(debugger);
     if (!can_move(debugger, error))
-        return false;
+        return NULL;
     for (size_t i = 0; count > 1 && i < debugger->breakpoints.count; i++)
         if (debugger->breakpoints.items[i].is_hit)
             debugger->breakpoints.items[i].ignores = count - 1;
     apply_locking(debugger);
-    run_on(debugger, GOAL_NONE);
-    return true;
+    return run_on(debugger, false);
 }
 
 static bool has_exited(const struct debugger *debugger, struct thread_id who)
 {
-    const struct thread *thread = timeline_thread(&debugger->timeline, who);
-    struct thread_view view = {.state = THREAD_EXITED};
-    if (thread)
-        thread_view(thread, &view);
-    return view.state == THREAD_EXITED;
+    return timeline_thread_state(&debugger->timeline, who) == THREAD_EXITED;
 }
 
 /* After a watchpoint's write, the thread is shown before an exit that has in truth happened. */
@@ -118,93 +96,83 @@ static bool focus_is_gone(const struct debugger *debugger)
 {
     const struct write_snapshot *write = &debugger->write;
     return has_exited(debugger, debugger->focus) &&
-           !(write->is_shown && same_thread(write->event.who, debugger->focus));
+           !(write->is_shown && thread_id_equals(write->event.who, debugger->focus));
 }
 
-static bool move_focus(struct debugger *debugger, struct goal goal)
+static const struct stop *move_focused_thread(struct debugger *debugger, struct goal goal)
 {
-    goal.heed = HEED_THREAD;
+    goal.stop_on = STOP_ON_THREAD;
     goal.who = debugger->focus;
     goal.from =
         motion_position(debugger, goal.who, goal.kind == GOAL_STEP ? 0 : debugger->frame_number);
     if (focus_is_gone(debugger)) {
-        goal = (struct goal){.kind = GOAL_ANY_LINE, .heed = HEED_ALL};
+        goal = (struct goal){.kind = GOAL_ANY_LINE, .stop_on = STOP_ON_ALL};
         timeline_run_only(&debugger->timeline, NULL);
     } else {
         apply_locking(debugger);
     }
-    enum outcome outcome = motion_run(debugger, &goal);
-    struct contents returned;
-    const struct type *type = returned_collect(debugger, &returned);
-    if (outcome == OUTCOME_GOAL)
-        stop_focus(debugger, debugger->timeline.now.who);
-    stop_report(debugger, outcome, goal.from);
-    if (type) {
-        say("Value returned is ");
-        command_show_value(debugger, type, returned, 0);
+    const enum stop_kind kind = motion_run(debugger, &goal);
+    struct contents returned = {0};
+    const struct type *returned_type = return_value_collect(debugger, &returned);
+    struct stop *stop = stop_at_event(debugger, kind, goal.from);
+    stop->returned_type = returned_type;
+    stop->returned = returned;
+    stop->may_repeat = kind == STOPPED_AT_GOAL && !focus_is_gone(debugger);
+    return stop;
+}
+
+const struct stop *control_step(struct debugger *debugger, struct error *error)
+{
+    const struct goal goal = {.kind = GOAL_STEP};
+    return can_move(debugger, error) ? move_focused_thread(debugger, goal) : NULL;
+}
+
+const struct stop *control_next(struct debugger *debugger, struct error *error)
+{
+    const struct goal goal = {.kind = GOAL_NEXT};
+    return can_move(debugger, error) ? move_focused_thread(debugger, goal) : NULL;
+}
+
+const struct stop *control_finish(struct debugger *debugger, struct error *error)
+{
+    if (!can_move(debugger, error))
+        return NULL;
+    if (!motion_position(debugger, debugger->focus, 0).depth) {
+        error_set(error, "the focused thread is in no function");
+        return NULL;
     }
-    return outcome == OUTCOME_GOAL && !focus_is_gone(debugger);
+    struct frame_view view;
+    frame_view_open_focus(&view, debugger);
+    return_value_await(&view);
+    frame_view_close(&view);
+    return move_focused_thread(debugger, (struct goal){.kind = GOAL_FINISH});
 }
 
-static bool step_times(struct debugger *debugger, enum goal_kind kind, const char *arguments,
-                       struct error *error)
+const struct stop *control_until(struct debugger *debugger, const char *location,
+                                 struct place listed, struct error *error)
 {
-    uint64_t count;
-    if (!command_count(arguments, &count, error) || !can_move(debugger, error))
-        return false;
-    while (count-- && move_focus(debugger, (struct goal){.kind = kind}) && !timeline_interrupted)
-        continue;
-    return true;
-}
-
-bool command_step(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    return step_times(debugger, GOAL_STEP, arguments, error);
-}
-
-bool command_next(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    return step_times(debugger, GOAL_NEXT, arguments, error);
-}
-
-bool command_finish(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    bool whole_launch = command_accept(&arguments, "launch");
-    if (!command_takes_nothing(arguments, error) || !can_move(debugger, error))
-        return false;
-    if (whole_launch) {
-        struct goal goal = {.kind = GOAL_NONE, .heed = HEED_MEMORY};
-        timeline_run_only(&debugger->timeline, NULL);
-        stop_report(debugger, motion_run(debugger, &goal), goal.from);
-        return true;
-    }
-    if (!motion_position(debugger, debugger->focus, 0).depth)
-        return FAIL(error, "the focused thread is in no function");
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
-    returned_await(&viewpoint);
-    viewpoint_close(&viewpoint);
-    move_focus(debugger, (struct goal){.kind = GOAL_FINISH});
-    return true;
-}
-
-bool command_until(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    struct goal goal = {.kind = *arguments ? GOAL_LOCATION : GOAL_UNTIL};
-    struct place *place = &goal.location.place;
+    struct goal goal = {.kind = *location ? GOAL_LOCATION : GOAL_UNTIL,
+                        .location.is_enabled = true};
     if (!can_move(debugger, error) ||
-        (*arguments && !(sites_resolve(debugger, arguments, place, error) &&
-                         (place->function || sites_find_code(debugger, place, error)))))
-        return false;
-    goal.location.kind = place->function ? BREAK_FUNCTION : BREAK_LINE;
-    goal.location.is_enabled = true;
-    move_focus(debugger, goal);
-    return true;
+        (*location && !breakpoint_locate(debugger, location, listed, &goal.location, error)))
+        return NULL;
+    const struct stop *stop = move_focused_thread(debugger, goal);
+    free(goal.location.text);
+    return stop;
+}
+
+const struct stop *control_finish_launch(struct debugger *debugger, struct error *error)
+{
+    if (!can_move(debugger, error))
+        return NULL;
+    struct goal goal = {.kind = GOAL_NONE, .stop_on = STOP_ON_MEMORY};
+    timeline_run_only(&debugger->timeline, NULL);
+    return stop_at_event(debugger, motion_run(debugger, &goal), goal.from);
 }
 
 /* A thread that had to wait gets a second turn, as the others may have released it by then. */
-static enum outcome step_each_alone(struct debugger *debugger, struct thread_id first,
-                                    unsigned count)
+static enum stop_kind step_each_alone(struct debugger *debugger, struct thread_id first,
+                                      unsigned count)
 {
     bool has_moved[MAX_BLOCK_THREADS] = {false};
     for (unsigned turn = 0; turn < 2 * count; turn++) {
@@ -212,22 +180,22 @@ static enum outcome step_each_alone(struct debugger *debugger, struct thread_id 
         if (has_moved[turn % count] || has_exited(debugger, who))
             continue;
         struct goal goal = {.kind = GOAL_STEP,
-                            .heed = HEED_MEMORY,
+                            .stop_on = STOP_ON_MEMORY,
                             .who = who,
                             .from = motion_position(debugger, who, 0)};
         timeline_run_only(&debugger->timeline, &who);
-        enum outcome outcome = motion_run(debugger, &goal);
-        if (outcome != OUTCOME_GOAL && outcome != OUTCOME_BLOCKED)
-            return outcome;
-        has_moved[turn % count] = outcome == OUTCOME_GOAL;
+        enum stop_kind kind = motion_run(debugger, &goal);
+        if (kind != STOPPED_AT_GOAL && kind != STOPPED_BLOCKED)
+            return kind;
+        has_moved[turn % count] = kind == STOPPED_AT_GOAL;
     }
-    return OUTCOME_GOAL;
+    return STOPPED_AT_GOAL;
 }
 
-static enum outcome step_all(struct debugger *debugger, struct thread_id first, unsigned count)
+static enum stop_kind step_all(struct debugger *debugger, struct thread_id first, unsigned count)
 {
     struct goal goal = {.kind = GOAL_STEP_MANY,
-                        .heed = HEED_MEMORY,
+                        .stop_on = STOP_ON_MEMORY,
                         .who = first,
                         .starts = alloc_zeroed(count, sizeof *goal.starts),
                         .waiting = alloc_zeroed(count, sizeof *goal.waiting),
@@ -239,10 +207,10 @@ static enum outcome step_all(struct debugger *debugger, struct thread_id first, 
         goal.waiting_count += goal.waiting[i];
     }
     timeline_run_only(&debugger->timeline, NULL);
-    enum outcome outcome = motion_run(debugger, &goal);
+    enum stop_kind kind = motion_run(debugger, &goal);
     free(goal.starts);
     free(goal.waiting);
-    return outcome;
+    return kind;
 }
 
 static bool any_is_left(const struct debugger *debugger, struct thread_id who, unsigned count)
@@ -253,57 +221,85 @@ static bool any_is_left(const struct debugger *debugger, struct thread_id who, u
     return false;
 }
 
-static bool step_group(struct debugger *debugger, const char *arguments, unsigned size,
-                       struct error *error)
+const struct stop *control_step_group(struct debugger *debugger, unsigned size, uint64_t times,
+                                      struct error *error)
 {
-    uint64_t times;
-    if (!command_count(arguments, &times, error) || !can_move(debugger, error))
-        return false;
-    struct thread_id first = {debugger->focus.block, debugger->focus.thread / size * size};
-    unsigned left = xyz_volume(debugger_config(debugger)->block) - first.thread;
-    unsigned count = left < size ? left : size;
-    if (!any_is_left(debugger, first, count))
-        return FAIL(error, "all of those threads have exited");
-    struct position from = motion_position(debugger, debugger->focus, 0);
-    enum outcome outcome = OUTCOME_GOAL;
-    while (times-- && outcome == OUTCOME_GOAL && any_is_left(debugger, first, count) &&
+    if (!can_move(debugger, error))
+        return NULL;
+    const struct thread_id first = {debugger->focus.block, debugger->focus.thread / size * size};
+    const unsigned left = xyz_volume(debugger_config(debugger)->block) - first.thread;
+    const unsigned count = left < size ? left : size;
+    if (!any_is_left(debugger, first, count)) {
+        error_set(error, "all of those threads have exited");
+        return NULL;
+    }
+    const struct position from = motion_position(debugger, debugger->focus, 0);
+    enum stop_kind kind = STOPPED_AT_GOAL;
+    while (times-- && kind == STOPPED_AT_GOAL && any_is_left(debugger, first, count) &&
            !timeline_interrupted)
-        outcome = debugger->settings.scheduler_locking ? step_each_alone(debugger, first, count)
-                                                       : step_all(debugger, first, count);
-    if (outcome == OUTCOME_GOAL)
-        command_list_threads(debugger, first.thread, count);
-    stop_report(debugger, outcome, from);
-    return true;
+        kind = debugger->settings.scheduler_locking ? step_each_alone(debugger, first, count)
+                                                    : step_all(debugger, first, count);
+    struct stop *stop = stop_keeping_focus(debugger, kind, from);
+    stop->first_stepped = first.thread;
+    stop->stepped_count = kind == STOPPED_AT_GOAL ? count : 0;
+    return stop;
 }
 
-bool command_step_warp(struct debugger *debugger, const char *arguments, struct error *error)
+const struct stop *control_run_to_barrier(struct debugger *debugger, uint64_t times,
+                                          struct error *error)
 {
-    return step_group(debugger, arguments, WARP_SIZE, error);
-}
-
-bool command_step_block(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    return step_group(debugger, arguments, MAX_BLOCK_THREADS, error);
-}
-
-bool command_barrier(struct debugger *debugger, const char *arguments, struct error *error)
-{
-    uint64_t times;
-    if (!command_count(arguments, &times, error) || !can_move(debugger, error))
-        return false;
-    struct goal goal = {.kind = GOAL_BARRIER, .heed = HEED_MEMORY, .who = {debugger->focus.block}};
-    unsigned count = xyz_volume(debugger_config(debugger)->block);
-    if (!any_is_left(debugger, goal.who, count))
-        return FAIL(error, "all threads of the block have exited");
-    struct position from = motion_position(debugger, debugger->focus, 0);
-    enum outcome outcome = OUTCOME_GOAL;
+    if (!can_move(debugger, error))
+        return NULL;
+    struct goal goal = {
+        .kind = GOAL_BARRIER, .stop_on = STOP_ON_MEMORY, .who = {debugger->focus.block}};
+    const unsigned count = xyz_volume(debugger_config(debugger)->block);
+    if (!any_is_left(debugger, goal.who, count)) {
+        error_set(error, "all threads of the block have exited");
+        return NULL;
+    }
+    const struct position from = motion_position(debugger, debugger->focus, 0);
+    enum stop_kind kind = STOPPED_AT_GOAL;
     timeline_run_only(&debugger->timeline, NULL);
-    while (times-- && outcome == OUTCOME_GOAL && any_is_left(debugger, goal.who, count))
-        outcome = motion_run(debugger, &goal);
-    if (outcome == OUTCOME_GOAL)
-        say(any_is_left(debugger, goal.who, count)
-                ? "The block has gathered at a barrier.\n"
-                : "The block has ended without another barrier.\n");
-    stop_report(debugger, outcome, from);
+    while (times-- && kind == STOPPED_AT_GOAL && any_is_left(debugger, goal.who, count))
+        kind = motion_run(debugger, &goal);
+    struct stop *stop = stop_keeping_focus(debugger, kind, from);
+    if (kind == STOPPED_AT_GOAL)
+        stop->detail =
+            any_is_left(debugger, goal.who, count) ? DETAIL_BLOCK_AT_BARRIER : DETAIL_BLOCK_ENDED;
+    return stop;
+}
+
+bool control_select_thread(struct debugger *debugger, struct thread_id who)
+{
+    if (!timeline_thread(&debugger->timeline, who))
+        return false;
+    debugger->has_started = true;
+    debugger->focus = who;
+    debugger->frame_number = 0;
     return true;
+}
+
+const struct stop *control_run_to_thread(struct debugger *debugger, struct thread_id who)
+{
+    const struct launch *launch = debugger->timeline.launch;
+    struct goal goal = {.kind = GOAL_OPEN, .who = who};
+    const bool has_ended = launch_block_state(launch, who.block) == BLOCK_DONE ||
+                           debugger->timeline.now.kind == EVENT_END;
+    debugger->has_started = true;
+    if (has_ended)
+        motion_seek(debugger, 0);
+    else
+        timeline_run_only(&debugger->timeline, NULL);
+    const size_t findings_before = launch_findings(launch)->count;
+    enum stop_kind kind;
+    do
+        kind = motion_run(debugger, &goal);
+    while (kind == STOPPED_BLOCKED);
+    struct stop *stop = stop_at_event(debugger, kind, goal.from);
+    stop->passed_findings = has_ended ? 0 : launch_findings(launch)->count - findings_before;
+    if (kind == STOPPED_AT_END)
+        stop->detail = DETAIL_THREAD_NEVER_STARTED;
+    else if (kind == STOPPED_AT_GOAL)
+        stop->detail = has_ended ? DETAIL_REPLAYED_TO_THREAD : DETAIL_RAN_TO_THREAD;
+    return stop;
 }

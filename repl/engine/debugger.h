@@ -1,14 +1,14 @@
-/* debugger.h - the state that all commands share, and the debugger's life.
+/* debugger.h - the state that the engine's parts share, and what it needs from around it.
  *
- * The debugger is a device's driver. On one kernel its whole dialogue takes place inside that
- * launch. In a whole program, it gives control back to the host's code between launches.
+ * The engine prints nothing and reads no input. A front end moves it through control.h and
+ * reverse.h, looks through frame_view.h, and is called back through struct front_end.
  */
 #ifndef CUEMU_REPL_ENGINE_DEBUGGER_H
 #define CUEMU_REPL_ENGINE_DEBUGGER_H
 
-#include "repl/console/input.h"
 #include "repl/engine/breakpoints.h"
 #include "repl/engine/frames.h"
+#include "repl/engine/stop.h"
 #include "repl/engine/timeline.h"
 #include "repl/expr/history.h"
 #include "session/session.h"
@@ -34,68 +34,62 @@ struct race {
     uint64_t stamp, address, size;
 };
 
-struct display {
-    unsigned number;
-    char *text;
-    char format;
-};
-
-struct settings_of_debugger {
+struct debugger_settings {
     bool scheduler_locking;
     bool stop_at_findings;
-    bool echo; /* commands that are not typed are shown after a prompt */
     size_t print_elements;
 };
 
+struct front_end {
+    void *context;
+    /* Shows the stop and serves the user, until a move ends in STOPPED_NOWHERE or the front end
+     * sets `quits`. Moves that are made from here return their stops, and do not call it again. */
+    void (*interact)(void *context, const struct stop *stop);
+    /* A sentence that cannot wait for a stop, since none may come. */
+    void (*notify)(void *context, const char *text);
+};
+
+/* The whole program that the debugger is inside. */
+struct debuggee {
+    struct module *const *(*modules)(size_t *count);
+    /* These end it, and start it afresh. They return only if that fails. */
+    void (*quit)(struct debugger *debugger);
+    void (*restart)(struct debugger *debugger, struct error *error);
+};
+
 struct debugger {
+    /* One of these two is set, and so is the front end, before driver_attach. */
+    const struct module *module; /* of a lone kernel */
+    const struct debuggee *program;
+    struct front_end front_end;
+
     struct session *session;
-    const struct module *module; /* of a lone kernel; NULL for a whole program */
-    struct timeline timeline;    /* its launch is NULL in host code */
+    struct timeline timeline; /* its launch is NULL in host code */
     uint64_t launch_number;
     bool has_started;
-    bool has_exited;    /* the whole program has */
-    bool leaves_prompt; /* the host's code is to go on */
+    bool has_exited;   /* the whole program has */
+    bool resumes_host; /* the host's code is to go on */
     bool quits;
     bool stops_at_next_launch;
-    bool has_answered_interrupt;        /* a move has stopped for the Ctrl-C in hand */
-    const struct finding *host_finding; /* the one at which host code is stopped */
 
+    struct stop stop;
     struct thread_id focus;
     size_t frame_number;
     struct write_snapshot write;
     struct race race;
     struct breakpoints breakpoints;
-    struct display *displays;
-    size_t display_count;
-    unsigned displays_made;
     struct value_history history;
-    struct settings_of_debugger settings;
-    struct input input;
-    bool has_advised_rebuild;
-    bool has_shown_focus;
-
-    /* Where a bare `list` and a bare `x` go on. */
-    struct place listed;
-    unsigned listed_first;
-    uint64_t examine_address;
-    char examine_format, examine_size;
-
-    /* These end a whole program, and start it afresh. They return only if that fails. */
-    void (*quit)(struct debugger *debugger);
-    void (*restart)(struct debugger *debugger, struct error *error);
+    struct debugger_settings settings;
 };
 
 void debugger_init(struct debugger *debugger);
 void debugger_free(struct debugger *debugger);
 
-/* Becomes the driver of the session's device, and takes over Ctrl-C. */
-void debugger_attach(struct debugger *debugger, struct session *session);
+__attribute__((format(printf, 2, 3))) void debugger_notify(const struct debugger *debugger,
+                                                           const char *format, ...);
 
-/* Obeys commands until one lets the host's code go on, or the user quits. */
-void debugger_prompt(struct debugger *debugger);
-
-/* Ends the session and returns the exit status. To have quit early is no failure. */
-int debugger_finish(struct debugger *debugger);
+/* Whether the settings and the suppressions let it stop a move. */
+bool debugger_stops_at_finding(const struct debugger *debugger, const struct finding *finding);
 
 /* All the device code that it knows of. */
 const struct module *const *debugger_modules(const struct debugger *debugger, size_t *count);
@@ -106,7 +100,7 @@ bool debugger_is_running(const struct debugger *debugger, struct error *error);
 
 static inline bool debugger_has_program(const struct debugger *debugger)
 {
-    return debugger->module == NULL;
+    return debugger->program != NULL;
 }
 
 static inline const struct launch_config *debugger_config(const struct debugger *debugger)

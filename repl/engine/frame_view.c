@@ -11,27 +11,26 @@
 
 enum { STRING_LIMIT = 200 };
 
-static bool sees_snapshot(const struct viewpoint *viewpoint)
+static bool sees_snapshot(const struct frame_view *view)
 {
-    const struct write_snapshot *write = &viewpoint->debugger->write;
-    return write->is_shown && same_thread(write->event.who, viewpoint->who);
+    const struct write_snapshot *write = &view->debugger->write;
+    return write->is_shown && thread_id_equals(write->event.who, view->who);
 }
 
-static unsigned char *in_snapshot(const struct viewpoint *viewpoint, uint64_t address, size_t size)
+static unsigned char *in_snapshot(const struct frame_view *view, uint64_t address, size_t size)
 {
-    const struct write_snapshot *write = &viewpoint->debugger->write;
+    const struct write_snapshot *write = &view->debugger->write;
     uint64_t offset = address - write->stack_address;
-    if (!sees_snapshot(viewpoint) || offset > write->stack_size ||
-        size > write->stack_size - offset)
+    if (!sees_snapshot(view) || offset > write->stack_size || size > write->stack_size - offset)
         return NULL;
     return write->stack + offset;
 }
 
-static const struct region *shared_region(const struct viewpoint *viewpoint, uint64_t address,
+static const struct region *shared_region(const struct frame_view *view, uint64_t address,
                                           struct region *room)
 {
     enum { NEAR_BYTES = 1 << 20 };
-    const struct launch_config *config = debugger_config(viewpoint->debugger);
+    const struct launch_config *config = debugger_config(view->debugger);
     const struct cuemu_kernel *kernel = config->kernel->info;
     const struct cuemu_variable *nearest = NULL;
     for (uint32_t i = 0; i < kernel->shared_count; i++) {
@@ -51,29 +50,29 @@ static const struct region *shared_region(const struct viewpoint *viewpoint, uin
     return room;
 }
 
-const struct region *viewpoint_region(const struct viewpoint *viewpoint, uint64_t address,
-                                      struct region *room)
+const struct region *frame_view_region(const struct frame_view *view, uint64_t address,
+                                       struct region *room)
 {
-    const struct debugger *debugger = viewpoint->debugger;
+    const struct debugger *debugger = view->debugger;
     const struct region *region = memory_find(debugger->session->device->memory, address);
     if (!debugger->timeline.launch || (region && region->space != CUEMU_SPACE_SHARED))
         return region;
-    const struct region *shared = shared_region(viewpoint, address, room);
+    const struct region *shared = shared_region(view, address, room);
     return shared ? shared : region;
 }
 
-static bool explain_bad_range(const struct viewpoint *viewpoint, uint64_t address, size_t size,
+static bool explain_bad_range(const struct frame_view *view, uint64_t address, size_t size,
                               struct error *error)
 {
     struct region room;
-    const struct region *region = viewpoint_region(viewpoint, address, &room);
+    const struct region *region = frame_view_region(view, address, &room);
     const char *name = region && region->name ? region->name : "an allocation";
     error_set(error, "cannot access memory at address 0x%" PRIx64, address);
     if (!region || !error)
         return false;
     if (region->is_freed)
         return FAIL(error, "%s: %s has been freed", error->message, name);
-    if (region->space == CUEMU_SPACE_SHARED && !viewpoint->thread)
+    if (region->space == CUEMU_SPACE_SHARED && !view->thread)
         return FAIL(error, "%s: %s is shared memory, and the focused block is not running",
                     error->message, name);
     int64_t offset = (int64_t)(address - region->base);
@@ -82,11 +81,10 @@ static bool explain_bad_range(const struct viewpoint *viewpoint, uint64_t addres
                 region->size);
 }
 
-static bool read_between_launches(const struct viewpoint *viewpoint, uint64_t address, void *to,
+static bool read_between_launches(const struct frame_view *view, uint64_t address, void *to,
                                   bool *written, size_t size)
 {
-    const struct region *region =
-        memory_find(viewpoint->debugger->session->device->memory, address);
+    const struct region *region = memory_find(view->debugger->session->device->memory, address);
     if (!region || !region->host || !region_contains(region, address, size))
         return false;
     uint64_t offset = address - region->base;
@@ -99,24 +97,24 @@ static bool read_between_launches(const struct viewpoint *viewpoint, uint64_t ad
 static bool read_memory(void *context, uint64_t address, void *to, bool *written, size_t size,
                         struct error *error)
 {
-    const struct viewpoint *viewpoint = context;
-    const struct launch *launch = viewpoint->debugger->timeline.launch;
-    const unsigned char *copy = in_snapshot(viewpoint, address, size);
+    const struct frame_view *view = context;
+    const struct launch *launch = view->debugger->timeline.launch;
+    const unsigned char *copy = in_snapshot(view, address, size);
     if (copy) {
         memcpy(to, copy, size);
         memset(written, true, size);
         return true;
     }
-    return (launch ? launch_peek(launch, viewpoint->thread, address, to, written, size)
-                   : read_between_launches(viewpoint, address, to, written, size)) ||
-           explain_bad_range(viewpoint, address, size, error);
+    return (launch ? launch_peek(launch, view->thread, address, to, written, size)
+                   : read_between_launches(view, address, to, written, size)) ||
+           explain_bad_range(view, address, size, error);
 }
 
-static bool snapshot_is_live(const struct viewpoint *viewpoint)
+static bool snapshot_is_live(const struct frame_view *view)
 {
-    const struct frames *then = &viewpoint->debugger->write.frames;
+    const struct frames *then = &view->debugger->write.frames;
     struct frames now = {0};
-    frames_read(&now, viewpoint->debugger->timeline.launch, viewpoint->thread, SIZE_MAX);
+    frames_read(&now, view->debugger->timeline.launch, view->thread, SIZE_MAX);
     bool live = now.count >= then->count &&
                 frames_identity(&now, now.count - then->count) == frames_identity(then, 0);
     frames_free(&now);
@@ -126,14 +124,14 @@ static bool snapshot_is_live(const struct viewpoint *viewpoint)
 static bool write_memory(void *context, uint64_t address, const void *from, size_t size,
                          struct error *error)
 {
-    const struct viewpoint *viewpoint = context;
-    struct debugger *debugger = viewpoint->debugger;
-    unsigned char *copy = in_snapshot(viewpoint, address, size);
+    const struct frame_view *view = context;
+    struct debugger *debugger = view->debugger;
+    unsigned char *copy = in_snapshot(view, address, size);
     if (!debugger_is_running(debugger, error))
         return false;
-    if (copy && !snapshot_is_live(viewpoint))
+    if (copy && !snapshot_is_live(view))
         return FAIL(error, "the write was the last thing that this function did");
-    if (!timeline_poke(&debugger->timeline, viewpoint->who, address, from, size, error))
+    if (!timeline_poke(&debugger->timeline, view->who, address, from, size, error))
         return false;
     if (copy)
         memcpy(copy, from, size);
@@ -143,28 +141,27 @@ static bool write_memory(void *context, uint64_t address, const void *from, size
 static bool set_convenience(void *context, const char *name, const struct value *value,
                             struct error *error)
 {
-    struct viewpoint *viewpoint = context;
+    struct frame_view *view = context;
     struct contents contents;
     struct binding binding = {0};
     struct value old;
-    bool is_built_in =
-        names_lookup(viewpoint, name, &binding, &old, NULL) && old.home != VALUE_HELD;
+    bool is_built_in = names_lookup(view, name, &binding, &old, NULL) && old.home != VALUE_HELD;
     if (is_built_in || !(isalpha((unsigned char)name[1]) || name[1] == '_'))
         return FAIL(error, "%s cannot be changed", name);
-    if (!value_contents(value, &viewpoint->environment, &contents, error))
+    if (!value_contents(value, &view->environment, &contents, error))
         return false;
-    history_set(&viewpoint->debugger->history, name, value->type, contents);
+    history_set(&view->debugger->history, name, value->type, contents);
     return true;
 }
 
-void viewpoint_open_frameless(struct viewpoint *viewpoint, struct debugger *debugger,
-                              struct thread_id who)
+void frame_view_open_frameless(struct frame_view *view, struct debugger *debugger,
+                               struct thread_id who)
 {
-    *viewpoint = (struct viewpoint){
+    *view = (struct frame_view){
         .debugger = debugger,
         .who = who,
         .thread = timeline_thread(&debugger->timeline, who),
-        .environment = {viewpoint, names_lookup, names_find_type, read_memory, NULL, NULL},
+        .environment = {view, names_lookup, names_find_type, read_memory, NULL, NULL},
     };
 }
 
@@ -174,48 +171,58 @@ static struct frame *make_frames(struct frames *frames, size_t count)
     return frames->items;
 }
 
-void viewpoint_open(struct viewpoint *viewpoint, struct debugger *debugger, struct thread_id who,
-                    size_t limit)
+void frame_view_open(struct frame_view *view, struct debugger *debugger, struct thread_id who,
+                     size_t limit)
 {
-    viewpoint_open_frameless(viewpoint, debugger, who);
+    frame_view_open_frameless(view, debugger, who);
     const struct frames *saved = &debugger->write.frames;
-    if (sees_snapshot(viewpoint) && saved->count)
-        memcpy(make_frames(&viewpoint->frames, saved->count), saved->items,
+    if (sees_snapshot(view) && saved->count)
+        memcpy(make_frames(&view->frames, saved->count), saved->items,
                saved->count * sizeof(struct frame));
     else
-        frames_read(&viewpoint->frames, debugger->timeline.launch, viewpoint->thread, limit);
-    viewpoint->frame = viewpoint->frames.count ? viewpoint->frames.items : NULL;
+        frames_read(&view->frames, debugger->timeline.launch, view->thread, limit);
+    view->frame = view->frames.count ? view->frames.items : NULL;
 }
 
-void viewpoint_open_focus(struct viewpoint *viewpoint, struct debugger *debugger)
+void frame_view_open_focus(struct frame_view *view, struct debugger *debugger)
 {
-    viewpoint_open(viewpoint, debugger, debugger->focus, SIZE_MAX);
-    if (debugger->frame_number < viewpoint->frames.count)
-        viewpoint->frame += debugger->frame_number;
+    frame_view_open(view, debugger, debugger->focus, SIZE_MAX);
+    if (debugger->frame_number < view->frames.count)
+        view->frame += debugger->frame_number;
 }
 
-void viewpoint_allow_changes(struct viewpoint *viewpoint)
+void frame_view_allow_changes(struct frame_view *view)
 {
-    viewpoint->environment.write = write_memory;
-    viewpoint->environment.set_variable = set_convenience;
+    view->environment.write = write_memory;
+    view->environment.set_variable = set_convenience;
 }
 
-void viewpoint_close(struct viewpoint *viewpoint)
+void frame_view_close(struct frame_view *view)
 {
-    frames_free(&viewpoint->frames);
+    frames_free(&view->frames);
 }
 
-bool viewpoint_evaluate(struct viewpoint *viewpoint, const char *text, struct value *value,
-                        struct error *error)
+struct expr *frame_view_parse_in_focus(struct debugger *debugger, const char *text,
+                                       struct error *error)
 {
-    struct expr *expr = expr_parse(text, &viewpoint->environment, error);
-    bool evaluated = expr && expr_evaluate(expr, &viewpoint->environment, value, error);
+    struct frame_view view;
+    frame_view_open_focus(&view, debugger);
+    struct expr *expr = expr_parse(text, &view.environment, error);
+    frame_view_close(&view);
+    return expr;
+}
+
+bool frame_view_evaluate(struct frame_view *view, const char *text, struct value *value,
+                         struct error *error)
+{
+    struct expr *expr = expr_parse(text, &view->environment, error);
+    bool evaluated = expr && expr_evaluate(expr, &view->environment, value, error);
     expr_free(expr);
     return evaluated;
 }
 
 /* An object's pointer to its virtual table is all that tells its true class. */
-static void describe_table(uint64_t address, struct text *out)
+static void add_vtable(uint64_t address, struct text *out)
 {
     static const char prefix[] = "_ZTV";
     const char *symbol = debug_info_symbol(address, NULL);
@@ -225,12 +232,12 @@ static void describe_table(uint64_t address, struct text *out)
     text_addf(out, " <vtable for %s>", class + strspn(class, "0123456789"));
 }
 
-void viewpoint_describe_address(struct viewpoint *viewpoint, uint64_t address, struct text *out)
+void frame_view_add_symbol(struct frame_view *view, uint64_t address, struct text *out)
 {
     struct region room;
-    const struct region *region = viewpoint_region(viewpoint, address, &room);
+    const struct region *region = frame_view_region(view, address, &room);
     if (!region)
-        describe_table(address, out);
+        add_vtable(address, out);
     if (!region || !region->name)
         return;
     text_addf(out, " <%s%s", region->is_freed ? "freed " : "", region->name);
@@ -239,13 +246,13 @@ void viewpoint_describe_address(struct viewpoint *viewpoint, uint64_t address, s
     text_add(out, ">");
 }
 
-size_t viewpoint_describe_string(struct viewpoint *viewpoint, uint64_t address, struct text *out)
+size_t frame_view_add_string(struct frame_view *view, uint64_t address, struct text *out)
 {
     size_t length = 0;
     unsigned char letter = 1;
     bool written = true;
     while (length < STRING_LIMIT &&
-           read_memory(viewpoint, address + length, &letter, &written, 1, NULL) && written) {
+           read_memory(view, address + length, &letter, &written, 1, NULL) && written) {
         if (length++ == 0)
             text_add(out, " \"");
         if (!letter)
@@ -262,31 +269,31 @@ size_t viewpoint_describe_string(struct viewpoint *viewpoint, uint64_t address, 
     return length;
 }
 
-static void describe_pointer(void *context, struct text *out, const struct type *pointer,
-                             uint64_t address)
+static void add_pointer_target(void *context, struct text *out, const struct type *pointer,
+                               uint64_t address)
 {
-    viewpoint_describe_address(context, address, out);
+    frame_view_add_symbol(context, address, out);
     if (pointer->target->is_character && pointer->target->is_signed)
-        viewpoint_describe_string(context, address, out);
+        frame_view_add_string(context, address, out);
 }
 
-void viewpoint_format_contents(struct viewpoint *viewpoint, const struct type *type,
-                               const struct contents *contents, char format, struct text *out)
+void frame_view_format_contents(struct frame_view *view, const struct type *type,
+                                const struct contents *contents, char format, struct text *out)
 {
     struct value_style style = {.format = format,
-                                .max_elements = viewpoint->debugger->settings.print_elements,
-                                .describe_pointer = describe_pointer,
-                                .context = viewpoint};
+                                .max_elements = view->debugger->settings.print_elements,
+                                .describe_pointer = add_pointer_target,
+                                .context = view};
     value_text_format(out, type, contents->bytes, contents->written, &style);
 }
 
-bool viewpoint_format(struct viewpoint *viewpoint, const struct value *value, char format,
-                      struct text *out, struct error *error)
+bool frame_view_format(struct frame_view *view, const struct value *value, char format,
+                       struct text *out, struct error *error)
 {
     struct contents contents;
-    if (!value_contents(value, &viewpoint->environment, &contents, error))
+    if (!value_contents(value, &view->environment, &contents, error))
         return false;
-    viewpoint_format_contents(viewpoint, value->type, &contents, format, out);
+    frame_view_format_contents(view, value->type, &contents, format, out);
     contents_free(&contents);
     return true;
 }

@@ -162,7 +162,7 @@ static bool unwind(struct registers *registers, struct stack_bounds *stack,
         caller->fp = word;
     if (apply(&point->return_address, registers, stack, &address) &&
         read_stack(stack, address, &word))
-        caller->pc = returned_address(word) - 1;
+        caller->pc = return_value_real_address(word) - 1;
     return true;
 }
 

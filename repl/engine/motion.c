@@ -1,5 +1,5 @@
 /* motion.c - a quick filter picks events on the device thread's stack, and each that it picks is
- * judged on the debugger's, where there is room for libdw. */
+ * examined on the debugger's, where there is room for libdw. */
 #include "repl/engine/motion.h"
 
 #include "base/xyz.h"
@@ -13,14 +13,14 @@ struct move {
 
 struct position motion_position(struct debugger *debugger, struct thread_id who, size_t frame)
 {
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct position position = {0};
-    viewpoint_open(&viewpoint, debugger, who, SIZE_MAX);
-    const struct frames *frames = &viewpoint.frames;
+    frame_view_open(&view, debugger, who, SIZE_MAX);
+    const struct frames *frames = &view.frames;
     if (frame < frames->count)
         position = (struct position){frames->count - frame, frames_identity(frames, frame),
                                      frames->items[frame].place.line};
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
     return position;
 }
 
@@ -42,9 +42,9 @@ static bool concerns_goal(const struct goal *goal, const struct event *event)
     case GOAL_ANY_LINE:
         return event->is_step || event->opens_thread;
     case GOAL_OPEN:
-        return same_thread(event->who, goal->who) && (event->opens_thread || exits);
+        return thread_id_equals(event->who, goal->who) && (event->opens_thread || exits);
     case GOAL_FINISH:
-        return same_thread(event->who, goal->who) &&
+        return thread_id_equals(event->who, goal->who) &&
                ((event->site && event->kind != EVENT_LOOP) || exits);
     case GOAL_STEP_MANY:
         return in_block && member < goal->thread_count && goal->waiting[member] &&
@@ -52,7 +52,8 @@ static bool concerns_goal(const struct goal *goal, const struct event *event)
     case GOAL_BARRIER:
         return in_block && (exits || (event->kind == EVENT_BARRIER && event->ends_barrier));
     default:
-        return same_thread(event->who, goal->who) && ((event->is_step && !event->stays) || exits);
+        return thread_id_equals(event->who, goal->who) &&
+               ((event->is_step && !event->stays) || exits);
     }
 }
 
@@ -62,7 +63,7 @@ static bool may_stop(void *context, const struct event *event)
     struct debugger *debugger = move->debugger;
     if (concerns_goal(move->goal, event))
         return true;
-    return move->goal->heed != HEED_NOTHING &&
+    return move->goal->stop_on != STOP_ON_NOTHING &&
            (debugger->write.is_pending || event->kind == EVENT_FINDING ||
             breakpoints_may_cover(&debugger->breakpoints, event));
 }
@@ -71,11 +72,9 @@ static bool may_stop(void *context, const struct event *event)
 static bool block_is_at_rest(const struct debugger *debugger, uint64_t block)
 {
     for (unsigned i = xyz_volume(debugger_config(debugger)->block); i-- > 0;) {
-        const struct thread *thread = launch_thread(debugger->timeline.launch, block, i);
-        struct thread_view view = {.state = THREAD_EXITED};
-        if (thread)
-            thread_view(thread, &view);
-        if (view.state != THREAD_EXITED && view.state != THREAD_AT_BARRIER)
+        const enum thread_state state =
+            timeline_thread_state(&debugger->timeline, (struct thread_id){block, i});
+        if (state != THREAD_EXITED && state != THREAD_AT_BARRIER)
             return false;
     }
     return true;
@@ -85,7 +84,7 @@ static bool all_have_moved(struct debugger *debugger, struct goal *goal, const s
 {
     unsigned member = event->who.thread - goal->who.thread;
     if (event->kind != EVENT_EXIT &&
-        same_position(motion_position(debugger, event->who, 0), goal->starts[member]))
+        position_equals(motion_position(debugger, event->who, 0), goal->starts[member]))
         return false;
     goal->waiting[member] = false;
     return --goal->waiting_count == 0;
@@ -98,9 +97,9 @@ static bool has_arrived(struct debugger *debugger, const struct goal *goal,
     bool has_left = now.depth < from.depth || (now.depth == from.depth && now.call != from.call);
     switch (goal->kind) {
     case GOAL_STEP:
-        return !same_position(now, from);
+        return !position_equals(now, from);
     case GOAL_NEXT:
-        return !from.depth || (now.depth <= from.depth && !same_position(now, from));
+        return !from.depth || (now.depth <= from.depth && !position_equals(now, from));
     case GOAL_UNTIL:
         return !from.depth || has_left || (now.depth == from.depth && now.line > from.line);
     case GOAL_LOCATION:
@@ -126,14 +125,14 @@ static bool is_reached(struct debugger *debugger, struct goal *goal, const struc
 static bool hits_breakpoint(struct debugger *debugger, const struct goal *goal,
                             const struct event *event)
 {
-    bool heeds_lines =
-        goal->heed == HEED_ALL || (goal->heed == HEED_THREAD && same_thread(event->who, goal->who));
+    bool checks_lines = goal->stop_on == STOP_ON_ALL || (goal->stop_on == STOP_ON_THREAD &&
+                                                         thread_id_equals(event->who, goal->who));
     bool any = false;
     for (size_t i = 0; i < debugger->breakpoints.count; i++) {
         struct breakpoint *breakpoint = &debugger->breakpoints.items[i];
         bool is_watch = breakpoint_is_watch(breakpoint);
         breakpoint->is_hit =
-            (is_watch ? event->access.kind == ACCESS_READ : heeds_lines) &&
+            (is_watch ? event->access.kind == ACCESS_READ : checks_lines) &&
             breakpoint_covers(debugger, breakpoint, event) &&
             breakpoint_triggers(debugger, breakpoint, event->who, !goal->replay_limit);
         if (breakpoint->is_hit && is_watch)
@@ -143,56 +142,50 @@ static bool hits_breakpoint(struct debugger *debugger, const struct goal *goal,
     return any;
 }
 
-static bool stops_at_finding(const struct debugger *debugger, const struct finding *finding)
-{
-    return debugger->settings.stop_at_findings &&
-           !suppressions_match(&debugger->session->suppressions, finding);
-}
-
-static bool judge(struct debugger *debugger, struct goal *goal, enum outcome *outcome)
+static bool should_stop(struct debugger *debugger, struct goal *goal, enum stop_kind *kind)
 {
     const struct event *event = &debugger->timeline.now;
-    bool heeds = goal->heed != HEED_NOTHING, is_live = !goal->replay_limit;
+    bool checks_memory = goal->stop_on != STOP_ON_NOTHING, is_live = !goal->replay_limit;
     if (event->kind == EVENT_END)
-        *outcome = OUTCOME_END;
+        *kind = STOPPED_AT_END;
     else if (is_live && event->kind == EVENT_BLOCKED)
-        *outcome = OUTCOME_BLOCKED;
-    else if (is_live && heeds && event->kind == EVENT_FINDING &&
-             stops_at_finding(debugger, event->finding))
-        *outcome = OUTCOME_FINDING;
-    else if (heeds && hits_breakpoint(debugger, goal, event))
-        *outcome = OUTCOME_BREAKPOINT;
+        *kind = STOPPED_BLOCKED;
+    else if (is_live && checks_memory && event->kind == EVENT_FINDING &&
+             debugger_stops_at_finding(debugger, event->finding))
+        *kind = STOPPED_AT_FINDING;
+    else if (checks_memory && hits_breakpoint(debugger, goal, event))
+        *kind = STOPPED_AT_BREAKPOINT;
     else if (is_reached(debugger, goal, event))
-        *outcome = OUTCOME_GOAL;
+        *kind = STOPPED_AT_GOAL;
     else if (timeline_interrupted && (event->site || event->kind == EVENT_INTERRUPT))
-        *outcome = OUTCOME_INTERRUPT;
+        *kind = STOPPED_BY_INTERRUPT;
     else
         return false;
     return true;
 }
 
-enum outcome motion_run(struct debugger *debugger, struct goal *goal)
+enum stop_kind motion_run(struct debugger *debugger, struct goal *goal)
 {
     struct timeline *timeline = &debugger->timeline;
     struct write_snapshot *write = &debugger->write;
     struct move move = {debugger, goal};
     uint64_t limit = goal->replay_limit ? goal->replay_limit : TIMELINE_NO_LIMIT;
-    enum outcome outcome;
+    enum stop_kind kind;
     if (write->is_shown) {
         write->is_shown = false;
-        if (judge(debugger, goal, &outcome))
-            return outcome;
+        if (should_stop(debugger, goal, &kind))
+            return kind;
     }
-    if (goal->heed == HEED_NOTHING)
+    if (goal->stop_on == STOP_ON_NOTHING)
         watch_forget(debugger);
     while (timeline->now.number < limit) {
-        if (goal->heed != HEED_NOTHING)
+        if (goal->stop_on != STOP_ON_NOTHING)
             watch_arm(debugger);
         timeline_advance(timeline, may_stop, &move, limit);
         if (write->is_pending && watch_complete(debugger, !goal->replay_limit))
-            return OUTCOME_WRITE;
-        if (judge(debugger, goal, &outcome))
-            return outcome;
+            return STOPPED_AT_WRITE;
+        if (should_stop(debugger, goal, &kind))
+            return kind;
     }
-    return OUTCOME_LIMIT;
+    return STOPPED_AT_LIMIT;
 }

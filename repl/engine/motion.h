@@ -1,18 +1,11 @@
 /* motion.h - running forward until a goal is reached or something else stops the launch.
  *
- * Nothing here shows where it stopped or changes the focus: that is stop.h's job.
+ * Nothing here changes the focus: that is stop.h's job.
  */
 #ifndef CUEMU_REPL_ENGINE_MOTION_H
 #define CUEMU_REPL_ENGINE_MOTION_H
 
 #include "repl/engine/debugger.h"
-
-/* Where a thread is, as far as stepping cares. */
-struct position {
-    size_t depth; /* 0 if it is new or has exited */
-    uint64_t call;
-    unsigned line;
-};
 
 enum goal_kind {
     GOAL_NONE,
@@ -28,16 +21,16 @@ enum goal_kind {
     GOAL_BARRIER,   /* all of the thread's block waits at a barrier, or has exited */
 };
 
-enum heed {
-    HEED_NOTHING,
-    HEED_MEMORY, /* findings and watchpoints */
-    HEED_THREAD, /* and breakpoints in the goal's thread */
-    HEED_ALL,
+enum stop_on {
+    STOP_ON_NOTHING,
+    STOP_ON_MEMORY, /* findings and watchpoints */
+    STOP_ON_THREAD, /* and breakpoints in the goal's thread */
+    STOP_ON_ALL,
 };
 
 struct goal {
     enum goal_kind kind;
-    enum heed heed;
+    enum stop_on stop_on;
     struct thread_id who;
     struct position from;
     struct breakpoint location;
@@ -47,26 +40,11 @@ struct goal {
     uint64_t replay_limit; /* unless 0, this is a silent search of the past up to that event */
 };
 
-enum outcome {
-    OUTCOME_GOAL,
-    OUTCOME_BREAKPOINT, /* those that stopped it are hit; so too for the next */
-    OUTCOME_WRITE,
-    OUTCOME_FINDING,
-    OUTCOME_BLOCKED,
-    OUTCOME_INTERRUPT,
-    OUTCOME_END,
-    OUTCOME_LIMIT,
-};
-
-enum outcome motion_run(struct debugger *debugger, struct goal *goal);
+/* After a breakpoint or a write, those that stopped it are marked as hit. */
+enum stop_kind motion_run(struct debugger *debugger, struct goal *goal);
 
 /* Of the frame that many calls out from the thread's innermost. */
 struct position motion_position(struct debugger *debugger, struct thread_id who, size_t frame);
-
-static inline bool same_position(struct position a, struct position b)
-{
-    return a.depth == b.depth && a.call == b.call && a.line == b.line;
-}
 
 /* timeline_seek, for a debugger. */
 bool motion_seek(struct debugger *debugger, uint64_t number);

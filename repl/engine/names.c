@@ -1,4 +1,4 @@
-/* names.c - what a name means from a viewpoint. A binding remembers it for one place in the code,
+/* names.c - what a name means from a view. A binding remembers it for one place in the code,
  * so that a condition pays for the search once. */
 #include "repl/engine/frame_view.h"
 
@@ -65,14 +65,14 @@ static struct value xyz_value(struct xyz xyz, bool is_size)
     return value;
 }
 
-static struct value built_in_value(const struct viewpoint *viewpoint, enum built_in which)
+static struct value built_in_value(const struct frame_view *view, enum built_in which)
 {
     static const struct launch_config idle = {.grid = {1, 1, 1}, .block = {1, 1, 1}};
-    const struct debugger *debugger = viewpoint->debugger;
+    const struct debugger *debugger = view->debugger;
     const struct launch_config *config =
         debugger->timeline.launch ? debugger_config(debugger) : &idle;
     const struct basic_types *types = basic_types();
-    struct thread_id who = viewpoint->who;
+    struct thread_id who = view->who;
     switch (which) {
     case THREAD_INDEX:
         return xyz_value(xyz_from_linear(who.thread, config->block), false);
@@ -111,8 +111,8 @@ bool names_match(const char *qualified, const char *name)
 }
 
 /* Of several instances of a template, `local` picks its own by size. */
-static bool describes(const struct cuemu_variable *variable, const char *name,
-                      const struct local *local)
+static bool variable_matches(const struct cuemu_variable *variable, const char *name,
+                             const struct local *local)
 {
     if (variable->storage == CUEMU_STORAGE_LOCAL || !names_match(variable->name, name))
         return false;
@@ -133,7 +133,7 @@ static const struct cuemu_variable *find_in_unit(const struct cuemu_unit *unit, 
     const struct cuemu_variable *found = NULL;
     for (const struct cuemu_variable *variable = unit->variables;
          variable < unit->variables + unit->variable_count; variable++) {
-        if (!is_shared(variable) && describes(variable, name, local) &&
+        if (!is_shared(variable) && variable_matches(variable, name, local) &&
             (!found || strcmp(variable->name, name) == 0))
             found = variable;
     }
@@ -147,7 +147,7 @@ static const struct cuemu_variable *find_variable(const struct debugger *debugge
     if (debugger->timeline.launch) {
         const struct kernel *kernel = debugger_config(debugger)->kernel;
         for (uint32_t i = 0; i < kernel->info->shared_count; i++)
-            if (describes(kernel->info->shared[i], name, local))
+            if (variable_matches(kernel->info->shared[i], name, local))
                 return kernel->info->shared[i];
         found = find_in_unit(kernel->unit, name, local);
     }
@@ -159,13 +159,13 @@ static const struct cuemu_variable *find_variable(const struct debugger *debugge
     return found;
 }
 
-struct value names_variable_value(const struct viewpoint *viewpoint,
+struct value names_variable_value(const struct frame_view *view,
                                   const struct cuemu_variable *variable, const struct type *type)
 {
     if (variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED && type->kind == TYPE_ARRAY &&
         type->target->size)
-        type = type_array_of(type->target, debugger_config(viewpoint->debugger)->shared_bytes /
-                                               type->target->size);
+        type = type_array_of(type->target,
+                             debugger_config(view->debugger)->shared_bytes / type->target->size);
     return value_at(type, variable->address);
 }
 
@@ -176,38 +176,37 @@ static bool read_word(void *context, uint64_t address, uint64_t *word)
     return environment->read(environment->context, address, word, written, sizeof *word, NULL);
 }
 
-static const struct local *find_local(const struct viewpoint *viewpoint, const char *name)
+static const struct local *find_local(const struct frame_view *view, const char *name)
 {
-    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const struct scope *scope = view->frame ? view->frame->scope : NULL;
     const struct local *found = NULL;
     for (size_t i = 0; scope && i < scope->local_count; i++) {
         const struct local *local = &scope->locals[i];
         /* One that is declared further down does not hide an outer one yet. */
-        if (strcmp(local->name, name) == 0 &&
-            (!found || found->line > viewpoint->frame->place.line))
+        if (strcmp(local->name, name) == 0 && (!found || found->line > view->frame->place.line))
             found = local;
     }
     return found;
 }
 
 /* GCC gives no place for the `this` of a lambda that captures *this, only for its closure. */
-static bool find_captured_object(struct viewpoint *viewpoint, const struct local *object,
+static bool find_captured_object(struct frame_view *view, const struct local *object,
                                  struct value *value)
 {
-    const struct local *closure = find_local(viewpoint, "__closure");
+    const struct local *closure = find_local(view, "__closure");
     struct type_member copy;
     uint64_t address;
     if (strcmp(object->name, "this") != 0 || !closure || closure->type->kind != TYPE_POINTER ||
         !type_find_member(closure->type->target, "__this", &copy) ||
         copy.type->kind != TYPE_STRUCT ||
-        !frame_locate(viewpoint->frame, closure, read_word, &viewpoint->environment, &address) ||
-        !read_word(&viewpoint->environment, address, &address))
+        !frame_locate(view->frame, closure, read_word, &view->environment, &address) ||
+        !read_word(&view->environment, address, &address))
         return false;
     *value = value_of_integer(object->type, address + copy.offset);
     return true;
 }
 
-bool names_local_value(struct viewpoint *viewpoint, const struct local *local, struct value *value,
+bool names_local_value(struct frame_view *view, const struct local *local, struct value *value,
                        struct error *error)
 {
     uint64_t address;
@@ -216,28 +215,28 @@ bool names_local_value(struct viewpoint *viewpoint, const struct local *local, s
         return true;
     }
     if (local->kind == LOCAL_ON_STACK &&
-        frame_locate(viewpoint->frame, local, read_word, &viewpoint->environment, &address)) {
+        frame_locate(view->frame, local, read_word, &view->environment, &address)) {
         *value = value_at(local->type, address);
-        value->never_written = initializer_is_ahead(viewpoint->frame, local);
+        value->never_written = initializer_is_ahead(view->frame, local);
         return true;
     }
-    if (find_captured_object(viewpoint, local, value))
+    if (find_captured_object(view, local, value))
         return true;
-    const struct cuemu_variable *variable = find_variable(viewpoint->debugger, local->name, local);
+    const struct cuemu_variable *variable = find_variable(view->debugger, local->name, local);
     if (variable) {
-        *value = names_variable_value(viewpoint, variable, local->type);
+        *value = names_variable_value(view, variable, local->type);
         return true;
     }
-    if (viewpoint->debugger->timeline.has_lines)
+    if (view->debugger->timeline.has_lines)
         return FAIL(error, "'%s' has no storage, since the kernel never uses it", local->name);
     return FAIL(error, "'%s' has been optimized out; `cuemu cc` without -O keeps every variable",
                 local->name);
 }
 
-bool names_argument_value(const struct viewpoint *viewpoint, unsigned index, struct value *value,
+bool names_argument_value(const struct frame_view *view, unsigned index, struct value *value,
                           struct error *error)
 {
-    const struct launch_config *config = debugger_config(viewpoint->debugger);
+    const struct launch_config *config = debugger_config(view->debugger);
     const struct type *type = type_of_parameter(config->kernel, index);
     if (!type)
         return FAIL(error, "the kernel has no debug information; build it with -g");
@@ -245,12 +244,11 @@ bool names_argument_value(const struct viewpoint *viewpoint, unsigned index, str
     return true;
 }
 
-static const struct cuemu_parameter *find_argument(const struct viewpoint *viewpoint,
-                                                   const char *name)
+static const struct cuemu_parameter *find_argument(const struct frame_view *view, const char *name)
 {
-    if (!viewpoint->debugger->timeline.launch)
+    if (!view->debugger->timeline.launch)
         return NULL;
-    const struct cuemu_kernel *kernel = debugger_config(viewpoint->debugger)->kernel->info;
+    const struct cuemu_kernel *kernel = debugger_config(view->debugger)->kernel->info;
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         if (kernel->parameters[i].name && strcmp(kernel->parameters[i].name, name) == 0)
             return &kernel->parameters[i];
@@ -258,11 +256,11 @@ static const struct cuemu_parameter *find_argument(const struct viewpoint *viewp
 }
 
 /* An address in the compilation unit whose types and constants are in sight; 0 if there is none. */
-static uintptr_t unit_pc(const struct viewpoint *viewpoint)
+static uintptr_t unit_pc(const struct frame_view *view)
 {
-    const struct debugger *debugger = viewpoint->debugger;
-    if (viewpoint->frame && viewpoint->frame->scope)
-        return viewpoint->frame->scope->pc;
+    const struct debugger *debugger = view->debugger;
+    if (view->frame && view->frame->scope)
+        return view->frame->scope->pc;
     if (debugger->timeline.launch)
         return (uintptr_t)debugger_config(debugger)->kernel->info->entry;
     size_t count;
@@ -285,9 +283,9 @@ static const char *const *find_built_in(const char *name)
     return NULL;
 }
 
-static const struct local *find_object_with(const struct viewpoint *viewpoint, const char *name)
+static const struct local *find_object_with(const struct frame_view *view, const char *name)
 {
-    const struct local *object = find_local(viewpoint, "this");
+    const struct local *object = find_local(view, "this");
     struct type_member member;
     return object && object->type->kind == TYPE_POINTER &&
                    type_find_member(object->type->target, name, &member)
@@ -295,80 +293,76 @@ static const struct local *find_object_with(const struct viewpoint *viewpoint, c
                : NULL;
 }
 
-static const struct global *find_global(const struct viewpoint *viewpoint, const char *name)
+static const struct global *find_global(const struct frame_view *view, const char *name)
 {
-    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
-    const uintptr_t pc = unit_pc(viewpoint);
+    const struct scope *scope = view->frame ? view->frame->scope : NULL;
+    const uintptr_t pc = unit_pc(view);
     return name[0] != '$' && pc ? globals_find(pc, scope, name) : NULL;
 }
 
 /* Only the compiler's descriptor knows where a device variable lives. */
-static bool bind_to_global(const struct viewpoint *viewpoint, const struct global *global,
+static bool bind_to_global(const struct frame_view *view, const struct global *global,
                            struct binding *binding)
 {
     if (global->rival)
         return bind_to(binding, MEANS_SEVERAL, global);
     const struct local *local = &global->local;
-    return bind_to(binding, MEANS_VARIABLE,
-                   find_variable(viewpoint->debugger, local->name, local)) ||
+    return bind_to(binding, MEANS_VARIABLE, find_variable(view->debugger, local->name, local)) ||
            bind_to(binding, MEANS_LOCAL, local->kind == LOCAL_CONSTANT ? local : NULL);
 }
 
-static bool is_on_stack(const struct viewpoint *viewpoint, const struct local *local)
+static bool is_on_stack(const struct frame_view *view, const struct local *local)
 {
-    struct environment environment = viewpoint->environment;
+    struct environment environment = view->environment;
     uint64_t address;
     return local->kind == LOCAL_ON_STACK &&
-           frame_locate(viewpoint->frame, local, read_word, &environment, &address);
+           frame_locate(view->frame, local, read_word, &environment, &address);
 }
 
 /* The kernel's arguments and shared variables stay in sight in the functions that it calls, behind
  * the names that the language has in sight there. */
-static bool find_meaning(const struct viewpoint *viewpoint, const char *name,
-                         struct binding *binding)
+static bool find_meaning(const struct frame_view *view, const char *name, struct binding *binding)
 {
-    const struct local *local = find_local(viewpoint, name);
-    const struct cuemu_parameter *argument = find_argument(viewpoint, name);
-    if (local && local->is_parameter && argument && !is_on_stack(viewpoint, local) &&
-        viewpoint->frame == &viewpoint->frames.items[viewpoint->frames.count - 1])
+    const struct local *local = find_local(view, name);
+    const struct cuemu_parameter *argument = find_argument(view, name);
+    if (local && local->is_parameter && argument && !is_on_stack(view, local) &&
+        view->frame == &view->frames.items[view->frames.count - 1])
         local = NULL;
     if (bind_to(binding, MEANS_LOCAL, local) ||
-        bind_to(binding, MEANS_MEMBER, find_object_with(viewpoint, name)) ||
+        bind_to(binding, MEANS_MEMBER, find_object_with(view, name)) ||
         bind_to(binding, MEANS_BUILT_IN, find_built_in(name)) ||
-        bind_to(binding, MEANS_ARGUMENT, viewpoint->frames.count < 2 ? argument : NULL))
+        bind_to(binding, MEANS_ARGUMENT, view->frames.count < 2 ? argument : NULL))
         return true;
-    const struct global *global = find_global(viewpoint, name);
-    const struct cuemu_variable *variable = find_variable(viewpoint->debugger, name, NULL);
+    const struct global *global = find_global(view, name);
+    const struct cuemu_variable *variable = find_variable(view->debugger, name, NULL);
     const bool is_kernels_own = argument || (variable && is_shared(variable));
     return (global && (global->is_in_sight || !is_kernels_own) &&
-            bind_to_global(viewpoint, global, binding)) ||
+            bind_to_global(view, global, binding)) ||
            bind_to(binding, MEANS_VARIABLE, variable) || bind_to(binding, MEANS_ARGUMENT, argument);
 }
 
 /* The kernel may have changed its argument since the launch. */
-static bool current_argument_value(const struct viewpoint *viewpoint,
+static bool current_argument_value(const struct frame_view *view,
                                    const struct cuemu_parameter *argument, struct value *value,
                                    struct error *error)
 {
-    const struct cuemu_kernel *kernel = debugger_config(viewpoint->debugger)->kernel->info;
-    if (viewpoint->frames.count < 2)
-        return names_argument_value(viewpoint, argument - kernel->parameters, value, error);
-    struct viewpoint outermost;
-    viewpoint_open(&outermost, viewpoint->debugger, viewpoint->who, SIZE_MAX);
+    const struct cuemu_kernel *kernel = debugger_config(view->debugger)->kernel->info;
+    if (view->frames.count < 2)
+        return names_argument_value(view, argument - kernel->parameters, value, error);
+    struct frame_view outermost;
+    frame_view_open(&outermost, view->debugger, view->who, SIZE_MAX);
     outermost.frame += outermost.frames.count - 1;
     const struct local *local = find_local(&outermost, argument->name);
-    const bool is_known =
-        (local && local->is_parameter && is_on_stack(&outermost, local) &&
-         names_local_value(&outermost, local, value, NULL)) ||
-        names_argument_value(viewpoint, argument - kernel->parameters, value, error);
-    viewpoint_close(&outermost);
+    const bool is_known = (local && local->is_parameter && is_on_stack(&outermost, local) &&
+                           names_local_value(&outermost, local, value, NULL)) ||
+                          names_argument_value(view, argument - kernel->parameters, value, error);
+    frame_view_close(&outermost);
     return is_known;
 }
 
-static bool explain_unknown(const struct viewpoint *viewpoint, const char *name,
-                            struct error *error)
+static bool explain_unknown(const struct frame_view *view, const char *name, struct error *error)
 {
-    const struct debugger *debugger = viewpoint->debugger;
+    const struct debugger *debugger = view->debugger;
     const char *why = "";
     if (!name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")])
         why = "; if it is a macro, write its value";
@@ -376,16 +370,16 @@ static bool explain_unknown(const struct viewpoint *viewpoint, const char *name,
         why = "; nothing is running yet, so there are no locals";
     else if (!debugger->timeline.launch)
         why = "; the variables of host code are gdb's job";
-    else if (!viewpoint->frame)
+    else if (!view->frame)
         why = "; a thread has locals only between its start and its exit";
     return FAIL(error, "no symbol \"%s\" in current context%s", name, why);
 }
 
-static bool member_value(struct viewpoint *viewpoint, const struct local *object, const char *name,
+static bool member_value(struct frame_view *view, const struct local *object, const char *name,
                          struct value *value, struct error *error)
 {
-    if (!names_local_value(viewpoint, object, value, error) ||
-        !value_load(value, &viewpoint->environment, error))
+    if (!names_local_value(view, object, value, error) ||
+        !value_load(value, &view->environment, error))
         return false;
     uint64_t address;
     memcpy(&address, value->bytes, sizeof address);
@@ -396,64 +390,63 @@ static bool member_value(struct viewpoint *viewpoint, const struct local *object
 bool names_lookup(void *context, const char *name, struct binding *binding, struct value *value,
                   struct error *error)
 {
-    struct viewpoint *viewpoint = context;
-    const struct debugger *debugger = viewpoint->debugger;
+    struct frame_view *view = context;
+    const struct debugger *debugger = view->debugger;
     const struct kernel *kernel =
         debugger->timeline.launch ? debugger_config(debugger)->kernel : NULL;
-    const void *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const void *scope = view->frame ? view->frame->scope : NULL;
     if (!binding->kind || binding->scope != scope || binding->kernel != kernel) {
         *binding = (struct binding){.scope = scope, .kernel = kernel};
-        find_meaning(viewpoint, name, binding);
+        find_meaning(view, name, binding);
     }
     switch ((enum meaning)binding->kind) {
     case MEANS_LOCAL:
-        return names_local_value(viewpoint, binding->meaning, value, error);
+        return names_local_value(view, binding->meaning, value, error);
     case MEANS_MEMBER:
-        return member_value(viewpoint, binding->meaning, name, value, error);
+        return member_value(view, binding->meaning, name, value, error);
     case MEANS_BUILT_IN:
-        *value = built_in_value(viewpoint, (const char *const *)binding->meaning - built_ins);
+        *value = built_in_value(view, (const char *const *)binding->meaning - built_ins);
         return true;
     case MEANS_ARGUMENT:
-        return kernel && current_argument_value(viewpoint, binding->meaning, value, error);
+        return kernel && current_argument_value(view, binding->meaning, value, error);
     case MEANS_SEVERAL: {
         const struct global *global = binding->meaning;
         return FAIL(error, "\"%s\" is ambiguous here: it may be %s or %s", name, global->name,
                     global->rival);
     }
     case MEANS_VARIABLE:
-        *value =
-            names_variable_value(viewpoint, binding->meaning, type_of_variable(binding->meaning));
+        *value = names_variable_value(view, binding->meaning, type_of_variable(binding->meaning));
         return true;
     default:
         return name[0] == '$' ? history_find(&debugger->history, name, value, error)
-                              : explain_unknown(viewpoint, name, error);
+                              : explain_unknown(view, name, error);
     }
 }
 
-const struct type *names_type_in_frame(const struct viewpoint *viewpoint, const char *name)
+const struct type *names_type_in_frame(const struct frame_view *view, const char *name)
 {
-    const struct local *local = find_local(viewpoint, name);
-    const struct local *object = local ? NULL : find_object_with(viewpoint, name);
-    const struct cuemu_variable *variable = find_variable(viewpoint->debugger, name, NULL);
+    const struct local *local = find_local(view, name);
+    const struct local *object = local ? NULL : find_object_with(view, name);
+    const struct cuemu_variable *variable = find_variable(view->debugger, name, NULL);
     struct type_member member;
     if (local)
         return local->type;
     if (object && type_find_member(object->type->target, name, &member))
         return member.type;
     if (find_built_in(name))
-        return built_in_value(viewpoint, find_built_in(name) - built_ins).type;
+        return built_in_value(view, find_built_in(name) - built_ins).type;
     if (variable)
         return type_of_variable(variable);
-    const struct global *global = find_global(viewpoint, name);
+    const struct global *global = find_global(view, name);
     return global ? global->local.type : NULL;
 }
 
 const struct type *names_find_type(void *context, const char *name)
 {
-    const struct viewpoint *viewpoint = context;
-    const struct scope *scope = viewpoint->frame ? viewpoint->frame->scope : NULL;
+    const struct frame_view *view = context;
+    const struct scope *scope = view->frame ? view->frame->scope : NULL;
     static struct map known;
-    uintptr_t pc = unit_pc(viewpoint);
+    uintptr_t pc = unit_pc(view);
     uint64_t key = hash_string(hash_number(pc, (uintptr_t)scope), name);
     const struct type *type = map_get(&known, key);
     if (type)

@@ -53,14 +53,14 @@ static void settle(struct search *search, struct peer *peer)
 
 static void look_at(const struct search *search, unsigned thread)
 {
-    struct viewpoint viewpoint;
-    viewpoint_open(&viewpoint, search->debugger, (struct thread_id){search->focus.block, thread},
-                   SIZE_MAX);
-    if (viewpoint.frames.count > search->outer_frames) {
-        viewpoint.frame += viewpoint.frames.count - 1 - search->outer_frames;
-        search->client->look(search->client->context, &viewpoint);
+    struct frame_view view;
+    frame_view_open(&view, search->debugger, (struct thread_id){search->focus.block, thread},
+                    SIZE_MAX);
+    if (view.frames.count > search->outer_frames) {
+        view.frame += view.frames.count - 1 - search->outer_frames;
+        search->client->look(search->client->context, &view);
     }
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
 }
 
 /* ---- The first replay ---- */
@@ -93,7 +93,7 @@ static bool learn(void *context, const struct event *event)
 static bool is_at_invalid_access(const struct search *search)
 {
     const struct event *now = &search->debugger->timeline.now, *last = &search->last_of_focus;
-    return now->kind == EVENT_FINDING && same_thread(now->who, search->focus) &&
+    return now->kind == EVENT_FINDING && thread_id_equals(now->who, search->focus) &&
            last->kind == EVENT_ACCESS &&
            now->finding->address - last->access.address >= last->access.size;
 }
@@ -122,7 +122,7 @@ static bool is_line_of(const struct visit *visit, struct place place)
 }
 
 /* Keeps the lines of the selected frame and of the calls that it has made. */
-static void choose_lines(struct search *search, const struct viewpoint *focus)
+static void choose_lines(struct search *search, const struct frame_view *focus)
 {
     while (search->line_count > visit_call_count(&search->target) + 1)
         visit_free(&search->lines[--search->line_count]);
@@ -220,20 +220,20 @@ static void reset_visitors(struct search *search)
     }
 }
 
-static bool survey(struct search *search)
+static bool scan(struct search *search)
 {
     struct debugger *debugger = search->debugger;
     const struct write_snapshot write = debugger->write;
     debugger->write = (struct write_snapshot){0};
     reset_visitors(search);
-    const bool is_complete = timeline_survey(&debugger->timeline, may_look, look, search);
+    const bool is_complete = timeline_scan(&debugger->timeline, may_look, look, search);
     frames_free(&debugger->write.frames);
     free(debugger->write.stack);
     debugger->write = write;
     return is_complete;
 }
 
-void peers_look(const struct viewpoint *focus, const struct peers_client *client)
+void peers_look(const struct frame_view *focus, const struct peers_client *client)
 {
     struct debugger *debugger = focus->debugger;
     const unsigned count = xyz_volume(debugger_config(debugger)->block);
@@ -246,7 +246,7 @@ void peers_look(const struct viewpoint *focus, const struct peers_client *client
         .unsettled = count,
         .outer_frames = focus->frames.count - 1 - (size_t)(focus->frame - focus->frames.items),
         .is_after_write =
-            debugger->write.is_shown && same_thread(debugger->write.event.who, focus->who),
+            debugger->write.is_shown && thread_id_equals(debugger->write.event.who, focus->who),
     };
     reset_visitors(&search);
     const bool has_learnt = timeline_replay(&debugger->timeline, learn, &search);
@@ -254,7 +254,7 @@ void peers_look(const struct viewpoint *focus, const struct peers_client *client
         find_visit(&search, focus->who.thread, &search.target);
     choose_lines(&search, focus);
     settle_present(&search);
-    const bool is_complete = !search.unsettled || (has_learnt && survey(&search));
+    const bool is_complete = !search.unsettled || (has_learnt && scan(&search));
     for (unsigned i = 0; i < count; i++) {
         if (!is_complete && !search.peers[i].is_settled)
             client->give_up(client->context, i);

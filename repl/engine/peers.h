@@ -13,13 +13,13 @@ struct peers_client {
     void *context;
     /* Sees from the thread's frame that matches the selected one. A later call for the same thread
      * is nearer to the focused thread's place within the line, and replaces the earlier. */
-    void (*look)(void *context, struct viewpoint *viewpoint);
+    void (*look)(void *context, struct frame_view *view);
     /* Ctrl-C came before the thread had got there or gone past. */
     void (*give_up)(void *context, unsigned thread);
 };
 
 /* Neither function is called for a thread that does not make the focused thread's visit to the line
  * of the selected frame. `focus` must have a frame, and is invalid afterwards but for closing. */
-void peers_look(const struct viewpoint *focus, const struct peers_client *client);
+void peers_look(const struct frame_view *focus, const struct peers_client *client);
 
 #endif

@@ -25,21 +25,21 @@ static struct {
     bool has_returned;
 } call;
 
-void returned_detour(void);
-uintptr_t returned_copy(const struct result_registers *registers);
+void return_value_detour(void);
+uintptr_t return_value_copy(const struct result_registers *registers);
 
 #ifdef __x86_64__
 __asm__(".pushsection .text\n"
-        ".globl returned_detour\n"
-        ".hidden returned_detour\n"
-        "returned_detour:\n"
+        ".globl return_value_detour\n"
+        ".hidden return_value_detour\n"
+        "return_value_detour:\n"
         "    sub $32, %rsp\n"
         "    mov %rax, (%rsp)\n"
         "    mov %rdx, 8(%rsp)\n"
         "    movq %xmm0, 16(%rsp)\n"
         "    movq %xmm1, 24(%rsp)\n"
         "    mov %rsp, %rdi\n"
-        "    call returned_copy\n"
+        "    call return_value_copy\n"
         "    mov %rax, %rcx\n"
         "    mov (%rsp), %rax\n"
         "    mov 8(%rsp), %rdx\n"
@@ -49,14 +49,14 @@ __asm__(".pushsection .text\n"
         "    push %rcx\n"
         "    ret\n"
         ".popsection");
-#define DETOUR ((uintptr_t)returned_detour)
+#define DETOUR ((uintptr_t)return_value_detour)
 #else
 #define DETOUR ((uintptr_t)0)
 #endif
 
 /* Runs on the device thread's stack, and returns where that goes on. */
 __attribute__((used, no_sanitize_address)) uintptr_t
-returned_copy(const struct result_registers *registers)
+return_value_copy(const struct result_registers *registers)
 {
     const uint64_t *integer = registers->integer, *floating = registers->floating;
     uint64_t words[2];
@@ -71,20 +71,20 @@ returned_copy(const struct result_registers *registers)
     return call.caller;
 }
 
-uintptr_t returned_address(uintptr_t word)
+uintptr_t return_value_real_address(uintptr_t word)
 {
     return call.slot && word == DETOUR ? call.caller : word;
 }
 
-/* After a watchpoint, a viewpoint may show a call that has in truth returned. */
-static bool is_in_progress(const struct viewpoint *viewpoint)
+/* After a watchpoint, a view may show a call that has in truth returned. */
+static bool is_in_progress(const struct frame_view *view)
 {
     struct frames live = {0};
-    frames_read(&live, viewpoint->debugger->timeline.launch, viewpoint->thread, SIZE_MAX);
-    size_t index = viewpoint->frame - viewpoint->frames.items;
-    size_t depth = viewpoint->frames.count - index;
+    frames_read(&live, view->debugger->timeline.launch, view->thread, SIZE_MAX);
+    size_t index = view->frame - view->frames.items;
+    size_t depth = view->frames.count - index;
     bool found = depth <= live.count && frames_identity(&live, live.count - depth) ==
-                                            frames_identity(&viewpoint->frames, index);
+                                            frames_identity(&view->frames, index);
     frames_free(&live);
     return found;
 }
@@ -99,24 +99,24 @@ static const struct type *result_type(const struct scope *scope)
     return type && type->kind != TYPE_VOID && type->size ? type : NULL;
 }
 
-void returned_await(const struct viewpoint *viewpoint)
+void return_value_await(const struct frame_view *view)
 {
-    const struct frame *frame = viewpoint->frame;
-    if (!DETOUR || !viewpoint->debugger->timeline.has_lines || !frame || !frame->scope)
+    const struct frame *frame = view->frame;
+    if (!DETOUR || !view->debugger->timeline.has_lines || !frame || !frame->scope)
         return;
     const struct type *type = result_type(frame->scope);
-    if (!type || !uninstrumented_call_find_result(type, &call.place) || !is_in_progress(viewpoint))
+    if (!type || !uninstrumented_call_find_result(type, &call.place) || !is_in_progress(view))
         return;
-    struct thread_view view;
-    thread_view(viewpoint->thread, &view);
+    struct thread_view thread;
+    thread_view(view->thread, &thread);
     uintptr_t slot = frame->registers.cfa - WORD;
-    if (slot < view.stack_low || slot > view.stack_high - WORD)
+    if (slot < thread.stack_low || slot > thread.stack_high - WORD)
         return;
     call.type = type;
-    call.who = viewpoint->who;
-    call.launch = viewpoint->debugger->timeline.launch;
-    call.thread = viewpoint->thread;
-    call.stack_high = view.stack_high;
+    call.who = view->who;
+    call.launch = view->debugger->timeline.launch;
+    call.thread = view->thread;
+    call.stack_high = thread.stack_high;
     call.contents = (struct contents){alloc_zeroed(type->size, 1), alloc_zeroed(type->size, 1)};
     memset(call.contents.written, true, type->size);
     call.slot = (uintptr_t *)slot;
@@ -134,7 +134,7 @@ static bool still_has_stack(const struct debugger *debugger)
     return view.state != THREAD_EXITED && view.stack_high == call.stack_high;
 }
 
-const struct type *returned_collect(const struct debugger *debugger, struct contents *contents)
+const struct type *return_value_collect(const struct debugger *debugger, struct contents *contents)
 {
     if (call.slot && still_has_stack(debugger) && *call.slot == DETOUR)
         *call.slot = call.caller;

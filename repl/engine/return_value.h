@@ -8,14 +8,14 @@
 
 #include "repl/engine/frame_view.h"
 
-/* Awaits the viewpoint's frame, if it is a real call of unoptimized code and returns something. */
-void returned_await(const struct viewpoint *viewpoint);
+/* Awaits the view's frame, if it is a real call of unoptimized code and returns something. */
+void return_value_await(const struct frame_view *view);
 
 /* Ends the wait, as must be done before the launch goes back or ends. Returns the value's type and
  * gives its contents, or returns NULL if the call has not returned. */
-const struct type *returned_collect(const struct debugger *debugger, struct contents *contents);
+const struct type *return_value_collect(const struct debugger *debugger, struct contents *contents);
 
 /* The true return address, given the word that stands for it on a stack. */
-uintptr_t returned_address(uintptr_t word);
+uintptr_t return_value_real_address(uintptr_t word);
 
 #endif

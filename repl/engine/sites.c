@@ -171,27 +171,25 @@ static bool resolve_file(const struct debugger *debugger, const char *file, stru
 /* The selected frame's place, or else the kernel's. */
 static bool resolve_here(struct debugger *debugger, struct place *place, struct error *error)
 {
-    struct viewpoint viewpoint;
-    viewpoint_open_focus(&viewpoint, debugger);
+    struct frame_view view;
+    frame_view_open_focus(&view, debugger);
     const struct kernel *kernel = debugger->timeline.launch ? debugger_config(debugger)->kernel
                                                             : find_kernel(debugger, NULL, NULL);
-    *place = viewpoint.frame ? viewpoint.frame->place
-             : kernel        ? kernel_place(kernel)
-                             : (struct place){0};
-    viewpoint_close(&viewpoint);
+    *place = view.frame ? view.frame->place : kernel ? kernel_place(kernel) : (struct place){0};
+    frame_view_close(&view);
     return place->file || FAIL(error, "there is no device code with line numbers");
 }
 
 static bool resolve_line(struct debugger *debugger, const char *file, const char *text,
-                         struct place *place, struct error *error)
+                         struct place listed, struct place *place, struct error *error)
 {
     char *end;
     long number = strtol(text, &end, 10);
     bool relative = !isdigit((unsigned char)*text);
     if (*end || number > INT_MAX || number < INT_MIN)
         return FAIL(error, "\"%s\" is no line number", text);
-    if (!file && !relative && debugger->listed.file)
-        *place = debugger->listed;
+    if (!file && !relative && listed.file)
+        *place = listed;
     else if (!(file ? resolve_file(debugger, file, place, error)
                     : resolve_here(debugger, place, error)))
         return false;
@@ -208,8 +206,8 @@ static const char *find_file_colon(const char *location)
     return NULL;
 }
 
-bool sites_resolve(struct debugger *debugger, const char *location, struct place *place,
-                   struct error *error)
+bool sites_resolve(struct debugger *debugger, const char *location, struct place listed,
+                   struct place *place, struct error *error)
 {
     const char *colon = find_file_colon(location), *rest = colon ? colon + 1 : location;
     char *file = NULL;
@@ -218,7 +216,7 @@ bool sites_resolve(struct debugger *debugger, const char *location, struct place
         file = alloc_format("%.*s", (int)(colon - location) - 2 * quoted, location + quoted);
     }
     bool resolved = !*rest || strchr("+-0123456789", *rest)
-                        ? resolve_line(debugger, file, rest, place, error)
+                        ? resolve_line(debugger, file, rest, listed, place, error)
                         : resolve_function(debugger, file, rest, place, error);
     free(file);
     return resolved;

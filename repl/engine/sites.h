@@ -25,9 +25,11 @@ bool sites_same_file(struct place a, struct place b);
 bool sites_function_matches(const char *function, const char *name);
 
 /* Where a location such as "12", "bins.c:12", "+2" or "scale<8>" is. A line is not checked for
- * code. The function is NULL unless the location named one; then it is that name, interned. */
-bool sites_resolve(struct debugger *debugger, const char *location, struct place *place,
-                   struct error *error);
+ * code. The function is NULL unless the location named one; then it is that name, interned.
+ * A bare line number is in the file of `listed`, if that has one, and else in the selected frame's.
+ */
+bool sites_resolve(struct debugger *debugger, const char *location, struct place listed,
+                   struct place *place, struct error *error);
 
 /* Moves the place down to the first line that has code. */
 bool sites_find_code(const struct debugger *debugger, struct place *place, struct error *error);

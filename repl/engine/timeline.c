@@ -84,7 +84,7 @@ static bool announce(struct timeline *timeline, enum event_kind kind, const stru
     if (kind == EVENT_START || kind == EVENT_FINDING) {
         struct track fresh;
         reset_track(&fresh, thread);
-        if (kind == EVENT_START || !same_thread(fresh.who, track->who))
+        if (kind == EVENT_START || !thread_id_equals(fresh.who, track->who))
             *track = fresh;
     }
     event->number++;
@@ -141,8 +141,8 @@ static bool on_finding(void *context, struct thread *thread, const struct findin
 {
     struct timeline *timeline = context;
     timeline->now.finding = finding;
-    if (timeline->verdict <= timeline->now.number)
-        timeline->verdict = timeline->now.number + 1;
+    if (timeline->furthest_result <= timeline->now.number)
+        timeline->furthest_result = timeline->now.number + 1;
     return announce(timeline, EVENT_FINDING, thread, NULL);
 }
 
@@ -187,6 +187,15 @@ struct thread *timeline_thread(const struct timeline *timeline, struct thread_id
     return timeline->launch ? launch_thread(timeline->launch, who.block, who.thread) : NULL;
 }
 
+enum thread_state timeline_thread_state(const struct timeline *timeline, struct thread_id who)
+{
+    const struct thread *thread = timeline_thread(timeline, who);
+    struct thread_view view = {.state = THREAD_EXITED};
+    if (thread)
+        thread_view(thread, &view);
+    return view.state;
+}
+
 static bool perform(struct timeline *timeline, const struct action *action)
 {
     struct timeline_state *state = timeline->state;
@@ -219,7 +228,7 @@ static void record(struct timeline *timeline, struct action action)
 {
     struct timeline_state *state = timeline->state;
     forget_actions_from(state, state->actions_done);
-    timeline->verdict = 0;
+    timeline->furthest_result = 0;
     action.serial = ++state->actions_made;
     action.number = timeline->now.number;
     *APPEND(state->actions, state->action_count) = action;
@@ -235,7 +244,7 @@ uint64_t timeline_past(const struct timeline *timeline, uint64_t number)
     return 0;
 }
 
-static void stop_without_thread(struct event *event, enum event_kind kind)
+static void set_threadless_event(struct event *event, enum event_kind kind)
 {
     event->number += kind != EVENT_INTERRUPT;
     event->kind = kind;
@@ -251,15 +260,15 @@ static void resume(struct timeline *timeline)
         break;
     case STOP_INTERRUPT:
         launch_device(timeline->launch)->interrupt = 0;
-        stop_without_thread(now, EVENT_INTERRUPT);
+        set_threadless_event(now, EVENT_INTERRUPT);
         break;
     case STOP_BLOCKED:
-        stop_without_thread(now, EVENT_BLOCKED);
+        set_threadless_event(now, EVENT_BLOCKED);
         now->who = timeline->state->lock;
         break;
     case STOP_END:
-        stop_without_thread(now, EVENT_END);
-        timeline->verdict = now->number;
+        set_threadless_event(now, EVENT_END);
+        timeline->furthest_result = now->number;
         break;
     }
     perform_due(timeline);
@@ -344,11 +353,11 @@ static bool visit_until(struct timeline *timeline, event_filter *filter, event_f
     return now->number == limit;
 }
 
-bool timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
-                     void *context)
+bool timeline_scan(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                   void *context)
 {
     const struct timeline_state *state = timeline->state;
-    const uint64_t present = timeline->now.number, verdict = timeline->verdict;
+    const uint64_t present = timeline->now.number, furthest_result = timeline->furthest_result;
     const uint64_t last_action =
         state->action_count ? state->actions[state->action_count - 1].number : 0;
     const uint64_t shown = launch_skip_output(timeline->launch, UINT64_MAX);
@@ -364,7 +373,7 @@ bool timeline_survey(struct timeline *timeline, event_filter *filter, event_filt
         rewind_launch(timeline);
     advance_despite_interrupts(timeline, NULL, NULL, present);
     launch_skip_output(timeline->launch, shown);
-    timeline->verdict = verdict;
+    timeline->furthest_result = furthest_result;
     return is_complete;
 }
 
@@ -375,7 +384,7 @@ void timeline_restart(struct timeline *timeline)
     forget_actions_from(timeline->state, 0);
     rewind_launch(timeline);
     launch_skip_output(timeline->launch, 0);
-    timeline->verdict = 0;
+    timeline->furthest_result = 0;
 }
 
 bool timeline_poke(struct timeline *timeline, struct thread_id who, uint64_t address,
@@ -410,9 +419,9 @@ void timeline_run_only(struct timeline *timeline, const struct thread_id *who)
     for (size_t i = state->actions_done; i < state->action_count; i++)
         if (state->actions[i].kind == ACTION_LOCK || state->actions[i].kind == ACTION_UNLOCK) {
             forget_actions_from(state, i);
-            timeline->verdict = 0;
+            timeline->furthest_result = 0;
         }
-    if (who ? state->locked && same_thread(*who, state->lock) : !state->locked)
+    if (who ? state->locked && thread_id_equals(*who, state->lock) : !state->locked)
         return;
     /* A choice must be made at an event, to be made there again. */
     if (timeline->now.kind == EVENT_INTERRUPT)

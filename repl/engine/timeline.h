@@ -53,7 +53,8 @@ struct timeline {
     struct launch *launch;
     struct event now;
     bool has_lines;
-    uint64_t verdict; /* the furthest finding or end reached since the user's last change, or 0 */
+    uint64_t furthest_result; /* the furthest finding or end reached since the user's last change,
+                                 or 0 */
     struct timeline_state *state;
 };
 
@@ -79,8 +80,8 @@ bool timeline_replay(struct timeline *timeline, event_filter *filter, void *cont
  * then returns to the present as if nothing had happened. `visit` is called at each event that the
  * filter wants, off the device thread's stack, and returns false when it has seen enough.
  * False if Ctrl-C came first. */
-bool timeline_survey(struct timeline *timeline, event_filter *filter, event_filter *visit,
-                     void *context);
+bool timeline_scan(struct timeline *timeline, event_filter *filter, event_filter *visit,
+                   void *context);
 
 /* Goes to the beginning, and forgets what the user did. */
 void timeline_restart(struct timeline *timeline);
@@ -98,7 +99,10 @@ uint64_t timeline_past(const struct timeline *timeline, uint64_t number);
 /* NULL unless its block is resident. */
 struct thread *timeline_thread(const struct timeline *timeline, struct thread_id who);
 
-static inline bool same_thread(struct thread_id a, struct thread_id b)
+/* THREAD_EXITED if its block is not resident. */
+enum thread_state timeline_thread_state(const struct timeline *timeline, struct thread_id who);
+
+static inline bool thread_id_equals(struct thread_id a, struct thread_id b)
 {
     return a.block == b.block && a.thread == b.thread;
 }

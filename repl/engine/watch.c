@@ -2,19 +2,18 @@
 
 #include "base/alloc.h"
 #include "memory/memory.h"
-#include "repl/console/reply.h"
 #include "repl/engine/frame_view.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool check_watchable(struct viewpoint *viewpoint, const struct value *value,
+static bool check_watchable(struct frame_view *view, const struct value *value,
                             struct breakpoint *watch, struct error *error)
 {
     struct region room;
     const struct region *region =
-        value->home == VALUE_IN_MEMORY ? viewpoint_region(viewpoint, value->address, &room) : NULL;
+        value->home == VALUE_IN_MEMORY ? frame_view_region(view, value->address, &room) : NULL;
     if (!region || region->space == CUEMU_SPACE_LOCAL)
         return FAIL(error,
                     "'%s' is not in global or shared memory; watch what a pointer points to "
@@ -31,17 +30,17 @@ bool watch_resolve(struct debugger *debugger, struct breakpoint *watch, struct e
 {
     if (debugger_config(debugger)->kernel->module->is_plain)
         return FAIL(error, "watchpoints need a library that was built by `cuemu cc'");
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct value value;
-    viewpoint_open_focus(&viewpoint, debugger);
-    bool resolved = viewpoint_evaluate(&viewpoint, watch->text, &value, error) &&
-                    check_watchable(&viewpoint, &value, watch, error);
+    frame_view_open_focus(&view, debugger);
+    bool resolved = frame_view_evaluate(&view, watch->text, &value, error) &&
+                    check_watchable(&view, &value, watch, error);
     if (resolved) {
         watch->type = value.type;
         watch->address = value.address;
-        watch->block = watch->is_shared && viewpoint.thread ? debugger->focus.block : ANY_BLOCK;
+        watch->block = watch->is_shared && view.thread ? debugger->focus.block : ANY_BLOCK;
     }
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
     return resolved;
 }
 
@@ -51,8 +50,9 @@ void watch_enter_launch(struct debugger *debugger)
     for (size_t i = 0; i < list->count; i++) {
         struct breakpoint *watch = &list->items[i];
         if (watch->type && watch->block != ANY_BLOCK) {
-            say("Watchpoint %u deleted, because its block's shared memory is gone.\n",
-                watch->number);
+            debugger_notify(debugger,
+                            "Watchpoint %u deleted, because its block's shared memory is gone.",
+                            watch->number);
             breakpoints_remove(list, &list->items[i--]);
         } else if (breakpoint_is_watch(watch) && !watch->type) {
             watch_resolve(debugger, watch, NULL);
@@ -63,10 +63,10 @@ void watch_enter_launch(struct debugger *debugger)
 static void read_touched(struct debugger *debugger, const struct breakpoint *watch,
                          struct thread_id who, struct contents *contents)
 {
-    struct viewpoint viewpoint;
-    viewpoint_open(&viewpoint, debugger, who, 0);
-    value_contents(&watch->touched, &viewpoint.environment, contents, NULL);
-    viewpoint_close(&viewpoint);
+    struct frame_view view;
+    frame_view_open(&view, debugger, who, 0);
+    value_contents(&watch->touched, &view.environment, contents, NULL);
+    frame_view_close(&view);
 }
 
 void watch_note_access(struct debugger *debugger, struct breakpoint *watch)
@@ -136,7 +136,7 @@ static bool has_changed(struct debugger *debugger, const struct breakpoint *watc
 
 bool watch_may_precede_store(const struct write_snapshot *write, const struct event *event)
 {
-    return same_thread(event->who, write->event.who) &&
+    return thread_id_equals(event->who, write->event.who) &&
            (event->kind == EVENT_FINDING ||
             (event->kind == EVENT_ACCESS && event->access.kind == ACCESS_READ));
 }
@@ -171,29 +171,30 @@ bool watch_complete(struct debugger *debugger, bool counts)
     return any;
 }
 
-static void show_value(struct viewpoint *viewpoint, const char *label,
-                       const struct breakpoint *watch, const struct contents *contents)
+static char *format_touched(struct frame_view *view, const struct breakpoint *watch,
+                            const struct contents *contents)
 {
     struct text text = {0};
     if (contents->bytes)
-        viewpoint_format_contents(viewpoint, watch->touched.type, contents, 0, &text);
-    say("%s = %s\n", label, contents->bytes ? text_string(&text) : "<too large to show>");
-    text_free(&text);
+        frame_view_format_contents(view, watch->touched.type, contents, 0, &text);
+    else
+        text_add(&text, "<too large to show>");
+    return text_take(&text);
 }
 
-void watch_report(struct debugger *debugger, const struct breakpoint *watch, enum access_kind kind)
+void watch_fill_hit(struct debugger *debugger, const struct breakpoint *watch, bool is_write,
+                    struct hit *hit)
 {
-    struct viewpoint viewpoint;
+    struct frame_view view;
     struct contents now;
-    viewpoint_open_focus(&viewpoint, debugger);
+    frame_view_open_focus(&view, debugger);
     read_touched(debugger, watch, debugger->focus, &now);
-    say("%s %u: %s%s%s\n", breakpoint_title(watch), watch->number, watch->text,
-        watch->touched_indices.length ? ", at " : "", text_string(&watch->touched_indices));
-    if (kind != ACCESS_READ)
-        show_value(&viewpoint, "Old value", watch, &watch->before);
-    show_value(&viewpoint, kind == ACCESS_READ ? "Value" : "New value", watch, &now);
+    hit->expression = alloc_string(watch->text);
+    hit->element = alloc_string(text_string(&watch->touched_indices));
+    hit->old_value = is_write ? format_touched(&view, watch, &watch->before) : NULL;
+    hit->value = format_touched(&view, watch, &now);
     contents_free(&now);
-    viewpoint_close(&viewpoint);
+    frame_view_close(&view);
 }
 
 void watch_forget(struct debugger *debugger)

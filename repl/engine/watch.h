@@ -26,8 +26,9 @@ bool watch_complete(struct debugger *debugger, bool counts);
 /* Notes the value that the current event, an access, is about to touch. */
 void watch_note_access(struct debugger *debugger, struct breakpoint *watch);
 
-/* Shows the values of a watchpoint that was hit. */
-void watch_report(struct debugger *debugger, const struct breakpoint *watch, enum access_kind kind);
+/* Gives the hit its texts, as the focused thread sees the values. */
+void watch_fill_hit(struct debugger *debugger, const struct breakpoint *watch, bool is_write,
+                    struct hit *hit);
 
 /* For when the launch has moved by other means. */
 void watch_forget(struct debugger *debugger);

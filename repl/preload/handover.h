@@ -8,7 +8,7 @@
 #include "base/error.h"
 
 /* Sets up the environment so that the next program loads `library` and receives the commands.
- * Those of `setup` are obeyed first, and in silence. */
+ * Those of `setup` are executed first, and in silence. */
 bool handover_send(const char *library, const char *setup, const char *commands,
                    struct error *error);
 

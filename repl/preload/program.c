@@ -6,12 +6,14 @@
 #include "runtime/state/program.h"
 
 #include "base/alloc.h"
-#include "repl/console/commands.h"
-#include "repl/console/reply.h"
+#include "repl/console/console.h"
+#include "repl/console/label.h"
+#include "repl/engine/driver.h"
 #include "repl/preload/handover.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -25,6 +27,7 @@ static struct {
 } origin;
 
 static struct debugger the_debugger;
+static struct console console;
 
 static char **copy_strings(char *const *strings)
 {
@@ -39,15 +42,8 @@ static char **copy_strings(char *const *strings)
 static void restart(struct debugger *debugger, struct error *error)
 {
     struct text setup = {0}, commands = {0};
-    breakpoints_save(&debugger->breakpoints, &setup);
-    for (size_t i = 0; i < debugger->display_count; i++) {
-        const struct display *display = &debugger->displays[i];
-        text_addf(&setup, display->format ? "display/%c" : "display", display->format);
-        text_addf(&setup, " %s\n", display->text);
-    }
-    command_save_settings(debugger, &setup);
-    text_add(&setup, debugger->stops_at_next_launch ? "start\n" : "run\n");
-    input_save(&debugger->input, &commands);
+    (void)debugger;
+    console_save(&console, &setup, &commands);
     fflush(NULL);
     environ = origin.environment;
     if (handover_send(origin.library, text_string(&setup), text_string(&commands), error)) {
@@ -73,65 +69,34 @@ static void quit(struct debugger *debugger)
         device_report(debugger->session->device, launch_findings(launch)->items[i]);
     fflush(NULL);
     debugger->session->interrupted = true;
-    _exit(debugger_finish(debugger));
-}
-
-static void prompt_in_host_code(struct debugger *debugger)
-{
-    debugger_prompt(debugger);
-    if (debugger->quits && !debugger->has_exited)
-        quit(debugger);
+    _exit(driver_finish(debugger));
 }
 
 static void on_started(void *context, struct session *session, struct device *device)
 {
     struct debugger *debugger = context;
     (void)device;
-    debugger_attach(debugger, session);
-    input_push(&debugger->input, origin.commands);
-    reply_set_quiet(true);
-    for (char *rest = origin.setup, *line; (line = strsep(&rest, "\n"));)
-        command_execute(debugger, line, false);
-    reply_set_quiet(false);
-    if (!debugger->has_started)
-        prompt_in_host_code(debugger);
+    driver_attach(debugger, session);
+    console_restore(&console, origin.setup);
+    driver_host_started(debugger);
 }
 
 static void on_host_finding(void *context, const struct finding *finding)
 {
-    struct debugger *debugger = context;
-    if (!debugger->settings.stop_at_findings || getpid() != origin.process ||
-        suppressions_match(&debugger->session->suppressions, finding))
-        return;
-    say("[Stopped in host code by the finding %s, at %s]\n", finding_kind_name(finding->kind),
-        name_place(finding->place));
-    say_source(finding->place, finding->place.line, finding->place.line, NULL);
-    debugger->listed = finding->place;
-    debugger->listed_first = 0;
-    debugger->host_finding = finding;
-    prompt_in_host_code(debugger);
-    debugger->host_finding = NULL;
+    if (getpid() == origin.process)
+        driver_host_finding(context, finding);
 }
 
 static void on_crashed(void *context, int signal, struct place place)
 {
-    (void)context;
-    say("[The program received SIG%s in host code, at %s]\n", sigabbrev_np(signal),
-        name_place(place));
-    fflush(stdout);
+    debugger_notify(context, "[The program received SIG%s in host code, at %s]",
+                    sigabbrev_np(signal), label_place(place));
 }
 
 static void on_exiting(void *context, int status)
 {
-    struct debugger *debugger = context;
-    if (getpid() != origin.process)
-        return;
-    debugger->has_exited = true;
-    if (status)
-        say("[The program exited with code %d]\n", status);
-    else
-        say("[The program exited normally]\n");
-    prompt_in_host_code(debugger);
+    if (getpid() == origin.process)
+        driver_host_exited(context, status);
 }
 
 /* glibc passes a constructor the arguments of main. */
@@ -139,6 +104,7 @@ __attribute__((constructor)) static void load(int argc, char **argv)
 {
     static const struct program_observer observer = {&the_debugger, on_started, on_host_finding,
                                                      on_crashed, on_exiting};
+    static const struct debuggee program = {program_modules, quit, restart};
     (void)argc;
     if (!handover_receive(&origin.library, &origin.setup, &origin.commands))
         return;
@@ -147,7 +113,7 @@ __attribute__((constructor)) static void load(int argc, char **argv)
     origin.directory = open(".", O_PATH | O_CLOEXEC);
     origin.process = getpid();
     debugger_init(&the_debugger);
-    the_debugger.quit = quit;
-    the_debugger.restart = restart;
+    the_debugger.program = &program;
+    console_init(&console, &the_debugger, origin.commands);
     program_observe(&observer);
 }
