@@ -9,9 +9,9 @@
 
 #include "base/alloc.h"
 #include "base/temp_dir.h"
-#include "cc/absent.h"
-#include "cc/messages.h"
-#include "cc/unsupported.h"
+#include "cc/gcc_output.h"
+#include "cc/refuse_inputs.h"
+#include "cc/refuse_names.h"
 #include "report/render.h"
 
 bool build_begin(struct build *build, const char *parent, struct error *error)
@@ -84,9 +84,9 @@ static void explain_failure(const struct build *build, const struct process *pro
         error_set(error, "%s: '%s' was ended by a signal (%s)", error->message,
                   process->command->items[0], strsignal(process->status - 128));
     } else if (compiler_fits(build, process->command, error)) {
-        messages_show(process);
-        if (unsupported_check_messages(text_string(process->err), error))
-            absent_check_messages(text_string(process->err), error);
+        gcc_output_show(process);
+        if (refuse_inputs_check_messages(text_string(process->err), error))
+            refuse_names_check_messages(text_string(process->err), error);
     }
 }
 
@@ -127,7 +127,7 @@ bool build_run(const struct build *build, struct words *commands, size_t count, 
         ok = FAIL(error, "cannot %s '%s'", verb, subject);
         explain_failure(build, telling, error);
     } else if (telling && !build->quiet) {
-        messages_show(telling);
+        gcc_output_show(telling);
     }
     for (size_t i = 0; i < count; i++) {
         words_free(&commands[i]);

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "cc/flags.h"
+#include "cc/nvcc_flags.h"
 #include "cc/toolchain.h"
 
 struct build {

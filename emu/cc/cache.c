@@ -13,10 +13,10 @@
 
 #include "base/alloc.h"
 #include "base/temp_dir.h"
-#include "cc/cc.h"
+#include "cc/cache.h"
 #include "cc/link.h"
+#include "cc/refuse_inputs.h"
 #include "cc/unit.h"
-#include "cc/unsupported.h"
 
 enum {
     DIGEST_LENGTH = 64,
@@ -210,7 +210,7 @@ static char *find_or_build(struct build *build, const struct cc_request *request
                            struct error *error)
 {
     struct unit unit = {.source = request->source,
-                        .language = flags_language(build->flags, request->source)};
+                        .language = nvcc_flags_language(build->flags, request->source)};
     if (!unit.language)
         unit.language = LANGUAGE_CUDA;
     char *entry = NULL;
@@ -245,8 +245,8 @@ char *cc_cached_build(const struct cc_request *request, struct error *error)
 {
     struct flags flags;
     char *cache = NULL, *entry = NULL;
-    if (flags_parse(&flags, request->flags, request->flag_count, error) &&
-        check_no_outputs(&flags, error) && unsupported_check_input(request->source, error) &&
+    if (nvcc_flags_parse(&flags, request->flags, request->flag_count, error) &&
+        check_no_outputs(&flags, error) && refuse_inputs_check_input(request->source, error) &&
         (cache = cache_folder(error))) {
         arch_override(&flags.arch, request->arch);
         /* Quiet, so that a run prints the same whether or not it had to build. */
@@ -260,6 +260,6 @@ char *cc_cached_build(const struct cc_request *request, struct error *error)
         build_end(&build);
     }
     free(cache);
-    flags_free(&flags);
+    nvcc_flags_free(&flags);
     return entry;
 }

@@ -10,9 +10,9 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/temp_dir.h"
-#include "cc/cc.h"
+#include "cc/cache.h"
+#include "cc/refuse_inputs.h"
 #include "cc/rewrite.h"
-#include "cc/unsupported.h"
 
 static void add_compiler(const struct build *build, const struct unit *unit, enum side side,
                          struct words *command)
@@ -36,9 +36,9 @@ static struct words preprocess_command(const struct build *build, const struct u
     const struct flags *flags = build->flags;
     struct words command = {0};
     add_compiler(build, unit, pass->side, &command);
-    commands_add_preprocessing(build, unit->language, pass->side, &command);
+    gcc_flags_add_preprocessing(build, unit->language, pass->side, &command);
     if (pass->side == SIDE_PLAIN) {
-        commands_add_compiling(build, unit->language, pass->side, &command);
+        gcc_flags_add_compiling(build, unit->language, pass->side, &command);
         words_add(&command, "-w");
     }
     if (unit->uses_ptx && pass->side == SIDE_DEVICE)
@@ -81,7 +81,7 @@ static void add_instance(const char *name, struct text *text)
 static bool rewrite_tokens(const struct build *build, struct unit *unit, struct pass *pass,
                            struct tokens *tokens, bool *again, struct error *error)
 {
-    if (!unsupported_check_includes(tokens, error))
+    if (!refuse_inputs_check_includes(tokens, error))
         return false;
     if (pass->side == SIDE_PLAIN) {
         *again = unit->language == LANGUAGE_C && includes_kernel_header(tokens);
@@ -169,14 +169,14 @@ static struct words compile_command(const struct build *build, const struct unit
 {
     struct words command = {0};
     add_compiler(build, unit, pass->side, &command);
-    commands_add_compiling(build, unit->language, pass->side, &command);
+    gcc_flags_add_compiling(build, unit->language, pass->side, &command);
     if (build->flags->coverage) {
         WORDS_ADD(&command, "-dumpdir", "", "-dumpbase-ext", ".x", "-dumpbase");
         words_addf(&command, "%s.x", notes_stem);
     }
     WORDS_ADD(&command, "-pipe", "-c", "-o", object);
     if (pass->side == SIDE_PLAIN) {
-        commands_add_preprocessing(build, unit->language, pass->side, &command);
+        gcc_flags_add_preprocessing(build, unit->language, pass->side, &command);
         add_source(unit, &command);
     } else {
         words_addf(&command, "-fplugin-arg-plugin-unit=%016" PRIx64, unit->hash);

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#include "cc/commands.h"
+#include "cc/gcc_flags.h"
 
 struct pass {
     enum side side;

@@ -4,8 +4,8 @@
 #include "base/alloc.h"
 #include "cc/toolchain.h"
 #include "cli/help.h"
-#include "cli/job.h"
-#include "cli/target.h"
+#include "job/job.h"
+#include "job/target.h"
 #include "repl/console/console.h"
 #include "repl/engine/driver.h"
 #include "repl/preload/handover.h"
@@ -110,7 +110,7 @@ int debug_command(int argc, char **argv)
     struct run_options options;
     struct error error;
     int status = EXIT_CLEAN;
-    bool parsed = run_options_parse(&options, argc, argv, &own, &error);
+    bool parsed = request_parse(&options, argc, argv, &own, &error);
     if (first.quits)
         text_add(&first.lines, "quit\n");
     if (!parsed)
@@ -119,7 +119,7 @@ int debug_command(int argc, char **argv)
         print_help();
     else
         status = debug(&options, text_string(&first.lines));
-    run_options_free(&options);
+    request_free(&options);
     text_free(&first.lines);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/run_options.h"
+#include "job/request.h"
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@ void help_print_run_options(void)
                                                 "passed to the compiler for a source file"};
     size_t count;
     puts("Options:");
-    const struct option_help *table = run_options_table(&count);
+    const struct option_help *table = request_table(&count);
     help_print_options(table, count);
     table = options_table(&count);
     help_print_options(table, count);

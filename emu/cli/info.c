@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include "base/file.h"
-#include "cli/describe.h"
-#include "cli/target.h"
+#include "job/listing.h"
+#include "job/target.h"
 #include "session/message.h"
 #include "session/session.h"
 
@@ -79,8 +79,8 @@ static bool describe(const struct run_options *options, struct text *text, struc
     struct description description = {options->target, library, NULL};
     bool ok = !options->kernel || (description.only = target_find_kernel(library, options, error));
     if (ok) {
-        describe_text(&description, text);
-        describe_json(&description, json);
+        listing_text(&description, text);
+        listing_json(&description, json);
     }
     library_close(library);
     return ok;
@@ -105,7 +105,7 @@ int info_command(int argc, char **argv)
     struct run_options options;
     struct error error;
     int status = EXIT_CLEAN;
-    if (!run_options_parse(&options, argc, argv, NULL, &error))
+    if (!request_parse(&options, argc, argv, NULL, &error))
         status = message_trouble("%s", error.message);
     else if (options.wants_help)
         status = print_help();
@@ -113,6 +113,6 @@ int info_command(int argc, char **argv)
         status = print_target(&options);
     else
         print_capability(&options.common.device);
-    run_options_free(&options);
+    request_free(&options);
     return status;
 }

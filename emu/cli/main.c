@@ -1,5 +1,5 @@
 #include "base/alloc.h"
-#include "cc/cc.h"
+#include "cc/cache.h"
 #include "cli/commands.h"
 #include "cli/debug.h"
 #include "data/file.h"

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
 #include "cli/help.h"
-#include "cli/job.h"
-#include "cli/schedules.h"
-#include "cli/target.h"
 #include "gpu/gpu.h"
+#include "job/job.h"
+#include "job/schedules_run.h"
+#include "job/target.h"
 #include "session/message.h"
 
 #include <stdio.h>
@@ -69,7 +69,7 @@ int run_command(int argc, char **argv)
     struct run_options options;
     struct error error;
     int status;
-    if (!run_options_parse(&options, argc, argv, NULL, &error))
+    if (!request_parse(&options, argc, argv, NULL, &error))
         status = message_trouble("%s", error.message);
     else if (options.wants_help)
         status = print_help();
@@ -77,6 +77,6 @@ int run_command(int argc, char **argv)
         status = gpu_run(&options);
     else
         status = options.has_launch ? run_kernel(&options) : run_program(&options);
-    run_options_free(&options);
+    request_free(&options);
     return status;
 }

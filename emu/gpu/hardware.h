@@ -2,9 +2,9 @@
 #ifndef CUEMU_GPU_HARDWARE_H
 #define CUEMU_GPU_HARDWARE_H
 
-#include "cli/job.h"
-#include "gpu/code.h"
+#include "cc/gpu_code.h"
 #include "gpu/driver.h"
+#include "job/job.h"
 
 /* Fill in the first members and leave the rest zero. */
 struct hardware_run {

@@ -2,7 +2,7 @@
 #include "gpu/launches.h"
 
 #include "base/alloc.h"
-#include "gpu/difference.h"
+#include "data/difference.h"
 #include "gpu/hardware.h"
 #include "memory/memory.h"
 #include "report/render.h"

@@ -5,7 +5,7 @@
 #ifndef CUEMU_GPU_LAUNCHES_H
 #define CUEMU_GPU_LAUNCHES_H
 
-#include "gpu/output.h"
+#include "data/compare_lines.h"
 #include "gpu/setup.h"
 
 int kernel_run_on_gpu(const struct setup *setup);

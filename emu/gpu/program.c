@@ -5,8 +5,8 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/temp_dir.h"
-#include "cli/input_tape.h"
-#include "cli/target.h"
+#include "job/input_tape.h"
+#include "job/target.h"
 #include "session/message.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "cc/toolchain.h"
-#include "cli/target.h"
+#include "job/target.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -62,8 +62,8 @@ bool setup_prepare(struct setup *setup, const struct run_options *options, struc
     if (options->common.device.only_blocks)
         return FAIL(error, "a GPU runs every block of its grid; leave out --only-blocks");
     const struct words *const words = &options->compile_flags;
-    if (!flags_parse(&setup->compile_flags, (const char *const *)words->items, words->count,
-                     error) ||
+    if (!nvcc_flags_parse(&setup->compile_flags, (const char *const *)words->items, words->count,
+                          error) ||
         !driver_open(&setup->driver, error))
         return false;
     choose_capability(setup);
@@ -89,7 +89,7 @@ void setup_free(struct setup *setup)
     if (setup->job)
         job_free(setup->job);
     gpu_code_free(&setup->code);
-    flags_free(&setup->compile_flags);
+    nvcc_flags_free(&setup->compile_flags);
 }
 
 const char *setup_label(const struct setup *setup)

@@ -2,10 +2,10 @@
 #ifndef CUEMU_GPU_SETUP_H
 #define CUEMU_GPU_SETUP_H
 
-#include "cc/flags.h"
-#include "cli/job.h"
-#include "gpu/code.h"
+#include "cc/gpu_code.h"
+#include "cc/nvcc_flags.h"
 #include "gpu/driver.h"
+#include "job/job.h"
 
 /* Start from {0}. It must stay where it is. */
 struct setup {

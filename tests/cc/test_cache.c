@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/process.h"
-#include "cc/cc.h"
+#include "cc/cache.h"
 #include "support/support.h"
 
 static const char *use_cache(const char *name)

@@ -3,14 +3,14 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "cc/flags.h"
+#include "cc/nvcc_flags.h"
 #include "support/support.h"
 
 static bool parse_line(const char *line, struct flags *flags, struct error *error)
 {
     struct words words = {0};
     assert_true(words_split(&words, line, NULL));
-    const bool ok = flags_parse(flags, (const char *const *)words.items, words.count, error);
+    const bool ok = nvcc_flags_parse(flags, (const char *const *)words.items, words.count, error);
     words_free(&words);
     return ok;
 }
@@ -45,8 +45,8 @@ static void values_are_taken_in_each_of_nvccs_spellings(void **state)
     assert_string_equal(flags.optimization, "-O3");
     assert_string_equal(flags.cxx_standard, "-std=c++14");
     assert_string_equal(flags.output, "out");
-    assert_int_equal(flags_language(&flags, "a.cpp"), LANGUAGE_CUDA);
-    flags_free(&flags);
+    assert_int_equal(nvcc_flags_language(&flags, "a.cpp"), LANGUAGE_CUDA);
+    nvcc_flags_free(&flags);
 }
 
 static void lists_are_split_at_commas_that_nothing_protects(void **state)
@@ -66,7 +66,7 @@ static void lists_are_split_at_commas_that_nothing_protects(void **state)
         struct flags flags = parsed(cases[i][0]);
         assert_words(&flags.preprocessor, cases[i][1]);
         assert_words(&flags.host, cases[i][2]);
-        flags_free(&flags);
+        nvcc_flags_free(&flags);
     }
 }
 
@@ -91,7 +91,7 @@ static void one_architecture_is_chosen(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct flags flags = parsed(cases[i][0]);
         assert_string_equal(formatted("%u%s", flags.arch.number, flags.arch.suffix), cases[i][1]);
-        flags_free(&flags);
+        nvcc_flags_free(&flags);
     }
 }
 
@@ -106,7 +106,7 @@ static void the_environment_adds_flags_at_both_ends(void **state)
     assert_words(&flags.preprocessor, "-D|P|-D|M|-D|A=\"x y\"|-D|B=1|-D|C");
     assert_int_equal(flags.arch.number, 80);
     assert_false(flags.fmad);
-    flags_free(&flags);
+    nvcc_flags_free(&flags);
 }
 
 static void what_would_be_misread_is_refused(void **state)
@@ -125,7 +125,7 @@ static void what_would_be_misread_is_refused(void **state)
         struct error error;
         assert_false(parse_line(cases[i][0], &flags, &error));
         assert_contains(error.message, cases[i][1]);
-        flags_free(&flags);
+        nvcc_flags_free(&flags);
     }
 }
 
@@ -141,7 +141,7 @@ static void assert_taken_or_refused_by_name(const char *name, const char *value)
     } else {
         assert_contains(error.message, formatted("%s is not supported: ", name));
     }
-    flags_free(&flags);
+    nvcc_flags_free(&flags);
 }
 
 static void every_option_of_nvcc_is_taken_or_refused_by_name(void **state)

@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/alloc.h"
-#include "cc/absent.h"
+#include "cc/refuse_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static struct outcome compile(const char *name, const char *code)
 static const char *refusal_of(const char *message)
 {
     struct error error = {0};
-    return absent_check_messages(message, &error) ? "none" : formatted("%s", error.message);
+    return refuse_names_check_messages(message, &error) ? "none" : formatted("%s", error.message);
 }
 
 static void each_complaint_of_the_compiler_is_understood(void **state)

@@ -1,8 +1,8 @@
 /* A damaged VALUE is refused with a message, or gives a job. */
 #include "base/alloc.h"
-#include "cli/job.h"
 #include "cli/launch.h"
 #include "data/mutate.h"
+#include "job/job.h"
 
 #define VIEW "v={n=3,data=7,8,9,ends={1,2},taps=4,5,6,mode=MODE_SCALE,small=7,real=0.5}"
 
@@ -37,11 +37,11 @@ static void damaged_values_are_refused_or_read(void **state)
         words_addf(&words, "--arg=%.*s%s", (int)name, sample[1], value);
         struct run_options options;
         struct error error;
-        bool parsed = run_options_parse(&options, (int)words.count, words.items, NULL, &error);
+        bool parsed = request_parse(&options, (int)words.count, words.items, NULL, &error);
         struct job *job = parsed ? job_prepare(&options, &error) : NULL;
         accepted += job != NULL;
         job_free(job);
-        run_options_free(&options);
+        request_free(&options);
         words_free(&words);
         free(value);
     }

@@ -1,8 +1,8 @@
 /* What needs the real nvcc or a real GPU, and is skipped without. */
 #include "support/support.h"
 
-#include "cc/flags.h"
-#include "gpu/code.h"
+#include "cc/gpu_code.h"
+#include "cc/nvcc_flags.h"
 #include "gpu/driver.h"
 
 #include <stdlib.h>
@@ -16,10 +16,10 @@ static void build(const char *const *sources, size_t count, const char *const *f
                                       .flags = &parsed,
                                       .include_directory = "include"};
     struct error error;
-    if (!flags_parse(&parsed, flags, flag_count, &error) ||
+    if (!nvcc_flags_parse(&parsed, flags, flag_count, &error) ||
         !gpu_code_build(&request, NULL, code, &error))
         fail_msg("%s", error.message);
-    flags_free(&parsed);
+    nvcc_flags_free(&parsed);
 }
 
 static void symbols_are_found_across_files_with_odd_names(void **state)

@@ -1,0 +1,303 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/temp_dir.h"
+#include "cc/cache.h"
+#include "cc/link.h"
+#include "cc/refuse_inputs.h"
+#include "cc/unit.h"
+#include "gpu/gpu.h"
+#include "module/capability.h"
+#include "session/message.h"
+
+enum { STATUS_FAILED = 2 };
+
+static const char help[] =
+    "usage: cuemu cc [flags] FILE... -o OUT\n"
+    "\n"
+    "Compiles .c, .cu and .cpp files for the emulator, taking nvcc's flags. An OUT that ends in\n"
+    ".so is a kernel library; any other is a program, which runs by itself, checked.\n"
+    "\n"
+    "  -c, -dc, -rdc=true     objects only; device variables shared between files\n"
+    "  -lib, -shared, -dlink  an archive; a shared library; nvcc's device link step\n"
+    "  -D, -U, -I, -isystem, -include, -l, -L, -std, -x, -E, -odir, --options-file\n"
+    "  -M, -MM, -MD, -MMD, -MF, -MT, -MP\n"
+    "  -arch=sm_NN, -gencode  the capability to build for (default 9.0)\n"
+    "  -O2                    faster; the default, -O0, is best for `cuemu debug`\n"
+    "  -G                     device code stays at -O0 whatever -O says, and is not fused\n"
+    "  --fmad=false           round a * b + c twice; by default it is fused, as by nvcc\n"
+    "  -Xcompiler, -Xlinker, -ccbin\n"
+    "  --coverage             count the lines that kernels run, for gcov\n"
+    "  --gpu                  add the real GPU's code too, built by nvcc\n"
+    "  --cflags               print what your own gcc command needs for a C kernel\n"
+    "  -v                     print each command\n"
+    "Flags that only tune the GPU's code, such as -lineinfo and -maxrregcount, are accepted.\n"
+    "NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS add flags before and after these.\n"
+    "\n"
+    "examples:\n"
+    "  cuemu cc kernel.c -o kernel.so\n"
+    "  cuemu cc -O2 main.cpp solver.cu -o solver\n"
+    "  make NVCC=\"cuemu cc\"\n";
+
+static char *with_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(basename(path), '.');
+    return alloc_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
+}
+
+static char *output_path(const struct flags *flags, const char *otherwise)
+{
+    const char *name = flags->output ? flags->output : otherwise;
+    if (flags->output_folder && *name != '/')
+        return alloc_format("%s/%s", flags->output_folder, name);
+    return alloc_format("%s%s", strchr("-@", *name) ? "./" : "", name);
+}
+
+static bool write_or_print(const char *path, const struct text *text, struct error *error)
+{
+    if (path)
+        return scratch_write(path, text, error);
+    fwrite(text_string(text), 1, text->length, stdout);
+    return fflush(stdout) == 0 || FAIL(error, "cannot write to standard output");
+}
+
+/* Where a source's object would be without a link: its dependencies and notes are named after it.
+ */
+static char *object_name(const struct flags *flags, const char *source)
+{
+    char *name = with_suffix(basename(source), ".o");
+    char *path;
+    if (flags->goal == GOAL_OBJECTS) {
+        path = output_path(flags, name);
+    } else {
+        char *output = output_path(flags, "a.out");
+        int folder_length = flags->goal == GOAL_DEPENDENCIES ? 0 : basename(output) - output;
+        path = alloc_format("%.*s%s", folder_length, output, name);
+        free(output);
+    }
+    free(name);
+    return path;
+}
+
+static bool write_own_dependencies(const struct unit *unit, struct error *error)
+{
+    struct text rules = {0};
+    char *path = with_suffix(unit->target, ".d");
+    bool ok = unit_dependencies(unit, &rules, error) &&
+              (!rules.length || scratch_write(path, &rules, error));
+    free(path);
+    text_free(&rules);
+    return ok;
+}
+
+struct products {
+    struct words link_inputs;
+    struct text text; /* preprocessed source, or dependencies that share one file */
+    bool only_c;
+};
+
+static bool finish_unit(struct build *build, const struct unit *unit, struct products *products,
+                        struct error *error)
+{
+    const struct flags *flags = build->flags;
+    if (flags->goal == GOAL_PREPROCESS)
+        return scratch_read(unit->passes[unit->pass_count - 1].file, &products->text, error);
+    if (flags->goal == GOAL_DEPENDENCIES)
+        return unit_dependencies(unit, &products->text, error);
+
+    char *object =
+        flags->goal == GOAL_OBJECTS ? alloc_string(unit->target) : build_file(build, ".o");
+    char *notes_stem = with_suffix(unit->target, "");
+    bool ok = unit_compile(build, unit, object, notes_stem, error) &&
+              (flags->dependency_file ? unit_dependencies(unit, &products->text, error)
+                                      : write_own_dependencies(unit, error));
+    words_add(&products->link_inputs, object);
+    free(notes_stem);
+    free(object);
+    return ok;
+}
+
+static bool take_input(struct build *build, const char *input, struct products *products,
+                       struct error *error)
+{
+    enum language language = nvcc_flags_language(build->flags, input);
+    products->only_c &= language == LANGUAGE_C || *input == '-';
+    if (language == LANGUAGE_NONE) {
+        words_add(&products->link_inputs, input);
+        return true;
+    }
+    char *target = object_name(build->flags, input);
+    struct unit unit = {.source = input, .language = language, .target = target};
+    bool ok = unit_preprocess(build, &unit, error) && finish_unit(build, &unit, products, error);
+    unit_free(&unit);
+    free(target);
+    return ok;
+}
+
+static bool embed_gpu_code(const struct build *build, const char *output, struct error *error)
+{
+    const struct flags *flags = build->flags;
+    struct words sources = {0};
+    for (size_t i = 0; i < flags->inputs.count; i++)
+        if (*flags->inputs.items[i] != '-')
+            words_add(&sources, flags->inputs.items[i]);
+    char *include_directory = alloc_format("%s/include", build->toolchain->prefix);
+    struct gpu_build request = {
+        .sources = (const char *const *)sources.items,
+        .source_count = sources.count,
+        .flags = flags,
+        .include_directory = include_directory,
+        .is_program = !build->is_library,
+        .verbose = flags->verbose,
+    };
+    bool ok = gpu_embed(&request, output, error);
+    if (!ok) /* Otherwise make would take it for finished. */
+        remove(output);
+    free(include_directory);
+    words_free(&sources);
+    return ok;
+}
+
+static bool write_products(const struct build *build, const struct products *products,
+                           const char *output, struct error *error)
+{
+    const struct flags *flags = build->flags;
+    if (flags->goal == GOAL_PREPROCESS ||
+        (flags->goal == GOAL_DEPENDENCIES && !flags->dependency_file))
+        return write_or_print(flags->output ? output : NULL, &products->text, error);
+    if (products->text.length && !scratch_write(flags->dependency_file, &products->text, error))
+        return false;
+    switch (flags->goal) {
+    case GOAL_ARCHIVE:
+        return link_archive(build, &products->link_inputs, output, error);
+    case GOAL_DEVICE_LINK:
+        return link_device_code(build, output, error);
+    case GOAL_LINK:
+        return link_output(build, &products->link_inputs, products->only_c, output, error) &&
+               (!flags->embed_gpu || embed_gpu_code(build, output, error));
+    default:
+        return true;
+    }
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool is_header(const char *path)
+{
+    return has_suffix(path, ".h") || has_suffix(path, ".cuh") || has_suffix(path, ".hpp");
+}
+
+static bool check_input(const struct flags *flags, const char *input, struct error *error)
+{
+    return refuse_inputs_check_input(input, error) &&
+           (nvcc_flags_language(flags, input) || !is_header(input) ||
+            FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input));
+}
+
+static bool check_output(const struct flags *flags, const char *flag, const char *output,
+                         struct error *error)
+{
+    for (size_t i = 0; i < flags->inputs.count; i++)
+        if (is_same_file(flags->inputs.items[i], output))
+            return FAIL(error, "the output would overwrite the input '%s'; give %s another name",
+                        flags->inputs.items[i], flag);
+    return !(language_of(output) || is_header(output)) ||
+           FAIL(error, "the output '%s' is named like a source file; give %s another name", output,
+                flag);
+}
+
+static bool check_request(const struct flags *flags, const char *output, struct error *error)
+{
+    size_t files = 0, sources = 0;
+    for (size_t i = 0; i < flags->inputs.count; i++) {
+        const char *input = flags->inputs.items[i];
+        if (!check_input(flags, input, error))
+            return false;
+        files += *input != '-';
+        sources += nvcc_flags_language(flags, input) != LANGUAGE_NONE;
+    }
+    bool needs_source = flags->goal == GOAL_OBJECTS || flags->goal == GOAL_PREPROCESS ||
+                        flags->goal == GOAL_DEPENDENCIES;
+    if (!(needs_source ? sources : files))
+        return FAIL(error,
+                    "no .c, .cu or .cpp file to compile; try `cuemu cc kernel.c -o kernel.so`");
+    if (!check_output(flags, "-o", output, error) ||
+        (flags->dependency_file && !check_output(flags, "-MF", flags->dependency_file, error)))
+        return false;
+    if (flags->goal == GOAL_OBJECTS && flags->output && sources > 1)
+        return FAIL(error, "-c makes an object for each source, so -o cannot name them all");
+    if (flags->embed_gpu && (flags->goal != GOAL_LINK || sources != files))
+        return FAIL(error, "--gpu needs all the sources in the one command that links them");
+    return true;
+}
+
+static bool print_cflags(const struct build *build, struct error *error)
+{
+    struct words cflags = {0};
+    struct text line = {0};
+    gcc_flags_add_cflags(build, &cflags);
+    words_quote_all(&line, &cflags);
+    text_add(&line, "\n");
+    bool ok = write_or_print(NULL, &line, error);
+    text_free(&line);
+    words_free(&cflags);
+    return ok;
+}
+
+static bool run_build(struct build *build, struct error *error)
+{
+    const struct flags *flags = build->flags;
+    if (flags->goal == GOAL_CFLAGS)
+        return print_cflags(build, error);
+    char *output = output_path(flags, flags->goal == GOAL_ARCHIVE       ? "a.a"
+                                      : flags->goal == GOAL_DEVICE_LINK ? "a_dlink.o"
+                                                                        : "a.out");
+    build->is_library = flags->goal == GOAL_LINK && has_suffix(output, ".so");
+    struct products products = {.only_c = true};
+    bool ok = check_request(flags, output, error);
+    for (size_t i = 0; ok && i < flags->inputs.count; i++)
+        ok = take_input(build, flags->inputs.items[i], &products, error);
+    ok = ok && write_products(build, &products, output, error);
+    words_free(&products.link_inputs);
+    text_free(&products.text);
+    free(output);
+    return ok;
+}
+
+static void list_architectures(const char *prefix)
+{
+    size_t count;
+    const struct capability *const table = capability_table(&count);
+    for (size_t i = 0; i < count; i++)
+        printf("%s_%u\n", prefix, table[i].number);
+}
+
+int cc_command(int argc, char **argv)
+{
+    struct flags flags;
+    struct error error;
+    bool ok = nvcc_flags_parse(&flags, (const char *const *)argv + 1, argc - 1, &error);
+    if (ok && flags.goal == GOAL_HELP) {
+        fputs(help, stdout);
+    } else if (ok && flags.goal == GOAL_VERSION) {
+        puts("cuemu " CUEMU_VERSION ", in place of nvcc release 13.0, V13.0.0");
+    } else if (ok && (flags.goal == GOAL_LIST_ARCH || flags.goal == GOAL_LIST_CODE)) {
+        list_architectures(flags.goal == GOAL_LIST_ARCH ? "compute" : "sm");
+    } else if (ok) {
+        struct build build = {.flags = &flags};
+        ok = build_begin(&build, NULL, &error) && run_build(&build, &error);
+        build_end(&build);
+    }
+    if (!ok)
+        message_line("%s", error.message);
+    nvcc_flags_free(&flags);
+    return ok ? 0 : STATUS_FAILED;
+}

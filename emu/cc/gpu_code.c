@@ -1,0 +1,174 @@
+#include "cc/gpu_code.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/temp_dir.h"
+#include "base/text.h"
+#include "symbols/library.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Neither section is loaded with the library, so they cost the emulator nothing. */
+static const char image_section[] = ".cuemu_gpu", facts_section[] = ".cuemu_gpu_facts";
+
+static bool add_section(struct words *command, const char *folder, const char *section,
+                        const char *bytes, size_t size, struct error *error)
+{
+    char *path = alloc_format("%s/%s", folder, section + 1);
+    words_addf(command, "--add-section=%s=%s", section, path);
+    bool ok = file_write(path, bytes, size, error);
+    free(path);
+    return ok;
+}
+
+static bool embed(const struct gpu_code *code, const char *output, struct error *error)
+{
+    char *folder = temp_dir_create(NULL, error), *facts = json_dumps(code->facts, JSON_COMPACT);
+    struct words command = {0};
+    struct process objcopy = {.command = &command};
+    words_add(&command, "objcopy");
+    bool ok =
+        folder &&
+        add_section(&command, folder, image_section, code->image.data, code->image.length, error) &&
+        add_section(&command, folder, facts_section, facts, strlen(facts), error);
+    words_addf(&command, "%s%s", output[0] == '/' ? "" : "./", output);
+    ok = ok && process_run(&objcopy, error) &&
+         (objcopy.status == 0 || FAIL(error, "objcopy could not add the GPU code to '%s'", output));
+    words_free(&command);
+    free(facts);
+    temp_dir_remove(folder);
+    return ok;
+}
+
+bool gpu_embed(const struct gpu_build *build, const char *output, struct error *error)
+{
+    struct gpu_code code = {0};
+    bool ok = gpu_code_build(build, NULL, &code, error) && embed(&code, output, error);
+    gpu_code_free(&code);
+    return ok;
+}
+
+bool gpu_code_extract(const char *path, struct gpu_code *code, struct error *error)
+{
+    size_t image_size = 0, facts_size = 0;
+    char *image = library_file_section(path, image_section, &image_size);
+    char *facts = library_file_section(path, facts_section, &facts_size);
+    bool found = image && facts;
+    if (found) {
+        text_add_bytes(&code->image, image, image_size);
+        code->facts = json_loadb(facts, facts_size, 0, NULL);
+    }
+    free(image);
+    free(facts);
+    if (!found)
+        return FAIL(error,
+                    "'%s' holds no GPU code; build it with 'cuemu cc --gpu', or give its source "
+                    "file as the target",
+                    path);
+    return (gpu_code_toolkit(code) && gpu_code_capability(code)) ||
+           FAIL(error, "the GPU code in '%s' is damaged; build it again with 'cuemu cc --gpu'",
+                path);
+}
+
+void gpu_code_free(struct gpu_code *code)
+{
+    text_free(&code->image);
+    json_decref(code->facts);
+    code->facts = NULL;
+}
+
+const char *gpu_code_toolkit(const struct gpu_code *code)
+{
+    return json_string_value(json_object_get(code->facts, "toolkit"));
+}
+
+unsigned gpu_code_capability(const struct gpu_code *code)
+{
+    return json_integer_value(json_object_get(code->facts, "capability"));
+}
+
+/* Relocatable code has "__nv_static_", a length and that many characters before a static's name. */
+static const char *without_static_prefix(const char *symbol)
+{
+    static const char prefix[] = "__nv_static_";
+    if (!text_starts_with(symbol, prefix))
+        return symbol;
+    char *end;
+    size_t length = strtoul(symbol + strlen(prefix), &end, 10);
+    return length < strlen(end) && length + 2 < strlen(end) ? end + length + 2 : symbol;
+}
+
+/* GCC and nvcc mangle alike but for internal linkage, which each marks in its own way. This adds
+ * "::" and the name for each scope that the user wrote, and returns what follows the last: template
+ * arguments and parameters. */
+static const char *read_name(const char *symbol, struct text *name)
+{
+    symbol = without_static_prefix(symbol);
+    if (!text_starts_with(symbol, "_Z")) {
+        text_addf(name, "::%s", symbol);
+        return "";
+    }
+    bool is_nested = symbol[2] == 'N';
+    const char *at = symbol + 2 + is_nested;
+    do {
+        at += *at == 'L';
+        if (!isdigit((unsigned char)*at))
+            break;
+        char *start;
+        size_t length = strtoul(at, &start, 10);
+        length = strnlen(start, length);
+        if (!text_starts_with(start, "_GLOBAL__N") && !text_starts_with(start, "_INTERNAL_"))
+            text_addf(name, "::%.*s", (int)length, start);
+        at = start + length;
+    } while (is_nested);
+    return at;
+}
+
+enum likeness { UNLIKE, LAST_SCOPES, SAME_NAME, SAME_SIGNATURE };
+
+static enum likeness likeness_of(const char *wanted, const char *candidate)
+{
+    struct text ours = {0}, theirs = {0};
+    const char *our_rest = read_name(wanted, &ours), *their_rest = read_name(candidate, &theirs);
+    enum likeness likeness = UNLIKE;
+    if (strcmp(text_string(&ours), text_string(&theirs)) == 0)
+        likeness = strcmp(our_rest, their_rest) == 0 ? SAME_SIGNATURE : SAME_NAME;
+    else if (ours.length < theirs.length &&
+             strcmp(text_string(&ours), theirs.data + theirs.length - ours.length) == 0)
+        likeness = LAST_SCOPES;
+    text_free(&ours);
+    text_free(&theirs);
+    return likeness;
+}
+
+static const char *find(const json_t *symbols, const char *wanted, enum likeness least,
+                        size_t *matches)
+{
+    const char *best = NULL;
+    *matches = 0;
+    for (size_t i = 0; i < json_array_size(symbols); i++) {
+        const char *symbol = json_string_value(json_array_get(symbols, i));
+        enum likeness likeness = symbol ? likeness_of(wanted, symbol) : UNLIKE;
+        if (likeness < least || (best && strcmp(symbol, best) == 0))
+            continue;
+        *matches = likeness > least ? 1 : *matches + 1;
+        least = likeness;
+        best = symbol;
+    }
+    return *matches == 1 ? best : NULL;
+}
+
+const char *gpu_code_kernel(const struct gpu_code *code, const char *symbol)
+{
+    size_t matches;
+    return find(json_object_get(code->facts, "kernels"), symbol,
+                text_starts_with(symbol, "_Z") ? SAME_SIGNATURE : SAME_NAME, &matches);
+}
+
+const char *gpu_code_variable(const struct gpu_code *code, const char *name, size_t *matches)
+{
+    return find(json_object_get(code->facts, "variables"), name, LAST_SCOPES, matches);
+}

@@ -1,0 +1,291 @@
+/* Building with nvcc.
+ *
+ * nvcc hands its own arguments to a shell, so only plain words are among them. Each source is
+ * included by a file with a plain name, and most flags travel in response files of GCC and the
+ * linker.
+ */
+#include "cc/gpu_code.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "base/process.h"
+#include "base/temp_dir.h"
+#include "cc/gcc_output.h"
+#include "cc/nvcc_flags.h"
+#include "module/capability.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct recipe {
+    const struct gpu_build *build;
+    char *folder;
+    char *directory; /* the current one */
+    struct words command;
+    struct text compiler_flags, linker_flags;
+};
+
+static const char *nvcc_program(void)
+{
+    const char *chosen = getenv("CUEMU_NVCC");
+    return chosen && *chosen ? chosen : "nvcc";
+}
+
+static void add_response(struct text *file, const char *word)
+{
+    for (; *word; word++)
+        text_addf(file, isalnum((unsigned char)*word) ? "%c" : "\\%c", *word);
+    text_add(file, "\n");
+}
+
+static void add_responses(struct text *file, const struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        add_response(file, words->items[i]);
+}
+
+/* The linker's flags are kept as GCC takes them, and this file is read by the linker itself. */
+static void add_linker_flags(struct text *file, const struct flags *flags)
+{
+    for (size_t i = 0; i < flags->linker.count; i++) {
+        const char *const flag = flags->linker.items[i];
+        if (text_starts_with(flag, "-Wl,")) {
+            char *const list = alloc_string(flag + strlen("-Wl,"));
+            for (char *rest = list, *word; (word = strsep(&rest, ","));)
+                add_response(file, word);
+            free(list);
+        } else if (strcmp(flag, "-Xlinker") != 0) {
+            add_response(file, strcmp(flag, "-rdynamic") == 0 ? "--export-dynamic" : flag);
+        }
+    }
+    for (size_t i = 0; i < flags->inputs.count; i++)
+        if (*flags->inputs.items[i] == '-')
+            add_response(file, flags->inputs.items[i]);
+}
+
+static void add_compiler_flags(struct text *file, const struct flags *flags)
+{
+    add_responses(file, &flags->preprocessor);
+    if (flags->optimization)
+        add_response(file, flags->optimization);
+    /* A dump is of the emulator's build. */
+    for (size_t i = 0; i < flags->host.count; i++)
+        if (!text_starts_with(flags->host.items[i], "-fdump-"))
+            add_response(file, flags->host.items[i]);
+}
+
+static bool add_plain_flag(struct recipe *recipe, const char *flag, struct error *error)
+{
+    for (const char *at = flag; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("+-=_,./", *at))
+            return FAIL(error, "the flag '%s' cannot be passed on to nvcc; leave it out", flag);
+    words_add(&recipe->command, flag);
+    return true;
+}
+
+static bool add_flags(struct recipe *recipe, struct error *error)
+{
+    const struct flags *const flags = recipe->build->flags;
+    add_compiler_flags(&recipe->compiler_flags, flags);
+    add_linker_flags(&recipe->linker_flags, flags);
+    bool ok = true;
+    for (size_t i = 0; ok && i < flags->gpu.count; i++)
+        ok = add_plain_flag(recipe, flags->gpu.items[i], error);
+    if (!ok || !flags->cxx_standard)
+        return ok;
+    /* nvcc has no name for GNU's dialects, and allows their extensions anyway. */
+    char *const standard = alloc_format("-std=c%s", strstr(flags->cxx_standard, "++"));
+    ok = add_plain_flag(recipe, standard, error);
+    free(standard);
+    return ok;
+}
+
+static bool write_in_folder(const struct recipe *recipe, const char *name, const struct text *text,
+                            struct error *error)
+{
+    char *path = alloc_format("%s/%s", recipe->folder, name);
+    bool ok = file_write(path, text_string(text), text->length, error);
+    free(path);
+    return ok;
+}
+
+static bool add_source(struct recipe *recipe, size_t index, const char *instantiate,
+                       struct error *error)
+{
+    const char *source = recipe->build->sources[index];
+    const enum language given = nvcc_flags_language(recipe->build->flags, source);
+    const char *language = given == LANGUAGE_CXX                              ? "cpp"
+                           : given == LANGUAGE_C && recipe->build->is_program ? "c"
+                                                                              : "cu";
+    char *path =
+        source[0] == '/' ? alloc_string(source) : alloc_format("%s/%s", recipe->directory, source);
+    char *name = alloc_format("unit%zu.%s", index, language);
+    struct text unit = {0};
+    text_addf(&unit, strchr(path, '"') ? "#include <%s>\n" : "#include \"%s\"\n", path);
+    if (instantiate)
+        text_addf(&unit, "void *cuemu_instance = (void *)%s;\n", instantiate);
+    words_addf(&recipe->command, "%s/%s", recipe->folder, name);
+    bool ok = write_in_folder(recipe, name, &unit, error);
+    text_free(&unit);
+    free(name);
+    free(path);
+    return ok;
+}
+
+static bool write_recipe(struct recipe *recipe, unsigned capability, const char *instantiate,
+                         struct error *error)
+{
+    const struct gpu_build *build = recipe->build;
+    struct words *command = &recipe->command;
+    /* What these hold is among the flags already. */
+    WORDS_ADD(command, "env", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=");
+    WORDS_ADD(command, nvcc_program(), "-w", "-Wno-deprecated-gpu-targets", "--extended-lambda",
+              "--expt-relaxed-constexpr", "--keep", "--keep-dir", recipe->folder);
+    words_addf(command, "-arch=sm_%u%s", capability, build->flags->arch.suffix);
+    words_addf(command, "-Xcompiler=@%s/compiler-flags", recipe->folder);
+    if (build->source_count > 1)
+        words_add(command, "-rdc=true");
+    if (build->is_program)
+        words_addf(command, "-Xlinker=@%s/linker-flags", recipe->folder);
+    else
+        words_add(command, "-fatbin");
+    /* No host code launches these kernels, so the device linker would drop them. */
+    if (!build->is_program && build->source_count > 1)
+        WORDS_ADD(command, "-dlink", "-Xnvlink=--ignore-host-info");
+    words_add(command, "-o");
+    words_addf(command, "%s/image", recipe->folder);
+
+    add_response(&recipe->compiler_flags, "-I");
+    add_response(&recipe->compiler_flags, build->include_directory);
+    /* The host's half must round as it does in the emulator's build, on any processor. */
+    add_response(&recipe->compiler_flags, "-ffp-contract=off");
+    if (build->sources[0][0] != '/') {
+        char *same_file_macro = alloc_format("-fmacro-prefix-map=%s/=", recipe->directory);
+        add_response(&recipe->compiler_flags, same_file_macro);
+        free(same_file_macro);
+    }
+    bool ok = add_flags(recipe, error) &&
+              write_in_folder(recipe, "compiler-flags", &recipe->compiler_flags, error) &&
+              write_in_folder(recipe, "linker-flags", &recipe->linker_flags, error);
+    for (size_t i = 0; ok && i < build->source_count; i++)
+        ok = add_source(recipe, i, i == 0 ? instantiate : NULL, error);
+    return ok;
+}
+
+static bool ask_version(json_t *facts, struct error *error)
+{
+    struct words command = {0};
+    struct text out = {0};
+    WORDS_ADD(&command, nvcc_program(), "--version");
+    struct process nvcc = {.command = &command, .out = &out};
+    bool ok = process_run(&nvcc, error);
+    if (ok) {
+        const char *mark = strstr(text_string(&out), ", V");
+        json_object_set_new(facts, "toolkit",
+                            mark ? json_stringn(mark + 3, strspn(mark + 3, "0123456789."))
+                                 : json_string("unknown"));
+    } else {
+        error_set(error,
+                  "there is no nvcc to build the GPU's code (%s).\nPut the CUDA toolkit on PATH or "
+                  "name nvcc in CUEMU_NVCC; or run 'cuemu cc --gpu' where it is installed, and "
+                  "bring the result here",
+                  error ? error->message : "");
+    }
+    text_free(&out);
+    words_free(&command);
+    return ok;
+}
+
+static bool run_nvcc(const struct recipe *recipe, unsigned capability, struct error *error)
+{
+    struct text said = {0};
+    if (recipe->build->verbose) {
+        words_quote_all(&said, &recipe->command);
+        fprintf(stderr, "%s\n", text_string(&said));
+        text_free(&said);
+    }
+    struct process nvcc = {.command = &recipe->command, .out = &said, .err = &said};
+    bool ok = process_run(&nvcc, error);
+    gcc_output_show(&nvcc);
+    if (ok && nvcc.status != 0 && strstr(text_string(&said), "Unsupported gpu architecture"))
+        ok = FAIL(error,
+                  "this nvcc cannot build for capability %u.%u; choose one that "
+                  "'nvcc --list-gpu-arch' names",
+                  capability / 10, capability % 10);
+    else if (ok && nvcc.status != 0)
+        ok = FAIL(error, "nvcc could not build '%s' for the GPU", recipe->build->sources[0]);
+    text_free(&said);
+    return ok;
+}
+
+/* A declaration in PTX starts its line with directives, and its name is the first other word. */
+static void read_declaration(char *line, json_t *facts)
+{
+    const char *list = NULL;
+    char *rest;
+    if (line[0] != '.')
+        return;
+    for (char *word; (word = strtok_r(line, " \t[;=(", &rest)); line = NULL) {
+        if (strcmp(word, ".extern") == 0 || strcmp(word, ".func") == 0)
+            return;
+        if (strcmp(word, ".entry") == 0)
+            list = "kernels";
+        else if (strcmp(word, ".global") == 0 || strcmp(word, ".const") == 0)
+            list = "variables";
+        else if (list && word[0] != '.' && !isdigit((unsigned char)word[0])) {
+            json_array_append_new(json_object_get(facts, list), json_string(word));
+            return;
+        }
+    }
+}
+
+static void read_symbols(const struct recipe *recipe, size_t index, json_t *facts)
+{
+    char *path = alloc_format("%s/unit%zu.ptx", recipe->folder, index);
+    char *ptx = file_read(path, NULL, NULL), *rest = ptx; /* host code has none */
+    for (char *line; (line = strsep(&rest, "\n"));)
+        read_declaration(line, facts);
+    free(ptx);
+    free(path);
+}
+
+static bool read_results(const struct recipe *recipe, struct gpu_code *code, struct error *error)
+{
+    for (size_t i = 0; i < recipe->build->source_count; i++)
+        read_symbols(recipe, i, code->facts);
+    size_t size;
+    char *path = alloc_format("%s/image", recipe->folder), *image = file_read(path, &size, error);
+    bool ok = image != NULL;
+    if (ok)
+        text_add_bytes(&code->image, image, size);
+    free(image);
+    free(path);
+    return ok;
+}
+
+bool gpu_code_build(const struct gpu_build *build, const char *instantiate, struct gpu_code *code,
+                    struct error *error)
+{
+    if (build->source_count == 0)
+        return FAIL(error, "--gpu needs the source files, since nvcc has to compile them");
+    unsigned capability =
+        build->flags->arch.number ? build->flags->arch.number : DEFAULT_CAPABILITY;
+    code->facts = json_pack("{s:i, s:[], s:[]}", "capability", capability, "kernels", "variables");
+    if (!ask_version(code->facts, error))
+        return false;
+    struct recipe recipe = {.build = build, .directory = getcwd(NULL, 0)};
+    if (!recipe.directory)
+        return FAIL(error, "cannot tell the current folder: %s", strerror(errno));
+    recipe.folder = temp_dir_create(NULL, error);
+    bool ok = recipe.folder && write_recipe(&recipe, capability, instantiate, error) &&
+              run_nvcc(&recipe, capability, error) && read_results(&recipe, code, error);
+    words_free(&recipe.command);
+    text_free(&recipe.compiler_flags);
+    text_free(&recipe.linker_flags);
+    temp_dir_remove(recipe.folder);
+    free(recipe.directory);
+    return ok;
+}

@@ -1,0 +1,13 @@
+/* expect.h - verifying a job's results against --expect. */
+#ifndef CUEMU_JOB_EXPECT_H
+#define CUEMU_JOB_EXPECT_H
+
+#include "job/job.h"
+
+/* Whether the options' expectation with this index holds. Prints nothing. */
+bool expect_holds(const struct job *job, size_t index, const struct array *results);
+
+/* Reports each expectation that fails, and then sets the session's `failed`. */
+void expect_report(const struct job *job, const struct array *results, struct session *session);
+
+#endif

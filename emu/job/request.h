@@ -1,0 +1,71 @@
+/* request.h - the command line that `cuemu run`, `debug` and `compare` share. */
+#ifndef CUEMU_JOB_REQUEST_H
+#define CUEMU_JOB_REQUEST_H
+
+#include "base/words.h"
+#include "data/compare.h"
+#include "session/options.h"
+
+/* NAME=VALUE, as --arg, --const, --save and --expect take it. --print has a name only. */
+struct setting {
+    char *name;
+    char *value;
+};
+
+struct settings {
+    struct setting *items;
+    size_t count;
+};
+
+/* False if the text is not NAME=VALUE. */
+bool settings_add(struct settings *settings, const char *text);
+void settings_free(struct settings *settings);
+
+/* It owns everything in it. */
+struct run_options {
+    struct options common;
+    char *command; /* "run" */
+    char *target;
+    struct words compile_flags; /* -DX, -Idir and their kin, for a source target */
+    struct words program_args;  /* what follows "--" */
+    bool has_launch;            /* --grid and --block; without them the target's main runs */
+    struct xyz grid, block;
+    uint64_t shared_bytes, shared_opt_in_bytes;
+    bool is_cooperative;
+    char *kernel; /* NULL if not given, as is save_all */
+    struct settings args, constants, prints, saves, expects;
+    char *save_all;
+    struct tolerance tolerance;
+    uint64_t first_seed, schedule_count; /* of --schedules; the count is 0 without it */
+    bool on_gpu;
+    bool wants_variables; /* a command sets it: the job is to hold each writable variable */
+    bool verbose;
+    bool wants_help; /* -h or --help was seen; then nothing else has been checked */
+    /* The words that choose the code and its input, without those that choose the seed, the
+     * workers or what becomes of the results. */
+    struct words replay;
+};
+
+/* A subcommand's own flags. The table ends with a NULL flag. `value` is NULL if it takes none. */
+struct own_flags {
+    const struct option_help *table;
+    bool (*set)(void *context, const char *flag, const char *value, struct error *error);
+    void *context;
+};
+
+/* argv[0] is the subcommand's name. CUEMU_OPTIONS is read first. `own` may be NULL.
+ * Call request_free whether or not it succeeds. */
+bool request_parse(struct run_options *options, int argc, char *const *argv,
+                   const struct own_flags *own, struct error *error);
+void request_free(struct run_options *options);
+
+/* The flags that it reads besides those of session/options.h. */
+const struct option_help *request_table(size_t *count);
+
+/* Adds a command that repeats the run, quoted for a shell: "cuemu ", the subcommand, the replay
+ * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments.
+ */
+void request_replay(const struct run_options *options, const char *subcommand, uint64_t seed,
+                    const char *extra, struct text *text);
+
+#endif

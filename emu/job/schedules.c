@@ -1,0 +1,273 @@
+#include "job/schedules.h"
+
+#include "base/alloc.h"
+#include "report/render.h"
+#include "session/message.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { SHOWN_OF_A_LINE = 160 };
+
+static volatile sig_atomic_t was_interrupted;
+
+static void on_interrupt(int number)
+{
+    (void)number;
+    was_interrupted = 1;
+}
+
+void survey_catch_interrupt(void)
+{
+    if (signal(SIGINT, on_interrupt) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
+}
+
+bool survey_was_interrupted(void)
+{
+    return was_interrupted;
+}
+
+bool survey_next(struct survey *survey)
+{
+    const struct run_options *options = survey->options;
+    survey->differing += survey->seed_differs;
+    survey->seed_differs = false;
+    survey->next +=
+        survey->next < options->schedule_count && options->first_seed + survey->next == 0;
+    bool has_more =
+        survey->next < options->schedule_count && !survey->is_interrupted && !was_interrupted;
+    if (has_more) {
+        survey->seed = options->first_seed + survey->next++;
+        survey->tried++;
+    }
+    if (render_wants_colour(stderr)) {
+        fputs("\r\033[K", stderr);
+        if (has_more)
+            fprintf(stderr, "schedule %" PRIu64 " of %" PRIu64 "\r", survey->next,
+                    options->schedule_count);
+    }
+    return has_more;
+}
+
+struct variation *survey_note(struct survey *survey, bool is_harmless, const char *format, ...)
+{
+    struct text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_addv(&text, format, arguments);
+    va_end(arguments);
+    const char *what = intern(text.data);
+    text_free(&text);
+    size_t index = 0;
+    while (index < survey->variation_count && survey->variations[index].what != what)
+        index++;
+    bool is_new = index == survey->variation_count;
+    if (is_new)
+        *APPEND(survey->variations, survey->variation_count) =
+            (struct variation){.what = what, .is_harmless = is_harmless};
+    struct variation *variation = &survey->variations[index];
+    if (variation->last_seed != survey->seed) {
+        if (variation->seed_count < SEEDS_LISTED)
+            variation->seeds[variation->seed_count] = survey->seed;
+        variation->seed_count++;
+        variation->last_seed = survey->seed;
+    }
+    survey->seed_differs |= !is_harmless;
+    return is_new ? variation : NULL;
+}
+
+/* How a finding is known across seeds: "error[race] at k.c:4 and k.c:7". Interned. Which of a
+ * race's two places a report blames depends on the order. */
+static const char *name_of(const struct finding *finding)
+{
+    const struct place place = finding->place;
+    struct place other = {0};
+    for (size_t i = 0; i < finding->related_count; i++)
+        if (strcmp(finding->related[i].role, "other-access") == 0)
+            other = finding->related[i].place;
+    int order = place.file && other.file ? strcmp(place.file, other.file) : 0;
+    if (order == 0 && other.file)
+        order = (place.line > other.line) - (place.line < other.line);
+    struct text name = {0};
+    text_addf(&name, "%s[%s] at ", finding->severity == SEVERITY_ERROR ? "error" : "warning",
+              finding_kind_name(finding->kind));
+    render_place(&name, order > 0 ? other : place);
+    if (order != 0) {
+        text_add(&name, " and ");
+        render_place(&name, order > 0 ? place : other);
+    }
+    const char *kept = intern(name.data);
+    text_free(&name);
+    return kept;
+}
+
+/* The first findings of a list that no rule hides, by name. */
+static struct map name_findings(const struct survey *survey, const struct finding_list *findings,
+                                size_t count)
+{
+    struct map names = {0};
+    for (size_t i = 0; i < count; i++)
+        if (!suppressions_match(&survey->session->suppressions, findings->items[i]))
+            map_put(&names, (uintptr_t)name_of(findings->items[i]), findings->items[i]);
+    return names;
+}
+
+static void note_if_alone(struct survey *survey, const struct finding *finding,
+                          const struct map *others, bool is_new)
+{
+    const char *const name = name_of(finding);
+    if (map_get(others, (uintptr_t)name) ||
+        suppressions_match(&survey->session->suppressions, finding))
+        return;
+    struct variation *const variation =
+        survey_note(survey, false, "%s %s", name, is_new ? "appears" : "is gone");
+    if (variation)
+        variation->place = finding->place;
+    if (variation && is_new)
+        text_addf(&variation->example, "  %s\n", finding->message);
+}
+
+void survey_set_reference(struct survey *survey)
+{
+    const struct finding_list *const reference = &survey->session->device->findings;
+    survey->reference_count = reference->count;
+    for (size_t i = 0; i < reference->count; i++)
+        map_put(&survey->gathered, (uintptr_t)name_of(reference->items[i]), survey);
+}
+
+static void gather(struct survey *survey, struct finding *finding)
+{
+    const char *const name = name_of(finding);
+    if (map_put(&survey->gathered, (uintptr_t)name, survey))
+        return;
+    struct finding *const taken = alloc_zeroed(1, sizeof *taken);
+    *taken = *finding;
+    *finding = (struct finding){0};
+    taken->fold_key = hash_string(survey->seed, name);
+    finding_note(taken, "seed 0 does not show this; it was found with --seed %" PRIu64,
+                 survey->seed);
+    finding_list_add(&survey->session->device->findings, taken);
+}
+
+void survey_take_findings(struct survey *survey, struct finding_list *findings)
+{
+    struct finding_list *const all = &survey->session->device->findings;
+    struct map reference = name_findings(survey, all, survey->reference_count);
+    struct map current = name_findings(survey, findings, findings->count);
+    for (size_t i = 0; i < findings->count; i++)
+        note_if_alone(survey, findings->items[i], &reference, true);
+    for (size_t i = 0; i < survey->reference_count; i++)
+        note_if_alone(survey, all->items[i], &current, false);
+    map_free(&reference, NULL);
+    map_free(&current, NULL);
+    for (size_t i = 0; i < findings->count; i++)
+        gather(survey, findings->items[i]);
+    for (size_t i = 0; i < findings->unchecked_count; i++)
+        finding_list_add_unchecked(all, findings->unchecked[i].check,
+                                   findings->unchecked[i].reason);
+}
+
+static const char *end_of_line(const struct text *text, const char *line)
+{
+    const char *end = text_string(text) + text->length, *newline = memchr(line, '\n', end - line);
+    return newline ? newline : end;
+}
+
+/* A sum over the lines, so their order does not matter. */
+static uint64_t hash_lines(const struct text *text)
+{
+    uint64_t sum = 0;
+    for (size_t at = 0; at < text->length; at++) {
+        uint64_t hash = 1;
+        for (; at < text->length && text->data[at] != '\n'; at++)
+            hash = hash_number(hash, (unsigned char)text->data[at]);
+        sum += hash_number(hash, 0);
+    }
+    return sum;
+}
+
+static void add_line(struct text *out, const struct text *text, size_t start, uint64_t seed)
+{
+    const char *line = text_string(text) + start;
+    size_t length = end_of_line(text, line) - line;
+    text_addf(out, "  seed %" PRIu64 ": ", seed);
+    if (start == text->length)
+        text_add(out, "(the output ends)\n");
+    else
+        text_addf(out, "%.*s\n", length < SHOWN_OF_A_LINE ? (int)length : SHOWN_OF_A_LINE, line);
+}
+
+void survey_compare_output(struct survey *survey, const struct text *reference,
+                           const struct text *output)
+{
+    size_t at = 0, start = 0, line = 1;
+    for (; at < reference->length && at < output->length && reference->data[at] == output->data[at];
+         at++) {
+        if (reference->data[at] == '\n') {
+            start = at + 1;
+            line++;
+        }
+    }
+    if (at == reference->length && at == output->length)
+        return;
+    /* A GPU promises no order among the lines that threads print. */
+    if (hash_lines(reference) == hash_lines(output)) {
+        survey_note(survey, true, "the output has the same lines in another order");
+        return;
+    }
+    struct variation *variation = survey_note(survey, false, "the output differs");
+    if (!variation)
+        return;
+    text_addf(&variation->example, "  from line %zu on:\n", line);
+    add_line(&variation->example, reference, start, 0);
+    add_line(&variation->example, output, start, survey->seed);
+}
+
+static void describe(const struct survey *survey, const struct variation *variation,
+                     struct text *text)
+{
+    text_addf(text, "%s under seed%s ", variation->what, text_plural(variation->seed_count));
+    for (uint64_t i = 0; i < variation->seed_count && i < SEEDS_LISTED; i++)
+        text_addf(text, "%s%" PRIu64, i ? ", " : "", variation->seeds[i]);
+    if (variation->seed_count > SEEDS_LISTED)
+        text_addf(text, " and %" PRIu64 " more", variation->seed_count - SEEDS_LISTED);
+    text_addf(text, "\n%s", text_string(&variation->example));
+    if (!variation->is_harmless) {
+        text_add(text, "help: to replay it:\n  ");
+        request_replay(survey->options, "run", variation->seeds[0], variation->flags.data, text);
+        text_add(text, "\n");
+    }
+}
+
+void survey_finish(struct survey *survey)
+{
+    struct text text = {0};
+    for (size_t i = 0; i < survey->variation_count; i++) {
+        struct variation *const variation = &survey->variations[i];
+        struct text description = {0};
+        describe(survey, variation, &description);
+        text_addf(&text, "%s: %s\n", variation->is_harmless ? "note" : "error[schedule]",
+                  description.data);
+        if (!variation->is_harmless)
+            session_fail(survey->session, FAILURE_SCHEDULE, variation->place, description.data);
+        text_free(&description);
+        text_free(&variation->example);
+        text_free(&variation->flags);
+    }
+    map_free(&survey->gathered, NULL);
+    message_print(text_string(&text));
+    text_free(&text);
+    free(survey->variations);
+    uint64_t tried = survey->tried - (survey->is_interrupted && survey->tried > 0);
+    const char *ending =
+        survey->is_interrupted || was_interrupted ? "; the search was cut short" : "";
+    if (survey->differing > 0)
+        message_line("%" PRIu64 " schedules tried: %" PRIu64 " differ%s from seed 0%s", tried + 1,
+                     survey->differing, survey->differing == 1 ? "s" : "", ending);
+    else
+        message_line("%" PRIu64 " schedule%s tried: results and findings are the same in each%s",
+                     tried + 1, text_plural(tried + 1), ending);
+}
