@@ -8,7 +8,7 @@
 #include "cc/toolchain.h"
 
 struct build {
-    const struct flags *flags;
+    const struct nvcc_flags *flags;
     bool is_library;  /* of kernels, so that every C file in it is device code */
     bool device_only; /* a .cu file's host half is left out */
     bool quiet;       /* a tool that succeeds shows no warnings */

@@ -24,11 +24,6 @@ enum {
     SAFE_SECONDS = 60 * 60, /* an entry used this recently may be about to be loaded */
 };
 
-bool cc_is_source(const char *path)
-{
-    return language_of(path) != LANGUAGE_NONE;
-}
-
 static void make_folders(char *path)
 {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
@@ -91,7 +86,7 @@ static void describe_program(struct text *key, const char *name)
     free(folders);
 }
 
-static void describe_request(const struct build *build, const struct cc_request *request,
+static void describe_request(const struct build *build, const struct cache_request *request,
                              struct text *key)
 {
     static const char *const parts[] = {"bin/cuemu", "lib/cuemu/plugin.so", "lib/cuemu/start.o"};
@@ -114,7 +109,7 @@ static void describe_request(const struct build *build, const struct cc_request 
         text_add(key, build->scratch);
 }
 
-static char *entry_path(struct build *build, const struct cc_request *request,
+static char *entry_path(struct build *build, const struct cache_request *request,
                         const struct unit *unit, const char *cache, struct error *error)
 {
     struct text key = {0}, digest = {0};
@@ -206,8 +201,8 @@ static bool mark_used(const char *entry)
     return utimensat(AT_FDCWD, entry, times, 0) == 0;
 }
 
-static char *find_or_build(struct build *build, const struct cc_request *request, const char *cache,
-                           struct error *error)
+static char *find_or_build(struct build *build, const struct cache_request *request,
+                           const char *cache, struct error *error)
 {
     struct unit unit = {.source = request->source,
                         .language = nvcc_flags_language(build->flags, request->source)};
@@ -227,7 +222,7 @@ static char *find_or_build(struct build *build, const struct cc_request *request
     return entry;
 }
 
-static bool check_no_outputs(const struct flags *flags, struct error *error)
+static bool check_no_outputs(const struct nvcc_flags *flags, struct error *error)
 {
     const char *const asked = flags->goal != GOAL_LINK
                                   ? "-c, -E, -M, -lib and the other flags that choose an output are"
@@ -241,9 +236,9 @@ static bool check_no_outputs(const struct flags *flags, struct error *error)
            FAIL(error, "%s for `cuemu cc`: build the file with that, and run the result", asked);
 }
 
-char *cc_cached_build(const struct cc_request *request, struct error *error)
+char *cache_build(const struct cache_request *request, struct error *error)
 {
-    struct flags flags;
+    struct nvcc_flags flags;
     char *cache = NULL, *entry = NULL;
     if (nvcc_flags_parse(&flags, request->flags, request->flag_count, error) &&
         check_no_outputs(&flags, error) && refuse_inputs_check_input(request->source, error) &&
@@ -251,8 +246,8 @@ char *cc_cached_build(const struct cc_request *request, struct error *error)
         arch_override(&flags.arch, request->arch);
         /* Quiet, so that a run prints the same whether or not it had to build. */
         struct build build = {.flags = &flags,
-                              .is_library = request->product == CC_LIBRARY,
-                              .device_only = request->product == CC_LIBRARY,
+                              .is_library = request->product == CACHE_LIBRARY,
+                              .device_only = request->product == CACHE_LIBRARY,
                               .quiet = true,
                               .instantiate = request->instantiate};
         if (build_begin(&build, cache, error))

@@ -1,7 +1,4 @@
-/* cache.h - `cuemu cc`, and the cached builds behind `cuemu run file.c` and `cuemu run file.cu`.
- *
- * Other programs are run with process.h, and cuemu's own parts are found with toolchain.h.
- */
+/* cache.h - the cached builds behind `cuemu run file.c` and `cuemu run file.cu`. */
 #ifndef CUEMU_CC_CACHE_H
 #define CUEMU_CC_CACHE_H
 
@@ -9,20 +6,17 @@
 
 #include "base/error.h"
 
-/* argv[0] is the subcommand's name. Returns the exit status: 0, or 2 after a message. */
-int cc_command(int argc, char **argv);
-
-enum cc_product {
-    CC_LIBRARY, /* the file's device code alone, as a kernel library */
-    CC_PROGRAM,
+enum cache_product {
+    CACHE_LIBRARY, /* the file's device code alone, as a kernel library */
+    CACHE_PROGRAM,
 };
 
 /* The variable by which a library exports the address of the kernel that it was to instantiate. */
-#define CC_INSTANCE "cuemu_instance"
+#define CACHE_INSTANCE "cuemu_instance"
 
-struct cc_request {
+struct cache_request {
     const char *source;
-    enum cc_product product;
+    enum cache_product product;
     const char *const *flags; /* as `cuemu cc` takes them: "-DN=4", "-I", "dir", "-O2" */
     size_t flag_count;
     unsigned arch; /* 35 for 3.5; 0 leaves it to the flags, and then to the default */
@@ -32,12 +26,9 @@ struct cc_request {
     const char *instantiate;
 };
 
-/* Whether the name ends as a source file's does. */
-bool cc_is_source(const char *path);
-
 /* The absolute path of the built file, for the caller to free. It lies in the user's cache, is
  * built only if something it depends on has changed, and never changes afterwards.
  * The compiler's own messages go to standard error. */
-char *cc_cached_build(const struct cc_request *request, struct error *error);
+char *cache_build(const struct cache_request *request, struct error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "module/capability.h"
 
-static unsigned cuda_arch(const struct flags *flags)
+static unsigned cuda_arch(const struct nvcc_flags *flags)
 {
     return (flags->arch.number ? flags->arch.number : DEFAULT_CAPABILITY) * 10;
 }
@@ -20,7 +20,7 @@ static void add_plugin(const struct build *build, enum side side, struct words *
     words_addf(command, "-fplugin-arg-plugin-side=%s", names[side]);
 }
 
-static void add_arch_macros(const struct flags *flags, struct words *command)
+static void add_arch_macros(const struct nvcc_flags *flags, struct words *command)
 {
     words_addf(command, "-D__CUDA_ARCH__=%u", cuda_arch(flags));
     if (flags->arch.suffix[0])
@@ -58,7 +58,7 @@ static void add_cuda_macros(const struct build *build, struct words *command)
         words_add(command, "-D__CUDACC_DEBUG__=1");
 }
 
-static void add_dialect(const struct flags *flags, enum language language, enum side side,
+static void add_dialect(const struct nvcc_flags *flags, enum language language, enum side side,
                         struct words *command)
 {
     const char *standard = language == LANGUAGE_C ? flags->c_standard : flags->cxx_standard;
@@ -134,7 +134,7 @@ static bool takes_next_word(const char *flag)
            strcmp(flag, "-iquote") == 0 || (strlen(flag) == 2 && strchr("DUI", flag[1]));
 }
 
-static void add_host_flags(const struct flags *flags, enum language language, enum side side,
+static void add_host_flags(const struct nvcc_flags *flags, enum language language, enum side side,
                            struct words *command)
 {
     for (size_t i = 0; i < flags->host.count; i++) {
@@ -171,7 +171,7 @@ void gcc_flags_add_preprocessing(const struct build *build, enum language langua
 
 static void add_device_flags(const struct build *build, struct words *command)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     words_addf(command, "-fplugin-arg-plugin-arch=%u", cuda_arch(flags));
     if (flags->arch.number)
         words_add(command, "-fplugin-arg-plugin-arch-given");
@@ -187,7 +187,7 @@ static void add_device_flags(const struct build *build, struct words *command)
 void gcc_flags_add_compiling(const struct build *build, enum language language, enum side side,
                              struct words *command)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     add_colour(command);
     add_dialect(flags, language, side, command);
     add_host_flags(flags, language, side, command);

@@ -1,3 +1,5 @@
+#include "cc/goals.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -5,42 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/temp_dir.h"
-#include "cc/cache.h"
 #include "cc/link.h"
+#include "cc/nvcc.h"
 #include "cc/refuse_inputs.h"
 #include "cc/unit.h"
-#include "gpu/gpu.h"
-#include "module/capability.h"
-#include "session/message.h"
-
-enum { STATUS_FAILED = 2 };
-
-static const char help[] =
-    "usage: cuemu cc [flags] FILE... -o OUT\n"
-    "\n"
-    "Compiles .c, .cu and .cpp files for the emulator, taking nvcc's flags. An OUT that ends in\n"
-    ".so is a kernel library; any other is a program, which runs by itself, checked.\n"
-    "\n"
-    "  -c, -dc, -rdc=true     objects only; device variables shared between files\n"
-    "  -lib, -shared, -dlink  an archive; a shared library; nvcc's device link step\n"
-    "  -D, -U, -I, -isystem, -include, -l, -L, -std, -x, -E, -odir, --options-file\n"
-    "  -M, -MM, -MD, -MMD, -MF, -MT, -MP\n"
-    "  -arch=sm_NN, -gencode  the capability to build for (default 9.0)\n"
-    "  -O2                    faster; the default, -O0, is best for `cuemu debug`\n"
-    "  -G                     device code stays at -O0 whatever -O says, and is not fused\n"
-    "  --fmad=false           round a * b + c twice; by default it is fused, as by nvcc\n"
-    "  -Xcompiler, -Xlinker, -ccbin\n"
-    "  --coverage             count the lines that kernels run, for gcov\n"
-    "  --gpu                  add the real GPU's code too, built by nvcc\n"
-    "  --cflags               print what your own gcc command needs for a C kernel\n"
-    "  -v                     print each command\n"
-    "Flags that only tune the GPU's code, such as -lineinfo and -maxrregcount, are accepted.\n"
-    "NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS add flags before and after these.\n"
-    "\n"
-    "examples:\n"
-    "  cuemu cc kernel.c -o kernel.so\n"
-    "  cuemu cc -O2 main.cpp solver.cu -o solver\n"
-    "  make NVCC=\"cuemu cc\"\n";
 
 static char *with_suffix(const char *path, const char *suffix)
 {
@@ -48,7 +18,7 @@ static char *with_suffix(const char *path, const char *suffix)
     return alloc_format("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
 }
 
-static char *output_path(const struct flags *flags, const char *otherwise)
+static char *output_path(const struct nvcc_flags *flags, const char *otherwise)
 {
     const char *name = flags->output ? flags->output : otherwise;
     if (flags->output_folder && *name != '/')
@@ -66,7 +36,7 @@ static bool write_or_print(const char *path, const struct text *text, struct err
 
 /* Where a source's object would be without a link: its dependencies and notes are named after it.
  */
-static char *object_name(const struct flags *flags, const char *source)
+static char *object_name(const struct nvcc_flags *flags, const char *source)
 {
     char *name = with_suffix(basename(source), ".o");
     char *path;
@@ -102,7 +72,7 @@ struct products {
 static bool finish_unit(struct build *build, const struct unit *unit, struct products *products,
                         struct error *error)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     if (flags->goal == GOAL_PREPROCESS)
         return scratch_read(unit->passes[unit->pass_count - 1].file, &products->text, error);
     if (flags->goal == GOAL_DEPENDENCIES)
@@ -139,13 +109,13 @@ static bool take_input(struct build *build, const char *input, struct products *
 
 static bool embed_gpu_code(const struct build *build, const char *output, struct error *error)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     struct words sources = {0};
     for (size_t i = 0; i < flags->inputs.count; i++)
         if (*flags->inputs.items[i] != '-')
             words_add(&sources, flags->inputs.items[i]);
     char *include_directory = alloc_format("%s/include", build->toolchain->prefix);
-    struct gpu_build request = {
+    struct nvcc_build request = {
         .sources = (const char *const *)sources.items,
         .source_count = sources.count,
         .flags = flags,
@@ -153,7 +123,10 @@ static bool embed_gpu_code(const struct build *build, const char *output, struct
         .is_program = !build->is_library,
         .verbose = flags->verbose,
     };
-    bool ok = gpu_embed(&request, output, error);
+    struct gpu_code code = {0};
+    const bool ok =
+        nvcc_compile(&request, NULL, &code, error) && gpu_code_embed(&code, output, error);
+    gpu_code_free(&code);
     if (!ok) /* Otherwise make would take it for finished. */
         remove(output);
     free(include_directory);
@@ -164,7 +137,7 @@ static bool embed_gpu_code(const struct build *build, const char *output, struct
 static bool write_products(const struct build *build, const struct products *products,
                            const char *output, struct error *error)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     if (flags->goal == GOAL_PREPROCESS ||
         (flags->goal == GOAL_DEPENDENCIES && !flags->dependency_file))
         return write_or_print(flags->output ? output : NULL, &products->text, error);
@@ -195,14 +168,14 @@ static bool is_header(const char *path)
     return has_suffix(path, ".h") || has_suffix(path, ".cuh") || has_suffix(path, ".hpp");
 }
 
-static bool check_input(const struct flags *flags, const char *input, struct error *error)
+static bool check_input(const struct nvcc_flags *flags, const char *input, struct error *error)
 {
     return refuse_inputs_check_input(input, error) &&
            (nvcc_flags_language(flags, input) || !is_header(input) ||
             FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input));
 }
 
-static bool check_output(const struct flags *flags, const char *flag, const char *output,
+static bool check_output(const struct nvcc_flags *flags, const char *flag, const char *output,
                          struct error *error)
 {
     for (size_t i = 0; i < flags->inputs.count; i++)
@@ -214,7 +187,7 @@ static bool check_output(const struct flags *flags, const char *flag, const char
                 flag);
 }
 
-static bool check_request(const struct flags *flags, const char *output, struct error *error)
+static bool check_request(const struct nvcc_flags *flags, const char *output, struct error *error)
 {
     size_t files = 0, sources = 0;
     for (size_t i = 0; i < flags->inputs.count; i++) {
@@ -254,7 +227,7 @@ static bool print_cflags(const struct build *build, struct error *error)
 
 static bool run_build(struct build *build, struct error *error)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     if (flags->goal == GOAL_CFLAGS)
         return print_cflags(build, error);
     char *output = output_path(flags, flags->goal == GOAL_ARCHIVE       ? "a.a"
@@ -272,32 +245,10 @@ static bool run_build(struct build *build, struct error *error)
     return ok;
 }
 
-static void list_architectures(const char *prefix)
+bool goals_build(const struct nvcc_flags *flags, struct error *error)
 {
-    size_t count;
-    const struct capability *const table = capability_table(&count);
-    for (size_t i = 0; i < count; i++)
-        printf("%s_%u\n", prefix, table[i].number);
-}
-
-int cc_command(int argc, char **argv)
-{
-    struct flags flags;
-    struct error error;
-    bool ok = nvcc_flags_parse(&flags, (const char *const *)argv + 1, argc - 1, &error);
-    if (ok && flags.goal == GOAL_HELP) {
-        fputs(help, stdout);
-    } else if (ok && flags.goal == GOAL_VERSION) {
-        puts("cuemu " CUEMU_VERSION ", in place of nvcc release 13.0, V13.0.0");
-    } else if (ok && (flags.goal == GOAL_LIST_ARCH || flags.goal == GOAL_LIST_CODE)) {
-        list_architectures(flags.goal == GOAL_LIST_ARCH ? "compute" : "sm");
-    } else if (ok) {
-        struct build build = {.flags = &flags};
-        ok = build_begin(&build, NULL, &error) && run_build(&build, &error);
-        build_end(&build);
-    }
-    if (!ok)
-        message_line("%s", error.message);
-    nvcc_flags_free(&flags);
-    return ok ? 0 : STATUS_FAILED;
+    struct build build = {.flags = flags};
+    const bool ok = build_begin(&build, NULL, error) && run_build(&build, error);
+    build_end(&build);
+    return ok;
 }

@@ -24,7 +24,7 @@ static bool add_section(struct words *command, const char *folder, const char *s
     return ok;
 }
 
-static bool embed(const struct gpu_code *code, const char *output, struct error *error)
+bool gpu_code_embed(const struct gpu_code *code, const char *output, struct error *error)
 {
     char *folder = temp_dir_create(NULL, error), *facts = json_dumps(code->facts, JSON_COMPACT);
     struct words command = {0};
@@ -40,14 +40,6 @@ static bool embed(const struct gpu_code *code, const char *output, struct error 
     words_free(&command);
     free(facts);
     temp_dir_remove(folder);
-    return ok;
-}
-
-bool gpu_embed(const struct gpu_build *build, const char *output, struct error *error)
-{
-    struct gpu_code code = {0};
-    bool ok = gpu_code_build(build, NULL, &code, error) && embed(&code, output, error);
-    gpu_code_free(&code);
     return ok;
 }
 

@@ -3,8 +3,8 @@
 #ifndef CUEMU_CC_GPU_CODE_H
 #define CUEMU_CC_GPU_CODE_H
 
+#include "base/error.h"
 #include "base/text.h"
-#include "gpu/gpu.h"
 
 #include <jansson.h>
 
@@ -15,9 +15,8 @@ struct gpu_code {
     json_t *facts;
 };
 
-/* `instantiate` names an instance of a kernel template that the code must have, or is NULL. */
-bool gpu_code_build(const struct gpu_build *build, const char *instantiate, struct gpu_code *code,
-                    struct error *error);
+/* Adds the code to a kernel library or a program that has just been linked. */
+bool gpu_code_embed(const struct gpu_code *code, const char *output, struct error *error);
 
 /* The code that `cuemu cc --gpu` put into the file. */
 bool gpu_code_extract(const char *path, struct gpu_code *code, struct error *error);

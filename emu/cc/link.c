@@ -15,7 +15,7 @@ static void add_emulator(const struct build *build, struct words *command)
 bool link_output(const struct build *build, const struct words *inputs, bool only_c,
                  const char *output, struct error *error)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     bool is_program = !build->is_library && !flags->shared;
     struct words command = {0};
     build_add_host_compiler(build, only_c ? LANGUAGE_C : LANGUAGE_CXX, &command);
@@ -27,6 +27,9 @@ bool link_output(const struct build *build, const struct words *inputs, bool onl
 #ifdef __SANITIZE_ADDRESS__
     if (is_program) /* A sanitized emulator needs these to be loaded before it. */
         words_add(&command, "-fsanitize=address,undefined");
+#elif defined(__SANITIZE_THREAD__)
+    if (is_program)
+        words_add(&command, "-fsanitize=thread");
 #endif
     if (is_program) /* First, so that it runs before the program's own constructors. */
         words_addf(&command, "%s/lib/cuemu/start.o", build->toolchain->prefix);

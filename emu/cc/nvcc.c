@@ -4,14 +4,13 @@
  * included by a file with a plain name, and most flags travel in response files of GCC and the
  * linker.
  */
-#include "cc/gpu_code.h"
+#include "cc/nvcc.h"
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/temp_dir.h"
 #include "cc/gcc_output.h"
-#include "cc/nvcc_flags.h"
 #include "module/capability.h"
 
 #include <ctype.h>
@@ -20,8 +19,8 @@
 #include <string.h>
 #include <unistd.h>
 
-struct recipe {
-    const struct gpu_build *build;
+struct invocation {
+    const struct nvcc_build *build;
     char *folder;
     char *directory; /* the current one */
     struct words command;
@@ -48,7 +47,7 @@ static void add_responses(struct text *file, const struct words *words)
 }
 
 /* The linker's flags are kept as GCC takes them, and this file is read by the linker itself. */
-static void add_linker_flags(struct text *file, const struct flags *flags)
+static void add_linker_flags(struct text *file, const struct nvcc_flags *flags)
 {
     for (size_t i = 0; i < flags->linker.count; i++) {
         const char *const flag = flags->linker.items[i];
@@ -66,7 +65,7 @@ static void add_linker_flags(struct text *file, const struct flags *flags)
             add_response(file, flags->inputs.items[i]);
 }
 
-static void add_compiler_flags(struct text *file, const struct flags *flags)
+static void add_compiler_flags(struct text *file, const struct nvcc_flags *flags)
 {
     add_responses(file, &flags->preprocessor);
     if (flags->optimization)
@@ -77,101 +76,101 @@ static void add_compiler_flags(struct text *file, const struct flags *flags)
             add_response(file, flags->host.items[i]);
 }
 
-static bool add_plain_flag(struct recipe *recipe, const char *flag, struct error *error)
+static bool add_plain_flag(struct invocation *invocation, const char *flag, struct error *error)
 {
     for (const char *at = flag; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("+-=_,./", *at))
             return FAIL(error, "the flag '%s' cannot be passed on to nvcc; leave it out", flag);
-    words_add(&recipe->command, flag);
+    words_add(&invocation->command, flag);
     return true;
 }
 
-static bool add_flags(struct recipe *recipe, struct error *error)
+static bool add_flags(struct invocation *invocation, struct error *error)
 {
-    const struct flags *const flags = recipe->build->flags;
-    add_compiler_flags(&recipe->compiler_flags, flags);
-    add_linker_flags(&recipe->linker_flags, flags);
+    const struct nvcc_flags *const flags = invocation->build->flags;
+    add_compiler_flags(&invocation->compiler_flags, flags);
+    add_linker_flags(&invocation->linker_flags, flags);
     bool ok = true;
     for (size_t i = 0; ok && i < flags->gpu.count; i++)
-        ok = add_plain_flag(recipe, flags->gpu.items[i], error);
+        ok = add_plain_flag(invocation, flags->gpu.items[i], error);
     if (!ok || !flags->cxx_standard)
         return ok;
     /* nvcc has no name for GNU's dialects, and allows their extensions anyway. */
     char *const standard = alloc_format("-std=c%s", strstr(flags->cxx_standard, "++"));
-    ok = add_plain_flag(recipe, standard, error);
+    ok = add_plain_flag(invocation, standard, error);
     free(standard);
     return ok;
 }
 
-static bool write_in_folder(const struct recipe *recipe, const char *name, const struct text *text,
-                            struct error *error)
+static bool write_in_folder(const struct invocation *invocation, const char *name,
+                            const struct text *text, struct error *error)
 {
-    char *path = alloc_format("%s/%s", recipe->folder, name);
+    char *path = alloc_format("%s/%s", invocation->folder, name);
     bool ok = file_write(path, text_string(text), text->length, error);
     free(path);
     return ok;
 }
 
-static bool add_source(struct recipe *recipe, size_t index, const char *instantiate,
+static bool add_source(struct invocation *invocation, size_t index, const char *instantiate,
                        struct error *error)
 {
-    const char *source = recipe->build->sources[index];
-    const enum language given = nvcc_flags_language(recipe->build->flags, source);
-    const char *language = given == LANGUAGE_CXX                              ? "cpp"
-                           : given == LANGUAGE_C && recipe->build->is_program ? "c"
-                                                                              : "cu";
-    char *path =
-        source[0] == '/' ? alloc_string(source) : alloc_format("%s/%s", recipe->directory, source);
+    const char *source = invocation->build->sources[index];
+    const enum language given = nvcc_flags_language(invocation->build->flags, source);
+    const char *language = given == LANGUAGE_CXX                                  ? "cpp"
+                           : given == LANGUAGE_C && invocation->build->is_program ? "c"
+                                                                                  : "cu";
+    char *path = source[0] == '/' ? alloc_string(source)
+                                  : alloc_format("%s/%s", invocation->directory, source);
     char *name = alloc_format("unit%zu.%s", index, language);
     struct text unit = {0};
     text_addf(&unit, strchr(path, '"') ? "#include <%s>\n" : "#include \"%s\"\n", path);
     if (instantiate)
         text_addf(&unit, "void *cuemu_instance = (void *)%s;\n", instantiate);
-    words_addf(&recipe->command, "%s/%s", recipe->folder, name);
-    bool ok = write_in_folder(recipe, name, &unit, error);
+    words_addf(&invocation->command, "%s/%s", invocation->folder, name);
+    bool ok = write_in_folder(invocation, name, &unit, error);
     text_free(&unit);
     free(name);
     free(path);
     return ok;
 }
 
-static bool write_recipe(struct recipe *recipe, unsigned capability, const char *instantiate,
-                         struct error *error)
+static bool write_invocation(struct invocation *invocation, unsigned capability,
+                             const char *instantiate, struct error *error)
 {
-    const struct gpu_build *build = recipe->build;
-    struct words *command = &recipe->command;
+    const struct nvcc_build *build = invocation->build;
+    struct words *command = &invocation->command;
     /* What these hold is among the flags already. */
     WORDS_ADD(command, "env", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=");
     WORDS_ADD(command, nvcc_program(), "-w", "-Wno-deprecated-gpu-targets", "--extended-lambda",
-              "--expt-relaxed-constexpr", "--keep", "--keep-dir", recipe->folder);
+              "--expt-relaxed-constexpr", "--keep", "--keep-dir", invocation->folder);
     words_addf(command, "-arch=sm_%u%s", capability, build->flags->arch.suffix);
-    words_addf(command, "-Xcompiler=@%s/compiler-flags", recipe->folder);
+    words_addf(command, "-Xcompiler=@%s/compiler-flags", invocation->folder);
     if (build->source_count > 1)
         words_add(command, "-rdc=true");
     if (build->is_program)
-        words_addf(command, "-Xlinker=@%s/linker-flags", recipe->folder);
+        words_addf(command, "-Xlinker=@%s/linker-flags", invocation->folder);
     else
         words_add(command, "-fatbin");
     /* No host code launches these kernels, so the device linker would drop them. */
     if (!build->is_program && build->source_count > 1)
         WORDS_ADD(command, "-dlink", "-Xnvlink=--ignore-host-info");
     words_add(command, "-o");
-    words_addf(command, "%s/image", recipe->folder);
+    words_addf(command, "%s/image", invocation->folder);
 
-    add_response(&recipe->compiler_flags, "-I");
-    add_response(&recipe->compiler_flags, build->include_directory);
+    add_response(&invocation->compiler_flags, "-I");
+    add_response(&invocation->compiler_flags, build->include_directory);
     /* The host's half must round as it does in the emulator's build, on any processor. */
-    add_response(&recipe->compiler_flags, "-ffp-contract=off");
+    add_response(&invocation->compiler_flags, "-ffp-contract=off");
     if (build->sources[0][0] != '/') {
-        char *same_file_macro = alloc_format("-fmacro-prefix-map=%s/=", recipe->directory);
-        add_response(&recipe->compiler_flags, same_file_macro);
+        char *same_file_macro = alloc_format("-fmacro-prefix-map=%s/=", invocation->directory);
+        add_response(&invocation->compiler_flags, same_file_macro);
         free(same_file_macro);
     }
-    bool ok = add_flags(recipe, error) &&
-              write_in_folder(recipe, "compiler-flags", &recipe->compiler_flags, error) &&
-              write_in_folder(recipe, "linker-flags", &recipe->linker_flags, error);
+    bool ok = add_flags(invocation, error) &&
+              write_in_folder(invocation, "compiler-flags", &invocation->compiler_flags, error) &&
+              write_in_folder(invocation, "linker-flags", &invocation->linker_flags, error);
     for (size_t i = 0; ok && i < build->source_count; i++)
-        ok = add_source(recipe, i, i == 0 ? instantiate : NULL, error);
+        ok = add_source(invocation, i, i == 0 ? instantiate : NULL, error);
     return ok;
 }
 
@@ -199,15 +198,15 @@ static bool ask_version(json_t *facts, struct error *error)
     return ok;
 }
 
-static bool run_nvcc(const struct recipe *recipe, unsigned capability, struct error *error)
+static bool run_nvcc(const struct invocation *invocation, unsigned capability, struct error *error)
 {
     struct text said = {0};
-    if (recipe->build->verbose) {
-        words_quote_all(&said, &recipe->command);
+    if (invocation->build->verbose) {
+        words_quote_all(&said, &invocation->command);
         fprintf(stderr, "%s\n", text_string(&said));
         text_free(&said);
     }
-    struct process nvcc = {.command = &recipe->command, .out = &said, .err = &said};
+    struct process nvcc = {.command = &invocation->command, .out = &said, .err = &said};
     bool ok = process_run(&nvcc, error);
     gcc_output_show(&nvcc);
     if (ok && nvcc.status != 0 && strstr(text_string(&said), "Unsupported gpu architecture"))
@@ -216,7 +215,7 @@ static bool run_nvcc(const struct recipe *recipe, unsigned capability, struct er
                   "'nvcc --list-gpu-arch' names",
                   capability / 10, capability % 10);
     else if (ok && nvcc.status != 0)
-        ok = FAIL(error, "nvcc could not build '%s' for the GPU", recipe->build->sources[0]);
+        ok = FAIL(error, "nvcc could not build '%s' for the GPU", invocation->build->sources[0]);
     text_free(&said);
     return ok;
 }
@@ -242,9 +241,9 @@ static void read_declaration(char *line, json_t *facts)
     }
 }
 
-static void read_symbols(const struct recipe *recipe, size_t index, json_t *facts)
+static void read_symbols(const struct invocation *invocation, size_t index, json_t *facts)
 {
-    char *path = alloc_format("%s/unit%zu.ptx", recipe->folder, index);
+    char *path = alloc_format("%s/unit%zu.ptx", invocation->folder, index);
     char *ptx = file_read(path, NULL, NULL), *rest = ptx; /* host code has none */
     for (char *line; (line = strsep(&rest, "\n"));)
         read_declaration(line, facts);
@@ -252,12 +251,14 @@ static void read_symbols(const struct recipe *recipe, size_t index, json_t *fact
     free(path);
 }
 
-static bool read_results(const struct recipe *recipe, struct gpu_code *code, struct error *error)
+static bool read_results(const struct invocation *invocation, struct gpu_code *code,
+                         struct error *error)
 {
-    for (size_t i = 0; i < recipe->build->source_count; i++)
-        read_symbols(recipe, i, code->facts);
+    for (size_t i = 0; i < invocation->build->source_count; i++)
+        read_symbols(invocation, i, code->facts);
     size_t size;
-    char *path = alloc_format("%s/image", recipe->folder), *image = file_read(path, &size, error);
+    char *path = alloc_format("%s/image", invocation->folder),
+         *image = file_read(path, &size, error);
     bool ok = image != NULL;
     if (ok)
         text_add_bytes(&code->image, image, size);
@@ -266,8 +267,8 @@ static bool read_results(const struct recipe *recipe, struct gpu_code *code, str
     return ok;
 }
 
-bool gpu_code_build(const struct gpu_build *build, const char *instantiate, struct gpu_code *code,
-                    struct error *error)
+bool nvcc_compile(const struct nvcc_build *build, const char *instantiate, struct gpu_code *code,
+                  struct error *error)
 {
     if (build->source_count == 0)
         return FAIL(error, "--gpu needs the source files, since nvcc has to compile them");
@@ -276,16 +277,16 @@ bool gpu_code_build(const struct gpu_build *build, const char *instantiate, stru
     code->facts = json_pack("{s:i, s:[], s:[]}", "capability", capability, "kernels", "variables");
     if (!ask_version(code->facts, error))
         return false;
-    struct recipe recipe = {.build = build, .directory = getcwd(NULL, 0)};
-    if (!recipe.directory)
+    struct invocation invocation = {.build = build, .directory = getcwd(NULL, 0)};
+    if (!invocation.directory)
         return FAIL(error, "cannot tell the current folder: %s", strerror(errno));
-    recipe.folder = temp_dir_create(NULL, error);
-    bool ok = recipe.folder && write_recipe(&recipe, capability, instantiate, error) &&
-              run_nvcc(&recipe, capability, error) && read_results(&recipe, code, error);
-    words_free(&recipe.command);
-    text_free(&recipe.compiler_flags);
-    text_free(&recipe.linker_flags);
-    temp_dir_remove(recipe.folder);
-    free(recipe.directory);
+    invocation.folder = temp_dir_create(NULL, error);
+    bool ok = invocation.folder && write_invocation(&invocation, capability, instantiate, error) &&
+              run_nvcc(&invocation, capability, error) && read_results(&invocation, code, error);
+    words_free(&invocation.command);
+    text_free(&invocation.compiler_flags);
+    text_free(&invocation.linker_flags);
+    temp_dir_remove(invocation.folder);
+    free(invocation.directory);
     return ok;
 }

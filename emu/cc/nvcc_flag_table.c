@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 
-static const struct flag known_flags[] = {
+static const struct nvcc_flag known_flags[] = {
     {" -c --compile -dw --device-w ", SET_GOAL, .goal = GOAL_OBJECTS},
     {" -lib --lib ", SET_GOAL, .goal = GOAL_ARCHIVE},
     {" -link --link ", SET_GOAL, .goal = GOAL_LINK},
@@ -125,10 +125,10 @@ static const struct flag known_flags[] = {
      IGNORE, .takes = ONE_VALUE},
 };
 
-static const struct flag *find_name(const char *word, size_t length)
+static const struct nvcc_flag *find_name(const char *word, size_t length)
 {
     char *spaced = alloc_format(" %.*s ", (int)length, word);
-    const struct flag *found = NULL;
+    const struct nvcc_flag *found = NULL;
     for (size_t i = 0; !found && !memchr(word, ' ', length) && i < COUNT_OF(known_flags); i++)
         if (strstr(known_flags[i].names, spaced))
             found = &known_flags[i];
@@ -136,10 +136,10 @@ static const struct flag *find_name(const char *word, size_t length)
     return found;
 }
 
-const struct flag *nvcc_flag_table_find(const char *word, const char **value)
+const struct nvcc_flag *nvcc_flag_table_find(const char *word, const char **value)
 {
     size_t length = strcspn(word, "=");
-    const struct flag *flag = find_name(word, length);
+    const struct nvcc_flag *flag = find_name(word, length);
     *value = word[length] ? word + length + 1 : NULL;
     if (flag)
         return flag->takes != NO_VALUE || flag->action == REFUSE || !*value ? flag : NULL;

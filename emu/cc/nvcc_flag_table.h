@@ -50,7 +50,7 @@ enum action {
 
 enum flag_value { NO_VALUE, ONE_VALUE, VALUE_LIST };
 
-struct flag {
+struct nvcc_flag {
     const char *names; /* with a space on each side; the first is also GCC's, where it has one */
     enum action action;
     enum flag_value takes;
@@ -62,6 +62,6 @@ struct flag {
 
 /* NULL for an unknown flag. A value comes after `=` or straight after a flag of one letter; if the
  * word holds none, *value is NULL. */
-const struct flag *nvcc_flag_table_find(const char *word, const char **value);
+const struct nvcc_flag *nvcc_flag_table_find(const char *word, const char **value);
 
 #endif

@@ -13,7 +13,7 @@
 enum { DEEPEST_OPTIONS_FILE = 8 };
 
 struct parser {
-    struct flags *flags;
+    struct nvcc_flags *flags;
     unsigned depth;
     char *last_arch;
     struct arch_choice architectures;
@@ -39,7 +39,7 @@ enum language language_of(const char *path)
     return has_suffix(path, ".c") ? LANGUAGE_C : LANGUAGE_NONE;
 }
 
-enum language nvcc_flags_language(const struct flags *flags, const char *input)
+enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *input)
 {
     if (*input == '-' || has_suffix(input, ".o") || has_suffix(input, ".a") ||
         has_suffix(input, ".so"))
@@ -85,12 +85,12 @@ static bool take_language(struct parser *parser, const char *value)
     return FAIL(parser->error, "-x takes c, c++ or cu, not '%s'", value);
 }
 
-static void take_standard(struct flags *flags, const char *value)
+static void take_standard(struct nvcc_flags *flags, const char *value)
 {
     set_string(strstr(value, "++") ? &flags->cxx_standard : &flags->c_standard, "-std=", value);
 }
 
-static void take_host_flag(struct flags *flags, const char *flag)
+static void take_host_flag(struct nvcc_flags *flags, const char *flag)
 {
     if (text_starts_with(flag, "-std="))
         take_standard(flags, flag + strlen("-std="));
@@ -153,7 +153,7 @@ static bool take_options_file(struct parser *parser, const char *path)
     struct text text = {0};
     bool ok = scratch_read(path, &text, parser->error);
     struct words words = {0};
-    flag_file_split(&words, text_string(&text));
+    nvcc_lists_split_file(&words, text_string(&text));
     parser->depth++;
     ok = ok && parse_words(parser, (const char *const *)words.items, words.count);
     parser->depth--;
@@ -162,7 +162,7 @@ static bool take_options_file(struct parser *parser, const char *path)
     return ok;
 }
 
-static void take_switch(struct flags *flags, const struct flag *flag, const char *name)
+static void take_switch(struct nvcc_flags *flags, const struct nvcc_flag *flag, const char *name)
 {
     switch (flag->action) {
     case SET_GOAL:
@@ -217,7 +217,7 @@ static char **string_field(struct parser *parser, enum action action)
 static bool take_value(struct parser *parser, enum action action, const char *name,
                        const char *value)
 {
-    struct flags *flags = parser->flags;
+    struct nvcc_flags *flags = parser->flags;
     switch (action) {
     case AS_GCC_FLAG:
         words_addf(&flags->host, "%s=%s", name, value);
@@ -298,7 +298,7 @@ static bool take_item(struct parser *parser, enum action action, const char *nam
 static bool take_list(struct parser *parser, enum action action, const char *name, const char *list)
 {
     struct words items = {0};
-    bool ok = flag_list_split(&items, list, parser->error);
+    bool ok = nvcc_lists_split_value(&items, list, parser->error);
     for (size_t i = 0; ok && i < items.count; i++)
         ok = take_item(parser, action, name, items.items[i]);
     words_free(&items);
@@ -320,7 +320,7 @@ static bool is_host_flag(const char *word)
 
 /* One flag of the command line. */
 struct flag_use {
-    const struct flag *flag; /* NULL if the table does not have it */
+    const struct nvcc_flag *flag; /* NULL if the table does not have it */
     const char *value;
     bool takes_next;
 };
@@ -359,7 +359,7 @@ static bool take_unlisted_flag(struct parser *parser, const char *word)
     return true;
 }
 
-static void keep_for_gpu(struct flags *flags, const char *word, const struct flag_use *use)
+static void keep_for_gpu(struct nvcc_flags *flags, const char *word, const struct flag_use *use)
 {
     if (use->takes_next)
         words_addf(&flags->gpu, "%s=%s", word, use->value);
@@ -369,7 +369,7 @@ static void keep_for_gpu(struct flags *flags, const char *word, const struct fla
 
 static bool parse_flag(struct parser *parser, const char *word, const struct flag_use *use)
 {
-    const struct flag *const flag = use->flag;
+    const struct nvcc_flag *const flag = use->flag;
     if (!flag)
         return take_unlisted_flag(parser, word);
     if (flag->action == REFUSE)
@@ -414,7 +414,7 @@ static bool parse_variable(struct parser *parser, const char *name)
 {
     const char *const text = getenv(name);
     struct words words = {0};
-    flag_variable_split(&words, text ? text : "");
+    nvcc_lists_split_variable(&words, text ? text : "");
     const bool ok = parse_words(parser, (const char *const *)words.items, words.count) ||
                     FAIL(parser->error, "%s: %s", name, parser->error->message);
     words_free(&words);
@@ -424,7 +424,7 @@ static bool parse_variable(struct parser *parser, const char *name)
 /* What depends on several flags, or on the last of a kind. */
 static bool settle_flags(struct parser *parser)
 {
-    struct flags *flags = parser->flags;
+    struct nvcc_flags *flags = parser->flags;
     flags->flushes |= flags->fast_math && !parser->chose_flushing;
     flags->fmad &= !flags->device_debug || parser->optimizes_device;
     if (parser->has_thread_streams)
@@ -434,10 +434,10 @@ static bool settle_flags(struct parser *parser)
     return arch_choose(&parser->architectures, &flags->arch, parser->error);
 }
 
-bool nvcc_flags_parse(struct flags *flags, const char *const *words, size_t count,
+bool nvcc_flags_parse(struct nvcc_flags *flags, const char *const *words, size_t count,
                       struct error *error)
 {
-    *flags = (struct flags){.fmad = true};
+    *flags = (struct nvcc_flags){.fmad = true};
     struct parser parser = {.flags = flags, .error = error};
     const bool ok = parse_variable(&parser, "NVCC_PREPEND_FLAGS") &&
                     parse_words(&parser, words, count) &&
@@ -446,7 +446,7 @@ bool nvcc_flags_parse(struct flags *flags, const char *const *words, size_t coun
     return ok;
 }
 
-void nvcc_flags_free(struct flags *flags)
+void nvcc_flags_free(struct nvcc_flags *flags)
 {
     struct words *lists[] = {&flags->inputs, &flags->preprocessor, &flags->host,
                              &flags->linker, &flags->dependencies, &flags->gpu,

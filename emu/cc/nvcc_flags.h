@@ -21,7 +21,7 @@ enum goal {
     GOAL_LIST_CODE,
 };
 
-struct flags {
+struct nvcc_flags {
     enum goal goal;
     struct words given;  /* every word that was read, from the environment and from files too */
     struct words inputs; /* files and -l flags, in order */
@@ -46,9 +46,9 @@ struct flags {
 };
 
 /* NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS are read too. Free the flags even after a failure. */
-bool nvcc_flags_parse(struct flags *flags, const char *const *words, size_t count,
+bool nvcc_flags_parse(struct nvcc_flags *flags, const char *const *words, size_t count,
                       struct error *error);
-void nvcc_flags_free(struct flags *flags);
+void nvcc_flags_free(struct nvcc_flags *flags);
 
 /* How many words the flag at the start takes up, which may be one more than there are; 0 if it is
  * no compiler flag. `next` is the word after it, or NULL. */
@@ -58,7 +58,7 @@ size_t nvcc_flags_word_count(const char *word, const char *next);
 enum language language_of(const char *path);
 
 /* The language of one of the inputs; LANGUAGE_NONE if it is for the linker. */
-enum language nvcc_flags_language(const struct flags *flags, const char *input);
+enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *input);
 
 bool has_suffix(const char *text, const char *suffix);
 

@@ -17,7 +17,7 @@ static bool ends_in_linker_flag(const struct text *item)
     return strcmp(space ? space + 1 : text_string(item), "-Wl") == 0;
 }
 
-bool flag_list_split(struct words *items, const char *list, struct error *error)
+bool nvcc_lists_split_value(struct words *items, const char *list, struct error *error)
 {
     struct text item = {0};
     bool is_quoted = false, is_for_linker = false;
@@ -36,7 +36,7 @@ bool flag_list_split(struct words *items, const char *list, struct error *error)
            FAIL(error, "a \" is left open in '%s'; write \\\" for the character", list);
 }
 
-void flag_variable_split(struct words *words, const char *text)
+void nvcc_lists_split_variable(struct words *words, const char *text)
 {
     struct text word = {0};
     for (bool is_quoted = false; *text; text++) {
@@ -51,7 +51,7 @@ void flag_variable_split(struct words *words, const char *text)
     end_word(words, &word);
 }
 
-void flag_file_split(struct words *words, const char *text)
+void nvcc_lists_split_file(struct words *words, const char *text)
 {
     struct text word = {0};
     for (char quote = 0; *text; text++) {

@@ -6,12 +6,12 @@
 
 /* The value of a flag such as -D, at its commas. A backslash stands for the character after it.
  * Double quotes protect commas, and stay in the item. Fails on an unpaired quote. */
-bool flag_list_split(struct words *items, const char *list, struct error *error);
+bool nvcc_lists_split_value(struct words *items, const char *list, struct error *error);
 
 /* NVCC_APPEND_FLAGS and NVCC_PREPEND_FLAGS, at spaces outside double quotes. All else stays. */
-void flag_variable_split(struct words *words, const char *text);
+void nvcc_lists_split_variable(struct words *words, const char *text);
 
 /* An options file, at spaces outside quotes. Quotes and backslashes go. */
-void flag_file_split(struct words *words, const char *text);
+void nvcc_lists_split_file(struct words *words, const char *text);
 
 #endif

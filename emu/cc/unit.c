@@ -33,7 +33,7 @@ static void add_source(const struct unit *unit, struct words *command)
 static struct words preprocess_command(const struct build *build, const struct unit *unit,
                                        const struct pass *pass)
 {
-    const struct flags *flags = build->flags;
+    const struct nvcc_flags *flags = build->flags;
     struct words command = {0};
     add_compiler(build, unit, pass->side, &command);
     gcc_flags_add_preprocessing(build, unit->language, pass->side, &command);
@@ -71,10 +71,11 @@ static void add_instance(const char *name, struct text *text)
 {
     if (!name || !strchr(name, '<'))
         return;
-    text_addf(text,
-              "# 1 \"--kernel\"\n__attribute__((used, visibility(\"default\"))) auto " CC_INSTANCE
-              " = &%s;\n",
-              name);
+    text_addf(
+        text,
+        "# 1 \"--kernel\"\n__attribute__((used, visibility(\"default\"))) auto " CACHE_INSTANCE
+        " = &%s;\n",
+        name);
 }
 
 /* Sets *again if the pass turns out to need other flags, and leaves its file alone then. */

@@ -1,11 +1,12 @@
-/* `cuemu compare` and `cuemu run --device gpu`. */
-#include "gpu/gpu.h"
+/* compare.c - `cuemu compare`. */
+#include "cli/commands.h"
 
 #include "cli/help.h"
-#include "gpu/launches.h"
+#include "gpu/gpu.h"
 #include "session/message.h"
+#include "session/session.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 static const char usage[] =
     "usage: cuemu compare TARGET [options] [-- ARGS]\n"
@@ -32,31 +33,11 @@ static bool add_pattern(void *context, __attribute__((unused)) const char *flag,
     return *value || FAIL(error, "--ignore-lines with an empty pattern would ignore every line");
 }
 
-static int with_gpu(const struct run_options *options, const struct output_rules *rules)
+static int compare(const struct request *request, const char *pattern)
 {
-    struct setup setup = {0};
-    struct error error;
-    int status;
-    if (!setup_prepare(&setup, options, &error))
-        status = message_trouble("%s", error.message);
-    else if (rules)
-        status = setup.job ? kernel_compare(&setup, rules) : program_compare(&setup, rules);
-    else
-        status = setup.job ? kernel_run_on_gpu(&setup) : program_run_on_gpu(&setup);
-    setup_free(&setup);
-    return status;
-}
-
-int gpu_run(const struct run_options *options)
-{
-    return with_gpu(options, NULL);
-}
-
-static int compare(const struct run_options *options, const char *pattern)
-{
-    struct output_rules rules = {.tolerance = &options->tolerance};
+    struct line_rules rules = {.tolerance = &request->tolerance};
     if (!pattern)
-        return with_gpu(options, &rules);
+        return gpu_compare(request, &rules);
     regex_t ignored;
     int failure = regcomp(&ignored, pattern, REG_EXTENDED | REG_NOSUB);
     if (failure) {
@@ -67,7 +48,7 @@ static int compare(const struct run_options *options, const char *pattern)
                                pattern, cause);
     }
     rules.ignored = &ignored;
-    int status = with_gpu(options, &rules);
+    int status = gpu_compare(request, &rules);
     regfree(&ignored);
     return status;
 }
@@ -76,20 +57,20 @@ int compare_command(int argc, char **argv)
 {
     struct text patterns = {0};
     struct own_flags own = {own_table, add_pattern, &patterns};
-    struct run_options options;
+    struct request request;
     struct error error;
     int status = EXIT_CLEAN;
-    if (!request_parse(&options, argc, argv, &own, &error)) {
+    if (!request_parse(&request, argc, argv, &own, &error)) {
         status = message_trouble("%s", error.message);
-    } else if (options.wants_help) {
+    } else if (request.wants_help) {
         fputs(usage, stdout);
         help_print_options(own_table, SIZE_MAX);
         help_print_run_options();
     } else {
-        options.wants_variables = true;
-        status = compare(&options, patterns.data);
+        request.wants_variables = true;
+        status = compare(&request, patterns.data);
     }
-    request_free(&options);
+    request_free(&request);
     text_free(&patterns);
     return status;
 }

@@ -1,5 +1,5 @@
 /* debug.c - the command line of `cuemu debug`. */
-#include "cli/debug.h"
+#include "cli/commands.h"
 
 #include "base/alloc.h"
 #include "cc/toolchain.h"
@@ -55,11 +55,11 @@ static void print_help(void)
     help_print_run_options();
 }
 
-static int debug_kernel(const struct run_options *options, const char *commands)
+static int debug_kernel(const struct request *request, const char *commands)
 {
     struct error error;
-    struct job *job = job_prepare(options, &error);
-    struct session *session = job ? session_start(&options->common, &error) : NULL;
+    struct job *job = job_prepare(request, &error);
+    struct session *session = job ? session_start(&request->common, &error) : NULL;
     if (!session) {
         job_free(job);
         return message_trouble("%s", error.message);
@@ -79,47 +79,47 @@ static int debug_kernel(const struct run_options *options, const char *commands)
     return status;
 }
 
-static int debug_program(const struct run_options *options, const char *commands)
+static int debug_program(const struct request *request, const char *commands)
 {
     struct error error;
     const struct toolchain *toolchain = toolchain_find(&error);
-    char *program = toolchain ? target_program(options, &error) : NULL;
+    char *program = toolchain ? target_program(request, &error) : NULL;
     if (program) {
         char *library = alloc_format("%s/lib/cuemu/libcuemu-debug.so", toolchain->prefix);
         if (handover_send(library, "", commands, &error))
-            target_exec(program, options, &error);
+            target_exec(program, request, &error);
         free(library);
         free(program);
     }
     return message_trouble("%s", error.message);
 }
 
-static int debug(const struct run_options *options, const char *commands)
+static int debug(const struct request *request, const char *commands)
 {
-    if (options->on_gpu)
+    if (request->on_gpu)
         return message_trouble("the debugger works only on the emulator; leave out --device gpu");
-    if (options->schedule_count)
+    if (request->schedule_count)
         return message_trouble("the debugger follows one schedule; give --seed, not --schedules");
-    return options->has_launch ? debug_kernel(options, commands) : debug_program(options, commands);
+    return request->has_launch ? debug_kernel(request, commands) : debug_program(request, commands);
 }
 
 int debug_command(int argc, char **argv)
 {
     struct first_commands first = {0};
     struct own_flags own = {own_options, set_own_option, &first};
-    struct run_options options;
+    struct request request;
     struct error error;
     int status = EXIT_CLEAN;
-    bool parsed = request_parse(&options, argc, argv, &own, &error);
+    bool parsed = request_parse(&request, argc, argv, &own, &error);
     if (first.quits)
         text_add(&first.lines, "quit\n");
     if (!parsed)
         status = message_trouble("%s", error.message);
-    else if (options.wants_help)
+    else if (request.wants_help)
         print_help();
     else
-        status = debug(&options, text_string(&first.lines));
-    request_free(&options);
+        status = debug(&request, text_string(&first.lines));
+    request_free(&request);
     text_free(&first.lines);
     return status;
 }

@@ -1,5 +1,5 @@
-/* `cuemu diff`: two saved buffers, or two folders of them. */
-#include "gpu/gpu.h"
+/* diff.c - `cuemu diff`: two saved buffers, or two folders of them. */
+#include "cli/commands.h"
 
 #include "base/alloc.h"
 #include "data/difference.h"
@@ -56,7 +56,7 @@ static bool diff_files(struct diff *diff, const char *const paths[2], struct err
                                         .reference_label = diff->paths[1]};
         diff->compared++;
         diff->differing += !difference_measure(&difference, &diff->tolerance);
-        difference_describe(&difference, NULL, &diff->report);
+        difference_format(&difference, NULL, &diff->report);
         free(name);
     }
     array_free(&arrays[0]);

@@ -70,28 +70,28 @@ static void print_capability(const struct device_options *device)
     print_features(c, false);
 }
 
-static bool describe(const struct run_options *options, struct text *text, struct text *json,
-                     struct error *error)
+static bool list_target(const struct request *request, struct text *text, struct text *json,
+                        struct error *error)
 {
-    struct library *library = target_open_library(options, error);
+    struct library *library = target_open_library(request, error);
     if (!library)
         return false;
-    struct description description = {options->target, library, NULL};
-    bool ok = !options->kernel || (description.only = target_find_kernel(library, options, error));
+    struct listing listing = {request->target, library, NULL};
+    bool ok = !request->kernel || (listing.only = target_find_kernel(library, request, error));
     if (ok) {
-        listing_text(&description, text);
-        listing_json(&description, json);
+        listing_text(&listing, text);
+        listing_json(&listing, json);
     }
     library_close(library);
     return ok;
 }
 
-static int print_target(const struct run_options *options)
+static int print_target(const struct request *request)
 {
     struct error error;
     struct text text = {0}, json = {0};
-    const char *json_path = options->common.json_path;
-    bool ok = describe(options, &text, &json, &error) &&
+    const char *json_path = request->common.json_path;
+    bool ok = list_target(request, &text, &json, &error) &&
               (!json_path || file_write(json_path, json.data, json.length, &error));
     if (ok)
         fputs(text_string(&text), stdout);
@@ -102,17 +102,17 @@ static int print_target(const struct run_options *options)
 
 int info_command(int argc, char **argv)
 {
-    struct run_options options;
+    struct request request;
     struct error error;
     int status = EXIT_CLEAN;
-    if (!request_parse(&options, argc, argv, NULL, &error))
+    if (!request_parse(&request, argc, argv, NULL, &error))
         status = message_trouble("%s", error.message);
-    else if (options.wants_help)
+    else if (request.wants_help)
         status = print_help();
-    else if (options.target)
-        status = print_target(&options);
+    else if (request.target)
+        status = print_target(&request);
     else
-        print_capability(&options.common.device);
-    request_free(&options);
+        print_capability(&request.common.device);
+    request_free(&request);
     return status;
 }

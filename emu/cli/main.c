@@ -1,9 +1,7 @@
 #include "base/alloc.h"
-#include "cc/cache.h"
+#include "base/spelling.h"
 #include "cli/commands.h"
-#include "cli/debug.h"
 #include "data/file.h"
-#include "gpu/gpu.h"
 #include "session/message.h"
 #include "session/report_files.h"
 #include "session/session.h"
@@ -76,17 +74,17 @@ static int run_command_of(const struct command *command, int argc, char **argv)
 
 static int run_named(int argc, char **argv)
 {
-    struct guess guess = {.word = argv[0]};
+    struct spelling spelling = {.word = argv[0]};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[0], commands[i].name) == 0)
             return run_command_of(&commands[i], argc, argv);
-        guess_consider(&guess, commands[i].name);
+        spelling_consider(&spelling, commands[i].name);
     }
-    if (!guess.best && access(argv[0], F_OK) == 0)
+    if (!spelling.best && access(argv[0], F_OK) == 0)
         return message_trouble("'%s' is no command; did you mean `cuemu run %s`?", argv[0],
                                argv[0]);
     return message_trouble("unknown command '%s'%s\n`cuemu --help` lists the commands.", argv[0],
-                           guess_phrase(&guess));
+                           spelling_suggestion(&spelling));
 }
 
 static int dispatch(int argc, char **argv)

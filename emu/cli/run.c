@@ -26,22 +26,22 @@ static int print_help(void)
     return EXIT_CLEAN;
 }
 
-static int run_kernel(const struct run_options *options)
+static int run_kernel(const struct request *request)
 {
     struct error error;
-    struct job *job = job_prepare(options, &error);
-    if (job && options->schedule_count > 0) {
+    struct job *job = job_prepare(request, &error);
+    if (job && request->schedule_count > 0) {
         int status = schedules_try_kernel(job);
         job_free(job);
         return status;
     }
-    struct session *session = job ? session_start(&options->common, &error) : NULL;
+    struct session *session = job ? session_start(&request->common, &error) : NULL;
     if (!session) {
         job_free(job);
         return message_trouble("%s", error.message);
     }
     /* The writer of a wrong element may have to be found by running again. */
-    job->runs_once = options->expects.count == 0;
+    job->runs_once = request->expects.count == 0;
     job_run(job, session);
     int status = session_finish(session, EXIT_CLEAN);
     session_destroy(session);
@@ -49,34 +49,34 @@ static int run_kernel(const struct run_options *options)
     return status;
 }
 
-static int run_program(const struct run_options *options)
+static int run_program(const struct request *request)
 {
     struct error error;
-    char *path = target_program(options, &error);
-    if (path && options->schedule_count > 0) {
-        int status = schedules_try_program(path, options);
+    char *path = target_program(request, &error);
+    if (path && request->schedule_count > 0) {
+        int status = schedules_try_program(path, request);
         free(path);
         return status;
     }
     if (path)
-        target_exec(path, options, &error);
+        target_exec(path, request, &error);
     free(path);
     return message_trouble("%s", error.message);
 }
 
 int run_command(int argc, char **argv)
 {
-    struct run_options options;
+    struct request request;
     struct error error;
     int status;
-    if (!request_parse(&options, argc, argv, NULL, &error))
+    if (!request_parse(&request, argc, argv, NULL, &error))
         status = message_trouble("%s", error.message);
-    else if (options.wants_help)
+    else if (request.wants_help)
         status = print_help();
-    else if (options.on_gpu)
-        status = gpu_run(&options);
+    else if (request.on_gpu)
+        status = gpu_run(&request);
     else
-        status = options.has_launch ? run_kernel(&options) : run_program(&options);
-    request_free(&options);
+        status = request.has_launch ? run_kernel(&request) : run_program(&request);
+    request_free(&request);
     return status;
 }

@@ -143,8 +143,8 @@ static bool same_in_order(const struct lines *a, const struct lines *b)
     return same == a->count && same == b->count;
 }
 
-bool output_compare(const char *name, const struct text *emulator, const struct text *gpu,
-                    const struct output_rules *rules, struct text *report)
+bool compare_lines(const char *name, const struct text *emulator, const struct text *gpu,
+                   const struct line_rules *rules, struct text *report)
 {
     struct lines ours = split(emulator, rules->ignored), theirs = split(gpu, rules->ignored);
     size_t total = ours.count, close = 0;

@@ -6,7 +6,7 @@
 
 #include <regex.h>
 
-struct output_rules {
+struct line_rules {
     /* Numbers in the text are held to its rtol and atol, if they have a point or an exponent. */
     const struct tolerance *tolerance;
     const regex_t *ignored; /* lines that match are left out; may be NULL */
@@ -14,7 +14,7 @@ struct output_rules {
 
 /* Each line must come equally often on both sides. Adds a report under this name, unless neither
  * side printed anything. */
-bool output_compare(const char *name, const struct text *emulator, const struct text *gpu,
-                    const struct output_rules *rules, struct text *report);
+bool compare_lines(const char *name, const struct text *emulator, const struct text *gpu,
+                   const struct line_rules *rules, struct text *report);
 
 #endif

@@ -16,39 +16,39 @@ enum {
 
 static const struct tolerance exact;
 
-struct variation_walk {
-    struct variation *variation;
+struct spread_walk {
+    struct spread *spread;
     size_t count;
     uint64_t seed;
 };
 
-static void note_variation(void *context, const struct unequal *pair)
+static void note_spread(void *context, const struct unequal *pair)
 {
-    struct variation_walk *walk = context;
-    struct variation *variation = walk->variation;
+    struct spread_walk *walk = context;
+    struct spread *spread = walk->spread;
     if (pair->passes)
         return;
-    if (!variation->varies) {
-        variation->varies = alloc_zeroed(walk->count, sizeof(bool));
-        variation->seed = walk->seed;
+    if (!spread->varies) {
+        spread->varies = alloc_zeroed(walk->count, sizeof(bool));
+        spread->seed = walk->seed;
     }
-    variation->varies[pair->at.index] = true;
+    spread->varies[pair->at.index] = true;
     long double gap = fabsl(pair->actual - pair->expected);
-    variation->widest = fmaxl(variation->widest, isnan(gap) ? INFINITY : gap);
+    spread->widest = fmaxl(spread->widest, isnan(gap) ? INFINITY : gap);
 }
 
-void variation_add(struct variation *variation, const struct array *first,
-                   const struct array *again, uint64_t seed)
+void difference_spread_add(struct spread *spread, const struct array *first,
+                           const struct array *again, uint64_t seed)
 {
     struct comparison comparison;
-    struct variation_walk walk = {variation, first->count, seed};
-    compare_visiting(first, again, &exact, UNWRITTEN_SKIPPED, &comparison, note_variation, &walk);
+    struct spread_walk walk = {spread, first->count, seed};
+    compare_visiting(first, again, &exact, UNWRITTEN_SKIPPED, &comparison, note_spread, &walk);
 }
 
-void variation_free(struct variation *variation)
+void difference_spread_free(struct spread *spread)
 {
-    free(variation->varies);
-    *variation = (struct variation){0};
+    free(spread->varies);
+    *spread = (struct spread){0};
 }
 
 struct walk {
@@ -90,10 +90,10 @@ static bool is_rounding(struct walk *walk, const struct unequal *pair, long doub
 
 static enum cause cause_of(struct walk *walk, const struct unequal *pair, long double gap)
 {
-    const struct variation *variation = walk->difference->variation;
-    bool buffer_varies = variation && variation->varies;
-    if (buffer_varies && variation->varies[pair->at.expected_index] &&
-        (gap <= ORDER_MARGIN * variation->widest || isinf(variation->widest)))
+    const struct spread *spread = walk->difference->spread;
+    bool buffer_varies = spread && spread->varies;
+    if (buffer_varies && spread->varies[pair->at.expected_index] &&
+        (gap <= ORDER_MARGIN * spread->widest || isinf(spread->widest)))
         return CAUSE_ORDER;
     if (!is_rounding(walk, pair, gap))
         return CAUSE_REAL;
@@ -139,7 +139,7 @@ bool difference_measure(struct difference *difference, const struct tolerance *t
                                       .reference = difference->reference,
                                       .actual_label = difference->actual_label,
                                       .reference_label = difference->reference_label,
-                                      .variation = difference->variation,
+                                      .spread = difference->spread,
                                       .cell_elements = 1};
     /* A power of two, so that cells begin where blocks and warps do. */
     while (difference->cell_elements * MAP_CELLS < difference->actual->count)
@@ -238,15 +238,15 @@ static void add_verdict(const struct difference *difference, struct text *text)
             text_addf(text, " in %zu of %zu values", causes[CAUSE_REAL],
                       causes[CAUSE_REAL] + others);
         text_addf(text, ": more than rounding%s would explain\n",
-                  difference->variation ? " or the order of threads" : "");
+                  difference->spread ? " or the order of threads" : "");
     } else if (causes[CAUSE_ORDER]) {
         text_addf(text,
                   "  verdict: order dependence: the emulator's own result changes with the "
                   "schedule (--seed %" PRIu64 ")\n",
-                  difference->variation->seed);
+                  difference->spread->seed);
     } else {
         text_addf(text, "  verdict: rounding: only the last bits differ%s\n",
-                  difference->variation ? ", and other schedules change nothing" : "");
+                  difference->spread ? ", and other schedules change nothing" : "");
     }
     struct text flags = {0};
     if (compare_suggest(&difference->comparison, &flags))
@@ -272,7 +272,7 @@ static void describe_agreement(const struct difference *difference, struct text 
     add_largest(difference, text);
 }
 
-void difference_describe(const struct difference *difference, const char *writer, struct text *text)
+void difference_format(const struct difference *difference, const char *writer, struct text *text)
 {
     const struct comparison *comparison = &difference->comparison;
     const struct array *actual = difference->actual, *reference = difference->reference;

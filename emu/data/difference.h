@@ -5,15 +5,15 @@
 #include "data/compare.h"
 
 /* How a buffer changes when the emulator runs other schedules. Start from {0}. */
-struct variation {
+struct spread {
     bool *varies; /* for each element; NULL while none does */
     long double widest;
     uint64_t seed; /* the first that changed it */
 };
 
-void variation_add(struct variation *variation, const struct array *first,
-                   const struct array *again, uint64_t seed);
-void variation_free(struct variation *variation);
+void difference_spread_add(struct spread *spread, const struct array *first,
+                           const struct array *again, uint64_t seed);
+void difference_spread_free(struct spread *spread);
 
 enum cause { CAUSE_ROUNDING, CAUSE_ORDER, CAUSE_REAL, CAUSE_COUNT };
 enum { MAP_CELLS = 64 };
@@ -28,7 +28,7 @@ struct difference {
     const char *name;
     const struct array *actual, *reference; /* the relative error is relative to the reference */
     const char *actual_label, *reference_label; /* "GPU", "emulator" */
-    const struct variation *variation;          /* of the reference; NULL if it is not known */
+    const struct spread *spread;                /* of the reference; NULL if it is not known */
 
     struct comparison comparison;
     struct largest absolute, relative, ulps;
@@ -43,7 +43,6 @@ bool difference_measure(struct difference *difference, const struct tolerance *t
 
 /* Adds one line if they agree. Otherwise: counts, errors, the first values, a map and a verdict.
  * `writer`, unless NULL, is a line about the first value that differs. */
-void difference_describe(const struct difference *difference, const char *writer,
-                         struct text *text);
+void difference_format(const struct difference *difference, const char *writer, struct text *text);
 
 #endif

@@ -73,7 +73,7 @@ bool driver_open(struct driver *driver, struct error *error)
                     elsewhere);
     if (status != DRIVER_SUCCESS)
         return FAIL(error, "there is no GPU to run on: the driver says %s.\n%s",
-                    driver_describe(driver, status), elsewhere);
+                    driver_error_text(driver, status), elsewhere);
     status = driver->device_name(driver->name, sizeof driver->name - 1, driver->device);
     if (status == DRIVER_SUCCESS)
         status = driver->device_attribute(&major, ATTRIBUTE_MAJOR, driver->device);
@@ -83,7 +83,7 @@ bool driver_open(struct driver *driver, struct error *error)
     return driver_check(driver, status, "describe itself", error);
 }
 
-const char *driver_describe(const struct driver *driver, int status)
+const char *driver_error_text(const struct driver *driver, int status)
 {
     const char *name = NULL, *string = NULL;
     driver->error_name(status, &name);
@@ -98,5 +98,5 @@ const char *driver_describe(const struct driver *driver, int status)
 bool driver_check(const struct driver *driver, int status, const char *doing, struct error *error)
 {
     return status == DRIVER_SUCCESS ||
-           FAIL(error, "the GPU could not %s: %s", doing, driver_describe(driver, status));
+           FAIL(error, "the GPU could not %s: %s", doing, driver_error_text(driver, status));
 }

@@ -56,7 +56,7 @@ struct driver {
 bool driver_open(struct driver *driver, struct error *error);
 
 /* "CUDA_ERROR_ILLEGAL_ADDRESS (700): an illegal memory access was encountered". Interned. */
-const char *driver_describe(const struct driver *driver, int status);
+const char *driver_error_text(const struct driver *driver, int status);
 
 /* Whether the status is success; if not, the error says what was being done. */
 bool driver_check(const struct driver *driver, int status, const char *doing, struct error *error);

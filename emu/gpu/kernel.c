@@ -28,7 +28,7 @@ static bool has_errors(const struct session *session)
 static void add_fault(const struct setup *setup, int fault, struct text *report)
 {
     text_addf(report, "error: %s failed on %s\n  %s\n", setup->job->kernel->info->name,
-              setup_label(setup), driver_describe(&setup->driver, fault));
+              setup_label(setup), driver_error_text(&setup->driver, fault));
 }
 
 static void print_report(struct text *report)
@@ -54,7 +54,7 @@ static int explain_fault(const struct setup *setup, int fault)
     text_add(&report, "note: running it on the emulator, to find the cause\n");
     print_report(&report);
     struct error error;
-    struct session *session = session_start(&setup->options.common, &error);
+    struct session *session = session_start(&setup->request.common, &error);
     if (!session)
         return message_trouble("%s", error.message);
     struct launch_result result;
@@ -67,7 +67,7 @@ static int explain_fault(const struct setup *setup, int fault)
 int kernel_run_on_gpu(const struct setup *setup)
 {
     struct error error;
-    struct session *session = session_start(&setup->options.common, &error);
+    struct session *session = session_start(&setup->request.common, &error);
     if (!session)
         return message_trouble("%s", error.message);
     struct hardware_run gpu = {.driver = &setup->driver, .code = &setup->code, .job = setup->job};
@@ -93,7 +93,7 @@ struct pairing {
     size_t index;
     uint64_t address; /* on the session's device */
     struct difference difference;
-    struct variation variation;
+    struct spread spread;
     bool agrees;
 };
 
@@ -129,7 +129,7 @@ static bool measure_buffers(struct contest *contest)
                                                  .reference = &contest->results[i],
                                                  .actual_label = "GPU",
                                                  .reference_label = "emulator"}};
-        pairing.agrees = difference_measure(&pairing.difference, &job->options->tolerance);
+        pairing.agrees = difference_measure(&pairing.difference, &job->request->tolerance);
         agree &= pairing.agrees;
         /* An input is worth a line only if something has written to it after all. */
         if (!pairing.agrees || !buffer->is_read_only)
@@ -156,8 +156,8 @@ static bool try_schedule(struct contest *contest, uint64_t seed, struct error *e
     for (size_t i = 0; again && i < contest->pairing_count; i++) {
         struct pairing *pairing = &contest->pairings[i];
         if (!pairing->agrees)
-            variation_add(&pairing->variation, &contest->results[pairing->index],
-                          &again[pairing->index], seed);
+            difference_spread_add(&pairing->spread, &contest->results[pairing->index],
+                                  &again[pairing->index], seed);
     }
     free(again);
     device_destroy(device);
@@ -166,18 +166,18 @@ static bool try_schedule(struct contest *contest, uint64_t seed, struct error *e
 
 static bool tell_causes(struct contest *contest, struct error *error)
 {
-    const struct run_options *options = &contest->setup->options;
-    uint64_t count = options->schedule_count ? options->schedule_count : OTHER_SCHEDULES + 1;
+    const struct request *request = &contest->setup->request;
+    uint64_t count = request->schedule_count ? request->schedule_count : OTHER_SCHEDULES + 1;
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t seed = options->first_seed + i;
-        if (seed != options->common.device.seed && !try_schedule(contest, seed, error))
+        uint64_t seed = request->first_seed + i;
+        if (seed != request->common.device.seed && !try_schedule(contest, seed, error))
             return false;
     }
     for (size_t i = 0; i < contest->pairing_count; i++) {
         struct pairing *pairing = &contest->pairings[i];
-        pairing->difference.variation = &pairing->variation;
+        pairing->difference.spread = &pairing->spread;
         if (!pairing->agrees)
-            difference_measure(&pairing->difference, &options->tolerance);
+            difference_measure(&pairing->difference, &request->tolerance);
     }
     return true;
 }
@@ -202,7 +202,7 @@ static void add_writer(const struct contest *contest, const struct pairing *pair
               writer.block.z, writer.thread.x, writer.thread.y, writer.thread.z);
 }
 
-static bool report_results(struct contest *contest, const struct output_rules *rules,
+static bool report_results(struct contest *contest, const struct line_rules *rules,
                            struct text *report)
 {
     struct error error;
@@ -215,10 +215,10 @@ static bool report_results(struct contest *contest, const struct output_rules *r
         struct text writer = {0};
         if (!contest->pairings[i].agrees)
             add_writer(contest, &contest->pairings[i], &writer);
-        difference_describe(&contest->pairings[i].difference, writer.data, report);
+        difference_format(&contest->pairings[i].difference, writer.data, report);
         text_free(&writer);
     }
-    agree &= output_compare("printf", &contest->printed, &contest->gpu_printed, rules, report);
+    agree &= compare_lines("printf", &contest->printed, &contest->gpu_printed, rules, report);
     if (report->length == 0)
         text_add(report, "note: the kernel has no buffer to write to, and prints nothing\n");
     if (has_errors(contest->session))
@@ -229,7 +229,7 @@ static bool report_results(struct contest *contest, const struct output_rules *r
     return agree;
 }
 
-static void compare_with_gpu(struct contest *contest, const struct output_rules *rules)
+static void compare_with_gpu(struct contest *contest, const struct line_rules *rules)
 {
     struct session *session = contest->session;
     struct text report = {0};
@@ -248,10 +248,10 @@ static void compare_with_gpu(struct contest *contest, const struct output_rules 
     print_report(&report);
 }
 
-int kernel_compare(const struct setup *setup, const struct output_rules *rules)
+int kernel_compare(const struct setup *setup, const struct line_rules *rules)
 {
     struct error error;
-    struct session *session = session_start(&setup->options.common, &error);
+    struct session *session = session_start(&setup->request.common, &error);
     if (!session)
         return message_trouble("%s", error.message);
     struct contest contest = {.setup = setup, .session = session};
@@ -276,7 +276,7 @@ int kernel_compare(const struct setup *setup, const struct output_rules *rules)
         }
     }
     for (size_t i = 0; i < contest.pairing_count; i++)
-        variation_free(&contest.pairings[i].variation);
+        difference_spread_free(&contest.pairings[i].spread);
     free(contest.pairings);
     free(contest.results);
     hardware_free(&contest.gpu);

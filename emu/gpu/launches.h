@@ -9,10 +9,10 @@
 #include "gpu/setup.h"
 
 int kernel_run_on_gpu(const struct setup *setup);
-int kernel_compare(const struct setup *setup, const struct output_rules *rules);
+int kernel_compare(const struct setup *setup, const struct line_rules *rules);
 
 int program_run_on_gpu(const struct setup *setup);
-int program_compare(const struct setup *setup, const struct output_rules *rules);
+int program_compare(const struct setup *setup, const struct line_rules *rules);
 
 /* What both comparisons say in place of running code that the emulator could not finish. */
 #define LEFT_OFF_GPU "cuemu: not run on the GPU, which it would probably hang\n"

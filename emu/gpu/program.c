@@ -25,8 +25,8 @@ static bool run_program(const char *path, const struct setup *setup, struct proc
                         struct input_tape *tape, struct error *error)
 {
     struct words command = {0};
-    words_add(&command, setup->options.target); /* so that both builds print the same argv[0] */
-    words_add_all(&command, &setup->options.program_args);
+    words_add(&command, setup->request.target); /* so that both builds print the same argv[0] */
+    words_add_all(&command, &setup->request.program_args);
     process->command = &command;
     process->file = path;
     bool ok = (!tape || input_tape_play(tape, error)) && process_run(process, error);
@@ -56,7 +56,7 @@ static bool run_on_gpu(const struct setup *setup, struct process *process, struc
 
 int program_run_on_gpu(const struct setup *setup)
 {
-    const struct options *common = &setup->options.common;
+    const struct options *common = &setup->request.common;
     if (common->json_path || common->sarif_path)
         return message_trouble("a program on the GPU has no findings to write; leave out --json "
                                "and --sarif, or use 'cuemu compare'");
@@ -100,10 +100,10 @@ static bool collect_findings(const char *path, const struct options *common,
 static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
                             struct outcome *outcome, struct error *error)
 {
-    const struct options *common = &setup->options.common;
+    const struct options *common = &setup->request.common;
     if (common->json_path && !file_check_writable(common->json_path, error))
         return false;
-    char *program = target_program(&setup->options, error);
+    char *program = target_program(&setup->request, error);
     char *folder = program ? temp_dir_create(NULL, error) : NULL;
     if (!folder) {
         free(program);
@@ -128,11 +128,11 @@ static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
     return ok;
 }
 
-static int judge(const struct setup *setup, const struct output_rules *rules,
+static int judge(const struct setup *setup, const struct line_rules *rules,
                  const struct outcome *emulator, const struct outcome *gpu)
 {
     struct text report = {0};
-    bool same_output = output_compare("output", &emulator->out, &gpu->out, rules, &report);
+    bool same_output = compare_lines("output", &emulator->out, &gpu->out, rules, &report);
     /* An error replaces the program's own status, so then there is none to compare. */
     bool same_status = emulator->has_errors || emulator->status == gpu->status;
     if (emulator->has_errors)
@@ -155,7 +155,7 @@ static int judge(const struct setup *setup, const struct output_rules *rules,
     return agree && !emulator->has_errors ? EXIT_CLEAN : EXIT_FINDINGS;
 }
 
-static int compare_with_gpu(const struct setup *setup, const struct output_rules *rules,
+static int compare_with_gpu(const struct setup *setup, const struct line_rules *rules,
                             struct input_tape *tape, const struct outcome *emulator)
 {
     if (emulator->would_hang) {
@@ -172,12 +172,12 @@ static int compare_with_gpu(const struct setup *setup, const struct output_rules
     return status;
 }
 
-int program_compare(const struct setup *setup, const struct output_rules *rules)
+int program_compare(const struct setup *setup, const struct line_rules *rules)
 {
-    if (setup->options.tolerance.ulp)
+    if (setup->request.tolerance.ulp)
         return message_trouble("a printed number has no ULP; for a whole program use --rtol or "
                                "--atol");
-    if (setup->options.schedule_count)
+    if (setup->request.schedule_count)
         return message_trouble("a program is compared under one schedule; choose it with --seed, "
                                "or use 'cuemu run --schedules'");
     struct error error;

@@ -1,6 +1,7 @@
 #include "gpu/setup.h"
 
 #include "base/alloc.h"
+#include "cc/nvcc.h"
 #include "cc/toolchain.h"
 #include "job/target.h"
 
@@ -9,9 +10,9 @@
 
 static void choose_capability(struct setup *setup)
 {
-    struct options *common = &setup->options.common;
+    struct options *common = &setup->request.common;
     const unsigned chosen = setup->compile_flags.arch.number;
-    if (common->capability_given || !target_is_source(setup->options.target))
+    if (common->capability_given || !target_is_source(setup->request.target))
         return;
     unsigned limit = chosen ? chosen : setup->driver.capability;
     size_t count;
@@ -23,23 +24,23 @@ static void choose_capability(struct setup *setup)
 
 static bool build_source(struct setup *setup, struct error *error)
 {
-    const struct run_options *options = &setup->options;
+    const struct request *request = &setup->request;
     const struct toolchain *toolchain = toolchain_find(error);
     if (!toolchain)
         return false;
     char *include = alloc_format("%s/include", toolchain->prefix);
-    const char *source = options->target,
+    const char *source = request->target,
                *kernel = setup->job ? setup->job->kernel->info->name : "";
-    arch_override(&setup->compile_flags.arch, options->common.device.capability->number);
-    struct gpu_build build = {.sources = &source,
-                              .source_count = 1,
-                              .flags = &setup->compile_flags,
-                              .include_directory = include,
-                              .is_program = !setup->job,
-                              .verbose = options->verbose};
+    arch_override(&setup->compile_flags.arch, request->common.device.capability->number);
+    struct nvcc_build build = {.sources = &source,
+                               .source_count = 1,
+                               .flags = &setup->compile_flags,
+                               .include_directory = include,
+                               .is_program = !setup->job,
+                               .verbose = request->verbose};
     /* A template that the file does not instantiate is there because --kernel named it. */
-    bool instantiates = strchr(kernel, '<') && options->kernel && strchr(options->kernel, '<');
-    bool ok = gpu_code_build(&build, instantiates ? options->kernel : NULL, &setup->code, error);
+    bool instantiates = strchr(kernel, '<') && request->kernel && strchr(request->kernel, '<');
+    bool ok = nvcc_compile(&build, instantiates ? request->kernel : NULL, &setup->code, error);
     free(include);
     return ok;
 }
@@ -53,34 +54,34 @@ static bool check_capability(const struct setup *setup, struct error *error)
                 "the code is built for capability %u.%u, and %s has only %u.%u; build it with "
                 "%ssm_%u",
                 built / 10, built % 10, setup->driver.name, has / 10, has % 10,
-                target_is_source(setup->options.target) ? "--cc " : "-arch=", has);
+                target_is_source(setup->request.target) ? "--cc " : "-arch=", has);
 }
 
-bool setup_prepare(struct setup *setup, const struct run_options *options, struct error *error)
+bool setup_prepare(struct setup *setup, const struct request *request, struct error *error)
 {
-    setup->options = *options;
-    if (options->common.device.only_blocks)
+    setup->request = *request;
+    if (request->common.device.only_blocks)
         return FAIL(error, "a GPU runs every block of its grid; leave out --only-blocks");
-    const struct words *const words = &options->compile_flags;
+    const struct words *const words = &request->compile_flags;
     if (!nvcc_flags_parse(&setup->compile_flags, (const char *const *)words->items, words->count,
                           error) ||
         !driver_open(&setup->driver, error))
         return false;
     choose_capability(setup);
-    if (options->has_launch) {
-        setup->job = job_prepare(&setup->options, error);
+    if (request->has_launch) {
+        setup->job = job_prepare(&setup->request, error);
         if (!setup->job)
             return false;
-    } else if (!target_is_source(options->target)) {
-        char *program = target_program(options, error);
+    } else if (!target_is_source(request->target)) {
+        char *program = target_program(request, error);
         bool is_program = program != NULL;
         free(program);
         if (!is_program)
             return false;
     }
-    bool ok = target_is_source(options->target)
+    bool ok = target_is_source(request->target)
                   ? build_source(setup, error)
-                  : gpu_code_extract(options->target, &setup->code, error);
+                  : gpu_code_extract(request->target, &setup->code, error);
     return ok && check_capability(setup, error);
 }
 

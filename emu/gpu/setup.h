@@ -11,15 +11,15 @@
 struct setup {
     /* The caller's, whose storage it shares. A source target without --cc gets the GPU's
      * capability, so that both sides see one __CUDA_ARCH__. */
-    struct run_options options;
-    struct flags compile_flags;
+    struct request request;
+    struct nvcc_flags compile_flags;
     struct driver driver;
     struct gpu_code code;
     struct job *job; /* NULL if the target's main is to run */
 };
 
 /* Call setup_free whether or not it succeeds. */
-bool setup_prepare(struct setup *setup, const struct run_options *options, struct error *error);
+bool setup_prepare(struct setup *setup, const struct request *request, struct error *error);
 void setup_free(struct setup *setup);
 
 /* "NVIDIA H200 (capability 9.0, nvcc 13.0.88)". Interned. */

@@ -1,12 +1,12 @@
 #include "job/arguments.h"
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "job/listing.h"
 #include "job/selection.h"
 #include "job/type_layout.h"
 #include "job/value.h"
 #include "report/render.h"
-#include "session/message.h"
 
 #include <inttypes.h>
 #include <libgen.h>
@@ -105,32 +105,32 @@ static bool is_parameter(const struct job *job, const char *name)
 
 static bool check_names(const struct job *job, struct error *error)
 {
-    for (size_t i = 0; i < job->options->args.count; i++) {
-        const char *name = job->options->args.items[i].name;
+    for (size_t i = 0; i < job->request->args.count; i++) {
+        const char *name = job->request->args.items[i].name;
         if (is_parameter(job, name))
             continue;
         if (library_find_variable(job->library, name, NULL))
             return FAIL(error, "'%s' is a variable, not a parameter; set it with --const %s=VALUE",
                         name, name);
-        struct guess guess = {.word = name};
+        struct spelling spelling = {.word = name};
         for (size_t k = 0; k < job->buffer_count; k++)
-            guess_consider(&guess, job->buffers[k].name);
+            spelling_consider(&spelling, job->buffers[k].name);
         return FAIL(error, "%s has no parameter '%s'%s\n  %s", job->kernel->info->name, name,
-                    guess_phrase(&guess), type_kernel_signature(job->kernel));
+                    spelling_suggestion(&spelling), type_kernel_signature(job->kernel));
     }
     return true;
 }
 
-static uint64_t suggested_count(const struct run_options *options)
+static uint64_t suggested_count(const struct request *request)
 {
-    double threads = (double)options->grid.x * options->grid.y * options->grid.z *
-                     options->block.x * options->block.y * options->block.z;
+    double threads = (double)request->grid.x * request->grid.y * request->grid.z *
+                     request->block.x * request->block.y * request->block.z;
     return threads < 1 ? 1 : threads > SUGGESTED_AT_MOST ? SUGGESTED_AT_MOST : (uint64_t)threads;
 }
 
 static const struct setting *find_argument(const struct arguments *arguments, const char *name)
 {
-    const struct setting *given = find_setting(&arguments->reader.job->options->args, name);
+    const struct setting *given = find_setting(&arguments->reader.job->request->args, name);
     return given ? given : find_setting(&arguments->defaults, name);
 }
 
@@ -150,7 +150,7 @@ static bool check_complete(const struct arguments *arguments, struct error *erro
         if (find_argument(arguments, parameter->name) || !needs_value(parameter->type))
             continue;
         text_addf(&names, "%s'%s'", missing++ ? ", " : "", parameter->name);
-        suggest_flag(&flags, parameter->name, parameter->type, suggested_count(job->options));
+        suggest_flag(&flags, parameter->name, parameter->type, suggested_count(job->request));
     }
     if (missing > 0)
         error_set(error, "no value for the parameter%s %s of\n  %s\nAdd, for example:\n %s",
@@ -237,7 +237,7 @@ static bool read_constant(struct arguments *arguments, const struct setting *set
 static bool read_constants(struct arguments *arguments)
 {
     const struct job *job = arguments->reader.job;
-    const struct settings *given = &job->options->constants;
+    const struct settings *given = &job->request->constants;
     for (size_t i = 0; i < arguments->defaults.count; i++) {
         const struct setting *setting = &arguments->defaults.items[i];
         if (is_default(arguments, setting) && !is_parameter(job, setting->name) &&
@@ -305,7 +305,7 @@ static bool declare_parameters(struct job *job, struct error *error)
             return FAIL(error,
                         "%s does not say what types the parameters of %s have; build it "
                         "with -g, and do not strip it",
-                        job->options->target, info->name);
+                        job->request->target, info->name);
         *APPEND(job->buffers, job->buffer_count) = (struct buffer){
             .role = BUFFER_PARAMETER, .name = listing_parameter_name(job->kernel, i), .type = type};
     }

@@ -15,14 +15,14 @@ struct verdict {
     struct comparison comparison;
 };
 
-static bool judge(const struct job *job, size_t index, const struct array *results,
-                  struct verdict *verdict)
+static bool evaluate_expectation(const struct job *job, size_t index, const struct array *results,
+                                 struct verdict *verdict)
 {
     const struct expectation *expectation = verdict->expectation = &job->state->expects[index];
     verdict->actual = selection_take(&expectation->actual, results);
     verdict->wanted = expectation->is_relative ? selection_take(&expectation->other, results)
                                                : expectation->wanted.initial;
-    return compare_arrays(&verdict->actual, &verdict->wanted, &job->options->tolerance,
+    return compare_arrays(&verdict->actual, &verdict->wanted, &job->request->tolerance,
                           UNWRITTEN_DIFFERS, &verdict->comparison);
 }
 
@@ -36,7 +36,7 @@ static void verdict_free(struct verdict *verdict, const struct array *results)
 bool expect_holds(const struct job *job, size_t index, const struct array *results)
 {
     struct verdict verdict = {0};
-    bool holds = judge(job, index, results, &verdict);
+    bool holds = evaluate_expectation(job, index, results, &verdict);
     verdict_free(&verdict, results);
     return holds;
 }
@@ -89,7 +89,7 @@ static void add_debug_command(const struct job *job, const char *element, uint64
     words_quote(&extra, watch);
     text_add(&extra, " -ex run");
     text_add(text, "help: to stop where it is written:\n  ");
-    request_replay(job->options, "debug", seed, extra.data, text);
+    request_replay(job->request, "debug", seed, extra.data, text);
     text_add(text, "\n");
     text_free(&extra);
     free(watch);
@@ -163,10 +163,10 @@ static void report(const struct job *job, const struct verdict *verdict, struct 
 
 void expect_report(const struct job *job, const struct array *results, struct session *session)
 {
-    size_t count = job->options->expects.count, failures = 0;
+    size_t count = job->request->expects.count, failures = 0;
     for (size_t i = 0; i < count; i++) {
         struct verdict verdict = {0};
-        if (!judge(job, i, results, &verdict)) {
+        if (!evaluate_expectation(job, i, results, &verdict)) {
             report(job, &verdict, session);
             failures++;
         }

@@ -4,7 +4,7 @@
 
 #include "job/job.h"
 
-/* Whether the options' expectation with this index holds. Prints nothing. */
+/* Whether the request's expectation with this index holds. Prints nothing. */
 bool expect_holds(const struct job *job, size_t index, const struct array *results);
 
 /* Reports each expectation that fails, and then sets the session's `failed`. */

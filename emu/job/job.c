@@ -1,7 +1,6 @@
 #include "job/job.h"
 
 #include "base/alloc.h"
-#include "base/parts.h"
 #include "data/file.h"
 #include "job/arguments.h"
 #include "job/selection.h"
@@ -55,21 +54,21 @@ static bool check_folder(const char *path, struct error *error)
 
 static bool read_requests(struct job *job, struct error *error)
 {
-    const struct run_options *options = job->options;
+    const struct request *request = job->request;
     struct job_state *state = job->state;
-    for (size_t i = 0; i < options->prints.count; i++)
-        if (!selection_find(job, options->prints.items[i].name, &state->prints[i], error))
-            return FAIL(error, "--print %s: %s", options->prints.items[i].name, error->message);
-    for (size_t i = 0; i < options->saves.count; i++) {
-        const struct setting *save = &options->saves.items[i];
+    for (size_t i = 0; i < request->prints.count; i++)
+        if (!selection_find(job, request->prints.items[i].name, &state->prints[i], error))
+            return FAIL(error, "--print %s: %s", request->prints.items[i].name, error->message);
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const struct setting *save = &request->saves.items[i];
         if (!selection_find(job, save->name, &state->saves[i], error) ||
             !data_check_destination(save->value, error))
             return FAIL(error, "--save %s: %s", save->name, error->message);
     }
-    for (size_t i = 0; i < options->expects.count; i++)
-        if (!read_expectation(job, &options->expects.items[i], &state->expects[i], error))
-            return FAIL(error, "--expect %s: %s", options->expects.items[i].name, error->message);
-    return !options->save_all || check_folder(options->save_all, error);
+    for (size_t i = 0; i < request->expects.count; i++)
+        if (!read_expectation(job, &request->expects.items[i], &state->expects[i], error))
+            return FAIL(error, "--expect %s: %s", request->expects.items[i].name, error->message);
+    return !request->save_all || check_folder(request->save_all, error);
 }
 
 /* A result that depends on the schedule may lie in any variable that kernels can write. */
@@ -92,33 +91,32 @@ static bool add_device_variables(struct job *job, struct error *error)
 
 static void configure(struct job *job)
 {
-    const struct run_options *options = job->options;
+    const struct request *request = job->request;
     unsigned count = job->kernel->info->parameter_count;
     void **args = alloc_zeroed(count + 1, sizeof *args);
     for (unsigned i = 0; i < count; i++)
         args[i] = job->buffers[i].initial.bytes;
     job->config = (struct launch_config){.kernel = job->kernel,
-                                         .grid = options->grid,
-                                         .block = options->block,
-                                         .shared_bytes = options->shared_bytes,
-                                         .shared_opt_in_bytes = options->shared_opt_in_bytes,
-                                         .cooperative = options->is_cooperative,
+                                         .grid = request->grid,
+                                         .block = request->block,
+                                         .shared_bytes = request->shared_bytes,
+                                         .shared_opt_in_bytes = request->shared_opt_in_bytes,
+                                         .cooperative = request->is_cooperative,
                                          .args = args};
 }
 
-struct job *job_prepare(const struct run_options *options, struct error *error)
+struct job *job_prepare(const struct request *request, struct error *error)
 {
     struct job *job = alloc_zeroed(1, sizeof *job);
     struct job_state *state = alloc_zeroed(1, sizeof *state);
-    state->prints = alloc_zeroed(options->prints.count + 1, sizeof *state->prints);
-    state->saves = alloc_zeroed(options->saves.count + 1, sizeof *state->saves);
-    state->expects = alloc_zeroed(options->expects.count + 1, sizeof *state->expects);
-    *job = (struct job){.options = options, .state = state};
-    parts_allow_threads(device_jobs(&options->common.device));
-    job->library = target_open_library(options, error);
-    job->kernel = job->library ? target_find_kernel(job->library, options, error) : NULL;
+    state->prints = alloc_zeroed(request->prints.count + 1, sizeof *state->prints);
+    state->saves = alloc_zeroed(request->saves.count + 1, sizeof *state->saves);
+    state->expects = alloc_zeroed(request->expects.count + 1, sizeof *state->expects);
+    *job = (struct job){.request = request, .state = state};
+    job->library = target_open_library(request, error);
+    job->kernel = job->library ? target_find_kernel(job->library, request, error) : NULL;
     if (!job->kernel || !arguments_read(job, error) || !read_requests(job, error) ||
-        ((options->schedule_count > 0 || options->wants_variables) &&
+        ((request->schedule_count > 0 || request->wants_variables) &&
          !add_device_variables(job, error))) {
         job_free(job);
         return NULL;
@@ -132,11 +130,11 @@ void job_free(struct job *job)
     if (!job)
         return;
     struct job_state *state = job->state;
-    for (size_t i = 0; i < job->options->prints.count; i++)
+    for (size_t i = 0; i < job->request->prints.count; i++)
         layout_free(&state->prints[i].layout);
-    for (size_t i = 0; i < job->options->saves.count; i++)
+    for (size_t i = 0; i < job->request->saves.count; i++)
         layout_free(&state->saves[i].layout);
-    for (size_t i = 0; i < job->options->expects.count; i++) {
+    for (size_t i = 0; i < job->request->expects.count; i++) {
         layout_free(&state->expects[i].actual.layout);
         layout_free(&state->expects[i].other.layout);
         buffer_free(&state->expects[i].wanted);
@@ -252,10 +250,10 @@ void job_run(struct job *job, struct session *session)
     struct launch_result result;
     if (!job_launch(job, session, &result))
         return;
-    const struct run_options *options = job->options;
+    const struct request *request = job->request;
     bool wants_results =
-        options->saves.count > 0 || options->expects.count > 0 || options->save_all;
-    if (!wants_results && options->prints.count == 0)
+        request->saves.count > 0 || request->expects.count > 0 || request->save_all;
+    if (!wants_results && request->prints.count == 0)
         return;
     if (result.status != LAUNCH_REJECTED && result.status != LAUNCH_INTERRUPTED) {
         struct array *results = job_results(job);

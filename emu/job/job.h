@@ -3,8 +3,8 @@
  * Preparing a job reads every input and finds every mistake in the command line, and touches no
  * device. It can then run any number of times, each on a new device:
  *
- *     job = job_prepare(&options, &error);
- *     session = session_start(&options.common, &error);
+ *     job = job_prepare(&request, &error);
+ *     session = session_start(&request.common, &error);
  *     job_run(job, session);
  *     status = session_finish(session, 0);
  */
@@ -47,7 +47,7 @@ struct buffer {
 };
 
 struct job {
-    const struct run_options *options;
+    const struct request *request;
     struct library *library;
     const struct kernel *kernel;
     /* First the kernel's parameters, in order; then allocations and variables. */
@@ -59,8 +59,8 @@ struct job {
     struct job_state *state;
 };
 
-/* The options must outlive the job. */
-struct job *job_prepare(const struct run_options *options, struct error *error);
+/* The request must outlive the job. */
+struct job *job_prepare(const struct request *request, struct error *error);
 void job_free(struct job *job);
 
 /* The allocation or variable with this name, else the parameter, else NULL. */

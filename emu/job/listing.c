@@ -83,20 +83,20 @@ static void add_kernel(struct text *out, const struct library *library, const st
         text_addf(out, "  defaults: %s\n", defaults);
 }
 
-static void add_library(struct text *out, const struct description *description)
+static void add_library(struct text *out, const struct listing *listing)
 {
-    const struct library *library = description->library;
+    const struct library *library = listing->library;
     const struct module *module = library->module;
     bool is_given;
     unsigned arch = library_arch(library, &is_given);
-    text_addf(out, "%s: %zu kernel%s, ", description->title, module->kernel_count,
+    text_addf(out, "%s: %zu kernel%s, ", listing->title, module->kernel_count,
               text_plural(module->kernel_count));
     if (module->is_plain)
         text_add(out, "built without cuemu's plugin\n");
     else
         text_addf(out, "built for capability %u.%u\n", arch / 10, arch % 10);
     for (size_t i = 0; i < module->kernel_count; i++)
-        if (!description->only || description->only == &module->kernels[i])
+        if (!listing->only || listing->only == &module->kernels[i])
             add_kernel(out, library, &module->kernels[i]);
     const char *gap = "\n";
     for (size_t i = 0; i < module->unit_count; i++) {
@@ -111,10 +111,10 @@ static void add_library(struct text *out, const struct description *description)
     }
 }
 
-void listing_text(const struct description *description, struct text *out)
+void listing_text(const struct listing *listing, struct text *out)
 {
     struct text raw = {0};
-    add_library(&raw, description);
+    add_library(&raw, listing);
     render_safe(out, text_string(&raw));
     text_free(&raw);
 }
@@ -189,13 +189,13 @@ static void append_variables(json_t *variables, const struct cuemu_unit *unit)
     }
 }
 
-void listing_json(const struct description *description, struct text *out)
+void listing_json(const struct listing *listing, struct text *out)
 {
     json_t *root = json_object(), *kernels = json_array(), *variables = json_array();
-    const struct library *library = description->library;
+    const struct library *library = listing->library;
     const struct module *module = library->module;
     for (size_t k = 0; k < module->kernel_count; k++)
-        if (!description->only || description->only == &module->kernels[k])
+        if (!listing->only || listing->only == &module->kernels[k])
             json_part_append(kernels, kernel_object(library, &module->kernels[k]));
     for (size_t k = 0; k < module->unit_count; k++)
         append_variables(variables, module->units[k]);

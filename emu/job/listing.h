@@ -5,14 +5,14 @@
 #include "base/text.h"
 #include "symbols/library.h"
 
-struct description {
+struct listing {
     const char *title;
     const struct library *library;
     const struct kernel *only; /* NULL for every kernel */
 };
 
-void listing_text(const struct description *description, struct text *out);
-void listing_json(const struct description *description, struct text *out);
+void listing_text(const struct listing *listing, struct text *out);
+void listing_json(const struct listing *listing, struct text *out);
 
 /* A variable that the library exports, from the host's or the device's half of a file; or NULL. */
 const void *listing_export(const struct library *library, const char *name);

@@ -24,26 +24,26 @@ static bool spares_inputs(const char *flag, const char *path, const struct setti
     return ok;
 }
 
-static bool check_report(const char *flag, const char *path, const struct run_options *options,
+static bool check_report(const char *flag, const char *path, const struct request *request,
                          struct error *error)
 {
-    for (size_t i = 0; i < options->saves.count; i++)
-        if (!report_files_check_output(flag, path, options->saves.items[i].value, error))
+    for (size_t i = 0; i < request->saves.count; i++)
+        if (!report_files_check_output(flag, path, request->saves.items[i].value, error))
             return false;
-    return report_files_check_output(flag, path, options->target, error) &&
-           spares_inputs(flag, path, &options->args, error) &&
-           spares_inputs(flag, path, &options->constants, error) &&
-           spares_inputs(flag, path, &options->expects, error);
+    return report_files_check_output(flag, path, request->target, error) &&
+           spares_inputs(flag, path, &request->args, error) &&
+           spares_inputs(flag, path, &request->constants, error) &&
+           spares_inputs(flag, path, &request->expects, error);
 }
 
-bool output_files_check(const struct run_options *options, struct error *error)
+bool output_files_check(const struct request *request, struct error *error)
 {
-    for (size_t i = 0; i < options->saves.count; i++) {
-        const char *const path = options->saves.items[i].value;
-        if (!report_files_check_output("--save", path, options->target, error) ||
-            !report_files_check_output("--save", path, options->common.suppressions_path, error))
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const char *const path = request->saves.items[i].value;
+        if (!report_files_check_output("--save", path, request->target, error) ||
+            !report_files_check_output("--save", path, request->common.suppressions_path, error))
             return false;
     }
-    return check_report("--json", options->common.json_path, options, error) &&
-           check_report("--sarif", options->common.sarif_path, options, error);
+    return check_report("--json", request->common.json_path, request, error) &&
+           check_report("--sarif", request->common.sarif_path, request, error);
 }

@@ -6,6 +6,6 @@
 
 /* Refuses an output that is the target or other source code, and a report that is a data file of
  * the same run. */
-bool output_files_check(const struct run_options *options, struct error *error);
+bool output_files_check(const struct request *request, struct error *error);
 
 #endif

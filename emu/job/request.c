@@ -1,8 +1,8 @@
 #include "job/request.h"
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "cc/nvcc_flags.h"
-#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -59,7 +59,7 @@ static const struct option_help table[FLAG_COUNT] = {
 static const char *const unrepeated_flags[] = {"--seed", "--jobs", "--json", "--sarif"};
 
 struct parser {
-    struct run_options *options;
+    struct request *request;
     const struct own_flags *own;
     char *const *words; /* those not yet read */
     int count;
@@ -121,7 +121,7 @@ static bool read_size(const char *flag, const char *value, struct xyz *size, str
 
 static bool read_schedules(struct parser *parser, const char *value)
 {
-    struct run_options *options = parser->options;
+    struct request *request = parser->request;
     size_t length = strcspn(value, "-.:");
     size_t gap = strncmp(value + length, "..", 2) == 0 ? 2 : value[length] != '.';
     char *head = alloc_format("%.*s", (int)length, value);
@@ -131,9 +131,9 @@ static bool read_schedules(struct parser *parser, const char *value)
     parser->has_seed_range = value[length] != '\0';
     if (parser->has_seed_range)
         ok = ok && options_parse_number("", value + length + gap, first, UINT64_MAX, &last, NULL);
-    options->first_seed = first;
-    options->schedule_count = parser->has_seed_range ? last - first + 1 : first;
-    return (ok && options->schedule_count >= 1 && options->schedule_count <= MAX_SCHEDULES) ||
+    request->first_seed = first;
+    request->schedule_count = parser->has_seed_range ? last - first + 1 : first;
+    return (ok && request->schedule_count >= 1 && request->schedule_count <= MAX_SCHEDULES) ||
            FAIL(parser->error,
                 "--schedules takes a count from 1 to %d, or a range of seeds such as 100-199; "
                 "not '%s'",
@@ -150,45 +150,45 @@ static bool read_setting(const struct option_help *flag, const char *value,
 
 static bool set_flag(struct parser *parser, enum flag flag, const char *value)
 {
-    struct run_options *options = parser->options;
+    struct request *request = parser->request;
     struct error *error = parser->error;
     const char *name = table[flag].flag;
     switch (flag) {
     case FLAG_GRID:
     case FLAG_BLOCK:
-        return read_size(name, value, flag == FLAG_GRID ? &options->grid : &options->block, error);
+        return read_size(name, value, flag == FLAG_GRID ? &request->grid : &request->block, error);
     case FLAG_SHMEM:
-        return options_parse_number(name, value, 0, UINT32_MAX, &options->shared_bytes, error);
+        return options_parse_number(name, value, 0, UINT32_MAX, &request->shared_bytes, error);
     case FLAG_MAX_SHMEM:
-        return options_parse_number(name, value, 0, UINT32_MAX, &options->shared_opt_in_bytes,
+        return options_parse_number(name, value, 0, UINT32_MAX, &request->shared_opt_in_bytes,
                                     error);
     case FLAG_COOPERATIVE:
     case FLAG_VERBOSE:
-        *(flag == FLAG_VERBOSE ? &options->verbose : &options->is_cooperative) = true;
+        *(flag == FLAG_VERBOSE ? &request->verbose : &request->is_cooperative) = true;
         return true;
     case FLAG_KERNEL:
     case FLAG_SAVE_ALL:
-        replace(flag == FLAG_KERNEL ? &options->kernel : &options->save_all, value);
+        replace(flag == FLAG_KERNEL ? &request->kernel : &request->save_all, value);
         return true;
     case FLAG_ARG:
-        return read_setting(&table[flag], value, &options->args, error);
+        return read_setting(&table[flag], value, &request->args, error);
     case FLAG_CONST:
-        return read_setting(&table[flag], value, &options->constants, error);
+        return read_setting(&table[flag], value, &request->constants, error);
     case FLAG_SAVE:
-        return read_setting(&table[flag], value, &options->saves, error);
+        return read_setting(&table[flag], value, &request->saves, error);
     case FLAG_EXPECT:
-        return read_setting(&table[flag], value, &options->expects, error);
+        return read_setting(&table[flag], value, &request->expects, error);
     case FLAG_PRINT:
-        APPEND(options->prints.items, options->prints.count)->name = alloc_string(value);
+        APPEND(request->prints.items, request->prints.count)->name = alloc_string(value);
         return true;
     case FLAG_SCHEDULES:
         return read_schedules(parser, value);
     case FLAG_DEVICE:
-        options->on_gpu = strcmp(value, "gpu") == 0;
-        return options->on_gpu || strcmp(value, "cpu") == 0 ||
+        request->on_gpu = strcmp(value, "gpu") == 0;
+        return request->on_gpu || strcmp(value, "cpu") == 0 ||
                FAIL(error, "--device takes cpu or gpu, not '%s'", value);
     default:
-        return tolerance_set(&options->tolerance, name, value, error);
+        return tolerance_set(&request->tolerance, name, value, error);
     }
 }
 
@@ -254,7 +254,7 @@ static int take_run_flag(struct parser *parser)
         if (taken < 0 || !set_flag(parser, flag, value ? value : ""))
             return -1;
         parser->seen |= 1U << flag;
-        keep(parser, flag < FLAG_PRINT ? taken : 0, &parser->options->replay);
+        keep(parser, flag < FLAG_PRINT ? taken : 0, &parser->request->replay);
         return taken;
     }
     return 0;
@@ -263,9 +263,9 @@ static int take_run_flag(struct parser *parser)
 static int take_common_flag(struct parser *parser)
 {
     int taken =
-        options_parse_flag(&parser->options->common, parser->count, parser->words, parser->error);
+        options_parse_flag(&parser->request->common, parser->count, parser->words, parser->error);
     if (!is_any_flag(parser->words[0], unrepeated_flags, COUNT_OF(unrepeated_flags)))
-        keep(parser, taken, &parser->options->replay);
+        keep(parser, taken, &parser->request->replay);
     return taken;
 }
 
@@ -277,32 +277,32 @@ static int take_compile_flag(struct parser *parser)
         error_set(parser->error, "%s needs a value", word);
         return -1;
     }
-    keep(parser, taken, &parser->options->compile_flags);
-    keep(parser, taken, &parser->options->replay);
+    keep(parser, taken, &parser->request->compile_flags);
+    keep(parser, taken, &parser->request->replay);
     return taken;
 }
 
-static void consider_table(struct guess *guess, const struct option_help *flags, size_t count)
+static void consider_table(struct spelling *spelling, const struct option_help *flags, size_t count)
 {
     for (size_t i = 0; flags && i < count && flags[i].flag; i++)
-        guess_consider(guess, flags[i].flag);
+        spelling_consider(spelling, flags[i].flag);
 }
 
 static int refuse_flag(const struct parser *parser)
 {
     char *name = alloc_format("%.*s", (int)strcspn(parser->words[0], "="), parser->words[0]);
-    struct guess guess = {.word = name};
+    struct spelling spelling = {.word = name};
     size_t count;
     const struct option_help *common = options_table(&count);
-    consider_table(&guess, table, FLAG_COUNT);
-    consider_table(&guess, common, count);
-    consider_table(&guess, parser->own ? parser->own->table : NULL, SIZE_MAX);
+    consider_table(&spelling, table, FLAG_COUNT);
+    consider_table(&spelling, common, count);
+    consider_table(&spelling, parser->own ? parser->own->table : NULL, SIZE_MAX);
     if (strncmp(name, "--shared", 8) == 0)
-        guess.best = table[FLAG_SHMEM].flag;
+        spelling.best = table[FLAG_SHMEM].flag;
     error_set(parser->error,
               "unknown option '%s'%s\n`cuemu %s --help` lists the options; a program's own go "
               "after --.",
-              name, guess_phrase(&guess), parser->options->command);
+              name, spelling_suggestion(&spelling), parser->request->command);
     free(name);
     return -1;
 }
@@ -315,11 +315,11 @@ static size_t setting_length(const char *word)
 
 static int take_target(struct parser *parser)
 {
-    struct run_options *options = parser->options;
+    struct request *request = parser->request;
     const char *word = parser->words[0], *previous = parser->words[-1];
-    if (!options->target) {
-        options->target = alloc_string(word);
-        keep(parser, 1, &options->replay);
+    if (!request->target) {
+        request->target = alloc_string(word);
+        keep(parser, 1, &request->replay);
         return 1;
     }
     size_t length = setting_length(word);
@@ -335,7 +335,7 @@ static int take_target(struct parser *parser)
         error_set(parser->error,
                   "unexpected '%s' after the target %s; a program's own arguments go after --, and "
                   "several source files are first built with `cuemu cc`",
-                  word, options->target);
+                  word, request->target);
     return -1;
 }
 
@@ -355,50 +355,50 @@ static int take_word(struct parser *parser)
 
 static bool check_whole(const struct parser *parser)
 {
-    struct run_options *options = parser->options;
+    struct request *request = parser->request;
     struct error *error = parser->error;
     bool has_grid = parser->seen >> FLAG_GRID & 1, has_block = parser->seen >> FLAG_BLOCK & 1;
-    bool launches = strcmp(options->command, "info") != 0;
-    if (!options->target && (launches || !options->common.capability_given))
+    bool launches = strcmp(request->command, "info") != 0;
+    if (!request->target && (launches || !request->common.capability_given))
         return FAIL(error,
                     "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
                     "program\n`cuemu %s --help` has examples.",
-                    options->command, options->command);
+                    request->command, request->command);
     if (has_grid != has_block)
         return FAIL(error, "a launch needs both --grid and --block; add %s",
                     has_grid ? "--block X[,Y[,Z]]" : "--grid X[,Y[,Z]]");
-    options->has_launch = has_grid;
+    request->has_launch = has_grid;
     for (enum flag flag = 0; launches && !has_grid && flag < FLAG_RTOL; flag++)
         if (parser->seen >> flag & 1)
             return FAIL(error,
                         "%s is for launching one kernel; add --grid X[,Y[,Z]] and "
                         "--block X[,Y[,Z]]",
                         table[flag].flag);
-    if (has_grid && options->program_args.count > 0)
+    if (has_grid && request->program_args.count > 0)
         return FAIL(error, "the words after -- are for a program's main; a kernel's parameters "
                            "are set with --arg NAME=VALUE");
-    if (options->schedule_count > 0 && options->on_gpu)
+    if (request->schedule_count > 0 && request->on_gpu)
         return FAIL(error, "--schedules needs the emulator: a GPU chooses its own schedule");
     if (!parser->has_seed_range)
-        options->first_seed = options->common.device.seed;
+        request->first_seed = request->common.device.seed;
     return true;
 }
 
-bool request_parse(struct run_options *options, int argc, char *const *argv,
+bool request_parse(struct request *request, int argc, char *const *argv,
                    const struct own_flags *own, struct error *error)
 {
-    *options = (struct run_options){.command = alloc_string(argv[0])};
-    options_init(&options->common);
+    *request = (struct request){.command = alloc_string(argv[0])};
+    options_init(&request->common);
     int end = 1;
     for (; end < argc && strcmp(argv[end], "--") != 0; end++)
-        options->wants_help |= strcmp(argv[end], "--help") == 0 || strcmp(argv[end], "-h") == 0;
-    if (options->wants_help)
+        request->wants_help |= strcmp(argv[end], "--help") == 0 || strcmp(argv[end], "-h") == 0;
+    if (request->wants_help)
         return true;
     for (int i = end + 1; i < argc; i++)
-        words_add(&options->program_args, argv[i]);
-    if (!options_parse_string(&options->common, getenv(OPTIONS_VARIABLE), error))
+        words_add(&request->program_args, argv[i]);
+    if (!options_parse_string(&request->common, getenv(OPTIONS_VARIABLE), error))
         return FAIL(error, OPTIONS_VARIABLE ": %s", error->message);
-    struct parser parser = {options, own, argv + 1, end - 1, .error = error};
+    struct parser parser = {request, own, argv + 1, end - 1, .error = error};
     while (parser.count > 0) {
         int taken = take_word(&parser);
         if (taken < 0)
@@ -409,36 +409,36 @@ bool request_parse(struct run_options *options, int argc, char *const *argv,
     return check_whole(&parser);
 }
 
-void request_free(struct run_options *options)
+void request_free(struct request *request)
 {
-    options_free(&options->common);
-    words_free(&options->compile_flags);
-    words_free(&options->program_args);
-    words_free(&options->replay);
-    settings_free(&options->args);
-    settings_free(&options->constants);
-    settings_free(&options->prints);
-    settings_free(&options->saves);
-    settings_free(&options->expects);
-    free(options->command);
-    free(options->target);
-    free(options->kernel);
-    free(options->save_all);
-    *options = (struct run_options){0};
+    options_free(&request->common);
+    words_free(&request->compile_flags);
+    words_free(&request->program_args);
+    words_free(&request->replay);
+    settings_free(&request->args);
+    settings_free(&request->constants);
+    settings_free(&request->prints);
+    settings_free(&request->saves);
+    settings_free(&request->expects);
+    free(request->command);
+    free(request->target);
+    free(request->kernel);
+    free(request->save_all);
+    *request = (struct request){0};
 }
 
-void request_replay(const struct run_options *options, const char *subcommand, uint64_t seed,
+void request_replay(const struct request *request, const char *subcommand, uint64_t seed,
                     const char *extra, struct text *text)
 {
     text_addf(text, "cuemu %s", subcommand);
-    for (size_t i = 0; i < options->replay.count; i++)
-        words_quote(text, options->replay.items[i]);
+    for (size_t i = 0; i < request->replay.count; i++)
+        words_quote(text, request->replay.items[i]);
     if (seed != 0)
         text_addf(text, " --seed %" PRIu64, seed);
     if (extra)
         text_addf(text, " %s", extra);
-    if (options->program_args.count > 0)
+    if (request->program_args.count > 0)
         text_add(text, " --");
-    for (size_t i = 0; i < options->program_args.count; i++)
-        words_quote(text, options->program_args.items[i]);
+    for (size_t i = 0; i < request->program_args.count; i++)
+        words_quote(text, request->program_args.items[i]);
 }

@@ -22,11 +22,11 @@ bool settings_add(struct settings *settings, const char *text);
 void settings_free(struct settings *settings);
 
 /* It owns everything in it. */
-struct run_options {
+struct request {
     struct options common;
     char *command; /* "run" */
     char *target;
-    struct words compile_flags; /* -DX, -Idir and their kin, for a source target */
+    struct words compile_flags; /* those of `cuemu cc`, for a source target */
     struct words program_args;  /* what follows "--" */
     bool has_launch;            /* --grid and --block; without them the target's main runs */
     struct xyz grid, block;
@@ -55,9 +55,9 @@ struct own_flags {
 
 /* argv[0] is the subcommand's name. CUEMU_OPTIONS is read first. `own` may be NULL.
  * Call request_free whether or not it succeeds. */
-bool request_parse(struct run_options *options, int argc, char *const *argv,
+bool request_parse(struct request *request, int argc, char *const *argv,
                    const struct own_flags *own, struct error *error);
-void request_free(struct run_options *options);
+void request_free(struct request *request);
 
 /* The flags that it reads besides those of session/options.h. */
 const struct option_help *request_table(size_t *count);
@@ -65,7 +65,7 @@ const struct option_help *request_table(size_t *count);
 /* Adds a command that repeats the run, quoted for a shell: "cuemu ", the subcommand, the replay
  * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments.
  */
-void request_replay(const struct run_options *options, const char *subcommand, uint64_t seed,
+void request_replay(const struct request *request, const char *subcommand, uint64_t seed,
                     const char *extra, struct text *text);
 
 #endif

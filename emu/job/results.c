@@ -81,13 +81,13 @@ static bool make_folders(const char *path, struct error *error)
 
 static bool save_all(const struct job *job, const struct array *results, struct error *error)
 {
-    bool ok = make_folders(job->options->save_all, error);
+    bool ok = make_folders(job->request->save_all, error);
     for (size_t i = 0; ok && i < job->buffer_count; i++) {
         const struct buffer *buffer = &job->buffers[i];
         /* A pointer variable gives its name to the buffer that it points to. */
         if (buffer->role == BUFFER_PARAMETER || job_find_buffer(job, buffer->name) != buffer)
             continue;
-        char *path = alloc_format("%s/%s.npy", job->options->save_all, buffer->name);
+        char *path = alloc_format("%s/%s.npy", job->request->save_all, buffer->name);
         ok = data_save_snapshot(path, &results[i], error);
         free(path);
     }
@@ -96,14 +96,14 @@ static bool save_all(const struct job *job, const struct array *results, struct 
 
 void job_report(const struct job *job, const struct array *results, struct session *session)
 {
-    const struct run_options *options = job->options;
+    const struct request *request = job->request;
     /* Files first: a reader that closes the pipe early ends the process while it prints. */
-    for (size_t i = 0; i < options->saves.count; i++)
-        save(&job->state->saves[i], options->saves.items[i].value, results, session);
+    for (size_t i = 0; i < request->saves.count; i++)
+        save(&job->state->saves[i], request->saves.items[i].value, results, session);
     struct error error;
-    if (options->save_all && !save_all(job, results, &error))
+    if (request->save_all && !save_all(job, results, &error))
         session_trouble(session, "--save-all: %s", error.message);
-    for (size_t i = 0; i < options->prints.count; i++)
+    for (size_t i = 0; i < request->prints.count; i++)
         print(&job->state->prints[i], results);
     expect_report(job, results, session);
 }

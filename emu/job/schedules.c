@@ -32,22 +32,22 @@ bool survey_was_interrupted(void)
 
 bool survey_next(struct survey *survey)
 {
-    const struct run_options *options = survey->options;
+    const struct request *request = survey->request;
     survey->differing += survey->seed_differs;
     survey->seed_differs = false;
     survey->next +=
-        survey->next < options->schedule_count && options->first_seed + survey->next == 0;
+        survey->next < request->schedule_count && request->first_seed + survey->next == 0;
     bool has_more =
-        survey->next < options->schedule_count && !survey->is_interrupted && !was_interrupted;
+        survey->next < request->schedule_count && !survey->is_interrupted && !was_interrupted;
     if (has_more) {
-        survey->seed = options->first_seed + survey->next++;
+        survey->seed = request->first_seed + survey->next++;
         survey->tried++;
     }
     if (render_wants_colour(stderr)) {
         fputs("\r\033[K", stderr);
         if (has_more)
             fprintf(stderr, "schedule %" PRIu64 " of %" PRIu64 "\r", survey->next,
-                    options->schedule_count);
+                    request->schedule_count);
     }
     return has_more;
 }
@@ -237,7 +237,7 @@ static void describe(const struct survey *survey, const struct variation *variat
     text_addf(text, "\n%s", text_string(&variation->example));
     if (!variation->is_harmless) {
         text_add(text, "help: to replay it:\n  ");
-        request_replay(survey->options, "run", variation->seeds[0], variation->flags.data, text);
+        request_replay(survey->request, "run", variation->seeds[0], variation->flags.data, text);
         text_add(text, "\n");
     }
 }

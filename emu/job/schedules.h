@@ -19,7 +19,7 @@ struct variation {
 
 /* Start from {.options = options, .session = session}. */
 struct survey {
-    const struct run_options *options;
+    const struct request *request;
     struct session *session; /* gathers the findings of every seed, and the failures */
     size_t reference_count;  /* how many of them are seed 0's */
     struct map gathered;     /* those findings, by name */
@@ -27,7 +27,7 @@ struct survey {
     size_t variation_count;
     uint64_t seed; /* the one being tried */
     uint64_t tried, differing;
-    uint64_t next; /* how many of the options' seeds have been handed out */
+    uint64_t next; /* how many of the request's seeds have been handed out */
     bool seed_differs;
     bool is_interrupted; /* a client sets it if the current seed could not be tried to its end */
 };

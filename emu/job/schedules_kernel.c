@@ -45,8 +45,8 @@ static bool run_reference(struct search *search)
     survey_set_reference(&search->survey);
     struct array *results = job_results(job);
     job_report(job, results, search->session);
-    search->expectation_held = alloc_zeroed(job->options->expects.count + 1, sizeof(bool));
-    for (size_t i = 0; i < job->options->expects.count; i++)
+    search->expectation_held = alloc_zeroed(job->request->expects.count + 1, sizeof(bool));
+    for (size_t i = 0; i < job->request->expects.count; i++)
         search->expectation_held[i] = expect_holds(job, i, results);
     search->results = alloc_zeroed(job->buffer_count + 1, sizeof *search->results);
     struct error error;
@@ -75,7 +75,7 @@ static void compare_buffer(struct search *search, size_t index, struct array *re
     if (search->job->library->module->is_plain)
         mask_pointers(buffer, result, reference);
     struct comparison comparison;
-    if (compare_arrays(result, reference, &search->job->options->tolerance, UNWRITTEN_DIFFERS,
+    if (compare_arrays(result, reference, &search->job->request->tolerance, UNWRITTEN_DIFFERS,
                        &comparison))
         return;
     struct variation *variation = survey_note(&search->survey, false, "%s differs", buffer->name);
@@ -100,10 +100,10 @@ static void compare_results(struct search *search)
 {
     const struct job *job = search->job;
     struct array *results = job_results(job);
-    for (size_t i = 0; i < job->options->expects.count; i++) {
+    for (size_t i = 0; i < job->request->expects.count; i++) {
         if (!search->expectation_held[i] || expect_holds(job, i, results))
             continue;
-        const struct setting *setting = &job->options->expects.items[i];
+        const struct setting *setting = &job->request->expects.items[i];
         struct variation *variation =
             survey_note(&search->survey, false, "--expect %s fails", setting->name);
         if (variation) {
@@ -119,7 +119,7 @@ static void compare_results(struct search *search)
 
 static void try_seed(struct search *search)
 {
-    struct options options = search->job->options->common;
+    struct options options = search->job->request->common;
     options.device.seed = search->survey.seed;
     options.json_path = options.sarif_path = NULL;
     struct error error;
@@ -147,12 +147,12 @@ static void try_seed(struct search *search)
 
 int schedules_try_kernel(struct job *job)
 {
-    struct options options = job->options->common;
+    struct options options = job->request->common;
     options.device.seed = 0;
     struct error error;
     struct search search = {.job = job,
                             .session = session_start(&options, &error),
-                            .survey = {.options = job->options}};
+                            .survey = {.request = job->request}};
     if (!search.session)
         return message_trouble("%s", error.message);
     search.survey.session = search.session;

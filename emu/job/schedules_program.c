@@ -16,7 +16,7 @@ struct trial {
 };
 
 struct search {
-    const struct run_options *options;
+    const struct request *request;
     const char *path;
     struct words command;
     struct input_tape tape;
@@ -37,7 +37,7 @@ static bool run_trial(struct search *search, uint64_t seed, struct trial *trial,
     struct shared_log *const log = shared_log_create();
     if (!log)
         return FAIL(error, "there is no memory for the program's findings");
-    struct options options = search->options->common;
+    struct options options = search->request->common;
     options.device.seed = seed;
     options.json_path = options.sarif_path = NULL;
     char *const flags = options_format(&options);
@@ -109,18 +109,18 @@ static bool search_seeds(struct search *search, struct error *error)
     return ok;
 }
 
-int schedules_try_program(const char *path, const struct run_options *options)
+int schedules_try_program(const char *path, const struct request *request)
 {
     struct error error;
-    struct session *const session = session_start(&options->common, &error);
+    struct session *const session = session_start(&request->common, &error);
     if (!session)
         return message_trouble("%s", error.message);
     session->quiet = true;
-    session->target = (struct place){.file = intern(options->target)};
+    session->target = (struct place){.file = intern(request->target)};
     struct search search = {
-        .options = options, .path = path, .survey = {.options = options, .session = session}};
-    words_add(&search.command, options->target);
-    words_add_all(&search.command, &options->program_args);
+        .request = request, .path = path, .survey = {.request = request, .session = session}};
+    words_add(&search.command, request->target);
+    words_add_all(&search.command, &request->program_args);
     survey_catch_interrupt();
     if (!search_seeds(&search, &error))
         session_trouble(session, "%s", error.message);

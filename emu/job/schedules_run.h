@@ -10,6 +10,6 @@
 #include "job/job.h"
 
 int schedules_try_kernel(struct job *job);
-int schedules_try_program(const char *path, const struct run_options *options);
+int schedules_try_program(const char *path, const struct request *request);
 
 #endif

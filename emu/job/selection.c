@@ -1,8 +1,8 @@
 #include "job/selection.h"
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "job/type_layout.h"
-#include "session/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,12 +61,12 @@ bool selection_add_variable(struct job *job, const struct cuemu_variable *variab
 static bool unknown_name(const struct job *job, const char *name, struct error *error)
 {
     enum { MOST_LISTED = 20 };
-    struct guess guess = {.word = name};
+    struct spelling spelling = {.word = name};
     struct text names = {0};
     size_t listed = 0;
     for (size_t i = 0; i < job->buffer_count; i++) {
         const struct buffer *buffer = &job->buffers[i];
-        guess_consider(&guess, buffer->name);
+        spelling_consider(&spelling, buffer->name);
         if (buffer->role == BUFFER_ALLOCATION && listed++ < MOST_LISTED)
             text_addf(&names, "%s%s", names.length ? ", " : "\nIts buffers are: ", buffer->name);
     }
@@ -74,11 +74,11 @@ static bool unknown_name(const struct job *job, const char *name, struct error *
     for (size_t i = 0; i < module->unit_count; i++)
         for (size_t k = 0; k < module->units[i]->variable_count; k++)
             if (module->units[i]->variables[k].storage <= CUEMU_STORAGE_MANAGED)
-                guess_consider(&guess, module->units[i]->variables[k].name);
+                spelling_consider(&spelling, module->units[i]->variables[k].name);
     /* Several variables with the very name: the library's own message lists them. */
-    if (!guess.best || strcmp(guess.best, name) != 0)
+    if (!spelling.best || strcmp(spelling.best, name) != 0)
         error_set(error, "%s has no argument or variable '%s'%s%s", job->kernel->info->name, name,
-                  guess_phrase(&guess), text_string(&names));
+                  spelling_suggestion(&spelling), text_string(&names));
     text_free(&names);
     return false;
 }

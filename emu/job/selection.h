@@ -23,7 +23,7 @@ struct expectation {
     struct selection other;
 };
 
-/* One for each of the options' settings of that kind. */
+/* One for each of the request's settings of that kind. */
 struct job_state {
     struct selection *prints, *saves;
     struct expectation *expects;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/file.h"
 #include "cc/cache.h"
+#include "cc/nvcc_flags.h"
 #include "cc/refuse_inputs.h"
 #include "job/listing.h"
 #include "job/output_files.h"
@@ -19,50 +20,50 @@
 
 bool target_is_source(const char *path)
 {
-    return cc_is_source(path);
+    return language_of(path) != LANGUAGE_NONE;
 }
 
-static bool check_target(const struct run_options *options, struct error *error)
+static bool check_target(const struct request *request, struct error *error)
 {
-    if (access(options->target, R_OK) != 0)
-        return FAIL(error, "cannot read %s: %s", options->target, strerror(errno));
-    if (!output_files_check(options, error) || !refuse_inputs_check_input(options->target, error))
+    if (access(request->target, R_OK) != 0)
+        return FAIL(error, "cannot read %s: %s", request->target, strerror(errno));
+    if (!output_files_check(request, error) || !refuse_inputs_check_input(request->target, error))
         return false;
-    return target_is_source(options->target) || options->compile_flags.count == 0 ||
+    return target_is_source(request->target) || request->compile_flags.count == 0 ||
            FAIL(error,
                 "%s is for compiling, and %s is compiled already; name its source file instead",
-                options->compile_flags.items[0], options->target);
+                request->compile_flags.items[0], request->target);
 }
 
-static char *build(const struct run_options *options, enum cc_product product,
+static char *build(const struct request *request, enum cache_product product,
                    const char *instantiate, struct error *error)
 {
-    const struct options *common = &options->common;
-    struct cc_request request = {
-        .source = options->target,
+    const struct options *common = &request->common;
+    struct cache_request wanted = {
+        .source = request->target,
         .product = product,
-        .flags = (const char *const *)options->compile_flags.items,
-        .flag_count = options->compile_flags.count,
+        .flags = (const char *const *)request->compile_flags.items,
+        .flag_count = request->compile_flags.count,
         .arch = common->capability_given ? common->device.capability->number : 0,
         .instantiate = instantiate};
-    char *path = cc_cached_build(&request, error);
-    if (path && options->verbose)
-        message_line("%s is built as %s", options->target, path);
+    char *path = cache_build(&wanted, error);
+    if (path && request->verbose)
+        message_line("%s is built as %s", request->target, path);
     return path;
 }
 
-static struct library *build_library(const struct run_options *options, const char *instantiate,
+static struct library *build_library(const struct request *request, const char *instantiate,
                                      struct error *error)
 {
-    char *path = build(options, CC_LIBRARY, instantiate, error);
+    char *path = build(request, CACHE_LIBRARY, instantiate, error);
     struct library *library = path ? library_open(path, error) : NULL;
     /* The user knows the file by its source's name, not by its name in the cache. */
     if (library)
-        library->path = intern(options->target);
+        library->path = intern(request->target);
     const char *cached = path && !library ? strstr(error->message, path) : NULL;
     if (cached)
         error_set(error, "%.*s%s%s", (int)(cached - error->message), error->message,
-                  options->target, cached + strlen(path));
+                  request->target, cached + strlen(path));
     free(path);
     return library;
 }
@@ -97,16 +98,16 @@ static void respell_integer(const char **at, struct text *out)
 }
 
 const struct kernel *target_find_kernel(const struct library *library,
-                                        const struct run_options *options, struct error *error)
+                                        const struct request *request, struct error *error)
 {
-    const struct kernel *kernel = library_find_kernel(library, options->kernel, error);
-    if (kernel || !options->kernel)
+    const struct kernel *kernel = library_find_kernel(library, request->kernel, error);
+    if (kernel || !request->kernel)
         return kernel;
-    void *const *instance = listing_export(library, CC_INSTANCE);
+    void *const *instance = listing_export(library, CACHE_INSTANCE);
     if (instance && (kernel = library_kernel_at(library, *instance)))
         return kernel;
     struct text name = {0};
-    for (const char *at = options->kernel; *at;) {
+    for (const char *at = request->kernel; *at;) {
         respell_integer(&at, &name);
         size_t length = word_length(at) ? word_length(at) : *at != '\0';
         text_add_bytes(&name, at, length);
@@ -117,25 +118,25 @@ const struct kernel *target_find_kernel(const struct library *library,
     return kernel;
 }
 
-struct library *target_open_library(const struct run_options *options, struct error *error)
+struct library *target_open_library(const struct request *request, struct error *error)
 {
-    if (!check_target(options, error))
+    if (!check_target(request, error))
         return NULL;
-    if (!target_is_source(options->target))
-        return library_open_kernels(options->target, error);
-    if (!options->kernel || !strchr(options->kernel, '<'))
-        return build_library(options, NULL, error);
+    if (!target_is_source(request->target))
+        return library_open_kernels(request->target, error);
+    if (!request->kernel || !strchr(request->kernel, '<'))
+        return build_library(request, NULL, error);
     /* An instance that the file already has may be out of reach by name, as a private one is. */
-    char *path = build(options, CC_LIBRARY, NULL, error);
+    char *path = build(request, CACHE_LIBRARY, NULL, error);
     if (!path)
         return NULL;
     struct library *library = library_open(path, error);
     free(path);
-    if (library && target_find_kernel(library, options, error))
+    if (library && target_find_kernel(library, request, error))
         return library;
     if (library)
         library_close(library);
-    return build_library(options, options->kernel, error);
+    return build_library(request, request->kernel, error);
 }
 
 static bool mentions(const char *path, const char *word)
@@ -146,26 +147,26 @@ static bool mentions(const char *path, const char *word)
     return found;
 }
 
-static char *build_program(const struct run_options *options, struct error *error)
+static char *build_program(const struct request *request, struct error *error)
 {
-    const char *source = options->target;
+    const char *source = request->target;
     /* A main may come from an included file, except in a file that is written as a library. */
     bool may_lack_main = !mentions(source, "main");
     char *path = NULL;
     if (may_lack_main && mentions(source, "cuemu/kernel.h"))
         error_set(error, "%s has no main; " HOW_TO_LAUNCH, source);
-    else if (!(path = build(options, CC_PROGRAM, NULL, error)) && may_lack_main)
+    else if (!(path = build(request, CACHE_PROGRAM, NULL, error)) && may_lack_main)
         error_set(error, "%s\n%s has no main; " HOW_TO_LAUNCH, error->message, source);
     return path;
 }
 
-char *target_program(const struct run_options *options, struct error *error)
+char *target_program(const struct request *request, struct error *error)
 {
-    const char *target = options->target;
-    if (!check_target(options, error))
+    const char *target = request->target;
+    if (!check_target(request, error))
         return NULL;
     if (target_is_source(target))
-        return build_program(options, error);
+        return build_program(request, error);
     struct file_facts facts;
     if (!library_inspect(target, &facts, error))
         return NULL;
@@ -184,19 +185,19 @@ char *target_program(const struct run_options *options, struct error *error)
     return NULL;
 }
 
-void target_exec(const char *path, const struct run_options *options, struct error *error)
+void target_exec(const char *path, const struct request *request, struct error *error)
 {
     /* A program that was built on the spot is named after its source, wherever the cache is. */
-    const struct words *args = &options->program_args;
+    const struct words *args = &request->program_args;
     char **argv = alloc_zeroed(args->count + 2, sizeof *argv);
-    argv[0] = options->target;
+    argv[0] = request->target;
     for (size_t i = 0; i < args->count; i++)
         argv[i + 1] = args->items[i];
-    char *flags = options_format(&options->common);
+    char *flags = options_format(&request->common);
     fflush(NULL);
     if (setenv(OPTIONS_VARIABLE, flags, 1) == 0)
         execv(path, argv);
-    error_set(error, "cannot run %s: %s", options->target, strerror(errno));
+    error_set(error, "cannot run %s: %s", request->target, strerror(errno));
     free(flags);
     free(argv);
 }

@@ -1,6 +1,7 @@
 #include "job/value.h"
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "data/file.h"
 #include "job/type_layout.h"
 #include "job/value_syntax.h"
@@ -51,19 +52,19 @@ static bool read_enumerator(const struct type *type, const char *text, const str
                             unsigned char *bytes, struct error *error)
 {
     const char *colon = strrchr(text, ':');
-    struct guess guess = {.word = colon ? colon + 1 : text};
+    struct spelling spelling = {.word = colon ? colon + 1 : text};
     struct text names = {0};
     for (size_t i = 0; i < type->enumerator_count; i++) {
-        if (strcmp(type->enumerators[i].name, guess.word) == 0) {
+        if (strcmp(type->enumerators[i].name, spelling.word) == 0) {
             field_store(field, bytes, type->enumerators[i].value);
             text_free(&names);
             return true;
         }
-        guess_consider(&guess, type->enumerators[i].name);
+        spelling_consider(&spelling, type->enumerators[i].name);
         text_addf(&names, "%s%s", i ? ", " : "", type->enumerators[i].name);
     }
     error_set(error, "'%.60s' is no value of %s (%.400s)%s", text, type->name, text_string(&names),
-              guess_phrase(&guess));
+              spelling_suggestion(&spelling));
     text_free(&names);
     return false;
 }
@@ -178,15 +179,15 @@ static char *member_list(const struct record *record)
 static bool find_member(const struct record *record, const char *name, size_t *index,
                         struct error *error)
 {
-    struct guess guess = {.word = name};
+    struct spelling spelling = {.word = name};
     for (*index = 0; *index < record->count; ++*index) {
         if (strcmp(record->members[*index].name, name) == 0)
             return !record->values[*index].data || FAIL(error, "'%s' is given twice", name);
-        guess_consider(&guess, record->members[*index].name);
+        spelling_consider(&spelling, record->members[*index].name);
     }
     char *list = member_list(record);
     error_set(error, "%s has no member '%s' (it has %s)%s", record->whole.at.type->name, name, list,
-              guess_phrase(&guess));
+              spelling_suggestion(&spelling));
     free(list);
     return false;
 }
@@ -293,11 +294,11 @@ static bool read_part(struct value_reader *reader, const char *text, struct part
                           .bit_size = part.at.bit_size};
     if (is_pointer(type))
         return read_pointer(reader, text, part);
-    if (is_record(type) && !value_is_recipe(text))
+    if (is_record(type) && !value_is_generator(text))
         return read_record(reader, text, part);
     if (!type_scalar(type, &field.scalar) || (text[0] == '@' && !field.bit_size))
         return read_elements(reader, text, part);
-    if (value_is_recipe(text) || text[0] == '&' || strcmp(text, "null") == 0 ||
+    if (value_is_generator(text) || text[0] == '&' || strcmp(text, "null") == 0 ||
         (text[0] != '\'' && strchr(text, ',')))
         return FAIL(reader->error, "%s is no pointer, so it takes one number",
                     type_declaration(type, part.name));
@@ -410,8 +411,8 @@ static bool read_typed_buffer(struct value_reader *reader, const char *text, str
     bool ok;
     if (!*text)
         ok = FAIL(reader->error, "the value is missing");
-    else if (value_is_recipe(text) && !(is_pointer(buffer->type) && strchr(text, ',')))
-        ok = value_read_recipe(reader, text, &layout, buffer);
+    else if (value_is_generator(text) && !(is_pointer(buffer->type) && strchr(text, ',')))
+        ok = value_read_generator(reader, text, &layout, buffer);
     else
         ok = read_list(reader, text, &layout, buffer);
     layout_free(&layout);

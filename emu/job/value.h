@@ -40,11 +40,11 @@ bool value_read_buffer(struct value_reader *reader, const char *text, struct buf
 void buffer_insert(struct buffer *to, uint64_t offset, const struct buffer *from);
 void buffer_free(struct buffer *buffer);
 
-/* Whether the text is @FILE or a recipe such as zeros:4, and so no list. */
-bool value_is_recipe(const char *text);
+/* Whether the text is @FILE or a generator such as zeros:4, and so no list. */
+bool value_is_generator(const char *text);
 
 /* As value_read_buffer for such a text, once the buffer's layout is known. */
-bool value_read_recipe(struct value_reader *reader, const char *text, const struct layout *layout,
-                       struct buffer *buffer);
+bool value_read_generator(struct value_reader *reader, const char *text,
+                          const struct layout *layout, struct buffer *buffer);
 
 #endif

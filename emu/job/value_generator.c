@@ -3,45 +3,52 @@
 #include "job/value.h"
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "data/file.h"
 #include "data/generate.h"
-#include "session/message.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum recipe { RECIPE_ZEROS, RECIPE_EMPTY, RECIPE_IOTA, RECIPE_FILL, RECIPE_RANDOM, RECIPE_COUNT };
+enum generator {
+    GENERATOR_ZEROS,
+    GENERATOR_EMPTY,
+    GENERATOR_IOTA,
+    GENERATOR_FILL,
+    GENERATOR_RANDOM,
+    GENERATOR_COUNT
+};
 enum { MOST_PARTS = 5 };
 
 static const struct {
     const char *name;
     const char *usage;
     unsigned part_counts; /* a bit for each allowed number of parts after the name */
-} recipes[RECIPE_COUNT] = {
-    [RECIPE_ZEROS] = {"zeros", "zeros:N", 1 << 1},
-    [RECIPE_EMPTY] = {"empty", "empty:N", 1 << 1},
-    [RECIPE_IOTA] = {"iota", "iota:N", 1 << 1},
-    [RECIPE_FILL] = {"fill", "fill:N:VALUE", 1 << 2},
-    [RECIPE_RANDOM] = {"random", "random:N[:SEED[:LOW:HIGH]]", 1 << 1 | 1 << 2 | 1 << 4},
+} generators[GENERATOR_COUNT] = {
+    [GENERATOR_ZEROS] = {"zeros", "zeros:N", 1 << 1},
+    [GENERATOR_EMPTY] = {"empty", "empty:N", 1 << 1},
+    [GENERATOR_IOTA] = {"iota", "iota:N", 1 << 1},
+    [GENERATOR_FILL] = {"fill", "fill:N:VALUE", 1 << 2},
+    [GENERATOR_RANDOM] = {"random", "random:N[:SEED[:LOW:HIGH]]", 1 << 1 | 1 << 2 | 1 << 4},
 };
 
-static enum recipe find_recipe(const char *name)
+static enum generator find_generator(const char *name)
 {
-    enum recipe recipe = 0;
-    while (recipe < RECIPE_COUNT && strcmp(name, recipes[recipe].name) != 0)
-        recipe++;
-    return recipe;
+    enum generator generator = 0;
+    while (generator < GENERATOR_COUNT && strcmp(name, generators[generator].name) != 0)
+        generator++;
+    return generator;
 }
 
-bool value_is_recipe(const char *text)
+bool value_is_generator(const char *text)
 {
     size_t length = 0;
     while (isalpha((unsigned char)text[length]))
         length++;
     if (length > 0 && text[length] == ':')
         return text[length + 1] != ':';
-    return text[0] == '@' || find_recipe(text) != RECIPE_COUNT;
+    return text[0] == '@' || find_generator(text) != GENERATOR_COUNT;
 }
 
 static bool read_file(const struct value_reader *reader, const char *name,
@@ -107,16 +114,16 @@ static bool has_pointers(const struct layout *layout)
     return false;
 }
 
-static bool unknown_recipe(const char *name, struct error *error)
+static bool unknown_generator(const char *name, struct error *error)
 {
-    struct guess guess = {.word = name};
+    struct spelling spelling = {.word = name};
     struct text usages = {0};
-    for (enum recipe each = 0; each < RECIPE_COUNT; each++) {
-        guess_consider(&guess, recipes[each].name);
-        text_addf(&usages, "%s, ", recipes[each].usage);
+    for (enum generator each = 0; each < GENERATOR_COUNT; each++) {
+        spelling_consider(&spelling, generators[each].name);
+        text_addf(&usages, "%s, ", generators[each].usage);
     }
     error_set(error, "'%.60s' is no kind of buffer%s\nA buffer is 1,2,3, %sor @FILE.", name,
-              guess_phrase(&guess), usages.data);
+              spelling_suggestion(&spelling), usages.data);
     text_free(&usages);
     return false;
 }
@@ -125,40 +132,40 @@ static bool follow(struct value_reader *reader, char *const *parts, size_t count
                    const struct layout *layout, struct buffer *buffer)
 {
     struct error *error = reader->error;
-    enum recipe recipe = find_recipe(parts[0]);
-    if (recipe == RECIPE_COUNT)
-        return unknown_recipe(parts[0], error);
-    if (!(recipes[recipe].part_counts >> (count - 1) & 1))
-        return FAIL(error, "write it as %s", recipes[recipe].usage);
+    enum generator generator = find_generator(parts[0]);
+    if (generator == GENERATOR_COUNT)
+        return unknown_generator(parts[0], error);
+    if (!(generators[generator].part_counts >> (count - 1) & 1))
+        return FAIL(error, "write it as %s", generators[generator].usage);
     uint64_t length;
     if (!options_parse_number("N", parts[1], 0, UINT64_MAX, &length, NULL))
         return FAIL(error, "the N of %s counts elements, so it is a whole number, not '%.60s'",
-                    recipes[recipe].usage, parts[1]);
-    if ((recipe == RECIPE_IOTA || recipe == RECIPE_RANDOM) && has_pointers(layout))
+                    generators[generator].usage, parts[1]);
+    if ((generator == GENERATOR_IOTA || generator == GENERATOR_RANDOM) && has_pointers(layout))
         return FAIL(error, "%s cannot make up the pointers in %s; list the elements", parts[0],
                     layout->name);
     if (!array_create(&buffer->initial, layout, length, error))
         return false;
-    buffer->is_zero = recipe == RECIPE_ZEROS || recipe == RECIPE_EMPTY;
-    buffer->is_empty = recipe == RECIPE_EMPTY;
+    buffer->is_zero = generator == GENERATOR_ZEROS || generator == GENERATOR_EMPTY;
+    buffer->is_empty = generator == GENERATOR_EMPTY;
     if (!buffer->is_zero)
         array_expect_fill(&buffer->initial);
-    switch (recipe) {
-    case RECIPE_EMPTY:
+    switch (generator) {
+    case GENERATOR_EMPTY:
         return array_forget(&buffer->initial, error);
-    case RECIPE_IOTA:
+    case GENERATOR_IOTA:
         return generate_iota(&buffer->initial, error);
-    case RECIPE_FILL:
+    case GENERATOR_FILL:
         return fill(reader, parts[2], buffer);
-    case RECIPE_RANDOM:
+    case GENERATOR_RANDOM:
         return draw(parts, count, &buffer->initial, error);
     default:
         return true;
     }
 }
 
-bool value_read_recipe(struct value_reader *reader, const char *text, const struct layout *layout,
-                       struct buffer *buffer)
+bool value_read_generator(struct value_reader *reader, const char *text,
+                          const struct layout *layout, struct buffer *buffer)
 {
     if (text[0] == '@')
         return read_file(reader, text + 1, layout, buffer);

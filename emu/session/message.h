@@ -1,8 +1,6 @@
-/* message.h - what the commands say on standard error, and the wording they share. */
+/* message.h - what the commands say on standard error. */
 #ifndef CUEMU_SESSION_MESSAGE_H
 #define CUEMU_SESSION_MESSAGE_H
-
-#include <stddef.h>
 
 /* Prints the text as it is, except that it cannot send escapes to the terminal. */
 void message_print(const char *text);
@@ -13,17 +11,5 @@ __attribute__((format(printf, 1, 2))) int message_trouble(const char *format, ..
 
 /* Prints "cuemu: note: " and the message. */
 __attribute__((format(printf, 1, 2))) void message_note(const char *format, ...);
-
-/* The search for what a mistyped word was meant to be. Start from {.word = word}. */
-struct guess {
-    const char *word;
-    const char *best; /* NULL while no candidate is close */
-    size_t distance;
-};
-
-void guess_consider(struct guess *guess, const char *candidate);
-
-/* "; did you mean 'best'?", or "". Interned. */
-const char *guess_phrase(const struct guess *guess);
 
 #endif

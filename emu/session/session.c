@@ -165,10 +165,10 @@ uint64_t *session_show(struct session *session, const struct finding *finding)
     state->errors += session_is_error(session, finding);
     if (session->quiet || suppressions_match(&session->suppressions, finding))
         return posted_count;
-    struct finding judged = *finding;
-    judged.severity = session->options->strict ? SEVERITY_ERROR : finding->severity;
+    struct finding shown = *finding;
+    shown.severity = session->options->strict ? SEVERITY_ERROR : finding->severity;
     struct text report = {0};
-    render_finding(&report, &judged, state->colour);
+    render_finding(&report, &shown, state->colour);
     text_add(&report, "\n");
     session_say(session, &report);
     return posted_count;

@@ -14,10 +14,10 @@ static const char *use_cache(const char *name)
     return formatted("%s/cuemu", scratch_path(name));
 }
 
-static const char *built(struct cc_request request)
+static const char *built(struct cache_request request)
 {
     struct error error;
-    char *path = cc_cached_build(&request, &error);
+    char *path = cache_build(&request, &error);
     const char *result = formatted("%s", path ? path : error.message);
     free(path);
     return result;
@@ -43,7 +43,7 @@ static void a_build_is_reused_until_anything_changes(void **state)
     assert_int_equal(mkdir(scratch_path("far"), S_IRWXU), 0);
     scratch_file("far/value.h", "#ifndef VALUE\n#define VALUE 3\n#endif\n");
     const char *flags[] = {"-I", scratch_path("far"), "-DVALUE=4"};
-    struct cc_request request = {program_file(), CC_PROGRAM, flags, 2, 0, NULL};
+    struct cache_request request = {program_file(), CACHE_PROGRAM, flags, 2, 0, NULL};
     const char *first = built(request);
     assert_status(RUN(first), 3);
     ino_t file = status_of(first).st_ino;
@@ -65,7 +65,7 @@ static void the_cache_is_private(void **state)
     (void)state;
     const char *cache = use_cache("private");
     scratch_file("value.h", "#define VALUE 0\n");
-    struct cc_request request = {.source = program_file(), .product = CC_PROGRAM};
+    struct cache_request request = {.source = program_file(), .product = CACHE_PROGRAM};
     status_of(built(request));
     assert_int_equal(status_of(cache).st_mode & ACCESSPERMS, S_IRWXU);
     assert_int_equal(chmod(cache, ACCESSPERMS), 0);
@@ -102,7 +102,7 @@ static void a_kernel_template_is_instantiated_on_request(void **state)
                                                   "{ printf(\"%d\", A * B); }\n"
                                                   "void absent();\nint main() { absent(); }\n");
     const char *library =
-        built((struct cc_request){.source = source, .instantiate = "scale<8, 32>"});
+        built((struct cache_request){.source = source, .instantiate = "scale<8, 32>"});
     struct outcome ran = CUEMU("run", library, "--grid", "1", "--block", "1");
     assert_status(ran, 0);
     assert_string_equal(ran.out, "256");

@@ -6,7 +6,7 @@
 #include "cc/nvcc_flags.h"
 #include "support/support.h"
 
-static bool parse_line(const char *line, struct flags *flags, struct error *error)
+static bool parse_line(const char *line, struct nvcc_flags *flags, struct error *error)
 {
     struct words words = {0};
     assert_true(words_split(&words, line, NULL));
@@ -15,9 +15,9 @@ static bool parse_line(const char *line, struct flags *flags, struct error *erro
     return ok;
 }
 
-static struct flags parsed(const char *line)
+static struct nvcc_flags parsed(const char *line)
 {
-    struct flags flags;
+    struct nvcc_flags flags;
     struct error error;
     if (!parse_line(line, &flags, &error))
         fail_msg("%s: %s", line, error.message);
@@ -35,9 +35,10 @@ static void assert_words(const struct words *words, const char *expected)
 static void values_are_taken_in_each_of_nvccs_spellings(void **state)
 {
     (void)state;
-    struct flags flags = parsed("-DA=1 -D B --define-macro=C -Iinc -isystem=sys -O 3 -std c++14 "
-                                "-Xcompiler '-fopenmp -Wall,-Wl,-z,now' -Xlinker=-rpath,lib -lm,z "
-                                "-Werror all-warnings -x cu -o=out a.cpp -lcudart -t4 -La,b");
+    struct nvcc_flags flags =
+        parsed("-DA=1 -D B --define-macro=C -Iinc -isystem=sys -O 3 -std c++14 "
+               "-Xcompiler '-fopenmp -Wall,-Wl,-z,now' -Xlinker=-rpath,lib -lm,z "
+               "-Werror all-warnings -x cu -o=out a.cpp -lcudart -t4 -La,b");
     assert_words(&flags.preprocessor, "-D|A=1|-D|B|-D|C|-I|inc|-isystem|sys");
     assert_words(&flags.host, "-fopenmp|-Wall");
     assert_words(&flags.linker, "-Wl,-z,now|-Xlinker|-rpath|-Xlinker|lib|-L|a|-L|b");
@@ -63,7 +64,7 @@ static void lists_are_split_at_commas_that_nothing_protects(void **state)
         {"-default-stream per-thread -default-stream legacy", "", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct flags flags = parsed(cases[i][0]);
+        struct nvcc_flags flags = parsed(cases[i][0]);
         assert_words(&flags.preprocessor, cases[i][1]);
         assert_words(&flags.host, cases[i][2]);
         nvcc_flags_free(&flags);
@@ -89,7 +90,7 @@ static void one_architecture_is_chosen(void **state)
         {"--generate-code=arch=compute_999,code=[sm_999] -gencode arch=compute_75", "75"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct flags flags = parsed(cases[i][0]);
+        struct nvcc_flags flags = parsed(cases[i][0]);
         assert_string_equal(formatted("%u%s", flags.arch.number, flags.arch.suffix), cases[i][1]);
         nvcc_flags_free(&flags);
     }
@@ -100,7 +101,7 @@ static void the_environment_adds_flags_at_both_ends(void **state)
     (void)state;
     setenv("NVCC_PREPEND_FLAGS", "-DP -arch=sm_70", 1);
     setenv("NVCC_APPEND_FLAGS", " -DA=\"x y\"  -DB=1,C --fmad false", 1);
-    struct flags flags = parsed("-DM -arch=sm_80 --fmad=true");
+    struct nvcc_flags flags = parsed("-DM -arch=sm_80 --fmad=true");
     unsetenv("NVCC_PREPEND_FLAGS");
     unsetenv("NVCC_APPEND_FLAGS");
     assert_words(&flags.preprocessor, "-D|P|-D|M|-D|A=\"x y\"|-D|B=1|-D|C");
@@ -121,7 +122,7 @@ static void what_would_be_misread_is_refused(void **state)
         {"-Xptxas -v,--fmad=false", "-Xptxas --fmad=false is not supported"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct flags flags;
+        struct nvcc_flags flags;
         struct error error;
         assert_false(parse_line(cases[i][0], &flags, &error));
         assert_contains(error.message, cases[i][1]);
@@ -131,7 +132,7 @@ static void what_would_be_misread_is_refused(void **state)
 
 static void assert_taken_or_refused_by_name(const char *name, const char *value)
 {
-    struct flags flags;
+    struct nvcc_flags flags;
     struct error error;
     if (parse_line(formatted("%s %s a.cu", name, value), &flags, &error)) {
         assert_int_not_equal(flags.inputs.count, 0);

@@ -35,13 +35,13 @@ static void damaged_values_are_refused_or_read(void **state)
         if (sample == samples[0])
             words_add(&words, "--arg=out=0");
         words_addf(&words, "--arg=%.*s%s", (int)name, sample[1], value);
-        struct run_options options;
+        struct request request;
         struct error error;
-        bool parsed = request_parse(&options, (int)words.count, words.items, NULL, &error);
-        struct job *job = parsed ? job_prepare(&options, &error) : NULL;
+        bool parsed = request_parse(&request, (int)words.count, words.items, NULL, &error);
+        struct job *job = parsed ? job_prepare(&request, &error) : NULL;
         accepted += job != NULL;
         job_free(job);
-        request_free(&options);
+        request_free(&request);
         words_free(&words);
         free(value);
     }

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "cc/gpu_code.h"
+#include "cc/nvcc.h"
 #include "cc/nvcc_flags.h"
 #include "gpu/driver.h"
 
@@ -10,14 +11,14 @@
 static void build(const char *const *sources, size_t count, const char *const *flags,
                   size_t flag_count, struct gpu_code *code)
 {
-    struct flags parsed;
-    const struct gpu_build request = {.sources = sources,
-                                      .source_count = count,
-                                      .flags = &parsed,
-                                      .include_directory = "include"};
+    struct nvcc_flags parsed;
+    const struct nvcc_build request = {.sources = sources,
+                                       .source_count = count,
+                                       .flags = &parsed,
+                                       .include_directory = "include"};
     struct error error;
     if (!nvcc_flags_parse(&parsed, flags, flag_count, &error) ||
-        !gpu_code_build(&request, NULL, code, &error))
+        !nvcc_compile(&request, NULL, code, &error))
         fail_msg("%s", error.message);
     nvcc_flags_free(&parsed);
 }
