@@ -103,20 +103,6 @@ const char *die_qualified_name(Dwarf_Die *die)
     return qualified;
 }
 
-bool die_name_ends_in(const char *qualified, const char *name)
-{
-    size_t left = strlen(qualified);
-    for (size_t wanted = strlen(name); wanted > 0; wanted--) {
-        if (name[wanted - 1] == ' ')
-            continue;
-        while (left > 0 && qualified[left - 1] == ' ')
-            left--;
-        if (left == 0 || qualified[--left] != name[wanted - 1])
-            return false;
-    }
-    return left == 0 || qualified[left - 1] == ':';
-}
-
 struct place die_place(Dwarf_Die *die, const char *file, unsigned line)
 {
     Dwarf_Die unit;

@@ -27,9 +27,6 @@ bool die_parent(Dwarf_Die *die, Dwarf_Die *parent);
 /* With its namespaces and classes, and interned; NULL if it has no name. */
 const char *die_qualified_name(Dwarf_Die *die);
 
-/* Whether `name` is `qualified`, or its end after a "::", spaces aside. */
-bool die_name_ends_in(const char *qualified, const char *name);
-
 /* A place in a file of the entry's unit, spelled as the compiler was given it. */
 struct place die_place(Dwarf_Die *die, const char *file, unsigned line);
 struct place die_declaration(Dwarf_Die *die);

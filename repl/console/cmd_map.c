@@ -1,5 +1,4 @@
-/* cmd_map.c - the command that draws an expression's value in every thread, in the block's shape.
- */
+/* cmd_map.c - `map`, which draws an expression's value in every thread, in the block's shape. */
 #include "repl/console/commands.h"
 
 #include "base/alloc.h"

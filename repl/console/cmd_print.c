@@ -2,6 +2,7 @@
 #include "repl/console/commands.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/xyz.h"
 #include "repl/console/reply.h"
 #include "repl/console/show.h"
@@ -29,7 +30,7 @@ bool command_format(const char **arguments, char *format, struct error *error)
 static bool is_enumerator_name(const struct type *type, const char *text)
 {
     for (size_t i = 0; i < type->enumerator_count; i++)
-        if (names_match(text, type->enumerators[i].name))
+        if (cxx_name_ends_in(text, type->enumerators[i].name))
             return true;
     return false;
 }

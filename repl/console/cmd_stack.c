@@ -1,5 +1,4 @@
-/* cmd_stack.c - the commands about the focused thread's frames, their variables and their source.
- */
+/* cmd_stack.c - the commands about the focused thread's frames, variables and source. */
 #include "repl/console/commands.h"
 
 #include "base/alloc.h"

@@ -1,6 +1,7 @@
 #include "repl/engine/breakpoints.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "repl/engine/frame_view.h"
 #include "repl/engine/sites.h"
 
@@ -55,7 +56,7 @@ bool breakpoint_is_at_site(const struct breakpoint *breakpoint, const struct cue
 {
     if (breakpoint->kind == BREAK_FUNCTION)
         return (site->flags & CUEMU_SITE_ENTRY) &&
-               sites_function_matches(site->function, breakpoint->place.function);
+               cxx_name_fit(site->function, breakpoint->place.function) != NAME_FIT_NONE;
     if (breakpoint->kind != BREAK_LINE || site->line != breakpoint->place.line || !site->file)
         return false;
     /* As in gdb, a `for` line and a statement of several lines stop once, where they begin. */
@@ -116,9 +117,8 @@ bool breakpoint_covers(const struct debugger *debugger, const struct breakpoint 
         return event->opens_launch &&
                (!breakpoint->launch || breakpoint->launch == debugger->launch_number);
     if (breakpoint->kind == BREAK_FUNCTION && event->kind == EVENT_START)
-        return event->opens_thread &&
-               sites_function_matches(debugger_config(debugger)->kernel->info->name,
-                                      breakpoint->place.function);
+        return event->opens_thread && cxx_name_fit(debugger_config(debugger)->kernel->info->name,
+                                                   breakpoint->place.function) != NAME_FIT_NONE;
     return event->begins_line && breakpoint_is_at_site(breakpoint, event->site);
 }
 

@@ -1,6 +1,7 @@
 #include "repl/engine/condition.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "repl/engine/frame_view.h"
 #include "repl/engine/sites.h"
 #include "repl/expr/syntax.h"
@@ -28,7 +29,7 @@ static bool is_declared_in(const struct module *module, const char *name)
             if (kernel->parameters[k].name && strcmp(kernel->parameters[k].name, name) == 0)
                 return true;
         for (uint32_t k = 0; k < kernel->shared_count; k++)
-            if (names_match(kernel->shared[k]->name, name))
+            if (cxx_name_ends_in(kernel->shared[k]->name, name))
                 return true;
     }
     return false;

@@ -57,7 +57,7 @@ size_t frame_view_add_string(struct frame_view *view, uint64_t address, struct t
 const struct region *frame_view_region(const struct frame_view *view, uint64_t address,
                                        struct region *room);
 
-/* ---- names.c; a context is a view ---- */
+/* ---- names.c; a context is a struct frame_view ---- */
 
 bool names_lookup(void *context, const char *name, struct binding *binding, struct value *value,
                   struct error *error);
@@ -72,8 +72,5 @@ bool names_argument_value(const struct frame_view *view, unsigned index, struct 
                           struct error *error);
 struct value names_variable_value(const struct frame_view *view,
                                   const struct cuemu_variable *variable, const struct type *type);
-
-/* Whether `name` is `qualified`, or that with leading namespaces left out. */
-bool names_match(const char *qualified, const char *name);
 
 #endif

@@ -1,6 +1,7 @@
 #include "repl/engine/globals.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "symbols/debug_info.h"
@@ -121,13 +122,13 @@ static void consider_entry(struct search *search, Dwarf_Die *die, Dwarf_Die *par
         return;
     const bool is_enumerator = dwarf_tag(die) == DW_TAG_enumerator;
     const char *qualified = die_qualified_name(die);
-    if (is_enumerator && die_name_ends_in(name_outside_enum(parent, qualified), search->name))
+    if (is_enumerator && cxx_name_ends_in(name_outside_enum(parent, qualified), search->name))
         qualified = name_outside_enum(parent, qualified);
     struct local local = {.name = own,
                           .type = is_enumerator ? type_from_die(parent) : type_of_die(die),
                           .kind = LOCAL_STATIC,
                           .line = die_declaration(die).line};
-    if (!die_name_ends_in(qualified, search->name))
+    if (!cxx_name_ends_in(qualified, search->name))
         return;
     const size_t nearness = is_local ? SIZE_MAX : nearness_of(search, qualified);
     const bool lacks_class =

@@ -1,8 +1,9 @@
-/* names.c - what a name means from a view. A binding remembers it for one place in the code,
+/* names.c - what a name means in a frame. A binding remembers it for one place in the code,
  * so that a condition pays for the search once. */
 #include "repl/engine/frame_view.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/xyz.h"
 #include "repl/engine/globals.h"
 #include "repl/engine/initializer.h"
@@ -102,23 +103,15 @@ static struct value built_in_value(const struct frame_view *view, enum built_in 
     }
 }
 
-bool names_match(const char *qualified, const char *name)
-{
-    size_t whole = strlen(qualified), part = strlen(name);
-    if (whole < part || strcmp(qualified + whole - part, name) != 0)
-        return false;
-    return whole == part || (whole >= part + 2 && qualified[whole - part - 1] == ':');
-}
-
-/* Of several instances of a template, `local` picks its own by size. */
+/* Of several instances of a template, `local` picks its own by size. A condition may ask at every
+ * event, so the name, which is slow to compare, comes last. */
 static bool variable_matches(const struct cuemu_variable *variable, const char *name,
                              const struct local *local)
 {
-    if (variable->storage == CUEMU_STORAGE_LOCAL || !names_match(variable->name, name))
-        return false;
-    if (!local || variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
-        return true;
-    return variable->line == local->line && variable->size == local->type->size;
+    const bool fits_local = !local || variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED ||
+                            (variable->line == local->line && variable->size == local->type->size);
+    return variable->storage != CUEMU_STORAGE_LOCAL && fits_local &&
+           cxx_name_ends_in(variable->name, name);
 }
 
 static bool is_shared(const struct cuemu_variable *variable)

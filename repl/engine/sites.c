@@ -1,6 +1,7 @@
 #include "repl/engine/sites.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "repl/engine/frame_view.h"
 #include "report/render.h"
 
@@ -81,30 +82,6 @@ bool sites_same_file(struct place a, struct place b)
     return same;
 }
 
-static char *squeeze(const char *name, bool keeps_arguments)
-{
-    struct text out = {0};
-    int depth = 0;
-    for (; *name; name++) {
-        depth += *name == '<';
-        if (*name != ' ' && (keeps_arguments || depth == 0))
-            text_add_bytes(&out, name, 1);
-        depth -= *name == '>' && depth > 0;
-    }
-    return text_take(&out);
-}
-
-bool sites_function_matches(const char *function, const char *name)
-{
-    if (!function)
-        return false;
-    char *own = squeeze(function, strchr(name, '<') != NULL), *wanted = squeeze(name, true);
-    bool matches = names_match(own, wanted);
-    free(own);
-    free(wanted);
-    return matches;
-}
-
 static struct place kernel_place(const struct kernel *kernel)
 {
     return (struct place){.file = intern(kernel->info->file),
@@ -121,7 +98,7 @@ static const struct kernel *find_kernel(const struct debugger *debugger, const c
         for (const struct kernel *kernel = modules[i]->kernels;
              kernel < modules[i]->kernels + modules[i]->kernel_count; kernel++)
             if ((!file || sites_file_matches(kernel_place(kernel), file)) &&
-                (!name || sites_function_matches(kernel->info->name, name) ||
+                (!name || cxx_name_fit(kernel->info->name, name) != NAME_FIT_NONE ||
                  (kernel->info->symbol && strcmp(kernel->info->symbol, name) == 0)))
                 return kernel;
     return NULL;
@@ -131,12 +108,12 @@ static bool resolve_function(const struct debugger *debugger, const char *file, 
                              struct place *place, struct error *error)
 {
     const struct kernel *kernel = find_kernel(debugger, file, name);
-    if (kernel && !sites_function_matches(kernel->info->name, name))
+    if (kernel && cxx_name_fit(kernel->info->name, name) == NAME_FIT_NONE)
         name = kernel->info->name;
     const struct cuemu_site *first = NULL, *site;
     for (struct site_cursor cursor = {.debugger = debugger}; (site = sites_next(&cursor));)
         if ((!first || (site->function == first->function && site->order < first->order)) &&
-            sites_function_matches(site->function, name) &&
+            cxx_name_fit(site->function, name) != NAME_FIT_NONE &&
             (!file || sites_file_matches(module_site_place(site), file)))
             first = site;
     if (!first && !kernel)

@@ -21,9 +21,6 @@ bool sites_opens_line(const struct cuemu_site *site);
 bool sites_file_matches(struct place place, const char *name);
 bool sites_same_file(struct place a, struct place b);
 
-/* Spaces aside, and with or without namespaces and a template's arguments. */
-bool sites_function_matches(const char *function, const char *name);
-
 /* Where a location such as "12", "bins.c:12", "+2" or "scale<8>" is. A line is not checked for
  * code. The function is NULL unless the location named one; then it is that name, interned.
  * A bare line number is in the file of `listed`, if that has one, and else in the selected frame's.

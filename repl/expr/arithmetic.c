@@ -18,11 +18,6 @@ const struct basic_types *basic_types(void)
     return &types;
 }
 
-static bool is_real(const struct type *type)
-{
-    return type->kind == TYPE_FLOAT || type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16;
-}
-
 bool arithmetic_is_integer(const struct type *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL || type->kind == TYPE_ENUM;
@@ -35,14 +30,14 @@ static uint64_t bits_of(const struct value *value)
 
 double value_as_double(const struct value *value)
 {
-    if (is_real(value->type))
+    if (value_is_floating(value->type))
         return value_to_double(value->type, value->bytes);
     return value->type->is_signed ? (double)(int64_t)bits_of(value) : (double)bits_of(value);
 }
 
 bool value_is_true(const struct value *value)
 {
-    return is_real(value->type) ? value_as_double(value) != 0 : bits_of(value) != 0;
+    return value_is_floating(value->type) ? value_as_double(value) != 0 : bits_of(value) != 0;
 }
 
 static void set_integer(struct value *value, const struct type *type, uint64_t number)
@@ -76,24 +71,25 @@ static uint64_t saturate(double number, const struct type *type)
 bool arithmetic_convert(struct value *value, const struct type *type, struct error *error)
 {
     const struct type *from = value->type;
-    bool mixes_pointer_and_real = (is_real(from) && type->kind == TYPE_POINTER) ||
-                                  (is_real(type) && from->kind == TYPE_POINTER);
+    bool mixes_pointer_and_real = (value_is_floating(from) && type->kind == TYPE_POINTER) ||
+                                  (value_is_floating(type) && from->kind == TYPE_POINTER);
     if (!type_is_scalar(type) || type->size > sizeof value->bytes || mixes_pointer_and_real)
         return FAIL(error, "cannot convert '%s' to '%s'", from->name, type->name);
     if (type->kind == TYPE_BOOL)
         set_integer(value, type, value_is_true(value));
-    else if (is_real(type))
+    else if (value_is_floating(type))
         set_real(value, type, value_as_double(value));
     else
         set_integer(value, type,
-                    is_real(from) ? saturate(value_as_double(value), type) : bits_of(value));
+                    value_is_floating(from) ? saturate(value_as_double(value), type)
+                                            : bits_of(value));
     return true;
 }
 
 static const struct type *promoted(const struct type *type)
 {
     const struct basic_types *types = basic_types();
-    if (is_real(type))
+    if (value_is_floating(type))
         return type->size > 4 ? types->float64 : types->float32;
     if (type->size > 4)
         return type->is_signed ? types->int64 : types->uint64;
@@ -104,8 +100,8 @@ const struct type *arithmetic_common_type(const struct type *left, const struct 
 {
     left = promoted(left);
     right = promoted(right);
-    if (is_real(left) != is_real(right))
-        return is_real(left) ? left : right;
+    if (value_is_floating(left) != value_is_floating(right))
+        return value_is_floating(left) ? left : right;
     if (left->size != right->size)
         return left->size > right->size ? left : right;
     return left->is_signed ? right : left;
@@ -116,9 +112,10 @@ bool arithmetic_unary(enum operation operation, struct value *value, struct erro
     const struct type *type = promoted(value->type);
     if (operation == OP_NOT) {
         set_integer(value, basic_types()->int32, !value_is_true(value));
-    } else if (value->type->kind == TYPE_POINTER || (is_real(type) && operation == OP_COMPLEMENT)) {
+    } else if (value->type->kind == TYPE_POINTER ||
+               (value_is_floating(type) && operation == OP_COMPLEMENT)) {
         return FAIL(error, "that operator does not take '%s'", value->type->name);
-    } else if (is_real(type)) {
+    } else if (value_is_floating(type)) {
         double number = value_as_double(value);
         set_real(value, type, operation == OP_NEGATE ? -number : number);
     } else {
@@ -241,7 +238,7 @@ static bool pointer_binary(enum operation operation, struct value *left, const s
     const struct type *other = left_points ? right->type : left->type;
     uint64_t a = bits_of(left), b = bits_of(right), stride = stride_of(pointer);
     bool by_integer = arithmetic_is_integer(other);
-    if (arithmetic_is_comparison(operation) && !is_real(other))
+    if (arithmetic_is_comparison(operation) && !value_is_floating(other))
         compare(operation, left, a<b, a == b, a> b);
     else if (operation == OP_ADD && by_integer)
         set_integer(left, pointer, left_points ? a + b * stride : b + a * stride);
@@ -269,8 +266,8 @@ bool arithmetic_binary(enum operation operation, struct value *left, const struc
     struct value second = *right;
     if (!arithmetic_convert(left, type, error) || !arithmetic_convert(&second, type, error))
         return false;
-    return is_real(type) ? real_binary(operation, left, value_as_double(&second), error)
-                         : integer_binary(operation, left, bits_of(&second), error);
+    return value_is_floating(type) ? real_binary(operation, left, value_as_double(&second), error)
+                                   : integer_binary(operation, left, bits_of(&second), error);
 }
 
 static bool choose_extreme(enum operation better, struct value *first, const struct value *second,
