@@ -232,6 +232,15 @@ static void findings_are_those_of_a_run(void **state)
     assert_string_equal(file_contents(debug), file_contents(run));
 }
 
+static void quitting_inside_a_launch_counts_its_finding_once(void **state)
+{
+    (void)state;
+    const struct outcome outcome =
+        run_line("cuemu debug program", "start\nset var data += 100\ncontinue\nquit\n");
+    assert_status(outcome, 1);
+    assert_contains(outcome.err, "cuemu: 1 error in 1 launch");
+}
+
 static void failed_expectation_gives_a_command_that_stops_at_the_write(void **state)
 {
     (void)state;
@@ -410,6 +419,7 @@ int main(void)
         cmocka_unit_test(steps_back_undo_steps_forward),
         cmocka_unit_test(stepping_and_looking_change_nothing),
         cmocka_unit_test(findings_are_those_of_a_run),
+        cmocka_unit_test(quitting_inside_a_launch_counts_its_finding_once),
         cmocka_unit_test(failed_expectation_gives_a_command_that_stops_at_the_write),
         cmocka_unit_test(scripts_come_before_standard_input),
         cmocka_unit_test(terminal_completes_remembers_and_interrupts),
