@@ -52,7 +52,7 @@ static unsigned quiet_payload(const struct float_layout *to, double nan)
 unsigned float_format_narrow(enum float_format format, double value, enum cuemu_rounding rounding)
 {
     const struct float_layout *const to = &float_formats[format];
-    const unsigned sign = signbit(value) ? to->sign : 0, infinity = to->infinity;
+    const unsigned sign = (signbit(value) != 0) * to->sign, infinity = to->infinity;
     if (!isfinite(value))
         return sign | infinity | (isnan(value) ? quiet_payload(to, value) : 0);
     const uint64_t magnitude = value == 0 ? 0 : round_magnitude(to, value, rounding);
@@ -66,7 +66,9 @@ double float_format_value(enum float_format format, uint64_t bits)
 {
     if (format == FLOAT_DOUBLE)
         return (union word){.bits64 = bits}.f64;
-    return format == FLOAT_SINGLE ? float_format_single(bits) : float_format_widen(format, bits);
+    if (format == FLOAT_SINGLE)
+        return float_format_single(bits);
+    return float_format_widen(format, bits, bits & float_formats[format].sign ? -NAN : NAN);
 }
 
 uint64_t float_format_nearest(enum float_format format, long double value)

@@ -50,15 +50,17 @@ static inline float float_format_single(uint32_t bits)
     return value;
 }
 
-/* A NaN keeps only its sign. */
-static inline float float_format_widen(enum float_format format, unsigned bits)
+/* Every NaN becomes `nan`. */
+static inline float float_format_widen(enum float_format format, unsigned bits, float nan)
 {
     const struct float_layout *const from = &float_formats[format];
     const struct float_layout *const to = &float_formats[FLOAT_SINGLE];
     const uint32_t magnitude = bits & (from->sign - 1);
+    if (magnitude > from->infinity)
+        return nan;
     /* With the fractions lined up, only the exponents' biases differ. */
     const uint32_t scale = (2U * to->exponent_bias - from->exponent_bias) << to->fraction_bits;
-    float value = magnitude == from->infinity ? INFINITY : NAN;
+    float value = INFINITY;
     if (magnitude < from->infinity)
         value = float_format_single(magnitude << (to->fraction_bits - from->fraction_bits)) *
                 float_format_single(scale);

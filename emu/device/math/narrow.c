@@ -12,8 +12,7 @@ float cuemu_rt_narrow_to_float(int format, unsigned bits)
 {
     if (format == CUEMU_NARROW_BFLOAT16)
         return float_format_single(bits << 16);
-    const float value = float_format_widen(FLOAT_HALF, bits);
-    return isnan(value) ? GPU_FLOAT_NAN : value;
+    return float_format_widen(FLOAT_HALF, bits, GPU_FLOAT_NAN);
 }
 
 static unsigned narrow(int format, double value, int rounding)
