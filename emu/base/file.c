@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/bulk.h"
-#include "base/parts.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,9 +20,7 @@ static char *read_stream(FILE *stream, size_t *size)
     char *data = bulk_allocate(room + 1);
     if (data)
         bulk_expect_dense_use(data, room);
-    const bool has_begun = data && is_sized && parts_read(fileno(stream), data, room - 1) &&
-                           fseeko(stream, status.st_size, SEEK_SET) == 0;
-    for (*size = has_begun ? room - 1 : 0; data;) {
+    for (*size = 0; data;) {
         *size += fread(data + *size, 1, room - *size, stream);
         if (ferror(stream))
             break;

@@ -1,7 +1,6 @@
 #include "support/support.h"
 
 #include "base/file.h"
-#include "base/parts.h"
 #include "base/words.h"
 
 #include <stdlib.h>
@@ -84,35 +83,9 @@ static void quoted_words_split_again(void **state)
     text_free(&line);
 }
 
-static void a_large_file_reads_the_same_in_parts(void **state)
-{
-    (void)state;
-    enum { BYTES = (9 << 20) + 5 };
-    unsigned char *const bytes = malloc(BYTES);
-    assert_non_null(bytes);
-    for (size_t i = 0; i < BYTES; i++)
-        bytes[i] = (unsigned char)(i % 251);
-    const char *const path = scratch_path("large");
-    FILE *const stream = fopen(path, "wb");
-    assert_non_null(stream);
-    assert_int_equal(fwrite(bytes, 1, BYTES, stream), BYTES);
-    assert_int_equal(fclose(stream), 0);
-    for (unsigned threads = 100; threads; threads /= 3) {
-        parts_allow_threads(threads);
-        size_t size = 0;
-        char *const read = file_read(path, &size, NULL);
-        assert_int_equal(size, BYTES);
-        assert_int_equal(memcmp(read, bytes, BYTES), 0);
-        assert_int_equal(read[BYTES], '\0');
-        free(read);
-    }
-    free(bytes);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_large_file_reads_the_same_in_parts),
         cmocka_unit_test(old_file_stays_until_the_commit),
         cmocka_unit_test(a_link_is_followed),
         cmocka_unit_test(failures_name_the_file_and_the_cause),
