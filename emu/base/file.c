@@ -51,6 +51,17 @@ char *file_read(const char *path, size_t *size, struct error *error)
     return data;
 }
 
+bool file_read_text(const char *path, struct text *text, struct error *error)
+{
+    size_t size = 0;
+    char *const bytes = file_read(path, &size, error);
+    if (!bytes)
+        return false;
+    text_add_bytes(text, bytes, size);
+    free(bytes);
+    return true;
+}
+
 static int folder_length(const char *path)
 {
     const char *const slash = strrchr(path, '/');

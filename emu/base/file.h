@@ -3,11 +3,15 @@
 #define CUEMU_BASE_FILE_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdio.h>
 
 /* The contents with a terminator after them, for the caller to free. `size` may be NULL. */
 char *file_read(const char *path, size_t *size, struct error *error);
+
+/* Appends the contents to the text. */
+bool file_read_text(const char *path, struct text *text, struct error *error);
 
 /* A file that takes the place of `path` only when committed. A symbolic link is followed, and what
  * is no regular file (/dev/stdout, a pipe) is written directly. */
