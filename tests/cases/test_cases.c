@@ -1,21 +1,22 @@
-/* The programs in cases/. Line 1 names a program's bug, FAULT marks where it shows, -DFIXED mends
- * it, and the .out file is what a real GPU printed for the mended program. A "clean warning"
- * is correct as it stands, but may get warnings.
+/* Whole programs, each built with and without optimization, and with and without its bug.
  *
- * To compile once, all of them go into one file, each build in a namespace of its own.
+ * Line 1 of NAME.cu names the kind of bug, FAULT marks where it shows, and -DFIXED removes it.
+ * NAME.out is what a real GPU printed for the fixed program, and NAME.report is all that cuemu says
+ * of the faulty one. A "clean warning" is correct as it stands, and its report has warnings only.
+ *
+ * To compile once for each level, all go into one file, each build in a namespace of its own.
  */
 #include "support/support.h"
 
 #include "base/alloc.h"
 #include "base/text.h"
 
-#include <glob.h>
 #include <jansson.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_FINDINGS = 8 }; /* each case has one bug: a flood of findings is no diagnosis */
 
+static const char *const levels[] = {"-O0", "-O2"};
 static glob_t cases;
 
 static const char *expected_kind(const char *path)
@@ -27,6 +28,11 @@ static const char *expected_kind(const char *path)
 static bool has_bug(const char *path)
 {
     return !text_starts_with(expected_kind(path), "clean");
+}
+
+static bool may_warn(const char *path)
+{
+    return strcmp(expected_kind(path), "clean warning") == 0;
 }
 
 /* Headers are included ahead of the namespaces, and macros are undefined after each. */
@@ -61,18 +67,42 @@ static int build_all(void **state)
     for (size_t i = 0; i < cases.gl_pathc; i++)
         add_build(&source, &calls, "fixed", i);
     text_addf(&source, "int main(int, char **argv) {\n%sreturn 99;\n}\n", text_string(&calls));
-    assert_status(CUEMU("cc", "-I.", scratch_file("cases.cu", text_string(&source)), "-o",
-                        scratch_path("cases")),
-                  0);
+    const char *const all = scratch_file("cases.cu", text_string(&source));
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        assert_status(CUEMU("cc", levels[i], "-I.", all, "-o", scratch_path(levels[i])), 0);
     text_free(&source);
     text_free(&calls);
     return 0;
 }
 
-static struct outcome run_build(const char *variant, size_t index)
+static const char *without_lines(const char *text, const char *start, int count)
 {
-    return RUN("env", formatted("CUEMU_OPTIONS=--json '%s'", scratch_path("report.json")),
-               scratch_path("cases"), formatted("%s%zu", variant, index));
+    for (const char *at; (at = strstr(text, start));) {
+        const char *end = at;
+        for (int i = 0; i < count; i++)
+            end = strchr(end, '\n') + 1;
+        text = formatted("%.*s%s", (int)(at - text), text, end);
+    }
+    return text;
+}
+
+/* Takes out the namespace and the calls that joining the cases has added. */
+static const char *as_if_alone(const char *report, const char *name)
+{
+    const char *const all = scratch_path("cases.cu");
+    report = without_lines(report, formatted("  called from %s", all), 1);
+    report = without_lines(report, formatted("note: on behalf of this call\n  %s", all), 3);
+    return replaced(replaced(report, formatted("%s::", name), ""), "./tests/cases/", "");
+}
+
+static struct outcome run_build(const char *level, const char *variant, size_t index)
+{
+    const char *const name = formatted("%s%zu", variant, index);
+    struct outcome outcome =
+        RUN("env", formatted("CUEMU_OPTIONS=--json '%s'", scratch_path("report.json")),
+            scratch_path(level), name);
+    outcome.err = as_if_alone(outcome.err, name);
+    return outcome;
 }
 
 static bool is_marked(const char *path, json_int_t line)
@@ -83,10 +113,11 @@ static bool is_marked(const char *path, json_int_t line)
     return at && strstr(formatted("%.*s", (int)strcspn(at, "\n"), at), "// FAULT");
 }
 
-static void check_bug(size_t index)
+/* This keeps a regenerated report from losing its case's bug. Returns the report. */
+static const char *run_faulty(const char *level, size_t index)
 {
     const char *const path = cases.gl_pathv[index];
-    const struct outcome outcome = run_build("buggy", index);
+    const struct outcome outcome = run_build(level, "buggy", index);
     json_t *const report = json_load_file(scratch_path("report.json"), 0, NULL);
     json_t *const findings = json_object_get(report, "findings");
     const size_t count = json_array_size(findings);
@@ -106,33 +137,39 @@ static void check_bug(size_t index)
     assert_true(has_error || strstr("format barrier-divergence warp-mask", expected_kind(path)));
     if (has_error)
         assert_status(outcome, 1);
+    return outcome.err;
+}
+
+/* Returns the report. */
+static const char *run_fixed(const char *level, size_t index)
+{
+    const char *const path = cases.gl_pathv[index];
+    const struct outcome outcome = run_build(level, "fixed", index);
+    assert_status(outcome, 0);
+    assert_same_text(file_contents(replaced(path, ".cu", ".out")), outcome.out);
+    if (!may_warn(path))
+        assert_contains(outcome.err, "no findings");
+    assert_lacks(outcome.err, "unchecked");
+    return outcome.err;
 }
 
 static void check_case(void **state)
 {
-    const size_t index = (size_t)((char **)*state - cases.gl_pathv);
-    const char *const path = cases.gl_pathv[index];
-    const struct outcome fixed = run_build("fixed", index);
-    assert_status(fixed, 0);
-    assert_contains(fixed.err, strstr(expected_kind(path), "warning") ? " launch" : "no findings");
-    assert_lacks(fixed.err, "unchecked");
-    assert_string_equal(
-        fixed.out, file_contents(formatted("%.*s.out", (int)(strlen(path) - strlen(".cu")), path)));
-    if (has_bug(path))
-        check_bug(index);
+    const char *const path = *state;
+    size_t index = 0;
+    while (cases.gl_pathv[index] != path)
+        index++;
+    const char *reports[COUNT_OF(levels)];
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        const char *const fixed = run_fixed(levels[i], index);
+        reports[i] = has_bug(path) ? run_faulty(levels[i], index) : fixed;
+    }
+    if (has_bug(path) || may_warn(path))
+        assert_golden(reports[0], replaced(path, ".cu", ".report"));
+    assert_same_text(reports[0], reports[1]);
 }
 
 int main(void)
 {
-    if (glob("tests/cases/*.cu", 0, NULL, &cases) != 0)
-        return EXIT_FAILURE;
-    struct CMUnitTest *const tests = alloc_zeroed(cases.gl_pathc, sizeof *tests);
-    for (size_t i = 0; i < cases.gl_pathc; i++)
-        tests[i] = (struct CMUnitTest){.name = basename(cases.gl_pathv[i]),
-                                       .test_func = check_case,
-                                       .initial_state = (void *)&cases.gl_pathv[i]};
-    const int failures = _cmocka_run_group_tests("cases", tests, cases.gl_pathc, build_all, NULL);
-    free(tests);
-    globfree(&cases);
-    return failures;
+    return run_test_for_each_file("tests/cases/*.cu", &cases, build_all, check_case);
 }

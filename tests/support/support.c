@@ -33,6 +33,15 @@ const char *formatted(const char *format, ...)
     return keep(text_take(&text));
 }
 
+const char *replaced(const char *text, const char *old, const char *replacement)
+{
+    struct text result = {0};
+    for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
+        text_addf(&result, "%.*s%s", (int)(at - text), text, replacement);
+    text_add(&result, text);
+    return keep(text_take(&result));
+}
+
 const char *build_path(const char *name)
 {
     const char *const build = getenv("CUEMU_BUILD");
@@ -121,6 +130,21 @@ bool have_program(const char *name)
     return RUN("sh", "-c", "command -v \"$0\"", name).status == 0;
 }
 
+int run_test_for_each_file(const char *pattern, glob_t *files, CMFixtureFunction setup,
+                           CMUnitTestFunction test)
+{
+    if (glob(pattern, 0, NULL, files) != 0)
+        return 1;
+    struct CMUnitTest *const tests = alloc_zeroed(files->gl_pathc, sizeof *tests);
+    for (size_t i = 0; i < files->gl_pathc; i++)
+        tests[i] = (struct CMUnitTest){
+            .name = files->gl_pathv[i], .test_func = test, .initial_state = files->gl_pathv[i]};
+    const int failures = _cmocka_run_group_tests(pattern, tests, files->gl_pathc, setup, NULL);
+    free(tests);
+    globfree(files);
+    return failures;
+}
+
 void check_contains(const char *text, const char *part, bool wanted, const char *file, int line)
 {
     if ((text && strstr(text, part)) == wanted)
@@ -138,12 +162,22 @@ void check_status(struct outcome outcome, int status, const char *file, int line
     _fail(file, line);
 }
 
+static void fail_with_difference(const char *path, const char *text, const char *file, int line)
+{
+    fputs(RUN("diff", "-u", path, scratch_file(".actual", text)).out, stderr);
+    _fail(file, line);
+}
+
+void check_same_text(const char *wanted, const char *text, const char *file, int line)
+{
+    if (strcmp(text, wanted) != 0)
+        fail_with_difference(scratch_file(".wanted", wanted), text, file, line);
+}
+
 void check_golden(const char *text, const char *path, const char *file, int line)
 {
     if (getenv("CUEMU_UPDATE_GOLDEN"))
         write_whole(path, text);
-    if (strcmp(text, file_contents(path)) == 0)
-        return;
-    fputs(RUN("diff", "-u", path, scratch_file(".actual", text)).out, stderr);
-    _fail(file, line);
+    if (strcmp(text, file_contents(path)) != 0)
+        fail_with_difference(path, text, file, line);
 }
