@@ -1,0 +1,237 @@
+// What orders two accesses, and what only seems to.
+#include <cooperative_groups.h>
+
+// clean <<<1, 64>>>(0)
+// error[race] <<<1, 64>>>(1)
+// error[race] <<<2, 64>>>(0)
+__global__ void barrier_orders_its_block(int *data, int *unset, int n)
+{
+    const int rank = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int round = 0; round < 2; round++) {
+        if (rank == 40)
+            data[0] = round;
+        __syncthreads();
+        unset[rank] = data[0] + 1;
+        if (!n)
+            __syncthreads();
+    }
+}
+
+enum { BY_SYNCWARP, BY_SHUFFLE, BY_VOTE, BY_HALVES, BY_CHAIN, BY_BACKWARD_CHAIN, BY_HALF_SHUFFLE };
+
+// Lane 0 and lane 31 meet in this way.
+__device__ void meet(int way)
+{
+    const unsigned lane = threadIdx.x % 32;
+    const unsigned chain[] = {0x3, 0x80000002};
+    if (way == BY_SYNCWARP)
+        __syncwarp();
+    if (way == BY_SHUFFLE)
+        __shfl_sync(~0u, way, 0);
+    if (way == BY_VOTE)
+        __any_sync(~0u, way);
+    if (way == BY_HALVES)
+        __syncwarp(lane < 16 ? 0xffff : 0xffff0000);
+    for (int i = 0; i < 2 && (way == BY_CHAIN || way == BY_BACKWARD_CHAIN); i++)
+        if (chain[i ^ (way == BY_BACKWARD_CHAIN)] >> lane & 1)
+            __syncwarp(chain[i ^ (way == BY_BACKWARD_CHAIN)]);
+    if (way == BY_HALF_SHUFFLE && lane % 31 == 0)
+        __shfl_sync(0x80000001, way, 0);
+}
+
+// clean <<<1, 32>>>(0)
+// error[race] <<<1, 64>>>(0)
+// error[race] <<<1, 32>>>(1)
+// error[race] <<<1, 32>>>(2)
+// error[race] <<<1, 32>>>(3)
+// clean <<<1, 32>>>(4)
+// error[race] <<<1, 32>>>(5)
+// error[race] <<<1, 32>>>(6)
+__global__ void write_meet_read(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0)
+        data[0] = 1;
+    meet(n);
+    if (threadIdx.x == blockDim.x - 1)
+        data[1] = data[0] + 1;
+}
+
+// clean <<<1, 32>>>(1)
+// clean <<<1, 32>>>(2)
+// error[race] <<<1, 32>>>(3)
+// clean <<<1, 32>>>(6)
+// error[race] <<<1, 64>>>(1)
+__global__ void read_meet_write(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0)
+        data[1] = data[0] + 1;
+    meet(n);
+    if (threadIdx.x == blockDim.x - 1)
+        data[0] = 1;
+}
+
+// error[race] <<<1, 32>>>(0)
+// error[race] <<<1, 32>>>(4)
+__global__ void meet_write_read(int *data, int *unset, int n)
+{
+    meet(n);
+    if (threadIdx.x == 0)
+        data[0] = 1;
+    if (threadIdx.x == 31)
+        data[1] = data[0] + 1;
+}
+
+// Of many readers, only one is left out of the meeting.
+// clean <<<1, 32>>>(32)
+// error[race] <<<1, 32>>>(17)
+__global__ void one_reader_is_late(int *data, int *unset, int n)
+{
+    unset[threadIdx.x] = data[0] + 1;
+    if (threadIdx.x != n)
+        __syncwarp(n < 32 ? ~(1u << n) : ~0u);
+    if (threadIdx.x == 0)
+        data[0] = 1;
+}
+
+// clean <<<1, 32>>>(0) --cc 6.1
+// error[race] <<<1, 32>>>(0) --cc 7.0
+// error[race] <<<1, 64>>>(0) --cc 6.1
+// error[race] <<<1, 32>>>(1) --cc 6.1
+__global__ void lockstep(int *data, int *unset, int n)
+{
+    if (!n) {
+        data[threadIdx.x] = 1;
+        unset[threadIdx.x] = data[blockDim.x - 1 - threadIdx.x] + 1;
+    } else if (threadIdx.x == 0) {
+        data[0] = 1;
+    } else {
+        unset[threadIdx.x] = data[0] + 1;
+    }
+}
+
+enum { FENCED, UNFENCED, BLOCK_FENCE, EARLY_FENCE, OTHER_FLAG, UNUSED_RESULT, SYSTEM_FENCE };
+
+// clean <<<2, 1>>>(0)
+// clean <<<2, 1>>>(0) --seed 1
+// error[race] <<<2, 1>>>(1)
+// error[race] <<<2, 1>>>(2)
+// clean <<<1, 2>>>(2)
+// error[race] <<<2, 1>>>(3)
+// error[race] <<<2, 1>>>(4)
+// error[race] <<<2, 1>>>(5)
+// clean <<<2, 1>>>(6)
+__global__ void hands_over(int *data, int *unset, int n)
+{
+    int *flag = &data[1];
+    if (blockIdx.x + threadIdx.x == 0) {
+        if (n == EARLY_FENCE)
+            __threadfence();
+        data[0] = 1;
+        if (n == OTHER_FLAG)
+            atomicAdd(flag + 1, 1);
+        if (n == FENCED || n == OTHER_FLAG || n == UNUSED_RESULT)
+            __threadfence();
+        if (n == BLOCK_FENCE)
+            __threadfence_block();
+        if (n == SYSTEM_FENCE)
+            __threadfence_system();
+        atomicAdd(flag, 1);
+        return;
+    }
+    if (n == UNUSED_RESULT)
+        atomicAdd(flag, 1);
+    else
+        while (!atomicAdd(flag + (n == OTHER_FLAG), 0))
+            continue;
+    unset[0] = data[0] + 1;
+}
+
+// A fence covers another thread's write only after a barrier, and so does a wait.
+// clean <<<2, 2>>>(0)
+// error[race] <<<2, 2>>>(1)
+// error[race] <<<2, 2>>>(2)
+// clean <<<2, 2>>>(3)
+__global__ void hands_over_for_its_block(int *data, int *unset, int n)
+{
+    volatile int *flag = &data[1];
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        data[0] = 1;
+    if (blockIdx.x == 1 && threadIdx.x == 0)
+        while (!*flag)
+            continue;
+    if (n == 3)
+        __syncwarp();
+    else if (n != 1 + blockIdx.x)
+        __syncthreads();
+    if (blockIdx.x == 0 && threadIdx.x == 1) {
+        __threadfence();
+        *flag = 1;
+    }
+    if (blockIdx.x == 1 && threadIdx.x == 1)
+        unset[0] = data[0] + 1;
+}
+
+// The second block passes on what it has seen. A store in its place passes on nothing.
+// clean <<<3, 1>>>(0)
+// error[race] <<<3, 1>>>(1)
+__global__ void hands_on(int *data, int *unset, int n)
+{
+    int *flag = &data[1];
+    if (blockIdx.x == 0) {
+        data[0] = 1;
+        __threadfence();
+        atomicAdd(flag, 1);
+    } else if (blockIdx.x == 1) {
+        if (n)
+            *(volatile int *)flag = 2;
+        else
+            atomicAdd(flag, 1);
+    } else if (atomicAdd(flag, 0) == 2) {
+        unset[0] = data[0] + 1;
+    }
+}
+
+// clean <<<2, 2>>>(1)
+// error[race] <<<2, 2>>>(0)
+__global__ void lock(int *data, int *unset, int n)
+{
+    while (atomicCAS(&data[1], 0, 1))
+        continue;
+    data[0] += 1;
+    if (n)
+        __threadfence();
+    atomicExch(&data[1], 0);
+}
+
+// Only who has seen the latest atomic may use its place plainly.
+// clean <<<3, 1>>>(2)
+// error[race] <<<3, 1>>>(1)
+__global__ void resets_its_ticket(int *data, int *unset, int n)
+{
+    if (atomicAdd(data, 1) == n)
+        data[0] = 0;
+}
+
+// clean <<<1, 128>>>(63)
+// error[race] <<<1, 128>>>(64)
+__global__ void tile_orders_its_threads(int *data, int *unset, int n)
+{
+    auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+    if (threadIdx.x == 0)
+        data[0] = 1;
+    tile.sync();
+    if (threadIdx.x == n)
+        data[1] = data[0] + 1;
+}
+
+// clean <<<2, 2>>>(0) --cooperative
+// error[race] <<<2, 2>>>(1) --cooperative
+__global__ void grid_barrier_orders_all(int *data, int *unset, int n)
+{
+    if (blockIdx.x + threadIdx.x == 0)
+        data[0] = 1;
+    cooperative_groups::this_grid().sync();
+    unset[2 * blockIdx.x + threadIdx.x] = data[0] + 1;
+    if (n && blockIdx.x + threadIdx.x == 2)
+        data[0] = 2;
+}
