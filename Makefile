@@ -96,15 +96,11 @@ LINK_SETTING := $(call setting,link,$(LINK) $(TOOL_LIBS) $(LIBRARY_OBJECTS) $(TO
 all: $(BUILD)/bin/cuemu $(BUILD)/lib/libcuemu.so $(BUILD)/include
 
 # A folder with more to build than its C files says so in a build.mk of its own.
-include $(wildcard emu/*/build.mk repl/build.mk kernels/build.mk tests/*/build.mk)
+include $(wildcard include/build.mk emu/*/build.mk repl/build.mk kernels/build.mk tests/*/build.mk)
 
 $(BUILD)/obj/%.o: %.c $(call setting,compile,$(COMPILE) $(shell $(CC) -dumpfullversion))
 	$(call step,CC,$<)
 	$(LAUNCHER) $(COMPILE) -MMD -MP -c $< -o $@
-
-$(BUILD)/include:
-	@mkdir -p $(@D)
-	ln -sfnr include $@
 
 $(BUILD)/lib/libcuemu.so.0: $(LIBRARY_OBJECTS) $(LINK_SETTING)
 	$(call step,LD)
