@@ -53,9 +53,9 @@ static void products_are_fused_where_nvcc_fuses_them(void **state)
 
 static void assert_plain_c_runs(const char *target)
 {
-    struct outcome run =
-        CUEMU("run", target, "--grid", "1", "--block", "16,4", "--shmem", "256", "--strict");
+    struct outcome run = CUEMU("run", target, "--grid", "1", "--block", "16,4", "--shmem", "256");
     assert_status(run, 0);
+    assert_contains(run.err, "no findings");
     assert_string_equal(run.out, "32 68 -1099511627839 4 -2\n");
 
     run = CUEMU("run", target, "--grid", "1", "--block", "16,4", "--shmem", "256", "--arg",
