@@ -64,13 +64,8 @@ static void restart(struct debugger *debugger, struct error *error)
     text_free(&commands);
 }
 
-/* The process ends here, so the session can have the unfinished launch's findings without a copy.
- */
 static void quit(struct debugger *debugger)
 {
-    const struct launch *launch = debugger->timeline.launch;
-    for (size_t i = 0; launch && i < launch_findings(launch)->count; i++)
-        device_report(debugger->session->device, launch_findings(launch)->items[i]);
     fflush(NULL);
     debugger->session->interrupted = true;
     _exit(debugger_finish(debugger));
