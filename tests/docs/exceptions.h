@@ -22,6 +22,7 @@ struct exception {
     "[ -e mock.so ] || gcc -shared -fPIC -ffp-contract=off tests/gpu/mock_driver.c -o mock.so; "   \
     "export CUEMU_CUDA_DRIVER=./mock.so CUEMU_NVCC=tests/gpu/mock-nvcc MOCK_NVCC_VERSION=13.0.88 " \
     "MOCK_NAME='NVIDIA H200'"
+#define CAN_MAKE_DEB "command -v dpkg-shlibdeps && gcc $(cuemu cc --cflags) -E -x c /dev/null"
 #define HAS_GPU "command -v nvcc && nvidia-smi -L"
 #define IN_PROJECT "mkdir -p project; cd project; cp ../tests/docs/project/* ../app.cu ."
 
@@ -43,14 +44,15 @@ static const struct exception exceptions[] = {
     {"make PLUGIN_CC=*", "shows the commands, for the GCC at hand", .before = IN_CHECKOUT("-n -B"),
      .instead = "make PLUGIN_CC=gcc PLUGIN_CXX='g++ -DCHOSEN' | grep 'DCHOSEN.*plugin'"},
     {"sudo apt install *", "needs that package, and only simulates",
-     .needs = "command -v apt && command -v dpkg-shlibdeps",
+     .needs = "command -v apt && " CAN_MAKE_DEB,
      .instead = "cd \"$ROOT\" && cd \"$CUEMU_BUILD\" && apt install --simulate ./cuemu_*.deb"},
 
     /* Run as shown. */
     {"make NVCC=*", "builds a project", .before = IN_PROJECT},
     {"cmake -B build *", "needs CMake", .needs = "command -v cmake",
      .before = IN_PROJECT "; ln -s \"$(dirname \"$(command -v cuemu)\")/..\" PREFIX"},
-    {"make deb", "needs dpkg-dev", .needs = "command -v dpkg-shlibdeps", .before = IN_CHECKOUT("")},
+    {"make deb", "needs dpkg-dev and the distribution's GCC", .needs = CAN_MAKE_DEB,
+     .before = IN_CHECKOUT("")},
     {"make dist", "needs the checkout's history",
      .needs = "git -C \"$ROOT\" ls-files --error-unmatch Makefile", .before = IN_CHECKOUT("")},
     {"*(sudo |CUEMU_UPDATE_GOLDEN=1 )make *", "runs in the checkout", .before = IN_CHECKOUT("")},

@@ -122,6 +122,14 @@ static bool is_own_or_cudas(const char *name)
     return strncmp(name, "cu", 2) == 0 && name[2] >= 'A' && name[2] <= 'Z';
 }
 
+/* The C library's functions that it stands in front of, to end a run well and to keep its heap. */
+static bool is_stand_in(const char *name)
+{
+    return strstr(" _exit _Exit execl execle execlp execv execve execvp execvpe fexecve sigaction "
+                  "signal __sysv_signal malloc calloc realloc aligned_alloc posix_memalign free ",
+                  formatted(" %.*s ", (int)strcspn(name, " "), name));
+}
+
 static void the_library_exports_only_its_names(void **state)
 {
     (void)state;
@@ -129,7 +137,7 @@ static void the_library_exports_only_its_names(void **state)
     const char *const names = RUN("nm", "-D", "--defined-only", "-P", library).out;
     assert_contains(names, "cuemu_run ");
     for (const char *line = names; *line; line = strchr(line, '\n') + 1)
-        if (!is_own_or_cudas(line))
+        if (!is_own_or_cudas(line) && !is_stand_in(line))
             fail_msg("libcuemu exports %.*s", (int)strcspn(line, " "), line);
     const char *const needed = RUN("readelf", "-d", library).out;
     assert_contains(needed, "libdw");
