@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "report/export.h"
 #include "report/render.h"
+#include "session/session.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,7 +63,7 @@ enum cuemu_verdict api_collect_findings(struct cuemu *gpu)
     *report = (struct report){.suppressions = &gpu->suppressions,
                               .strict = gpu->options.strict,
                               .target = module_kernel_place(gpu->launch.config.kernel)};
-    library_report_unchecked(gpu->launch.library->module, gpu->device);
+    session_note_uninstrumented(gpu->launch.library->module, gpu->device);
     report_add(report, &gpu->device->findings);
     gpu->findings = alloc_zeroed(report->count, sizeof *gpu->findings);
     for (size_t i = 0; i < report->count; i++)

@@ -1,5 +1,6 @@
 /* run.c - launching, once or under many schedules. */
 #include "api/state.h"
+#include "session/seeds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -86,9 +87,11 @@ static enum cuemu_verdict run_others(struct cuemu *gpu, unsigned count, enum cue
     if (!check_no_heap(gpu) ||
         !snapshot_take(&first, gpu->device->memory, gpu->launch.library->module, &gpu->error))
         return CUEMU_FAILED;
-    for (unsigned i = 1; i < count && worst < CUEMU_ERRORS; i++) {
+    const uint64_t seed = gpu->options.device.seed;
+    struct seeds seeds = {.first = seed, .count = count, .reference = seed};
+    while (worst < CUEMU_ERRORS && seeds_next(&seeds)) {
         snapshot_restore(&gpu->inputs, gpu->device->memory);
-        enum cuemu_verdict verdict = run_once(gpu, gpu->options.device.seed + i);
+        enum cuemu_verdict verdict = run_once(gpu, seeds.current);
         if (verdict < CUEMU_ERRORS && !is_as_first(gpu, &first))
             verdict = CUEMU_DIFFERS;
         worst = verdict > worst ? verdict : worst;

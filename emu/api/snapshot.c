@@ -1,6 +1,7 @@
 #include "api/snapshot.h"
 
 #include "base/alloc.h"
+#include "data/compare.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -83,20 +84,35 @@ void snapshot_restore(const struct snapshot *snapshot, struct memory *memory)
     }
 }
 
+/* It goes by chunks, since compare_arrays is fast only where all is equal. */
+static bool find_change(const struct saved_region *saved, const struct region *region,
+                        uint64_t *offset)
+{
+    enum { CHUNK_BYTES = 4096 };
+    static const unsigned char zeros[CHUNK_BYTES];
+    struct field byte = {.name = "", .scalar = SCALAR_U8};
+    struct array now = {.layout = {.size = 1, .fields = &byte, .field_count = 1}}, then = now;
+    for (uint64_t at = 0; at < saved->size; at += CHUNK_BYTES) {
+        now.count = then.count = saved->size - at < CHUNK_BYTES ? saved->size - at : CHUNK_BYTES;
+        now.bytes = region->host + at;
+        then.bytes = saved->bytes ? saved->bytes + at : (unsigned char *)zeros;
+        struct comparison found;
+        if (!compare_arrays(&now, &then, &(struct tolerance){0}, UNWRITTEN_DIFFERS, &found)) {
+            *offset = at + found.first[0].index;
+            return true;
+        }
+    }
+    return false;
+}
+
 const struct region *snapshot_compare(const struct snapshot *snapshot, struct memory *memory,
                                       uint64_t *offset)
 {
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct saved_region *const saved = &snapshot->regions[i];
-        if (!saved->size)
-            continue;
-        const struct region *const region = live_region(saved, memory);
-        if (saved->bytes ? memcmp(saved->bytes, region->host, saved->size) == 0
-                         : !region->was_written)
-            continue;
-        for (*offset = 0; *offset < saved->size; ++*offset)
-            if (region->host[*offset] != (saved->bytes ? saved->bytes[*offset] : 0))
-                return region;
+        const struct region *const region = saved->size ? live_region(saved, memory) : NULL;
+        if (region && (saved->bytes || region->was_written) && find_change(saved, region, offset))
+            return region;
     }
     return NULL;
 }

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/file.h"
 
 char *temp_dir_create(const char *parent, struct error *error)
 {
@@ -36,25 +35,4 @@ void temp_dir_remove(char *folder)
     if (folder)
         nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     free(folder);
-}
-
-bool scratch_read(const char *path, struct text *text, struct error *error)
-{
-    size_t size;
-    char *bytes = file_read(path, &size, error);
-    if (!bytes)
-        return false;
-    text_add_bytes(text, bytes, size);
-    free(bytes);
-    return true;
-}
-
-/* Unlike file_write, this does not wait for the disk. */
-bool scratch_write(const char *path, const struct text *text, struct error *error)
-{
-    FILE *file = fopen(path, "wbe");
-    bool ok = file && fwrite(text_string(text), 1, text->length, file) == text->length;
-    if (file && fclose(file) != 0)
-        ok = false;
-    return ok || FAIL(error, "cannot write '%s': %s", path, strerror(errno));
 }

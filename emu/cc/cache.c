@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/temp_dir.h"
+#include "base/file.h"
 #include "cc/cache.h"
 #include "cc/link.h"
 #include "cc/refuse_inputs.h"
@@ -116,12 +116,13 @@ static char *entry_path(struct build *build, const struct cache_request *request
     describe_request(build, request, &key);
     bool ok = true;
     for (size_t i = 0; ok && i < unit->pass_count; i++)
-        ok = scratch_read(unit->passes[i].file, &key, error);
+        ok = file_read_text(unit->passes[i].file, &key, error);
     char *key_file = build_file(build, ".key");
     struct words command = {0};
     WORDS_ADD(&command, "b2sum", "--zero", "--length=256", key_file);
     struct process process = {.command = &command, .out = &digest};
-    ok = ok && scratch_write(key_file, &key, error) && process_run(&process, error) &&
+    ok = ok && file_write(key_file, text_string(&key), key.length, error) &&
+         process_run(&process, error) &&
          (digest.length > DIGEST_LENGTH || FAIL(error, "b2sum gave no digest"));
     char *path = ok ? alloc_format("%s/%.*s%s", cache, DIGEST_LENGTH, digest.data,
                                    build->is_library ? ".so" : "")

@@ -63,7 +63,7 @@ static void add_dialect(const struct nvcc_flags *flags, enum language language, 
 {
     const char *standard = language == LANGUAGE_C ? flags->c_standard : flags->cxx_standard;
     if (standard && language == LANGUAGE_CUDA &&
-        (has_suffix(standard, "++98") || has_suffix(standard, "++03")))
+        (text_ends_with(standard, "++98") || text_ends_with(standard, "++03")))
         standard = "-std=gnu++11"; /* the oldest that cuemu's headers compile in */
     if (!standard && language == LANGUAGE_CUDA)
         standard = "-std=gnu++17"; /* nvcc's default, whatever GCC's is */

@@ -13,7 +13,8 @@ static bool asks_for_colour(const struct words *command)
     bool asks = false;
     for (size_t i = 0; i < command->count; i++)
         if (strncmp(command->items[i], option, strlen(option)) == 0)
-            asks = !command->items[i][strlen(option)] || has_suffix(command->items[i], "=always");
+            asks =
+                !command->items[i][strlen(option)] || text_ends_with(command->items[i], "=always");
     return asks;
 }
 

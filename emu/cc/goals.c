@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/temp_dir.h"
+#include "base/file.h"
 #include "cc/link.h"
 #include "cc/nvcc.h"
 #include "cc/refuse_inputs.h"
@@ -29,7 +29,7 @@ static char *output_path(const struct nvcc_flags *flags, const char *otherwise)
 static bool write_or_print(const char *path, const struct text *text, struct error *error)
 {
     if (path)
-        return scratch_write(path, text, error);
+        return file_write(path, text_string(text), text->length, error);
     fwrite(text_string(text), 1, text->length, stdout);
     return fflush(stdout) == 0 || FAIL(error, "cannot write to standard output");
 }
@@ -57,7 +57,7 @@ static bool write_own_dependencies(const struct unit *unit, struct error *error)
     struct text rules = {0};
     char *path = with_suffix(unit->target, ".d");
     bool ok = unit_dependencies(unit, &rules, error) &&
-              (!rules.length || scratch_write(path, &rules, error));
+              (!rules.length || file_write(path, text_string(&rules), rules.length, error));
     free(path);
     text_free(&rules);
     return ok;
@@ -74,7 +74,7 @@ static bool finish_unit(struct build *build, const struct unit *unit, struct pro
 {
     const struct nvcc_flags *flags = build->flags;
     if (flags->goal == GOAL_PREPROCESS)
-        return scratch_read(unit->passes[unit->pass_count - 1].file, &products->text, error);
+        return file_read_text(unit->passes[unit->pass_count - 1].file, &products->text, error);
     if (flags->goal == GOAL_DEPENDENCIES)
         return unit_dependencies(unit, &products->text, error);
 
@@ -141,7 +141,8 @@ static bool write_products(const struct build *build, const struct products *pro
     if (flags->goal == GOAL_PREPROCESS ||
         (flags->goal == GOAL_DEPENDENCIES && !flags->dependency_file))
         return write_or_print(flags->output ? output : NULL, &products->text, error);
-    if (products->text.length && !scratch_write(flags->dependency_file, &products->text, error))
+    if (products->text.length && !file_write(flags->dependency_file, text_string(&products->text),
+                                             products->text.length, error))
         return false;
     switch (flags->goal) {
     case GOAL_ARCHIVE:
@@ -165,7 +166,8 @@ static bool is_same_file(const char *a, const char *b)
 
 static bool is_header(const char *path)
 {
-    return has_suffix(path, ".h") || has_suffix(path, ".cuh") || has_suffix(path, ".hpp");
+    return text_ends_with(path, ".h") || text_ends_with(path, ".cuh") ||
+           text_ends_with(path, ".hpp");
 }
 
 static bool check_input(const struct nvcc_flags *flags, const char *input, struct error *error)
@@ -233,7 +235,7 @@ static bool run_build(struct build *build, struct error *error)
     char *output = output_path(flags, flags->goal == GOAL_ARCHIVE       ? "a.a"
                                       : flags->goal == GOAL_DEVICE_LINK ? "a_dlink.o"
                                                                         : "a.out");
-    build->is_library = flags->goal == GOAL_LINK && has_suffix(output, ".so");
+    build->is_library = flags->goal == GOAL_LINK && text_ends_with(output, ".so");
     struct products products = {.only_c = true};
     bool ok = check_request(flags, output, error);
     for (size_t i = 0; ok && i < flags->inputs.count; i++)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/temp_dir.h"
+#include "base/file.h"
 #include "cc/nvcc_flag_table.h"
 #include "cc/nvcc_lists.h"
 #include "cc/refuse_inputs.h"
@@ -23,26 +23,20 @@ struct parser {
 
 static bool parse_words(struct parser *parser, const char *const *words, size_t count);
 
-bool has_suffix(const char *text, const char *suffix)
-{
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}
-
 enum language language_of(const char *path)
 {
-    if (has_suffix(path, ".cu"))
+    if (text_ends_with(path, ".cu"))
         return LANGUAGE_CUDA;
-    if (has_suffix(path, ".cpp") || has_suffix(path, ".cc") || has_suffix(path, ".cxx") ||
-        has_suffix(path, ".C"))
+    if (text_ends_with(path, ".cpp") || text_ends_with(path, ".cc") ||
+        text_ends_with(path, ".cxx") || text_ends_with(path, ".C"))
         return LANGUAGE_CXX;
-    return has_suffix(path, ".c") ? LANGUAGE_C : LANGUAGE_NONE;
+    return text_ends_with(path, ".c") ? LANGUAGE_C : LANGUAGE_NONE;
 }
 
 enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *input)
 {
-    if (*input == '-' || has_suffix(input, ".o") || has_suffix(input, ".a") ||
-        has_suffix(input, ".so"))
+    if (*input == '-' || text_ends_with(input, ".o") || text_ends_with(input, ".a") ||
+        text_ends_with(input, ".so"))
         return LANGUAGE_NONE;
     return flags->forced_language ? flags->forced_language : language_of(input);
 }
@@ -151,7 +145,7 @@ static bool take_options_file(struct parser *parser, const char *path)
     if (parser->depth == DEEPEST_OPTIONS_FILE)
         return FAIL(parser->error, "options files name each other in a circle: '%s'", path);
     struct text text = {0};
-    bool ok = scratch_read(path, &text, parser->error);
+    bool ok = file_read_text(path, &text, parser->error);
     struct words words = {0};
     nvcc_lists_split_file(&words, text_string(&text));
     parser->depth++;

@@ -60,6 +60,4 @@ enum language language_of(const char *path);
 /* The language of one of the inputs; LANGUAGE_NONE if it is for the linker. */
 enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *input);
 
-bool has_suffix(const char *text, const char *suffix);
-
 #endif

@@ -69,7 +69,8 @@ static const char *library_name(const char *file)
 
 bool refuse_inputs_check_input(const char *path, struct error *error)
 {
-    if (has_suffix(path, ".ptx") || has_suffix(path, ".cubin") || has_suffix(path, ".fatbin"))
+    if (text_ends_with(path, ".ptx") || text_ends_with(path, ".cubin") ||
+        text_ends_with(path, ".fatbin"))
         return FAIL(error,
                     "%s: PTX files and compiled GPU code are not supported; give cuemu the "
                     "source that it was made from",

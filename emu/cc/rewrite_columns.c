@@ -2,7 +2,7 @@
 #include <sys/stat.h>
 
 #include "base/alloc.h"
-#include "base/temp_dir.h"
+#include "base/file.h"
 #include "cc/rewrite.h"
 
 enum {
@@ -40,7 +40,7 @@ static const struct tokens *source_tokens(struct sources *sources, const struct 
     char *path = token_file_name(token);
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        scratch_read(path, &source->text, NULL))
+        file_read_text(path, &source->text, NULL))
         source->tokens = tokens_read(text_string(&source->text), source->text.length, false);
     free(path);
     return &source->tokens;

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "base/map.h"
-#include "base/temp_dir.h"
 #include "cc/cache.h"
 #include "cc/refuse_inputs.h"
 #include "cc/rewrite.h"
@@ -104,7 +104,7 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
     if (unit->language == LANGUAGE_CUDA)
         add_instance(build->instantiate, &text);
     unit->hash = hash_string(unit->hash, text_string(&text));
-    bool ok = scratch_write(pass->file, &text, error);
+    bool ok = file_write(pass->file, text_string(&text), text.length, error);
     text_free(&text);
     return ok;
 }
@@ -113,7 +113,7 @@ static bool rewrite_file(const struct build *build, struct unit *unit, struct pa
                          bool *again, struct error *error)
 {
     struct text text = {0};
-    bool ok = scratch_read(pass->file, &text, error);
+    bool ok = file_read_text(pass->file, &text, error);
     struct tokens tokens = tokens_read(text_string(&text), text.length, true);
     ok = ok && rewrite_tokens(build, unit, pass, &tokens, again, error);
     tokens_free(&tokens);
@@ -210,8 +210,8 @@ bool unit_dependencies(const struct unit *unit, struct text *rules, struct error
     bool ok = true;
     for (size_t i = 0; ok && i < unit->pass_count && unit->passes[i].dependency_file; i++) {
         struct text rule = {0};
-        ok = scratch_read(unit->passes[i].dependency_file, &rule, error);
-        if (!has_suffix(text_string(rules), text_string(&rule)))
+        ok = file_read_text(unit->passes[i].dependency_file, &rule, error);
+        if (!text_ends_with(text_string(rules), text_string(&rule)))
             text_add(rules, text_string(&rule));
         text_free(&rule);
     }

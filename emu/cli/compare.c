@@ -1,7 +1,6 @@
 /* compare.c - `cuemu compare`. */
 #include "cli/commands.h"
 
-#include "cli/help.h"
 #include "gpu/gpu.h"
 #include "session/message.h"
 #include "session/session.h"
@@ -20,18 +19,20 @@ static const char usage[] =
     "  cuemu compare app.cu --rtol 1e-5 --ignore-lines 'ms$' -- input.dat\n"
     "\n";
 
-static const struct option_help own_table[] = {
-    {"--ignore-lines", "REGEX", "leave out printed lines that match; may be repeated"},
-    {NULL, NULL, NULL},
-};
-
-static bool add_pattern(void *context, __attribute__((unused)) const char *flag, const char *value,
+static bool add_pattern(void *target, const struct flag *flag, const char *value,
                         struct error *error)
 {
-    struct text *patterns = context;
+    (void)flag, (void)error;
+    struct text *const patterns = target;
     text_addf(patterns, "%s%s", patterns->length ? "|" : "", value);
-    return *value || FAIL(error, "--ignore-lines with an empty pattern would ignore every line");
+    return true;
 }
+
+static const struct flag own_flags[] = {
+    {"--ignore-lines", "REGEX", "leave out printed lines that match; may be repeated",
+     .set = add_pattern},
+    {0},
+};
 
 static int compare(const struct request *request, const char *pattern)
 {
@@ -56,7 +57,7 @@ static int compare(const struct request *request, const char *pattern)
 int compare_command(int argc, char **argv)
 {
     struct text patterns = {0};
-    struct own_flags own = {own_table, add_pattern, &patterns};
+    const struct flag_group own = {own_flags, &patterns};
     struct request request;
     struct error error;
     int status = EXIT_CLEAN;
@@ -64,8 +65,8 @@ int compare_command(int argc, char **argv)
         status = message_trouble("%s", error.message);
     } else if (request.wants_help) {
         fputs(usage, stdout);
-        help_print_options(own_table, SIZE_MAX);
-        help_print_run_options();
+        flags_print_help(own_flags);
+        request_print_help();
     } else {
         request.wants_variables = true;
         status = compare(&request, patterns.data);

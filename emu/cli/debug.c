@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "cc/toolchain.h"
-#include "cli/help.h"
 #include "job/job.h"
 #include "job/target.h"
 #include "repl/console/console.h"
@@ -13,35 +12,36 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-static const struct option_help own_options[] = {
-    {"-x", "SCRIPT", "obey the commands in a file first; may be repeated"},
-    {"-ex", "COMMAND", "obey one command first; may be repeated"},
-    {"--batch", NULL, "quit after those, without reading standard input"},
-    {0},
-};
 
 struct first_commands {
     struct text lines;
     bool quits;
 };
 
-static bool set_own_option(void *context, const char *flag, const char *value, struct error *error)
+static bool add_command(void *target, const struct flag *flag, const char *command,
+                        struct error *error)
 {
-    struct first_commands *first = context;
-    if (!value) {
-        first->quits = true;
-        return true;
-    }
-    char *script = strcmp(flag, "-x") == 0 ? input_read_script(value, error) : alloc_string(value);
-    if (!script)
-        return false;
-    size_t length = strlen(script);
-    text_addf(&first->lines, "%s%s", script, length && script[length - 1] == '\n' ? "" : "\n");
-    free(script);
+    (void)flag, (void)error;
+    struct first_commands *const first = target;
+    text_addf(&first->lines, "%s%s", command, text_ends_with(command, "\n") ? "" : "\n");
     return true;
 }
+
+static bool add_script(void *target, const struct flag *flag, const char *path, struct error *error)
+{
+    char *const script = input_read_script(path, error);
+    const bool ok = script && add_command(target, flag, script, error);
+    free(script);
+    return ok;
+}
+
+static const struct flag own_flags[] = {
+    {"-x", "SCRIPT", "obey the commands in a file first; may be repeated", .set = add_script},
+    {"-ex", "COMMAND", "obey one command first; may be repeated", .set = add_command},
+    {"--batch", NULL, "quit after those, without reading standard input",
+     FLAG_SETS(struct first_commands, quits)},
+    {0},
+};
 
 static void print_help(void)
 {
@@ -51,8 +51,8 @@ static void print_help(void)
          "  cuemu debug app.cu\n"
          "  cuemu debug kernel.c --grid 4 --block 64 --arg out=zeros:256 -ex 'watch out[17]' -ex "
          "run\n");
-    help_print_options(own_options, COUNT_OF(own_options));
-    help_print_run_options();
+    flags_print_help(own_flags);
+    request_print_help();
 }
 
 static int debug_kernel(const struct request *request, const char *commands)
@@ -106,7 +106,7 @@ static int debug(const struct request *request, const char *commands)
 int debug_command(int argc, char **argv)
 {
     struct first_commands first = {0};
-    struct own_flags own = {own_options, set_own_option, &first};
+    const struct flag_group own = {own_flags, &first};
     struct request request;
     struct error error;
     int status = EXIT_CLEAN;

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "data/difference.h"
 #include "data/file.h"
+#include "job/request.h"
 #include "session/message.h"
 #include "session/session.h"
 
@@ -124,29 +125,20 @@ static bool diff_paths(struct diff *diff, struct error *error)
                  diff->paths[0], diff->paths[1]));
 }
 
-static bool read_flag(struct diff *diff, char **argv, int *index, struct error *error)
-{
-    const char *word = argv[*index], *equals = strchrnul(word, '=');
-    char *flag = alloc_format("%.*s", (int)(equals - word), word);
-    const char *value = *equals ? equals + 1 : argv[++*index];
-    bool ok = (tolerance_is_flag(flag) ||
-               FAIL(error, "diff has no option '%s'; it takes --rtol, --atol and --ulp", flag)) &&
-              (value || FAIL(error, "%s needs a value", flag)) &&
-              tolerance_set(&diff->tolerance, flag, value, error);
-    free(flag);
-    return ok;
-}
-
 static bool read_arguments(struct diff *diff, int argc, char **argv, struct error *error)
 {
     size_t count = 0;
-    for (int i = 1; i < argc; i++) {
-        if (argv[i][0] == '-') {
-            if (!read_flag(diff, argv, &i, error))
-                return false;
-        } else if (count++ < 2) {
+    for (int i = 1; i < argc;) {
+        const struct flag *const flag = flags_find(request_tolerance_flags, argv[i]);
+        if (!flag && argv[i][0] == '-')
+            return FAIL(error, "diff has no option '%.*s'; it takes --rtol, --atol and --ulp",
+                        (int)strcspn(argv[i], "="), argv[i]);
+        const int taken = flag ? flags_read(flag, &diff->tolerance, argc - i, argv + i, error) : 1;
+        if (taken == 0)
+            return false;
+        if (!flag && count++ < 2)
             diff->paths[count - 1] = argv[i];
-        }
+        i += taken;
     }
     return count == 2 || FAIL(error, "diff takes two files or two folders: cuemu diff A B");
 }

@@ -1,9 +1,8 @@
 #include "cli/commands.h"
 
-#include "cli/help.h"
 #include "gpu/gpu.h"
 #include "job/job.h"
-#include "job/schedules_run.h"
+#include "job/schedules.h"
 #include "job/target.h"
 #include "session/message.h"
 
@@ -16,7 +15,7 @@ static int print_help(void)
          "Runs a .c or .cu file, a kernel library or a program with every check on. With --grid "
          "and\n"
          "--block one kernel is launched; without them the target's main runs.\n");
-    help_print_run_options();
+    request_print_help();
     puts("\nExamples:\n"
          "  cuemu run app.cu -- input.dat\n"
          "  cuemu run app.cu --cc 3.5 --schedules 20\n"
@@ -43,8 +42,7 @@ static int run_kernel(const struct request *request)
     /* The writer of a wrong element may have to be found by running again. */
     job->runs_once = request->expects.count == 0;
     job_run(job, session);
-    int status = session_finish(session, EXIT_CLEAN);
-    session_destroy(session);
+    const int status = session_end(session, EXIT_CLEAN);
     job_free(job);
     return status;
 }

@@ -201,11 +201,6 @@ bool compare_suggest(const struct comparison *comparison, struct text *text)
     return true;
 }
 
-bool tolerance_is_flag(const char *flag)
-{
-    return strcmp(flag, "--rtol") == 0 || strcmp(flag, "--atol") == 0 || strcmp(flag, "--ulp") == 0;
-}
-
 bool tolerance_set(struct tolerance *tolerance, const char *flag, const char *value,
                    struct error *error)
 {

@@ -68,8 +68,7 @@ void compare_list(const struct comparison *comparison, const char *name, const s
 /* Adds the flags that would pass, as "--atol 0.0013, --rtol 2e-05 or --ulp 3". False if none do. */
 bool compare_suggest(const struct comparison *comparison, struct text *text);
 
-/* If `flag` is "--rtol", "--atol" or "--ulp": sets that member from `value`. */
-bool tolerance_is_flag(const char *flag);
+/* `flag` is "--rtol", "--atol" or "--ulp". Sets that member from `value`. */
 bool tolerance_set(struct tolerance *tolerance, const char *flag, const char *value,
                    struct error *error);
 

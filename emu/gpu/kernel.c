@@ -7,6 +7,7 @@
 #include "memory/memory.h"
 #include "report/render.h"
 #include "session/message.h"
+#include "session/seeds.h"
 
 #include <stdlib.h>
 
@@ -16,15 +17,6 @@ enum {
     COMPARISON_FILLER = 0xa5,
 };
 
-static bool has_errors(const struct session *session)
-{
-    const struct finding_list *findings = &session->device->findings;
-    for (size_t i = 0; i < findings->count; i++)
-        if (session_is_error(session, findings->items[i]))
-            return true;
-    return false;
-}
-
 static void add_fault(const struct setup *setup, int fault, struct text *report)
 {
     text_addf(report, "error: %s failed on %s\n  %s\n", setup->job->kernel->info->name,
@@ -33,16 +25,8 @@ static void add_fault(const struct setup *setup, int fault, struct text *report)
 
 static void print_report(struct text *report)
 {
-    fflush(stdout);
     message_print(text_string(report));
     text_free(report);
-}
-
-static int finish(struct session *session)
-{
-    int status = session_finish(session, 0);
-    session_destroy(session);
-    return status;
 }
 
 /* A GPU says what went wrong and never where, which the emulator can. */
@@ -61,7 +45,7 @@ static int explain_fault(const struct setup *setup, int fault)
     session->device->hooks.print = NULL;
     session_fail(session, FAILURE_COMPARE, (struct place){0}, failure);
     job_launch(setup->job, session, &result);
-    return finish(session);
+    return session_end(session, EXIT_CLEAN);
 }
 
 int kernel_run_on_gpu(const struct setup *setup)
@@ -85,164 +69,157 @@ int kernel_run_on_gpu(const struct setup *setup)
         print_report(&report);
     }
     hardware_free(&gpu);
-    return finish(session);
+    return session_end(session, EXIT_CLEAN);
 }
 
 /* One buffer that the kernel could have changed. */
-struct pairing {
+struct buffer_pair {
     size_t index;
-    uint64_t address; /* on the session's device */
     struct difference difference;
     struct spread spread;
     bool agrees;
 };
 
-struct contest {
+struct kernel_comparison {
     const struct setup *setup;
     struct session *session;
     struct array *results;
     struct text printed, gpu_printed;
     struct hardware_run gpu;
-    struct pairing *pairings;
-    size_t pairing_count;
+    struct buffer_pair *pairs;
+    size_t pair_count;
 };
 
 static void keep_printed(void *context, const struct printed *printed)
 {
-    struct contest *contest = ((struct session *)context)->client;
-    text_add_bytes(&contest->printed, printed->text, printed->length);
+    struct kernel_comparison *run = ((struct session *)context)->client;
+    text_add_bytes(&run->printed, printed->text, printed->length);
     fwrite(printed->text, 1, printed->length, stdout);
 }
 
-static bool measure_buffers(struct contest *contest)
+static bool measure_buffers(struct kernel_comparison *run)
 {
-    const struct job *job = contest->setup->job;
+    const struct job *job = run->setup->job;
     bool agree = true;
     for (size_t i = 0; i < job->buffer_count; i++) {
         const struct buffer *buffer = &job->buffers[i];
         if (buffer->role == BUFFER_PARAMETER)
             continue;
-        struct pairing pairing = {.index = i,
-                                  .address = buffer->region->base,
-                                  .difference = {.name = buffer->name,
-                                                 .actual = &contest->gpu.results[i],
-                                                 .reference = &contest->results[i],
-                                                 .actual_label = "GPU",
-                                                 .reference_label = "emulator"}};
-        pairing.agrees = difference_measure(&pairing.difference, &job->request->tolerance);
-        agree &= pairing.agrees;
+        struct buffer_pair pair = {.index = i,
+                                   .difference = {.name = buffer->name,
+                                                  .actual = &run->gpu.results[i],
+                                                  .reference = &run->results[i],
+                                                  .actual_label = "GPU",
+                                                  .reference_label = "emulator"}};
+        pair.agrees = difference_measure(&pair.difference, &job->request->tolerance);
+        agree &= pair.agrees;
         /* An input is worth a line only if something has written to it after all. */
-        if (!pairing.agrees || !buffer->is_read_only)
-            *APPEND(contest->pairings, contest->pairing_count) = pairing;
+        if (!pair.agrees || !buffer->is_read_only)
+            *APPEND(run->pairs, run->pair_count) = pair;
     }
     return agree;
 }
 
-static bool try_schedule(struct contest *contest, uint64_t seed, struct error *error)
+static bool try_schedule(struct kernel_comparison *run, uint64_t seed, struct error *error)
 {
-    struct job *job = contest->setup->job;
-    struct device_options options = contest->session->device->options;
+    struct device_options options = run->session->device->options;
     options.seed = seed;
     options.checks = 0;
     options.track_writers = false;
-    struct device *device = device_create(&options);
-    bool ok = job_upload(job, device, error);
-    struct launch_result result = {0};
-    if (ok)
-        launch_run(device, &job->config, &result);
-    if (ok && result.status == LAUNCH_FAILED)
-        ok = FAIL(error, "%s", result.error.message);
-    struct array *again = ok ? job_results(job) : NULL;
-    for (size_t i = 0; again && i < contest->pairing_count; i++) {
-        struct pairing *pairing = &contest->pairings[i];
-        if (!pairing->agrees)
-            difference_spread_add(&pairing->spread, &contest->results[pairing->index],
-                                  &again[pairing->index], seed);
+    struct rerun rerun;
+    const bool ok = job_rerun(run->setup->job, &options, &rerun, error);
+    struct array *again = ok ? job_results(&rerun.job) : NULL;
+    for (size_t i = 0; again && i < run->pair_count; i++) {
+        struct buffer_pair *pair = &run->pairs[i];
+        if (!pair->agrees)
+            difference_spread_add(&pair->spread, &run->results[pair->index], &again[pair->index],
+                                  seed);
     }
     free(again);
-    device_destroy(device);
+    job_rerun_free(&rerun);
     return ok;
 }
 
-static bool tell_causes(struct contest *contest, struct error *error)
+static bool classify_differences(struct kernel_comparison *run, struct error *error)
 {
-    const struct request *request = &contest->setup->request;
-    uint64_t count = request->schedule_count ? request->schedule_count : OTHER_SCHEDULES + 1;
-    for (uint64_t i = 0; i < count; i++) {
-        uint64_t seed = request->first_seed + i;
-        if (seed != request->common.device.seed && !try_schedule(contest, seed, error))
+    const struct request *request = &run->setup->request;
+    struct seeds seeds = {.first = request->first_seed,
+                          .count = request->schedule_count ?: OTHER_SCHEDULES + 1,
+                          .reference = request->common.device.seed};
+    while (seeds_next(&seeds))
+        if (!try_schedule(run, seeds.current, error))
             return false;
-    }
-    for (size_t i = 0; i < contest->pairing_count; i++) {
-        struct pairing *pairing = &contest->pairings[i];
-        pairing->difference.spread = &pairing->spread;
-        if (!pairing->agrees)
-            difference_measure(&pairing->difference, &request->tolerance);
+    for (size_t i = 0; i < run->pair_count; i++) {
+        struct buffer_pair *pair = &run->pairs[i];
+        pair->difference.spread = &pair->spread;
+        if (!pair->agrees)
+            difference_measure(&pair->difference, &request->tolerance);
     }
     return true;
 }
 
-static void add_writer(const struct contest *contest, const struct pairing *pairing,
+static void add_writer(const struct kernel_comparison *run, const struct buffer_pair *pair,
                        struct text *text)
 {
-    const struct difference *difference = &pairing->difference;
+    const struct difference *difference = &pair->difference;
     const struct layout *layout = &difference->reference->layout;
     struct mismatch at = difference->comparison.first[0];
     const struct field *field = &layout->fields[at.expected_field];
-    uint64_t address = pairing->address + at.expected_index * layout->size + field->offset;
+    const struct region *const region = run->setup->job->buffers[pair->index].region;
+    const uint64_t address = region->base + at.expected_index * layout->size + field->offset;
     struct writer writer;
     array_format_place(difference->reference, difference->name, at.expected_index, field, text);
-    if (!device_last_writer(contest->session->device, address, &writer)) {
+    if (!device_last_writer(run->session->device, address, &writer)) {
         text_add(text, " was written by no thread in the emulator");
         return;
     }
     text_add(text, " was written in the emulator at ");
     render_place(text, writer.place);
-    text_addf(text, ", block (%u,%u,%u), thread (%u,%u,%u)", writer.block.x, writer.block.y,
-              writer.block.z, writer.thread.x, writer.thread.y, writer.thread.z);
+    text_addf(text, ", block " XYZ_FORMAT ", thread " XYZ_FORMAT, XYZ_ARGUMENTS(writer.block),
+              XYZ_ARGUMENTS(writer.thread));
 }
 
-static bool report_results(struct contest *contest, const struct line_rules *rules,
+static bool report_results(struct kernel_comparison *run, const struct line_rules *rules,
                            struct text *report)
 {
     struct error error;
-    bool agree = measure_buffers(contest);
-    if (!agree && !tell_causes(contest, &error)) {
-        session_trouble(contest->session, "%s", error.message);
+    bool agree = measure_buffers(run);
+    if (!agree && !classify_differences(run, &error)) {
+        session_trouble(run->session, "%s", error.message);
         return false;
     }
-    for (size_t i = 0; i < contest->pairing_count; i++) {
+    for (size_t i = 0; i < run->pair_count; i++) {
         struct text writer = {0};
-        if (!contest->pairings[i].agrees)
-            add_writer(contest, &contest->pairings[i], &writer);
-        difference_format(&contest->pairings[i].difference, writer.data, report);
+        if (!run->pairs[i].agrees)
+            add_writer(run, &run->pairs[i], &writer);
+        difference_format(&run->pairs[i].difference, writer.data, report);
         text_free(&writer);
     }
-    agree &= compare_lines("printf", &contest->printed, &contest->gpu_printed, rules, report);
+    agree &= compare_lines("printf", &run->printed, &run->gpu_printed, rules, report);
     if (report->length == 0)
         text_add(report, "note: the kernel has no buffer to write to, and prints nothing\n");
-    if (has_errors(contest->session))
+    if (session_has_errors(run->session))
         text_add(report, agree ? "note: the GPU ran past the errors above without a fault\n"
-                               : MEND_ERRORS_FIRST);
-    text_addf(report, "cuemu: the emulator and %s %s\n", setup_label(contest->setup),
+                               : FIX_ERRORS_FIRST);
+    text_addf(report, "cuemu: the emulator and %s %s\n", setup_label(run->setup),
               agree ? "agree" : "differ");
     return agree;
 }
 
-static void compare_with_gpu(struct contest *contest, const struct line_rules *rules)
+static void compare_with_gpu(struct kernel_comparison *run, const struct line_rules *rules)
 {
-    struct session *session = contest->session;
+    struct session *session = run->session;
     struct text report = {0};
     struct error error;
-    if (!hardware_launch(&contest->gpu, &error)) {
+    if (!hardware_launch(&run->gpu, &error)) {
         session_trouble(session, "%s", error.message);
-    } else if (contest->gpu.fault) {
-        add_fault(contest->setup, contest->gpu.fault, &report);
-        text_add(&report, has_errors(session)
+    } else if (run->gpu.fault) {
+        add_fault(run->setup, run->gpu.fault, &report);
+        text_add(&report, session_has_errors(session)
                               ? "note: the emulator's findings above give the likely cause\n"
                               : "note: the emulator found no error that would explain it\n");
         session_fail(session, FAILURE_COMPARE, (struct place){0}, report.data);
-    } else if (!report_results(contest, rules, &report) && !session->trouble) {
+    } else if (!report_results(run, rules, &report) && !session->trouble) {
         session_fail(session, FAILURE_COMPARE, (struct place){0}, report.data);
     }
     print_report(&report);
@@ -254,33 +231,33 @@ int kernel_compare(const struct setup *setup, const struct line_rules *rules)
     struct session *session = session_start(&setup->request.common, &error);
     if (!session)
         return message_trouble("%s", error.message);
-    struct contest contest = {.setup = setup, .session = session};
-    contest.gpu = (struct hardware_run){.driver = &setup->driver,
-                                        .code = &setup->code,
-                                        .job = setup->job,
-                                        .filler = COMPARISON_FILLER,
-                                        .printed = &contest.gpu_printed};
-    session->client = &contest;
+    struct kernel_comparison run = {.setup = setup, .session = session};
+    run.gpu = (struct hardware_run){.driver = &setup->driver,
+                                    .code = &setup->code,
+                                    .job = setup->job,
+                                    .filler = COMPARISON_FILLER,
+                                    .printed = &run.gpu_printed};
+    session->client = &run;
     session->device->hooks.print = keep_printed;
     session->device->options.track_writers = true;
     struct launch_result result;
     if (job_launch(setup->job, session, &result) && !session->interrupted) {
-        contest.results = job_results(setup->job);
+        run.results = job_results(setup->job);
         if (result.status != LAUNCH_REJECTED)
-            job_report(setup->job, contest.results, session);
+            job_report(setup->job, run.results, session);
         if (result.status == LAUNCH_TIMEOUT) {
-            message_print(LEFT_OFF_GPU);
-            session_fail(session, FAILURE_COMPARE, (struct place){0}, LEFT_OFF_GPU);
+            message_print(NOT_RUN_ON_GPU);
+            session_fail(session, FAILURE_COMPARE, (struct place){0}, NOT_RUN_ON_GPU);
         } else {
-            compare_with_gpu(&contest, rules);
+            compare_with_gpu(&run, rules);
         }
     }
-    for (size_t i = 0; i < contest.pairing_count; i++)
-        difference_spread_free(&contest.pairings[i].spread);
-    free(contest.pairings);
-    free(contest.results);
-    hardware_free(&contest.gpu);
-    text_free(&contest.printed);
-    text_free(&contest.gpu_printed);
-    return finish(session);
+    for (size_t i = 0; i < run.pair_count; i++)
+        difference_spread_free(&run.pairs[i].spread);
+    free(run.pairs);
+    free(run.results);
+    hardware_free(&run.gpu);
+    text_free(&run.printed);
+    text_free(&run.gpu_printed);
+    return session_end(session, EXIT_CLEAN);
 }

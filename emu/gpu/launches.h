@@ -15,10 +15,10 @@ int program_run_on_gpu(const struct setup *setup);
 int program_compare(const struct setup *setup, const struct line_rules *rules);
 
 /* What both comparisons say in place of running code that the emulator could not finish. */
-#define LEFT_OFF_GPU "cuemu: not run on the GPU, which it would probably hang\n"
+#define NOT_RUN_ON_GPU "cuemu: not run on the GPU, which it would probably hang\n"
 
 /* And what they add to a difference, if there were findings. */
-#define MEND_ERRORS_FIRST                                                                          \
+#define FIX_ERRORS_FIRST                                                                           \
     "note: with the errors above a GPU may compute anything; mend those first\n"
 
 #endif

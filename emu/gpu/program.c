@@ -3,9 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "base/process.h"
-#include "base/temp_dir.h"
-#include "job/input_tape.h"
+#include "job/child_run.h"
 #include "job/target.h"
 #include "session/message.h"
 
@@ -15,31 +13,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-struct outcome {
-    int status;
-    struct text out;
-    bool has_errors, would_hang; /* by the emulator's findings */
-};
-
-static bool run_program(const char *path, const struct setup *setup, struct process *process,
-                        struct input_tape *tape, struct error *error)
-{
-    struct words command = {0};
-    words_add(&command, setup->request.target); /* so that both builds print the same argv[0] */
-    words_add_all(&command, &setup->request.program_args);
-    process->command = &command;
-    process->file = path;
-    bool ok = (!tape || input_tape_play(tape, error)) && process_run(process, error);
-    if (tape)
-        input_tape_stop(tape);
-    process->command = NULL;
-    words_free(&command);
-    return ok;
-}
-
 /* The executable lies in memory, so that nothing is left behind however the program ends. */
-static bool run_on_gpu(const struct setup *setup, struct process *process, struct input_tape *tape,
-                       struct error *error)
+static bool run_on_gpu(const struct setup *setup, struct child_run *run, struct error *error)
 {
     const struct text *image = &setup->code.image;
     int file = memfd_create("cuemu-gpu-program", 0);
@@ -47,8 +22,9 @@ static bool run_on_gpu(const struct setup *setup, struct process *process, struc
     if (!ok)
         error_set(error, "cannot unpack the GPU's program: %s", strerror(errno));
     char *path = alloc_format("/proc/self/fd/%d", file);
-    ok = ok && run_program(path, setup, process, tape, error);
+    run->path = intern(path);
     free(path);
+    ok = ok && child_run_unchecked(run, error);
     if (file >= 0)
         close(file);
     return ok;
@@ -61,115 +37,91 @@ int program_run_on_gpu(const struct setup *setup)
         return message_trouble("a program on the GPU has no findings to write; leave out --json "
                                "and --sarif, or use 'cuemu compare'");
     struct error error;
-    struct process process = {0};
-    if (!run_on_gpu(setup, &process, NULL, &error))
-        return message_trouble("%s", error.message);
-    return process.status;
+    struct child_run run = {.request = &setup->request};
+    return run_on_gpu(setup, &run, &error) ? run.status : message_trouble("%s", error.message);
 }
 
-static void read_findings(const json_t *report, bool strict, struct outcome *outcome)
+/* The program writes the report files too, so that they have its findings if this process is
+ * killed. A pipe would get both reports. */
+static bool run_on_emulator(struct session *session, struct child_run *run, struct error *error)
 {
-    const json_t *findings = json_object_get(report, "findings");
-    for (size_t i = 0; i < json_array_size(findings); i++) {
-        const char *kind = "", *severity = "";
-        json_unpack(json_array_get(findings, i), "{s:s, s:s}", "kind", &kind, "severity",
-                    &severity);
-        outcome->has_errors |= strict || strcmp(severity, "error") == 0;
-        outcome->would_hang |= strcmp(kind, finding_kind_name(FINDING_DEADLOCK)) == 0 ||
-                               strcmp(kind, finding_kind_name(FINDING_STEP_LIMIT)) == 0;
-    }
-}
-
-/* A status of 1 or 2 may be the program's own. The report of its findings tells which. */
-static bool collect_findings(const char *path, const struct options *common,
-                             struct outcome *outcome, struct error *error)
-{
-    size_t size;
-    char *text = file_read(path, &size, NULL);
-    json_t *report = text ? json_loadb(text, size, 0, NULL) : NULL;
-    bool ok = report || outcome->status != EXIT_TROUBLE ||
-              FAIL(error, "the emulator could not run the program, so nothing was compared");
-    read_findings(report, common->strict, outcome);
-    if (report && common->json_path)
-        ok = file_write(common->json_path, text, size, error);
-    json_decref(report);
-    free(text);
-    return ok;
-}
-
-static bool run_on_emulator(const struct setup *setup, struct input_tape *tape,
-                            struct outcome *outcome, struct error *error)
-{
-    const struct options *common = &setup->request.common;
-    if (common->json_path && !file_check_writable(common->json_path, error))
+    struct options options = *session->options;
+    if (options.json_path && !file_is_replaceable(options.json_path))
+        options.json_path = NULL;
+    if (options.sarif_path && !file_is_replaceable(options.sarif_path))
+        options.sarif_path = NULL;
+    if (!input_tape_open(run->tape, error) ||
+        !child_run_checked(run, &options, &session->suppressions, error))
         return false;
-    char *program = target_program(&setup->request, error);
-    char *folder = program ? temp_dir_create(NULL, error) : NULL;
-    if (!folder) {
-        free(program);
-        return false;
-    }
-    struct options passed = *common;
-    passed.json_path = alloc_format("%s/findings.json", folder);
-    char *flags = options_format(&passed);
-    struct words environment = {0};
-    words_addf(&environment, OPTIONS_VARIABLE "=%s", flags);
-    struct process process = {.setenv = &environment, .out = &outcome->out};
-    bool ok = run_program(program, setup, &process, tape, error);
-    outcome->status = process.status;
-    fwrite(text_string(&outcome->out), 1, outcome->out.length, stdout);
+    fwrite(text_string(&run->output), 1, run->output.length, stdout);
     fflush(stdout);
-    ok = ok && collect_findings(passed.json_path, common, outcome, error);
-    words_free(&environment);
-    free(flags);
-    free(passed.json_path);
-    temp_dir_remove(folder);
-    free(program);
-    return ok;
+    session_adopt(session, &run->outcome);
+    /* A status of 2 may be the program's own. */
+    return run->outcome.processes > 0 || run->status != EXIT_TROUBLE ||
+           FAIL(error, "the emulator could not run the program, so nothing was compared");
 }
 
-static int judge(const struct setup *setup, const struct line_rules *rules,
-                 const struct outcome *emulator, const struct outcome *gpu)
+static bool would_hang(const struct session *session)
+{
+    const struct finding_list *const findings = &session->device->findings;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *const finding = findings->items[i];
+        if ((finding->kind == FINDING_DEADLOCK || finding->kind == FINDING_STEP_LIMIT) &&
+            !suppressions_match(&session->suppressions, finding))
+            return true;
+    }
+    return false;
+}
+
+static void compare_runs(const struct setup *setup, const struct line_rules *rules,
+                         struct session *session, const struct child_run *emulator,
+                         const struct child_run *gpu)
 {
     struct text report = {0};
-    bool same_output = compare_lines("output", &emulator->out, &gpu->out, rules, &report);
+    const bool has_errors = session_has_errors(session);
+    const bool same_output =
+        compare_lines("output", &emulator->output, &gpu->output, rules, &report);
     /* An error replaces the program's own status, so then there is none to compare. */
-    bool same_status = emulator->has_errors || emulator->status == gpu->status;
-    if (emulator->has_errors)
-        text_addf(&report, "exit status: %d on the GPU\n", gpu->status);
+    const bool same_status = has_errors || emulator->status == gpu->status;
+    if (has_errors)
+        text_addf(&report, "exit status: %d on the GPU\n" FIX_ERRORS_FIRST, gpu->status);
     else if (same_status)
         text_addf(&report, "exit status: %d on both\n", gpu->status);
     else
         text_addf(&report, "exit status: emulator %d, GPU %d\n", emulator->status, gpu->status);
-    if (emulator->has_errors)
-        text_add(&report, MEND_ERRORS_FIRST);
-    else if (!same_output)
+    if (!has_errors && !same_output)
         text_add(&report, "help: --rtol and --atol allow for rounding in printed numbers, and "
                           "--ignore-lines REGEX leaves out times and the device's name\n");
-    bool agree = same_output && same_status;
-    if (!agree || !emulator->has_errors)
+    const bool agree = same_output && same_status;
+    if (!agree || !has_errors)
         text_addf(&report, "cuemu: the emulator and %s %s\n", setup_label(setup),
                   agree ? "agree" : "differ");
     message_print(text_string(&report));
+    if (!agree)
+        session_fail(session, FAILURE_COMPARE, (struct place){0}, report.data);
     text_free(&report);
-    return agree && !emulator->has_errors ? EXIT_CLEAN : EXIT_FINDINGS;
 }
 
-static int compare_with_gpu(const struct setup *setup, const struct line_rules *rules,
-                            struct input_tape *tape, const struct outcome *emulator)
+static void run_both(const struct setup *setup, const struct line_rules *rules, const char *path,
+                     struct session *session)
 {
-    if (emulator->would_hang) {
-        message_print(LEFT_OFF_GPU);
-        return EXIT_FINDINGS;
-    }
     struct error error;
-    struct outcome gpu = {0};
-    struct process process = {.out = &gpu.out};
-    bool ok = run_on_gpu(setup, &process, tape, &error);
-    gpu.status = process.status;
-    int status = ok ? judge(setup, rules, emulator, &gpu) : message_trouble("%s", error.message);
-    text_free(&gpu.out);
-    return status;
+    struct input_tape tape;
+    struct child_run emulator = {
+        .request = &setup->request, .path = path, .tape = &tape, .captures_output = true};
+    struct child_run gpu = {.request = &setup->request, .tape = &tape, .captures_output = true};
+    const bool has_run = run_on_emulator(session, &emulator, &error);
+    if (has_run && would_hang(session)) {
+        message_print(NOT_RUN_ON_GPU);
+        session_fail(session, FAILURE_COMPARE, (struct place){0}, NOT_RUN_ON_GPU);
+    } else if (has_run && run_on_gpu(setup, &gpu, &error)) {
+        compare_runs(setup, rules, session, &emulator, &gpu);
+    } else {
+        session_trouble(session, "%s", error.message);
+    }
+    child_run_free(&emulator);
+    child_run_free(&gpu);
+    input_tape_close(&tape);
 }
 
 int program_compare(const struct setup *setup, const struct line_rules *rules)
@@ -181,12 +133,12 @@ int program_compare(const struct setup *setup, const struct line_rules *rules)
         return message_trouble("a program is compared under one schedule; choose it with --seed, "
                                "or use 'cuemu run --schedules'");
     struct error error;
-    struct input_tape tape;
-    struct outcome emulator = {0};
-    int status = input_tape_open(&tape, &error) && run_on_emulator(setup, &tape, &emulator, &error)
-                     ? compare_with_gpu(setup, rules, &tape, &emulator)
-                     : message_trouble("%s", error.message);
-    text_free(&emulator.out);
-    input_tape_close(&tape);
-    return status;
+    char *const path = target_program(&setup->request, &error);
+    struct session *const session = path ? session_start(&setup->request.common, &error) : NULL;
+    if (session) {
+        session->quiet = true;
+        run_both(setup, rules, path, session);
+    }
+    free(path);
+    return session ? session_end(session, EXIT_CLEAN) : message_trouble("%s", error.message);
 }

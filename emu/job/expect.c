@@ -41,43 +41,39 @@ bool expect_holds(const struct job *job, size_t index, const struct array *resul
     return holds;
 }
 
-enum authorship { AUTHOR_UNKNOWN, AUTHOR_NONE, AUTHOR_FOUND };
+enum writer_search { WRITER_UNKNOWN, WRITER_NONE, WRITER_FOUND };
 
 /* Keeping track of writers is slow, so a run that did not is repeated to find one. */
-static enum authorship find_by_repeating(const struct job *job, const struct device *original,
-                                         size_t buffer, uint64_t offset, struct writer *writer)
+static enum writer_search find_writer_by_rerun(const struct job *job, const struct device *original,
+                                               size_t buffer, uint64_t offset,
+                                               struct writer *writer)
 {
     struct device_options options = original->options;
     options.track_writers = true;
-    struct device *device = device_create(&options);
-    struct job again = *job;
-    again.buffers = alloc_zeroed(job->buffer_count, sizeof *again.buffers);
-    memcpy(again.buffers, job->buffers, job->buffer_count * sizeof *again.buffers);
-    struct launch_result result = {.status = LAUNCH_FAILED};
-    if (job_upload(&again, device, &result.error))
-        launch_run(device, &again.config, &result);
-    enum authorship found = AUTHOR_UNKNOWN;
-    if (result.status != LAUNCH_FAILED)
-        found = device_last_writer(device, again.buffers[buffer].region->base + offset, writer)
-                    ? AUTHOR_FOUND
-                    : AUTHOR_NONE;
-    free(again.buffers);
-    device_destroy(device);
+    struct rerun rerun;
+    struct error unwanted;
+    enum writer_search found = WRITER_UNKNOWN;
+    if (job_rerun(job, &options, &rerun, &unwanted)) {
+        const uint64_t address = rerun.job.buffers[buffer].region->base + offset;
+        found = device_last_writer(rerun.device, address, writer) ? WRITER_FOUND : WRITER_NONE;
+    }
+    job_rerun_free(&rerun);
     return found;
 }
 
-static enum authorship find_writer(const struct job *job, const struct device *device,
-                                   size_t buffer, uint64_t offset, struct writer *writer)
+static enum writer_search find_writer(const struct job *job, const struct device *device,
+                                      size_t buffer, uint64_t offset, struct writer *writer)
 {
     const struct region *region = job->buffers[buffer].region;
     if (!region || device->launch_count == 0 || job->library->module->is_plain ||
         memory_find(device->memory, region->base) != region)
-        return AUTHOR_UNKNOWN;
+        return WRITER_UNKNOWN;
     if (device_last_writer(device, region->base + offset, writer))
-        return AUTHOR_FOUND;
+        return WRITER_FOUND;
     if (device_knows_writers(device))
-        return AUTHOR_NONE;
-    return job->runs_once ? AUTHOR_UNKNOWN : find_by_repeating(job, device, buffer, offset, writer);
+        return WRITER_NONE;
+    return job->runs_once ? WRITER_UNKNOWN
+                          : find_writer_by_rerun(job, device, buffer, offset, writer);
 }
 
 static void add_debug_command(const struct job *job, const char *element, uint64_t seed,
@@ -97,17 +93,16 @@ static void add_debug_command(const struct job *job, const char *element, uint64
 
 static void add_writer(const struct writer *writer, const char *element, struct text *text)
 {
-    text_addf(text, "note: %s was last written by block (%u,%u,%u), thread (%u,%u,%u), at ",
-              element, writer->block.x, writer->block.y, writer->block.z, writer->thread.x,
-              writer->thread.y, writer->thread.z);
+    text_addf(text, "note: %s was last written by block " XYZ_FORMAT ", thread " XYZ_FORMAT ", at ",
+              element, XYZ_ARGUMENTS(writer->block), XYZ_ARGUMENTS(writer->thread));
     render_place(text, writer->place);
     text_add(text, "\n");
     render_source(text, writer->place, NULL, false);
 }
 
 /* Returns where the first wrong element was written, if that is known. */
-static struct place explain(const struct job *job, const struct verdict *verdict,
-                            const struct device *device, struct text *text)
+static struct place explain_mismatch(const struct job *job, const struct verdict *verdict,
+                                     const struct device *device, struct text *text)
 {
     const struct selection *selection = &verdict->expectation->actual;
     const struct mismatch *first = &verdict->comparison.first[0];
@@ -116,19 +111,19 @@ static struct place explain(const struct job *job, const struct verdict *verdict
     struct text element = {0}, flags = {0};
     array_format_place(&verdict->actual, selection->name, first->index, field, &element);
     struct writer writer;
-    enum authorship authorship = find_writer(job, device, selection->buffer, offset, &writer);
-    if (authorship == AUTHOR_FOUND)
+    enum writer_search search = find_writer(job, device, selection->buffer, offset, &writer);
+    if (search == WRITER_FOUND)
         add_writer(&writer, element.data, text);
-    if (authorship == AUTHOR_NONE)
+    if (search == WRITER_NONE)
         text_addf(text, "note: no thread wrote %s; does the %s reach it?\n", element.data,
                   device->options.only_blocks ? "choice of blocks" : "grid");
     if (compare_suggest(&verdict->comparison, &flags))
         text_addf(text, "help: it would pass with %s\n", flags.data);
-    if (authorship == AUTHOR_FOUND)
+    if (search == WRITER_FOUND)
         add_debug_command(job, element.data, device->options.seed, text);
     text_free(&flags);
     text_free(&element);
-    return authorship == AUTHOR_FOUND ? writer.place : module_kernel_place(job->kernel);
+    return search == WRITER_FOUND ? writer.place : module_kernel_place(job->kernel);
 }
 
 static void report(const struct job *job, const struct verdict *verdict, struct session *session)
@@ -152,7 +147,7 @@ static void report(const struct job *job, const struct verdict *verdict, struct 
                   selection->text, comparison->wrong_count, count, text_plural(count));
         compare_list(comparison, selection->name, &verdict->actual, &verdict->wanted, "expected",
                      &text);
-        place = explain(job, verdict, session->device, &text);
+        place = explain_mismatch(job, verdict, session->device, &text);
     }
     char *const shown = alloc_format("error[expect]: %s\n", text.data);
     message_print(shown);

@@ -230,6 +230,26 @@ bool job_launch(struct job *job, struct session *session, struct launch_result *
     return result->status != LAUNCH_FAILED && result->status != LAUNCH_TOO_LARGE_TO_COOPERATE;
 }
 
+bool job_rerun(const struct job *job, const struct device_options *options, struct rerun *rerun,
+               struct error *error)
+{
+    *rerun = (struct rerun){.job = *job, .device = device_create(options)};
+    rerun->job.buffers = alloc_zeroed(job->buffer_count + 1, sizeof *job->buffers);
+    for (size_t i = 0; i < job->buffer_count; i++)
+        rerun->job.buffers[i] = job->buffers[i];
+    if (!job_upload(&rerun->job, rerun->device, error))
+        return false;
+    struct launch_result result;
+    launch_run(rerun->device, &job->config, &result);
+    return result.status != LAUNCH_FAILED || FAIL(error, "%s", result.error.message);
+}
+
+void job_rerun_free(struct rerun *rerun)
+{
+    free(rerun->job.buffers);
+    device_destroy(rerun->device);
+}
+
 struct array *job_results(const struct job *job)
 {
     struct array *results = alloc_zeroed(job->buffer_count + 1, sizeof *results);

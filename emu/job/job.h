@@ -73,6 +73,17 @@ bool job_upload(struct job *job, struct device *device, struct error *error);
  * not do the job; a launch that the kernel's own bugs end is true. */
 bool job_launch(struct job *job, struct session *session, struct launch_result *result);
 
+/* The job's launch made again on a device of its own, with nothing printed. */
+struct rerun {
+    struct job job; /* a view of the original, whose regions are on that device */
+    struct device *device;
+};
+
+/* Not for a job that `runs_once`. Call job_rerun_free whether or not it succeeds. */
+bool job_rerun(const struct job *job, const struct device_options *options, struct rerun *rerun,
+               struct error *error);
+void job_rerun_free(struct rerun *rerun);
+
 /* What each buffer holds now, in the order of job->buffers. The arrays are views of the device's
  * memory and last as long as that: free only the pointer. */
 struct array *job_results(const struct job *job);

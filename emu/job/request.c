@@ -5,74 +5,11 @@
 #include "cc/nvcc_flags.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_SCHEDULES = 1000 * 1000 * 1000 };
-
-/* Those before FLAG_PRINT are part of a replay; those before FLAG_RTOL are for a kernel only. */
-enum flag {
-    FLAG_GRID,
-    FLAG_BLOCK,
-    FLAG_SHMEM,
-    FLAG_MAX_SHMEM,
-    FLAG_COOPERATIVE,
-    FLAG_KERNEL,
-    FLAG_ARG,
-    FLAG_CONST,
-    FLAG_PRINT,
-    FLAG_SAVE,
-    FLAG_SAVE_ALL,
-    FLAG_EXPECT,
-    FLAG_RTOL,
-    FLAG_ATOL,
-    FLAG_ULP,
-    FLAG_SCHEDULES,
-    FLAG_DEVICE,
-    FLAG_VERBOSE,
-    FLAG_COUNT,
-};
-
-static const struct option_help table[FLAG_COUNT] = {
-    [FLAG_GRID] = {"--grid", "X[,Y[,Z]]", "blocks in the grid"},
-    [FLAG_BLOCK] = {"--block", "X[,Y[,Z]]", "threads in a block"},
-    [FLAG_SHMEM] = {"--shmem", "BYTES", "dynamic shared memory for each block"},
-    [FLAG_MAX_SHMEM] = {"--max-shmem", "BYTES", "raise its limit, as cudaFuncSetAttribute does"},
-    [FLAG_COOPERATIVE] = {"--cooperative", NULL, "a cooperative launch, which grid.sync() needs"},
-    [FLAG_KERNEL] = {"--kernel", "NAME", "which kernel, if there are several: 'scale<8, 32>'"},
-    [FLAG_ARG] = {"--arg", "NAME=VALUE", "a parameter of the kernel"},
-    [FLAG_CONST] = {"--const", "NAME=VALUE", "a __constant__ or __device__ variable"},
-    [FLAG_PRINT] = {"--print", "NAME", "show a buffer afterwards, or a part: 'out[16:32]'"},
-    [FLAG_SAVE] = {"--save", "NAME=FILE", "write a buffer afterwards"},
-    [FLAG_SAVE_ALL] = {"--save-all", "DIR", "write every buffer, for `cuemu diff`"},
-    [FLAG_EXPECT] = {"--expect", "NAME=VALUE", "verify a buffer afterwards"},
-    [FLAG_RTOL] = {"--rtol", "X", "relative tolerance, as in NumPy (default: exact)"},
-    [FLAG_ATOL] = {"--atol", "X", "absolute tolerance, as in NumPy"},
-    [FLAG_ULP] = {"--ulp", "N", "tolerance in units in the last place"},
-    [FLAG_SCHEDULES] = {"--schedules", "N|FIRST-LAST",
-                        "try these seeds and name those that differ"},
-    [FLAG_DEVICE] = {"--device", "cpu|gpu", "run on the emulator, or on a real GPU"},
-    [FLAG_VERBOSE] = {"--verbose", NULL, "say which file is run, and how it is built for a GPU"},
-};
-
-/* The common options that a replay leaves out. */
-static const char *const unrepeated_flags[] = {"--seed", "--jobs", "--json", "--sarif"};
-
-struct parser {
-    struct request *request;
-    const struct own_flags *own;
-    char *const *words; /* those not yet read */
-    int count;
-    uint32_t seen; /* a bit for each enum flag */
-    bool has_seed_range;
-    struct error *error;
-};
-
-const struct option_help *request_table(size_t *count)
-{
-    *count = FLAG_COUNT;
-    return table;
-}
 
 bool settings_add(struct settings *settings, const char *text)
 {
@@ -94,12 +31,6 @@ void settings_free(struct settings *settings)
     *settings = (struct settings){0};
 }
 
-static void replace(char **string, const char *value)
-{
-    free(*string);
-    *string = alloc_string(value);
-}
-
 /* A size that breaks a GPU's limit is a finding, so any 32-bit number will do here. */
 static bool read_size(const char *flag, const char *value, struct xyz *size, struct error *error)
 {
@@ -109,7 +40,7 @@ static bool read_size(const char *flag, const char *value, struct xyz *size, str
     for (size_t i = 0; ok && rest; i++) {
         const char *part = strsep(&rest, ",");
         ok = i < COUNT_OF(parts) &&
-             options_parse_number("", part + strspn(part, " "), 0, UINT32_MAX, &parts[i], NULL);
+             flags_parse_number("", part + strspn(part, " "), 0, UINT32_MAX, &parts[i], NULL);
     }
     free(copy);
     *size = (struct xyz){parts[0], parts[1], parts[2]};
@@ -119,111 +50,124 @@ static bool read_size(const char *flag, const char *value, struct xyz *size, str
                       flag, flag, value);
 }
 
-static bool read_schedules(struct parser *parser, const char *value)
+static bool set_grid(void *target, const struct flag *flag, const char *value, struct error *error)
 {
-    struct request *request = parser->request;
+    struct request *const request = target;
+    request->has_launch = true;
+    return read_size(flag->name, value, &request->grid, error);
+}
+
+static bool set_block(void *target, const struct flag *flag, const char *value, struct error *error)
+{
+    struct request *const request = target;
+    request->has_block = true;
+    return read_size(flag->name, value, &request->block, error);
+}
+
+static bool set_schedules(void *target, const struct flag *flag, const char *value,
+                          struct error *error)
+{
+    struct request *const request = target;
     size_t length = strcspn(value, "-.:");
     size_t gap = strncmp(value + length, "..", 2) == 0 ? 2 : value[length] != '.';
     char *head = alloc_format("%.*s", (int)length, value);
     uint64_t first = 0, last = 0;
-    bool ok = options_parse_number("", head, 0, UINT64_MAX, &first, NULL);
+    bool ok = flags_parse_number("", head, 0, UINT64_MAX, &first, NULL);
     free(head);
-    parser->has_seed_range = value[length] != '\0';
-    if (parser->has_seed_range)
-        ok = ok && options_parse_number("", value + length + gap, first, UINT64_MAX, &last, NULL);
+    request->has_seed_range = value[length] != '\0';
+    if (request->has_seed_range)
+        ok = ok && flags_parse_number("", value + length + gap, first, UINT64_MAX, &last, NULL);
     request->first_seed = first;
-    request->schedule_count = parser->has_seed_range ? last - first + 1 : first;
+    request->schedule_count = request->has_seed_range ? last - first + 1 : first;
     return (ok && request->schedule_count >= 1 && request->schedule_count <= MAX_SCHEDULES) ||
-           FAIL(parser->error,
-                "--schedules takes a count from 1 to %d, or a range of seeds such as 100-199; "
-                "not '%s'",
-                MAX_SCHEDULES, value);
+           FAIL(error,
+                "%s takes a count from 1 to %d, or a range of seeds such as 100-199; not '%s'",
+                flag->name, MAX_SCHEDULES, value);
 }
 
-static bool read_setting(const struct option_help *flag, const char *value,
-                         struct settings *settings, struct error *error)
+static bool add_setting(void *member, const struct flag *flag, const char *value,
+                        struct error *error)
 {
+    struct settings *const settings = member;
     return (settings_add(settings, value) && *settings->items[settings->count - 1].value) ||
-           FAIL(error, "%s takes %s, with no spaces around the =; not '%s'", flag->flag,
+           FAIL(error, "%s takes %s, with no spaces around the =; not '%s'", flag->name,
                 flag->value, value);
 }
 
-static bool set_flag(struct parser *parser, enum flag flag, const char *value)
+static bool add_print(void *target, const struct flag *flag, const char *value, struct error *error)
 {
-    struct request *request = parser->request;
-    struct error *error = parser->error;
-    const char *name = table[flag].flag;
-    switch (flag) {
-    case FLAG_GRID:
-    case FLAG_BLOCK:
-        return read_size(name, value, flag == FLAG_GRID ? &request->grid : &request->block, error);
-    case FLAG_SHMEM:
-        return options_parse_number(name, value, 0, UINT32_MAX, &request->shared_bytes, error);
-    case FLAG_MAX_SHMEM:
-        return options_parse_number(name, value, 0, UINT32_MAX, &request->shared_opt_in_bytes,
-                                    error);
-    case FLAG_COOPERATIVE:
-    case FLAG_VERBOSE:
-        *(flag == FLAG_VERBOSE ? &request->verbose : &request->is_cooperative) = true;
-        return true;
-    case FLAG_KERNEL:
-    case FLAG_SAVE_ALL:
-        replace(flag == FLAG_KERNEL ? &request->kernel : &request->save_all, value);
-        return true;
-    case FLAG_ARG:
-        return read_setting(&table[flag], value, &request->args, error);
-    case FLAG_CONST:
-        return read_setting(&table[flag], value, &request->constants, error);
-    case FLAG_SAVE:
-        return read_setting(&table[flag], value, &request->saves, error);
-    case FLAG_EXPECT:
-        return read_setting(&table[flag], value, &request->expects, error);
-    case FLAG_PRINT:
-        APPEND(request->prints.items, request->prints.count)->name = alloc_string(value);
-        return true;
-    case FLAG_SCHEDULES:
-        return read_schedules(parser, value);
-    case FLAG_DEVICE:
-        request->on_gpu = strcmp(value, "gpu") == 0;
-        return request->on_gpu || strcmp(value, "cpu") == 0 ||
-               FAIL(error, "--device takes cpu or gpu, not '%s'", value);
-    default:
-        return tolerance_set(&request->tolerance, name, value, error);
-    }
+    (void)flag, (void)error;
+    struct request *const request = target;
+    APPEND(request->prints.items, request->prints.count)->name = alloc_string(value);
+    return true;
 }
 
-/* Whether the word is the flag, alone or with "=value". */
-static bool is_flag(const char *word, const char *flag)
+static bool set_device(void *target, const struct flag *flag, const char *value,
+                       struct error *error)
 {
-    size_t length = strlen(flag);
-    return strncmp(word, flag, length) == 0 && (word[length] == '\0' || word[length] == '=');
+    struct request *const request = target;
+    request->on_gpu = strcmp(value, "gpu") == 0;
+    return request->on_gpu || strcmp(value, "cpu") == 0 ||
+           FAIL(error, "%s takes cpu or gpu, not '%s'", flag->name, value);
 }
 
-static bool is_any_flag(const char *word, const char *const *flags, size_t count)
+static bool set_tolerance(void *tolerance, const struct flag *flag, const char *value,
+                          struct error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        if (is_flag(word, flags[i]))
-            return true;
-    return false;
+    return tolerance_set(tolerance, flag->name, value, error);
 }
 
-/* As options_parse_flag, these return how many words they took: 0 for another flag, or -1. */
+#define SETS(member) FLAG_SETS(struct request, member)
+#define ADDS_TO(member) .set = add_setting, .offset = offsetof(struct request, member)
+#define LAUNCH_INPUT .needs_launch = true, .is_replayed = true
 
-static int take_value(const struct parser *parser, const struct option_help *flag,
-                      const char **value)
-{
-    const char *equals = strchr(parser->words[0], '=');
-    bool takes_next =
-        flag->value && !equals && parser->count > 1 && strncmp(parser->words[1], "--", 2) != 0;
-    *value = equals ? equals + 1 : takes_next ? parser->words[1] : NULL;
-    if (!flag->value && equals)
-        error_set(parser->error, "%s takes no value", flag->flag);
-    else if (flag->value && (!*value || !**value))
-        error_set(parser->error, "%s needs a value: %s %s", flag->flag, flag->flag, flag->value);
-    else
-        return 1 + takes_next;
-    return -1;
-}
+static const struct flag launch_flags[] = {
+    {"--grid", "X[,Y[,Z]]", "blocks in the grid", .set = set_grid, LAUNCH_INPUT},
+    {"--block", "X[,Y[,Z]]", "threads in a block", .set = set_block, LAUNCH_INPUT},
+    {"--shmem", "BYTES", "dynamic shared memory for each block", SETS(shared_bytes),
+     .high = UINT32_MAX, LAUNCH_INPUT},
+    {"--max-shmem", "BYTES", "raise its limit, as cudaFuncSetAttribute does",
+     SETS(shared_opt_in_bytes), .high = UINT32_MAX, LAUNCH_INPUT},
+    {"--cooperative", NULL, "a cooperative launch, which grid.sync() needs", SETS(is_cooperative),
+     LAUNCH_INPUT},
+    {"--kernel", "NAME", "which kernel, if there are several: 'scale<8, 32>'", SETS(kernel),
+     LAUNCH_INPUT},
+    {"--arg", "NAME=VALUE", "a parameter of the kernel", ADDS_TO(args), LAUNCH_INPUT},
+    {"--const", "NAME=VALUE", "a __constant__ or __device__ variable", ADDS_TO(constants),
+     LAUNCH_INPUT},
+    {"--print", "NAME", "show a buffer afterwards, or a part: 'out[16:32]'", .set = add_print,
+     .needs_launch = true},
+    {"--save", "NAME=FILE", "write a buffer afterwards", ADDS_TO(saves), .needs_launch = true},
+    {"--save-all", "DIR", "write every buffer, for `cuemu diff`", SETS(save_all),
+     .needs_launch = true},
+    {"--expect", "NAME=VALUE", "verify a buffer afterwards", ADDS_TO(expects),
+     .needs_launch = true},
+    {0},
+};
+
+const struct flag request_tolerance_flags[] = {
+    {"--rtol", "X", "relative tolerance, as in NumPy (default: exact)", .set = set_tolerance},
+    {"--atol", "X", "absolute tolerance, as in NumPy", .set = set_tolerance},
+    {"--ulp", "N", "tolerance in units in the last place", .set = set_tolerance},
+    {0},
+};
+
+static const struct flag run_flags[] = {
+    {"--schedules", "N|FIRST-LAST", "try these seeds and name those that differ",
+     .set = set_schedules},
+    {"--device", "cpu|gpu", "run on the emulator, or on a real GPU", .set = set_device},
+    {"--verbose", NULL, "say which file is run, and how it is built for a GPU", SETS(verbose)},
+    {0},
+};
+
+struct parser {
+    struct request *request;
+    const struct flag_group *groups; /* up to one without a table */
+    char *const *words;              /* those not yet read */
+    int count;
+    const struct flag *launch_flag; /* the earliest row seen that needs a launch */
+    struct error *error;
+};
 
 static void keep(const struct parser *parser, int count, struct words *words)
 {
@@ -231,41 +175,31 @@ static void keep(const struct parser *parser, int count, struct words *words)
         words_add(words, parser->words[i]);
 }
 
-static int take_own(struct parser *parser)
+static int refuse_flag(const struct parser *parser)
 {
-    const struct own_flags *own = parser->own;
-    for (const struct option_help *flag = own ? own->table : NULL; flag && flag->flag; flag++) {
-        if (!is_flag(parser->words[0], flag->flag))
-            continue;
-        const char *value;
-        int taken = take_value(parser, flag, &value);
-        return taken > 0 && own->set(own->context, flag->flag, value, parser->error) ? taken : -1;
-    }
+    char *name = alloc_format("%.*s", (int)strcspn(parser->words[0], "="), parser->words[0]);
+    struct spelling spelling = {.word = name};
+    for (const struct flag_group *group = parser->groups; group->table; group++)
+        for (const struct flag *flag = group->table; flag->name; flag++)
+            spelling_consider(&spelling, flag->name);
+    if (text_starts_with(name, "--shared"))
+        spelling.best = "--shmem";
+    error_set(parser->error,
+              "unknown option '%s'%s\n`cuemu %s --help` lists the options; a program's own go "
+              "after --.",
+              name, spelling_suggestion(&spelling), parser->request->command);
+    free(name);
     return 0;
 }
 
-static int take_run_flag(struct parser *parser)
+/* Each take_ function returns how many words it took, or 0 after an error. */
+static int take_flag(struct parser *parser, const struct flag *flag, void *target)
 {
-    for (enum flag flag = 0; flag < FLAG_COUNT; flag++) {
-        if (!is_flag(parser->words[0], table[flag].flag))
-            continue;
-        const char *value;
-        int taken = take_value(parser, &table[flag], &value);
-        if (taken < 0 || !set_flag(parser, flag, value ? value : ""))
-            return -1;
-        parser->seen |= 1U << flag;
-        keep(parser, flag < FLAG_PRINT ? taken : 0, &parser->request->replay);
-        return taken;
-    }
-    return 0;
-}
-
-static int take_common_flag(struct parser *parser)
-{
-    int taken =
-        options_parse_flag(&parser->request->common, parser->count, parser->words, parser->error);
-    if (!is_any_flag(parser->words[0], unrepeated_flags, COUNT_OF(unrepeated_flags)))
+    const int taken = flags_read(flag, target, parser->count, parser->words, parser->error);
+    if (flag->is_replayed)
         keep(parser, taken, &parser->request->replay);
+    if (flag->needs_launch && (!parser->launch_flag || flag < parser->launch_flag))
+        parser->launch_flag = flag;
     return taken;
 }
 
@@ -273,38 +207,13 @@ static int take_compile_flag(struct parser *parser)
 {
     const char *word = parser->words[0];
     const int taken = (int)nvcc_flags_word_count(word, parser->count > 1 ? parser->words[1] : NULL);
-    if (taken > parser->count) {
-        error_set(parser->error, "%s needs a value", word);
-        return -1;
-    }
+    if (taken == 0)
+        return refuse_flag(parser);
+    if (taken > parser->count)
+        return FAIL(parser->error, "%s needs a value", word);
     keep(parser, taken, &parser->request->compile_flags);
     keep(parser, taken, &parser->request->replay);
     return taken;
-}
-
-static void consider_table(struct spelling *spelling, const struct option_help *flags, size_t count)
-{
-    for (size_t i = 0; flags && i < count && flags[i].flag; i++)
-        spelling_consider(spelling, flags[i].flag);
-}
-
-static int refuse_flag(const struct parser *parser)
-{
-    char *name = alloc_format("%.*s", (int)strcspn(parser->words[0], "="), parser->words[0]);
-    struct spelling spelling = {.word = name};
-    size_t count;
-    const struct option_help *common = options_table(&count);
-    consider_table(&spelling, table, FLAG_COUNT);
-    consider_table(&spelling, common, count);
-    consider_table(&spelling, parser->own ? parser->own->table : NULL, SIZE_MAX);
-    if (strncmp(name, "--shared", 8) == 0)
-        spelling.best = table[FLAG_SHMEM].flag;
-    error_set(parser->error,
-              "unknown option '%s'%s\n`cuemu %s --help` lists the options; a program's own go "
-              "after --.",
-              name, spelling_suggestion(&spelling), parser->request->command);
-    free(name);
-    return -1;
 }
 
 /* The member or parameter that a word such as "n=4" would set. */
@@ -336,56 +245,51 @@ static int take_target(struct parser *parser)
                   "unexpected '%s' after the target %s; a program's own arguments go after --, and "
                   "several source files are first built with `cuemu cc`",
                   word, request->target);
-    return -1;
+    return 0;
 }
 
 static int take_word(struct parser *parser)
 {
-    static int (*const takers[])(struct parser *) = {take_own, take_run_flag, take_common_flag,
-                                                     take_compile_flag};
     if (parser->words[0][0] != '-')
         return take_target(parser);
-    for (size_t i = 0; i < COUNT_OF(takers); i++) {
-        int taken = takers[i](parser);
-        if (taken != 0)
-            return taken;
+    for (const struct flag_group *group = parser->groups; group->table; group++) {
+        const struct flag *const flag = flags_find(group->table, parser->words[0]);
+        if (flag)
+            return take_flag(parser, flag, group->target);
     }
-    return refuse_flag(parser);
+    return take_compile_flag(parser);
 }
 
 static bool check_whole(const struct parser *parser)
 {
     struct request *request = parser->request;
     struct error *error = parser->error;
-    bool has_grid = parser->seen >> FLAG_GRID & 1, has_block = parser->seen >> FLAG_BLOCK & 1;
+    const bool has_grid = request->has_launch;
     bool launches = strcmp(request->command, "info") != 0;
     if (!request->target && (launches || !request->common.capability_given))
         return FAIL(error,
                     "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
                     "program\n`cuemu %s --help` has examples.",
                     request->command, request->command);
-    if (has_grid != has_block)
+    if (has_grid != request->has_block)
         return FAIL(error, "a launch needs both --grid and --block; add %s",
                     has_grid ? "--block X[,Y[,Z]]" : "--grid X[,Y[,Z]]");
-    request->has_launch = has_grid;
-    for (enum flag flag = 0; launches && !has_grid && flag < FLAG_RTOL; flag++)
-        if (parser->seen >> flag & 1)
-            return FAIL(error,
-                        "%s is for launching one kernel; add --grid X[,Y[,Z]] and "
-                        "--block X[,Y[,Z]]",
-                        table[flag].flag);
+    if (launches && !has_grid && parser->launch_flag)
+        return FAIL(error,
+                    "%s is for launching one kernel; add --grid X[,Y[,Z]] and --block X[,Y[,Z]]",
+                    parser->launch_flag->name);
     if (has_grid && request->program_args.count > 0)
         return FAIL(error, "the words after -- are for a program's main; a kernel's parameters "
                            "are set with --arg NAME=VALUE");
     if (request->schedule_count > 0 && request->on_gpu)
         return FAIL(error, "--schedules needs the emulator: a GPU chooses its own schedule");
-    if (!parser->has_seed_range)
+    if (!request->has_seed_range)
         request->first_seed = request->common.device.seed;
     return true;
 }
 
 bool request_parse(struct request *request, int argc, char *const *argv,
-                   const struct own_flags *own, struct error *error)
+                   const struct flag_group *own, struct error *error)
 {
     *request = (struct request){.command = alloc_string(argv[0])};
     options_init(&request->common);
@@ -398,10 +302,19 @@ bool request_parse(struct request *request, int argc, char *const *argv,
         words_add(&request->program_args, argv[i]);
     if (!options_parse_string(&request->common, getenv(OPTIONS_VARIABLE), error))
         return FAIL(error, OPTIONS_VARIABLE ": %s", error->message);
-    struct parser parser = {request, own, argv + 1, end - 1, .error = error};
+    const struct flag_group groups[] = {
+        {launch_flags, request},
+        {request_tolerance_flags, &request->tolerance},
+        {run_flags, request},
+        {options_flags, &request->common},
+        own ? *own : (struct flag_group){0},
+        {0},
+    };
+    struct parser parser = {
+        .request = request, .groups = groups, .words = argv + 1, .count = end - 1, .error = error};
     while (parser.count > 0) {
         int taken = take_word(&parser);
-        if (taken < 0)
+        if (taken == 0)
             return false;
         parser.words += taken;
         parser.count -= taken;
@@ -441,4 +354,27 @@ void request_replay(const struct request *request, const char *subcommand, uint6
         text_add(text, " --");
     for (size_t i = 0; i < request->program_args.count; i++)
         words_quote(text, request->program_args.items[i]);
+}
+
+void request_print_help(void)
+{
+    static const struct flag compiler[] = {
+        {.name = "-D, -I, -O2, -std, -arch", .help = "passed to the compiler for a source file"},
+        {0}};
+    puts("Options:");
+    flags_print_help(launch_flags);
+    flags_print_help(request_tolerance_flags);
+    flags_print_help(run_flags);
+    flags_print_help(options_flags);
+    flags_print_help(compiler);
+    puts("\nA VALUE takes its type from the kernel:\n"
+         "  88  -1.5e3  0x20          a number\n"
+         "  '{n=4,data=@x.npy}'       a struct\n"
+         "  null  '&in'  '&in+16'     a pointer, or one into another argument\n"
+         "  1,2,3                     a buffer, as are the rest; N counts elements\n"
+         "  zeros:N  iota:N  fill:N:V\n"
+         "  empty:N                   allocated, but never written\n"
+         "  random:N[:SEED[:LOW:HIGH]]\n"
+         "  @FILE:COLUMN              one column of a text file, by heading or by number from 1\n"
+         "  @FILE                     .npy, .csv, .tsv, .txt, .mat[:VARIABLE] or raw .bin");
 }

@@ -29,6 +29,7 @@ struct request {
     struct words compile_flags; /* those of `cuemu cc`, for a source target */
     struct words program_args;  /* what follows "--" */
     bool has_launch;            /* --grid and --block; without them the target's main runs */
+    bool has_block;
     struct xyz grid, block;
     uint64_t shared_bytes, shared_opt_in_bytes;
     bool is_cooperative;
@@ -37,6 +38,7 @@ struct request {
     char *save_all;
     struct tolerance tolerance;
     uint64_t first_seed, schedule_count; /* of --schedules; the count is 0 without it */
+    bool has_seed_range;
     bool on_gpu;
     bool wants_variables; /* a command sets it: the job is to hold each writable variable */
     bool verbose;
@@ -46,21 +48,22 @@ struct request {
     struct words replay;
 };
 
-/* A subcommand's own flags. The table ends with a NULL flag. `value` is NULL if it takes none. */
-struct own_flags {
-    const struct option_help *table;
-    bool (*set)(void *context, const char *flag, const char *value, struct error *error);
-    void *context;
+struct flag_group {
+    const struct flag *table;
+    void *target;
 };
 
-/* argv[0] is the subcommand's name. CUEMU_OPTIONS is read first. `own` may be NULL.
- * Call request_free whether or not it succeeds. */
+/* Their target is a struct tolerance. */
+extern const struct flag request_tolerance_flags[];
+
+/* argv[0] is the subcommand's name. CUEMU_OPTIONS is read first. `own`, the flags of that
+ * subcommand alone, may be NULL. Call request_free whether or not it succeeds. */
 bool request_parse(struct request *request, int argc, char *const *argv,
-                   const struct own_flags *own, struct error *error);
+                   const struct flag_group *own, struct error *error);
 void request_free(struct request *request);
 
-/* The flags that it reads besides those of session/options.h. */
-const struct option_help *request_table(size_t *count);
+/* The flags and the syntax of values, for a command to print after its own usage. */
+void request_print_help(void);
 
 /* Adds a command that repeats the run, quoted for a shell: "cuemu ", the subcommand, the replay
  * words, the seed unless it is 0, `extra` as it stands (it may be NULL), the program's arguments.

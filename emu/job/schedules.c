@@ -1,6 +1,7 @@
 #include "job/schedules.h"
 
 #include "base/alloc.h"
+#include "data/compare_lines.h"
 #include "report/render.h"
 #include "session/message.h"
 
@@ -19,40 +20,35 @@ static void on_interrupt(int number)
     was_interrupted = 1;
 }
 
-void survey_catch_interrupt(void)
+void schedules_catch_interrupt(void)
 {
     if (signal(SIGINT, on_interrupt) == SIG_IGN)
         signal(SIGINT, SIG_IGN);
 }
 
-bool survey_was_interrupted(void)
+bool schedules_was_interrupted(void)
 {
     return was_interrupted;
 }
 
-bool survey_next(struct survey *survey)
+bool schedules_next(struct schedules *schedules)
 {
-    const struct request *request = survey->request;
-    survey->differing += survey->seed_differs;
-    survey->seed_differs = false;
-    survey->next +=
-        survey->next < request->schedule_count && request->first_seed + survey->next == 0;
-    bool has_more =
-        survey->next < request->schedule_count && !survey->is_interrupted && !was_interrupted;
-    if (has_more) {
-        survey->seed = request->first_seed + survey->next++;
-        survey->tried++;
-    }
+    schedules->differing += schedules->seed_differs;
+    schedules->seed_differs = false;
+    const bool has_more =
+        !schedules->is_interrupted && !was_interrupted && seeds_next(&schedules->seeds);
+    schedules->tried += has_more;
     if (render_wants_colour(stderr)) {
         fputs("\r\033[K", stderr);
         if (has_more)
-            fprintf(stderr, "schedule %" PRIu64 " of %" PRIu64 "\r", survey->next,
-                    request->schedule_count);
+            fprintf(stderr, "schedule %" PRIu64 " of %" PRIu64 "\r", schedules->seeds.position,
+                    schedules->seeds.count);
     }
     return has_more;
 }
 
-struct variation *survey_note(struct survey *survey, bool is_harmless, const char *format, ...)
+struct variation *schedules_note(struct schedules *schedules, bool is_harmless, const char *format,
+                                 ...)
 {
     struct text text = {0};
     va_list arguments;
@@ -62,20 +58,20 @@ struct variation *survey_note(struct survey *survey, bool is_harmless, const cha
     const char *what = intern(text.data);
     text_free(&text);
     size_t index = 0;
-    while (index < survey->variation_count && survey->variations[index].what != what)
+    while (index < schedules->variation_count && schedules->variations[index].what != what)
         index++;
-    bool is_new = index == survey->variation_count;
+    bool is_new = index == schedules->variation_count;
     if (is_new)
-        *APPEND(survey->variations, survey->variation_count) =
+        *APPEND(schedules->variations, schedules->variation_count) =
             (struct variation){.what = what, .is_harmless = is_harmless};
-    struct variation *variation = &survey->variations[index];
-    if (variation->last_seed != survey->seed) {
+    struct variation *variation = &schedules->variations[index];
+    if (variation->last_seed != schedules->seeds.current) {
         if (variation->seed_count < SEEDS_LISTED)
-            variation->seeds[variation->seed_count] = survey->seed;
+            variation->seeds[variation->seed_count] = schedules->seeds.current;
         variation->seed_count++;
-        variation->last_seed = survey->seed;
+        variation->last_seed = schedules->seeds.current;
     }
-    survey->seed_differs |= !is_harmless;
+    schedules->seed_differs |= !is_harmless;
     return is_new ? variation : NULL;
 }
 
@@ -105,66 +101,69 @@ static const char *name_of(const struct finding *finding)
 }
 
 /* The first findings of a list that no rule hides, by name. */
-static struct map name_findings(const struct survey *survey, const struct finding_list *findings,
-                                size_t count)
+static struct map name_findings(const struct schedules *schedules,
+                                const struct finding_list *findings, size_t count)
 {
     struct map names = {0};
     for (size_t i = 0; i < count; i++)
-        if (!suppressions_match(&survey->session->suppressions, findings->items[i]))
+        if (!suppressions_match(&schedules->session->suppressions, findings->items[i]))
             map_put(&names, (uintptr_t)name_of(findings->items[i]), findings->items[i]);
     return names;
 }
 
-static void note_if_alone(struct survey *survey, const struct finding *finding,
+static void note_if_alone(struct schedules *schedules, const struct finding *finding,
                           const struct map *others, bool is_new)
 {
     const char *const name = name_of(finding);
     if (map_get(others, (uintptr_t)name) ||
-        suppressions_match(&survey->session->suppressions, finding))
+        suppressions_match(&schedules->session->suppressions, finding))
         return;
     struct variation *const variation =
-        survey_note(survey, false, "%s %s", name, is_new ? "appears" : "is gone");
+        schedules_note(schedules, false, "%s %s", name, is_new ? "appears" : "is gone");
     if (variation)
         variation->place = finding->place;
     if (variation && is_new)
         text_addf(&variation->example, "  %s\n", finding->message);
 }
 
-void survey_set_reference(struct survey *survey)
+void schedules_set_reference(struct schedules *schedules)
 {
-    const struct finding_list *const reference = &survey->session->device->findings;
-    survey->reference_count = reference->count;
+    const struct finding_list *const reference = &schedules->session->device->findings;
+    schedules->seeds = (struct seeds){.first = schedules->request->first_seed,
+                                      .count = schedules->request->schedule_count,
+                                      .reference = 0};
+    schedules->reference_count = reference->count;
     for (size_t i = 0; i < reference->count; i++)
-        map_put(&survey->gathered, (uintptr_t)name_of(reference->items[i]), survey);
+        map_put(&schedules->gathered, (uintptr_t)name_of(reference->items[i]), schedules);
 }
 
-static void gather(struct survey *survey, struct finding *finding)
+static void gather(struct schedules *schedules, struct finding *finding)
 {
     const char *const name = name_of(finding);
-    if (map_put(&survey->gathered, (uintptr_t)name, survey))
+    if (map_put(&schedules->gathered, (uintptr_t)name, schedules))
         return;
     struct finding *const taken = alloc_zeroed(1, sizeof *taken);
     *taken = *finding;
     *finding = (struct finding){0};
-    taken->fold_key = hash_string(survey->seed, name);
+    taken->fold_key = hash_string(schedules->seeds.current, name);
     finding_note(taken, "seed 0 does not show this; it was found with --seed %" PRIu64,
-                 survey->seed);
-    finding_list_add(&survey->session->device->findings, taken);
+                 schedules->seeds.current);
+    finding_list_add(&schedules->session->device->findings, taken);
 }
 
-void survey_take_findings(struct survey *survey, struct finding_list *findings)
+void schedules_take_findings(struct schedules *schedules, struct finding_list *findings)
 {
-    struct finding_list *const all = &survey->session->device->findings;
-    struct map reference = name_findings(survey, all, survey->reference_count);
-    struct map current = name_findings(survey, findings, findings->count);
+    struct finding_list *const all = &schedules->session->device->findings;
+    struct map reference = name_findings(schedules, all, schedules->reference_count);
+    struct map current = name_findings(schedules, findings, findings->count);
     for (size_t i = 0; i < findings->count; i++)
-        note_if_alone(survey, findings->items[i], &reference, true);
-    for (size_t i = 0; i < survey->reference_count; i++)
-        note_if_alone(survey, all->items[i], &current, false);
+        note_if_alone(schedules, findings->items[i], &reference, true);
+    for (size_t i = 0; i < schedules->reference_count; i++)
+        note_if_alone(schedules, all->items[i], &current, false);
     map_free(&reference, NULL);
     map_free(&current, NULL);
     for (size_t i = 0; i < findings->count; i++)
-        gather(survey, findings->items[i]);
+        gather(schedules, findings->items[i]);
     for (size_t i = 0; i < findings->unchecked_count; i++)
         finding_list_add_unchecked(all, findings->unchecked[i].check,
                                    findings->unchecked[i].reason);
@@ -176,17 +175,13 @@ static const char *end_of_line(const struct text *text, const char *line)
     return newline ? newline : end;
 }
 
-/* A sum over the lines, so their order does not matter. */
-static uint64_t hash_lines(const struct text *text)
+static bool have_same_lines(const struct text *a, const struct text *b)
 {
-    uint64_t sum = 0;
-    for (size_t at = 0; at < text->length; at++) {
-        uint64_t hash = 1;
-        for (; at < text->length && text->data[at] != '\n'; at++)
-            hash = hash_number(hash, (unsigned char)text->data[at]);
-        sum += hash_number(hash, 0);
-    }
-    return sum;
+    const struct line_rules exact = {.tolerance = &(struct tolerance){0}};
+    struct text unwanted = {0};
+    const bool are_same = compare_lines("", a, b, &exact, &unwanted);
+    text_free(&unwanted);
+    return are_same;
 }
 
 static void add_line(struct text *out, const struct text *text, size_t start, uint64_t seed)
@@ -200,8 +195,8 @@ static void add_line(struct text *out, const struct text *text, size_t start, ui
         text_addf(out, "%.*s\n", length < SHOWN_OF_A_LINE ? (int)length : SHOWN_OF_A_LINE, line);
 }
 
-void survey_compare_output(struct survey *survey, const struct text *reference,
-                           const struct text *output)
+void schedules_compare_output(struct schedules *schedules, const struct text *reference,
+                              const struct text *output)
 {
     size_t at = 0, start = 0, line = 1;
     for (; at < reference->length && at < output->length && reference->data[at] == output->data[at];
@@ -214,20 +209,20 @@ void survey_compare_output(struct survey *survey, const struct text *reference,
     if (at == reference->length && at == output->length)
         return;
     /* A GPU promises no order among the lines that threads print. */
-    if (hash_lines(reference) == hash_lines(output)) {
-        survey_note(survey, true, "the output has the same lines in another order");
+    if (have_same_lines(reference, output)) {
+        schedules_note(schedules, true, "the output has the same lines in another order");
         return;
     }
-    struct variation *variation = survey_note(survey, false, "the output differs");
+    struct variation *variation = schedules_note(schedules, false, "the output differs");
     if (!variation)
         return;
     text_addf(&variation->example, "  from line %zu on:\n", line);
     add_line(&variation->example, reference, start, 0);
-    add_line(&variation->example, output, start, survey->seed);
+    add_line(&variation->example, output, start, schedules->seeds.current);
 }
 
-static void describe(const struct survey *survey, const struct variation *variation,
-                     struct text *text)
+static void format_variation(const struct schedules *schedules, const struct variation *variation,
+                             struct text *text)
 {
     text_addf(text, "%s under seed%s ", variation->what, text_plural(variation->seed_count));
     for (uint64_t i = 0; i < variation->seed_count && i < SEEDS_LISTED; i++)
@@ -237,36 +232,36 @@ static void describe(const struct survey *survey, const struct variation *variat
     text_addf(text, "\n%s", text_string(&variation->example));
     if (!variation->is_harmless) {
         text_add(text, "help: to replay it:\n  ");
-        request_replay(survey->request, "run", variation->seeds[0], variation->flags.data, text);
+        request_replay(schedules->request, "run", variation->seeds[0], variation->flags.data, text);
         text_add(text, "\n");
     }
 }
 
-void survey_finish(struct survey *survey)
+void schedules_finish(struct schedules *schedules)
 {
     struct text text = {0};
-    for (size_t i = 0; i < survey->variation_count; i++) {
-        struct variation *const variation = &survey->variations[i];
+    for (size_t i = 0; i < schedules->variation_count; i++) {
+        struct variation *const variation = &schedules->variations[i];
         struct text description = {0};
-        describe(survey, variation, &description);
+        format_variation(schedules, variation, &description);
         text_addf(&text, "%s: %s\n", variation->is_harmless ? "note" : "error[schedule]",
                   description.data);
         if (!variation->is_harmless)
-            session_fail(survey->session, FAILURE_SCHEDULE, variation->place, description.data);
+            session_fail(schedules->session, FAILURE_SCHEDULE, variation->place, description.data);
         text_free(&description);
         text_free(&variation->example);
         text_free(&variation->flags);
     }
-    map_free(&survey->gathered, NULL);
+    map_free(&schedules->gathered, NULL);
     message_print(text_string(&text));
     text_free(&text);
-    free(survey->variations);
-    uint64_t tried = survey->tried - (survey->is_interrupted && survey->tried > 0);
+    free(schedules->variations);
+    uint64_t tried = schedules->tried - (schedules->is_interrupted && schedules->tried > 0);
     const char *ending =
-        survey->is_interrupted || was_interrupted ? "; the search was cut short" : "";
-    if (survey->differing > 0)
+        schedules->is_interrupted || was_interrupted ? "; the search was cut short" : "";
+    if (schedules->differing > 0)
         message_line("%" PRIu64 " schedules tried: %" PRIu64 " differ%s from seed 0%s", tried + 1,
-                     survey->differing, survey->differing == 1 ? "s" : "", ending);
+                     schedules->differing, schedules->differing == 1 ? "s" : "", ending);
     else
         message_line("%" PRIu64 " schedule%s tried: results and findings are the same in each%s",
                      tried + 1, text_plural(tried + 1), ending);

@@ -1,8 +1,8 @@
-#include "job/schedules_run.h"
+/* schedules_kernel.c - --schedules for one kernel, whose buffers are compared too. */
+#include "job/schedules.h"
 
 #include "base/alloc.h"
 #include "job/expect.h"
-#include "job/schedules.h"
 #include "session/message.h"
 
 #include <inttypes.h>
@@ -13,7 +13,7 @@
 struct search {
     struct job *job;
     struct session *session; /* of seed 0; it gathers the findings of the others too */
-    struct survey survey;
+    struct schedules schedules;
     struct text output;    /* what seed 0 printed */
     struct array *results; /* a copy of seed 0's; NULL if it has none */
     bool *expectation_held;
@@ -42,7 +42,7 @@ static bool run_reference(struct search *search)
     struct job *job = search->job;
     if (!launch(job, search->session, &search->output))
         return false;
-    survey_set_reference(&search->survey);
+    schedules_set_reference(&search->schedules);
     struct array *results = job_results(job);
     job_report(job, results, search->session);
     search->expectation_held = alloc_zeroed(job->request->expects.count + 1, sizeof(bool));
@@ -78,11 +78,12 @@ static void compare_buffer(struct search *search, size_t index, struct array *re
     if (compare_arrays(result, reference, &search->job->request->tolerance, UNWRITTEN_DIFFERS,
                        &comparison))
         return;
-    struct variation *variation = survey_note(&search->survey, false, "%s differs", buffer->name);
+    struct variation *variation =
+        schedules_note(&search->schedules, false, "%s differs", buffer->name);
     if (!variation)
         return;
     text_addf(&variation->example, "  under seed %" PRIu64 ", in %zu of %zu element%s:\n",
-              search->survey.seed, comparison.wrong_count, result->count,
+              search->schedules.seeds.current, comparison.wrong_count, result->count,
               text_plural(result->count));
     compare_list(&comparison, buffer->name, result, reference, "but seed 0 gave",
                  &variation->example);
@@ -105,7 +106,7 @@ static void compare_results(struct search *search)
             continue;
         const struct setting *setting = &job->request->expects.items[i];
         struct variation *variation =
-            survey_note(&search->survey, false, "--expect %s fails", setting->name);
+            schedules_note(&search->schedules, false, "--expect %s fails", setting->name);
         if (variation) {
             text_add(&variation->flags, "--print");
             words_quote(&variation->flags, setting->name);
@@ -120,27 +121,27 @@ static void compare_results(struct search *search)
 static void try_seed(struct search *search)
 {
     struct options options = search->job->request->common;
-    options.device.seed = search->survey.seed;
+    options.device.seed = search->schedules.seeds.current;
     options.json_path = options.sarif_path = NULL;
     struct error error;
     struct session *session = session_start(&options, &error);
     if (!session) {
         session_trouble(search->session, "%s", error.message);
-        search->survey.is_interrupted = true;
+        search->schedules.is_interrupted = true;
         return;
     }
     session->quiet = true;
     session->device->hooks.notice = NULL;
     struct text output = {0};
     if (launch(search->job, session, &output) && !session->interrupted) {
-        survey_take_findings(&search->survey, &session->device->findings);
-        survey_compare_output(&search->survey, &search->output, &output);
+        schedules_take_findings(&search->schedules, &session->device->findings);
+        schedules_compare_output(&search->schedules, &search->output, &output);
         compare_results(search);
         session_flush(search->session);
     }
     search->session->trouble |= session->trouble;
     search->session->interrupted |= session->interrupted;
-    search->survey.is_interrupted = session->trouble || session->interrupted;
+    search->schedules.is_interrupted = session->trouble || session->interrupted;
     text_free(&output);
     session_destroy(session);
 }
@@ -152,19 +153,18 @@ int schedules_try_kernel(struct job *job)
     struct error error;
     struct search search = {.job = job,
                             .session = session_start(&options, &error),
-                            .survey = {.request = job->request}};
+                            .schedules = {.request = job->request}};
     if (!search.session)
         return message_trouble("%s", error.message);
-    search.survey.session = search.session;
+    search.schedules.session = search.session;
     if (run_reference(&search)) {
-        survey_catch_interrupt();
-        while (survey_next(&search.survey))
+        schedules_catch_interrupt();
+        while (schedules_next(&search.schedules))
             try_seed(&search);
-        search.session->interrupted |= survey_was_interrupted();
-        survey_finish(&search.survey);
+        search.session->interrupted |= schedules_was_interrupted();
+        schedules_finish(&search.schedules);
     }
-    int status = session_finish(search.session, EXIT_CLEAN);
-    session_destroy(search.session);
+    const int status = session_end(search.session, EXIT_CLEAN);
     for (size_t i = 0; search.results && i < job->buffer_count; i++)
         array_free(&search.results[i]);
     free(search.results);

@@ -130,11 +130,11 @@ static bool select_part(char *range, struct selection *selection, struct error *
 {
     const char *from = strsep(&range, ":");
     uint64_t first = 0, end = selection->count;
-    bool ok = (range && !*from) || options_parse_number("", from, 0, INT64_MAX, &first, NULL);
+    bool ok = (range && !*from) || flags_parse_number("", from, 0, INT64_MAX, &first, NULL);
     if (!range)
         end = first + 1;
     else if (*range)
-        ok = ok && options_parse_number("", range, first, INT64_MAX, &end, NULL);
+        ok = ok && flags_parse_number("", range, first, INT64_MAX, &end, NULL);
     if (!ok)
         return FAIL(error,
                     "a part of a buffer is NAME[INDEX] or NAME[FIRST:END], as in out[16:32]");

@@ -9,7 +9,6 @@
 #include "job/output_files.h"
 #include "session/message.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,35 +67,6 @@ static struct library *build_library(const struct request *request, const char *
     return library;
 }
 
-static size_t word_length(const char *text)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_')
-        length++;
-    return length;
-}
-
-/* Adds the integer type whose words come next as GCC spells it, and passes over them. */
-static void respell_integer(const char **at, struct text *out)
-{
-    enum { LONG, SHORT, UNSIGNED, INT, WORD_COUNT };
-    static const char *const words[WORD_COUNT] = {"long", "short", "unsigned", "int"};
-    unsigned counts[WORD_COUNT] = {0};
-    const char *start = *at;
-    for (size_t i = 0; i < WORD_COUNT;) {
-        size_t length = word_length(*at);
-        bool matches = length == strlen(words[i]) && strncmp(*at, words[i], length) == 0;
-        counts[i] += matches;
-        *at += matches ? length + strspn(*at + length, " ") : 0;
-        i = matches ? 0 : i + 1;
-    }
-    for (size_t i = 0; i < INT; i++)
-        for (unsigned k = 0; k < counts[i]; k++)
-            text_addf(out, "%s ", words[i]);
-    if (*at > start && word_length(*at) == 0)
-        text_add(out, "int");
-}
-
 const struct kernel *target_find_kernel(const struct library *library,
                                         const struct request *request, struct error *error)
 {
@@ -104,18 +74,7 @@ const struct kernel *target_find_kernel(const struct library *library,
     if (kernel || !request->kernel)
         return kernel;
     void *const *instance = listing_export(library, CACHE_INSTANCE);
-    if (instance && (kernel = library_kernel_at(library, *instance)))
-        return kernel;
-    struct text name = {0};
-    for (const char *at = request->kernel; *at;) {
-        respell_integer(&at, &name);
-        size_t length = word_length(at) ? word_length(at) : *at != '\0';
-        text_add_bytes(&name, at, length);
-        at += length;
-    }
-    kernel = library_find_kernel(library, text_string(&name), NULL);
-    text_free(&name);
-    return kernel;
+    return instance ? library_kernel_at(library, *instance) : NULL;
 }
 
 struct library *target_open_library(const struct request *request, struct error *error)

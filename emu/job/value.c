@@ -99,7 +99,7 @@ static bool read_reference(struct value_reader *reader, const char *text, struct
         end[end[-1] == ']' || end[-1] == 'B' ? -1 : 0] = '\0';
         char *digits = value_syntax_trimmed(mark + 1);
         uint64_t offset = 0;
-        ok = options_parse_number("", digits, 0, INT64_MAX, &offset, NULL);
+        ok = flags_parse_number("", digits, 0, INT64_MAX, &offset, NULL);
         reference.offset = *mark == '-' ? -(int64_t)offset : (int64_t)offset;
         mark[mark[-1] == ' ' ? -1 : 0] = '\0';
         free(digits);
@@ -265,7 +265,7 @@ static bool read_record(struct value_reader *reader, const char *text, struct pa
     record.values = alloc_zeroed(record.count + 1, sizeof *record.values);
     struct words items = {0};
     char *inside =
-        value_syntax_are_enclosed(text, "{[") ? value_syntax_inside(text) : alloc_string(text);
+        value_syntax_is_enclosed(text, "{[") ? value_syntax_inside(text) : alloc_string(text);
     value_syntax_split(&items, inside);
     /* {1,2,3} for a struct that holds just an array. */
     const char *unused;
@@ -327,7 +327,7 @@ static void flatten(struct words *numbers, const char *text)
     struct words items = {0};
     value_syntax_split(&items, text);
     for (size_t i = 0; i < items.count; i++) {
-        if (!value_syntax_are_enclosed(items.items[i], "{[")) {
+        if (!value_syntax_is_enclosed(items.items[i], "{[")) {
             *APPEND(numbers->items, numbers->count) = alloc_string(items.items[i]);
             continue;
         }
@@ -358,7 +358,7 @@ static bool read_numbers(const char *text, const struct layout *layout, struct b
 /* Whether the outer brackets hold a list of elements rather than the members of one. */
 static bool is_bracketed_list(const char *text, const struct type *type)
 {
-    if (!value_syntax_are_enclosed(text, "{["))
+    if (!value_syntax_is_enclosed(text, "{["))
         return false;
     const char *first = text + 1 + strspn(text + 1, " ");
     if (text[0] == '[' || type->kind == TYPE_ARRAY || !is_record(type))

@@ -98,7 +98,7 @@ static bool draw(char *const *parts, size_t count, struct array *array, struct e
 {
     uint64_t seed = 0;
     struct random_range range;
-    if (count > 2 && !options_parse_number("SEED", parts[2], 0, UINT64_MAX, &seed, error))
+    if (count > 2 && !flags_parse_number("SEED", parts[2], 0, UINT64_MAX, &seed, error))
         return false;
     for (size_t i = 3; i < count; i++)
         if (!scalar_parse(SCALAR_I64, parts[i], i == 3 ? &range.low : &range.high))
@@ -138,7 +138,7 @@ static bool follow(struct value_reader *reader, char *const *parts, size_t count
     if (!(generators[generator].part_counts >> (count - 1) & 1))
         return FAIL(error, "write it as %s", generators[generator].usage);
     uint64_t length;
-    if (!options_parse_number("N", parts[1], 0, UINT64_MAX, &length, NULL))
+    if (!flags_parse_number("N", parts[1], 0, UINT64_MAX, &length, NULL))
         return FAIL(error, "the N of %s counts elements, so it is a whole number, not '%.60s'",
                     generators[generator].usage, parts[1]);
     if ((generator == GENERATOR_IOTA || generator == GENERATOR_RANDOM) && has_pointers(layout))

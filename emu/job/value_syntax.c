@@ -57,7 +57,7 @@ void value_syntax_split(struct words *items, const char *text)
         *APPEND(items->items, items->count) = trimmed(text, at);
 }
 
-bool value_syntax_are_enclosed(const char *text, const char *openers)
+bool value_syntax_is_enclosed(const char *text, const char *openers)
 {
     if (!*text || !strchr(openers, *text))
         return false;

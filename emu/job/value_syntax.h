@@ -14,7 +14,7 @@ bool value_syntax_check(const char *text, struct error *error);
 void value_syntax_split(struct words *items, const char *text);
 
 /* Whether the whole text is within one pair of brackets, the first of which is among `openers`. */
-bool value_syntax_are_enclosed(const char *text, const char *openers);
+bool value_syntax_is_enclosed(const char *text, const char *openers);
 
 /* The text without the spaces around it, or without its brackets as well. The caller frees it. */
 char *value_syntax_trimmed(const char *text);

@@ -19,15 +19,15 @@ static void conclusion_draw(struct conclusion *conclusion, const struct session 
                                    .totals = state->totals};
     if (state->log && covers_others)
         shared_log_read(state->log, state->posted_totals, others);
-    conclusion->report = (struct report){.suppressions = &session->suppressions,
-                                         .strict = session->options->strict,
-                                         .incomplete = session->interrupted || session->trouble ||
-                                                       others->totals.trouble || others->running ||
-                                                       others->is_cut_short,
-                                         .target = session->target,
-                                         .root = state->root,
-                                         .failures = state->failures,
-                                         .failure_count = state->failure_count};
+    conclusion->report = (struct report){
+        .suppressions = &session->suppressions,
+        .strict = session->options->strict,
+        .incomplete = session->interrupted || session->trouble || others->totals.trouble ||
+                      others->running || others->is_cut_short || state->is_child_incomplete,
+        .target = session->target,
+        .root = state->root,
+        .failures = state->failures,
+        .failure_count = state->failure_count};
     report_add(&conclusion->report, &session->device->findings);
     report_add(&conclusion->report, &others->findings);
     /* A handler of the program's may end it in the middle of a kernel. */
@@ -117,8 +117,10 @@ static void conclude(struct session *session)
         write_reports(session, &conclusion.report);
         session->trouble |= conclusion.others.totals.trouble;
     }
-    if (reports && state->log)
+    if (reports && state->log) {
+        shared_log_note_report(state->log, session->target, !conclusion.report.incomplete);
         shared_log_end_report(state->log);
+    }
     conclusion_free(&conclusion);
 }
 
@@ -127,6 +129,13 @@ int session_finish(struct session *session, int own_status)
     if (!session->state->is_finished)
         conclude(session);
     return session_status_so_far(session, own_status);
+}
+
+int session_end(struct session *session, int own_status)
+{
+    const int status = session_finish(session, own_status);
+    session_destroy(session);
+    return status;
 }
 
 int session_status_so_far(const struct session *session, int own_status)
@@ -147,6 +156,8 @@ bool session_has_findings(const struct session *session)
 void session_resume(struct session *session)
 {
     session->state->is_finished = session->state->totals.has_ended = false;
+    if (session->state->log)
+        shared_log_note_report(session->state->log, session->target, false);
     session_post(session);
     session_write_interim(session);
 }

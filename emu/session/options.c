@@ -3,51 +3,12 @@
 #include "base/alloc.h"
 #include "base/words.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_JOBS = 1024, MAX_MULTIPROCESSORS = 1024 };
-
-enum option {
-    OPTION_CC,
-    OPTION_MULTIPROCESSORS,
-    OPTION_SEED,
-    OPTION_JOBS,
-    OPTION_CHECK,
-    OPTION_STRICT,
-    OPTION_MAX_STEPS,
-    OPTION_ONLY_BLOCKS,
-    OPTION_JSON,
-    OPTION_SARIF,
-    OPTION_SUPPRESSIONS,
-    OPTION_COUNT,
-};
-
-static const struct option_help table[OPTION_COUNT] = {
-    [OPTION_CC] = {"--cc", "X.Y", "whose rules apply (default: the target's -arch, else 9.0)"},
-    [OPTION_MULTIPROCESSORS] = {"--multiprocessors", "N",
-                                "how many the device has (default: as the largest card)"},
-    [OPTION_SEED] = {"--seed", "N", "the schedule: 0 ascends, 1 descends, others shuffle"},
-    [OPTION_JOBS] = {"--jobs", "N", "worker threads; never changes any output"},
-    [OPTION_CHECK] = {"--check", "LIST", "kinds to look for: all, none, all,leak, all,no-race"},
-    [OPTION_STRICT] = {"--strict", NULL, "make warnings errors"},
-    [OPTION_MAX_STEPS] = {"--max-steps", "N", "one thread's budget"},
-    [OPTION_ONLY_BLOCKS] = {"--only-blocks", "LIST",
-                            "run these blocks, by linear index: 0,7,90-99"},
-    [OPTION_JSON] = {"--json", "FILE", "write the findings as JSON too"},
-    [OPTION_SARIF] = {"--sarif", "FILE", "write the findings as SARIF too"},
-    [OPTION_SUPPRESSIONS] = {"--suppressions", "FILE", "hide the findings that its rules match"},
-};
-
-const struct option_help *options_table(size_t *count)
-{
-    *count = OPTION_COUNT;
-    return table;
-}
 
 void options_init(struct options *options)
 {
@@ -61,32 +22,6 @@ void options_free(struct options *options)
     free(options->sarif_path);
     free(options->suppressions_path);
     options_init(options);
-}
-
-static bool read_number(const char *text, uint64_t *number)
-{
-    if (!isdigit((unsigned char)*text))
-        return false;
-    char *end = NULL;
-    errno = 0;
-    *number = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    if (tolower((unsigned char)*end) == 'e' && isdigit((unsigned char)end[1])) {
-        for (unsigned long power = strtoul(end + 1, &end, 10); power && *number; power--)
-            if (__builtin_mul_overflow(*number, 10, number))
-                return false;
-    }
-    return !*end && !errno;
-}
-
-bool options_parse_number(const char *what, const char *text, uint64_t low, uint64_t high,
-                          uint64_t *number, struct error *error)
-{
-    uint64_t value = 0;
-    if (!read_number(text, &value) || value < low || value > high)
-        return FAIL(error, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                    what, low, high, text);
-    *number = value;
-    return true;
 }
 
 static bool apply_check(uint32_t *checks, const char *word, struct error *error)
@@ -112,8 +47,10 @@ static bool apply_check(uint32_t *checks, const char *word, struct error *error)
     return true;
 }
 
-static bool set_checks(struct options *options, const char *list, struct error *error)
+static bool set_checks(void *target, const struct flag *flag, const char *list, struct error *error)
 {
+    (void)flag;
+    struct options *const options = target;
     /* "no-race" alone must not turn every other check off too. */
     uint32_t checks = strncmp(list, "no-", 3) == 0 ? CHECKS_DEFAULT : 0;
     char *const copy = alloc_string(list);
@@ -129,8 +66,9 @@ static bool set_checks(struct options *options, const char *list, struct error *
 static bool read_range(char *word, struct block_range *range)
 {
     const char *const first = strsep(&word, "-");
-    return read_number(first, &range->first) && read_number(word ? word : first, &range->last) &&
-           range->first <= range->last && range->last < UINT64_MAX;
+    return flags_parse_number("", first, 0, UINT64_MAX, &range->first, NULL) &&
+           flags_parse_number("", word ? word : first, range->first, UINT64_MAX - 1, &range->last,
+                              NULL);
 }
 
 static int compare_ranges(const void *left, const void *right)
@@ -163,8 +101,10 @@ static bool are_coordinates(const struct block_range *ranges, size_t count)
             ranges[1].first == ranges[2].first || ranges[0].first == ranges[2].first);
 }
 
-static bool set_blocks(struct options *options, const char *list, struct error *error)
+static bool set_blocks(void *target, const struct flag *flag, const char *list, struct error *error)
 {
+    (void)flag;
+    struct options *const options = target;
     struct block_range *ranges = NULL;
     size_t count = 0;
     char *const copy = alloc_string(list);
@@ -195,8 +135,11 @@ static bool set_blocks(struct options *options, const char *list, struct error *
     return true;
 }
 
-static bool set_capability(struct options *options, const char *value, struct error *error)
+static bool set_capability(void *target, const struct flag *flag, const char *value,
+                           struct error *error)
 {
+    (void)flag;
+    struct options *const options = target;
     const struct capability *const capability = capability_parse(value, error);
     if (!capability)
         return false;
@@ -205,90 +148,48 @@ static bool set_capability(struct options *options, const char *value, struct er
     return true;
 }
 
-static bool set_count(unsigned *count, unsigned most, const char *flag, const char *value,
-                      struct error *error)
+#define SETS(member) FLAG_SETS(struct options, member)
+
+const struct flag options_flags[] = {
+    {"--cc", "X.Y", "whose rules apply (default: the target's -arch, else 9.0)",
+     .set = set_capability, .is_replayed = true},
+    {"--multiprocessors", "N", "how many the device has (default: as the largest card)",
+     SETS(device.multiprocessors), .low = 1, .high = MAX_MULTIPROCESSORS, .is_replayed = true},
+    {"--seed", "N", "the schedule: 0 ascends, 1 descends, others shuffle", SETS(device.seed),
+     .high = UINT64_MAX},
+    {"--jobs", "N", "worker threads; never changes any output", SETS(device.jobs), .low = 1,
+     .high = MAX_JOBS},
+    {"--check", "LIST", "kinds to look for: all, none, all,leak, all,no-race", .set = set_checks,
+     .is_replayed = true},
+    {"--strict", NULL, "make warnings errors", SETS(strict), .is_replayed = true},
+    {"--max-steps", "N", "one thread's budget", SETS(device.max_steps), .low = 1, .high = INT64_MAX,
+     .is_replayed = true},
+    {"--only-blocks", "LIST", "run these blocks, by linear index: 0,7,90-99", .set = set_blocks,
+     .is_replayed = true},
+    {"--json", "FILE", "write the findings as JSON too", SETS(json_path)},
+    {"--sarif", "FILE", "write the findings as SARIF too", SETS(sarif_path)},
+    {"--suppressions", "FILE", "hide the findings that its rules match", SETS(suppressions_path),
+     .is_replayed = true},
+    {0},
+};
+
+static const struct flag *find_or_refuse(const char *word, struct error *error)
 {
-    uint64_t number = 0;
-    if (!options_parse_number(flag, value, 1, most, &number, error))
-        return false;
-    *count = (unsigned)number;
-    return true;
+    const struct flag *const found = flags_find(options_flags, word);
+    if (found)
+        return found;
+    struct text names = {0};
+    for (const struct flag *flag = options_flags; flag->name; flag++)
+        text_addf(&names, " %s", flag->name);
+    error_set(error, "'%s' is no option here; these are:%s", word, names.data);
+    text_free(&names);
+    return NULL;
 }
 
-static bool set_path(char **path, const char *value)
+bool options_set(struct options *options, const char *name, const char *value, struct error *error)
 {
-    free(*path);
-    *path = alloc_string(value);
-    return true;
-}
-
-static enum option find_option(const char *flag, size_t length)
-{
-    enum option option = 0;
-    while (option < OPTION_COUNT &&
-           (strncmp(table[option].flag, flag, length) != 0 || table[option].flag[length]))
-        option++;
-    return option;
-}
-
-static bool refuse_unknown(const char *flag, struct error *error)
-{
-    struct text flags = {0};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        text_addf(&flags, " %s", table[i].flag);
-    error_set(error, "'%s' is no option here; these are:%s", flag, flags.data);
-    text_free(&flags);
-    return false;
-}
-
-bool options_set(struct options *options, const char *flag, const char *value, struct error *error)
-{
-    const enum option option = find_option(flag, strlen(flag));
-    if (option == OPTION_COUNT)
-        return refuse_unknown(flag, error);
-    if (option == OPTION_STRICT) {
-        options->strict = true;
-        return !value || FAIL(error, "%s takes no value", flag);
-    }
-    if (!value || !*value)
-        return FAIL(error, "%s needs a value: %s %s", flag, flag, table[option].value);
-    switch (option) {
-    case OPTION_CC:
-        return set_capability(options, value, error);
-    case OPTION_SEED:
-        return options_parse_number(flag, value, 0, UINT64_MAX, &options->device.seed, error);
-    case OPTION_JOBS:
-        return set_count(&options->device.jobs, MAX_JOBS, flag, value, error);
-    case OPTION_MULTIPROCESSORS:
-        return set_count(&options->device.multiprocessors, MAX_MULTIPROCESSORS, flag, value, error);
-    case OPTION_CHECK:
-        return set_checks(options, value, error);
-    case OPTION_MAX_STEPS:
-        return options_parse_number(flag, value, 1, INT64_MAX, &options->device.max_steps, error);
-    case OPTION_ONLY_BLOCKS:
-        return set_blocks(options, value, error);
-    case OPTION_JSON:
-        return set_path(&options->json_path, value);
-    case OPTION_SARIF:
-        return set_path(&options->sarif_path, value);
-    default:
-        return set_path(&options->suppressions_path, value);
-    }
-}
-
-int options_parse_flag(struct options *options, int argc, char *const *argv, struct error *error)
-{
-    const size_t length = strcspn(argv[0], "=");
-    const enum option option = find_option(argv[0], length);
-    if (option == OPTION_COUNT)
-        return 0;
-    const char *value = argv[0][length] ? argv[0] + length + 1 : NULL;
-    /* `--json --strict` has forgotten the file. */
-    const bool takes_next =
-        !value && table[option].value && argc > 1 && strncmp(argv[1], "--", 2) != 0;
-    if (takes_next)
-        value = argv[1];
-    return options_set(options, table[option].flag, value, error) ? 1 + takes_next : -1;
+    const struct flag *const flag = find_or_refuse(name, error);
+    return flag && flags_apply(flag, options, value, error);
 }
 
 bool options_parse_string(struct options *options, const char *string, struct error *error)
@@ -296,28 +197,29 @@ bool options_parse_string(struct options *options, const char *string, struct er
     struct words words = {0};
     bool good = words_split(&words, string ? string : "", error);
     for (size_t at = 0; good && at < words.count;) {
+        const struct flag *const flag = find_or_refuse(words.items[at], error);
         const int taken =
-            options_parse_flag(options, (int)(words.count - at), words.items + at, error);
-        good = taken > 0 || (taken == 0 && refuse_unknown(words.items[at], error));
+            flag ? flags_read(flag, options, (int)(words.count - at), words.items + at, error) : 0;
+        good = taken > 0;
         at += (size_t)taken;
     }
     words_free(&words);
     return good;
 }
 
-static void add_option(struct text *out, enum option option, const char *value)
+static void add_option(struct text *out, const char *flag, const char *value)
 {
     if (!value)
         return;
-    words_quote(out, table[option].flag);
+    words_quote(out, flag);
     words_quote(out, value);
 }
 
-static void add_number(struct text *out, enum option option, uint64_t number, uint64_t usual)
+static void add_number(struct text *out, const char *flag, uint64_t number, uint64_t usual)
 {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRIu64, number);
-    add_option(out, option, number == usual ? NULL : digits);
+    add_option(out, flag, number == usual ? NULL : digits);
 }
 
 static void add_checks(struct text *out, uint32_t checks)
@@ -331,7 +233,7 @@ static void add_checks(struct text *out, uint32_t checks)
         if (differing >> kind & 1)
             text_addf(&list, "%s%s%s", list.length ? "," : "", checks >> kind & 1 ? "" : "no-",
                       finding_kind_name(kind));
-    add_option(out, OPTION_CHECK, checks == CHECKS_DEFAULT ? NULL : list.data);
+    add_option(out, "--check", checks == CHECKS_DEFAULT ? NULL : list.data);
     text_free(&list);
 }
 
@@ -343,7 +245,7 @@ static void add_blocks(struct text *out, const struct device_options *device)
         if (device->only_blocks[i].last != device->only_blocks[i].first)
             text_addf(&list, "-%" PRIu64, device->only_blocks[i].last);
     }
-    add_option(out, OPTION_ONLY_BLOCKS, list.data);
+    add_option(out, "--only-blocks", list.data);
     text_free(&list);
 }
 
@@ -352,17 +254,17 @@ char *options_format(const struct options *options)
     const struct device_options *const device = &options->device;
     const struct device_options usual = device_default_options();
     struct text out = {0};
-    add_option(&out, OPTION_CC, options->capability_given ? device->capability->name : NULL);
-    add_number(&out, OPTION_MULTIPROCESSORS, device->multiprocessors, usual.multiprocessors);
-    add_number(&out, OPTION_SEED, device->seed, usual.seed);
-    add_number(&out, OPTION_JOBS, device->jobs, usual.jobs);
+    add_option(&out, "--cc", options->capability_given ? device->capability->name : NULL);
+    add_number(&out, "--multiprocessors", device->multiprocessors, usual.multiprocessors);
+    add_number(&out, "--seed", device->seed, usual.seed);
+    add_number(&out, "--jobs", device->jobs, usual.jobs);
     add_checks(&out, device->checks);
     if (options->strict)
-        words_quote(&out, table[OPTION_STRICT].flag);
-    add_number(&out, OPTION_MAX_STEPS, device->max_steps, usual.max_steps);
+        words_quote(&out, "--strict");
+    add_number(&out, "--max-steps", device->max_steps, usual.max_steps);
     add_blocks(&out, device);
-    add_option(&out, OPTION_JSON, options->json_path);
-    add_option(&out, OPTION_SARIF, options->sarif_path);
-    add_option(&out, OPTION_SUPPRESSIONS, options->suppressions_path);
+    add_option(&out, "--json", options->json_path);
+    add_option(&out, "--sarif", options->sarif_path);
+    add_option(&out, "--suppressions", options->suppressions_path);
     return text_take(&out);
 }

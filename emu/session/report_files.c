@@ -53,8 +53,11 @@ static void withdraw(const char *path, report_exporter *export)
 static void read_paths(struct options *options, int argc, char *const *argv)
 {
     struct error unwanted;
-    for (int i = 0; i < argc && strcmp(argv[i], "--") != 0; i++)
-        options_parse_flag(options, argc - i, argv + i, &unwanted);
+    for (int i = 0; i < argc && strcmp(argv[i], "--") != 0; i++) {
+        const struct flag *const flag = flags_find(options_flags, argv[i]);
+        if (flag)
+            flags_read(flag, options, argc - i, argv + i, &unwanted);
+    }
 }
 
 void report_files_withdraw(int argc, char *const *argv)

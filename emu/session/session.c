@@ -87,6 +87,16 @@ struct session *session_start(const struct options *options, struct error *error
     return session;
 }
 
+void session_note_uninstrumented(const struct module *module, struct device *device)
+{
+    static const enum finding_kind checks[] = {FINDING_RACE, FINDING_UNINITIALIZED,
+                                               FINDING_MISALIGNED, FINDING_OUT_OF_BOUNDS};
+    for (size_t i = 0; module->is_plain && i < COUNT_OF(checks); i++)
+        device_unchecked(device, checks[i],
+                         "the library was built without cuemu's plugin, so only guard pages check "
+                         "its accesses; build it with `cuemu cc`");
+}
+
 void session_add_module(struct session *session, const struct module *module)
 {
     char *const notice = library_choose_capability(module, &session->device->options.capability,
@@ -94,7 +104,7 @@ void session_add_module(struct session *session, const struct module *module)
     if (notice)
         device_notice(session->device, notice);
     free(notice);
-    library_report_unchecked(module, session->device);
+    session_note_uninstrumented(module, session->device);
     if (!session->target.file && module->unit_count)
         session->target = (struct place){.file = intern(module->units[0]->file),
                                          .directory = intern(module->units[0]->directory)};
@@ -111,6 +121,16 @@ void session_join(struct session *session, struct shared_log *log)
     }
     state->log = log;
     state->posted_totals = log ? shared_log_enter(log) : NULL;
+}
+
+void session_adopt(struct session *session, struct run_outcome *outcome)
+{
+    session->device->findings = outcome->findings;
+    outcome->findings = (struct finding_list){0};
+    session->state->is_child_incomplete = !outcome->is_complete;
+    if (!session->target.file)
+        session->target = outcome->target;
+    session_write_interim(session);
 }
 
 void session_post(struct session *session)
@@ -138,7 +158,7 @@ void session_launch(struct session *session, const struct launch_config *config,
     if (!session->device->driver.run)
         interrupt_catch(session->device);
     state->totals.launches++;
-    const uint64_t blocks = (uint64_t)config->grid.x * config->grid.y * config->grid.z;
+    const uint64_t blocks = xyz_volume(config->grid);
     state->most_blocks = blocks > state->most_blocks ? blocks : state->most_blocks;
     progress_start(&state->progress);
     launch_run(session->device, config, result);
@@ -223,6 +243,15 @@ bool session_is_error(const struct session *session, const struct finding *findi
 {
     return (session->options->strict || finding->severity == SEVERITY_ERROR) &&
            !suppressions_match(&session->suppressions, finding);
+}
+
+bool session_has_errors(const struct session *session)
+{
+    const struct finding_list *const findings = &session->device->findings;
+    for (size_t i = 0; i < findings->count; i++)
+        if (session_is_error(session, findings->items[i]))
+            return true;
+    return false;
 }
 
 void session_destroy(struct session *session)

@@ -43,9 +43,16 @@ struct session *session_start(const struct options *options, struct error *error
  * The checks that one built without the plugin lacks are listed as unchecked. */
 void session_add_module(struct session *session, const struct module *module);
 
+/* Tells the device of the checks that a module built without the plugin goes without. */
+void session_note_uninstrumented(const struct module *module, struct device *device);
+
 /* Makes this process one of several in a run, or, in a forked child, one more: what the parent had
  * found is then forgotten. The log must outlive the session. */
 void session_join(struct session *session, struct shared_log *log);
+
+/* Takes over the findings of a program that ran as a child, which has shown them itself, and what
+ * else its report said. For a quiet session that has no findings yet. */
+void session_adopt(struct session *session, struct run_outcome *outcome);
 
 /* launch_run, with a progress bar, Ctrl-C and SIGTERM (unless the device has a driver), then
  * session_flush. A LAUNCH_FAILED is printed, and sets `trouble`. */
@@ -66,6 +73,9 @@ void session_fail(struct session *session, enum failure_kind kind, struct place 
 /* Whether the finding is not suppressed, and is an error or --strict makes it one. */
 bool session_is_error(const struct session *session, const struct finding *finding);
 
+/* Whether the device has any such finding. */
+bool session_has_errors(const struct session *session);
+
 /* Flushes, prints the summary and writes the report files. Returns the exit status, which is
  * `own_status` (a program's, else 0) if nothing is wrong. Only the first call prints and writes.
  * Of a run's processes the leader does so for all, and so does any that outlives it. */
@@ -83,5 +93,8 @@ void session_resume(struct session *session);
 
 /* Destroys the device too. */
 void session_destroy(struct session *session);
+
+/* session_finish, then session_destroy. */
+int session_end(struct session *session, int own_status);
 
 #endif

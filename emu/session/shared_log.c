@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -41,7 +42,8 @@ struct shared_log {
     int id;         /* of the System V segment; -1 if only forks can share it */
     _Atomic pid_t leader;
     pthread_mutex_t report_lock;
-    bool is_reported;
+    bool is_reported, is_complete;
+    char target_file[PATH_MAX], target_directory[PATH_MAX];
     atomic_bool is_full;
     _Atomic uint64_t used; /* no later than the first free place */
     _Alignas(struct entry) char entries[];
@@ -135,6 +137,13 @@ bool shared_log_begin_report(struct shared_log *log)
 void shared_log_end_report(struct shared_log *log)
 {
     pthread_mutex_unlock(&log->report_lock);
+}
+
+void shared_log_note_report(struct shared_log *log, struct place target, bool is_complete)
+{
+    log->is_complete = is_complete;
+    snprintf(log->target_file, sizeof log->target_file, "%s", target.file ?: "");
+    snprintf(log->target_directory, sizeof log->target_directory, "%s", target.directory ?: "");
 }
 
 static struct entry *entry_at(struct shared_log *log, uint64_t offset)
@@ -238,4 +247,9 @@ void shared_log_read(struct shared_log *log, const struct run_totals *except,
         at += entry->size;
     }
     outcome->is_cut_short = log->is_full;
+    outcome->is_complete = log->is_complete;
+    if (*log->target_file)
+        outcome->target = (struct place){
+            .file = intern(log->target_file),
+            .directory = *log->target_directory ? intern(log->target_directory) : NULL};
 }

@@ -28,6 +28,8 @@ struct run_outcome {
     unsigned processes;
     unsigned running;  /* those that have not ended */
     bool is_cut_short; /* the log ran out of room */
+    bool is_complete;  /* these two as shared_log_note_report last had them */
+    struct place target;
 };
 
 /* NULL if there is no memory. */
@@ -47,6 +49,9 @@ bool shared_log_lead(struct shared_log *log);
  * outlives it. If true, no other process writes until shared_log_end_report. */
 bool shared_log_begin_report(struct shared_log *log);
 void shared_log_end_report(struct shared_log *log);
+
+/* Keeps what a report says besides its findings, for a parent that writes it again. */
+void shared_log_note_report(struct shared_log *log, struct place target, bool is_complete);
 
 /* Adds this process, which then posts under the totals that it gets. NULL if there is no room. */
 struct run_totals *shared_log_enter(struct shared_log *log);

@@ -16,6 +16,7 @@ struct session_state {
     bool colour;
     bool capability_is_chosen;
     bool is_finished, has_failed;
+    bool is_child_incomplete; /* the run that session_adopt took over did not reach its end */
     char *root, *json_path, *sarif_path; /* absolute, since a program may change its directory */
     struct shown *shown;                 /* for each finding of the device */
     size_t shown_count;

@@ -2,7 +2,6 @@
 #include "symbols/library.h"
 
 #include "base/alloc.h"
-#include "launch/gpu_device.h"
 #include "symbols/uninstrumented_unit.h"
 
 #include <dlfcn.h>
@@ -337,14 +336,4 @@ void library_close(struct library *library)
     free(state->loaded_path);
     free(state);
     free(library);
-}
-
-void library_report_unchecked(const struct module *module, struct device *device)
-{
-    static const enum finding_kind checks[] = {FINDING_RACE, FINDING_UNINITIALIZED,
-                                               FINDING_MISALIGNED, FINDING_OUT_OF_BOUNDS};
-    for (size_t i = 0; module->is_plain && i < COUNT_OF(checks); i++)
-        device_unchecked(device, checks[i],
-                         "the library was built without cuemu's plugin, so only guard pages check "
-                         "its accesses; build it with `cuemu cc`");
 }

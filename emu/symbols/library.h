@@ -54,11 +54,6 @@ void library_close(struct library *library);
  * 0 for a library built without the plugin. */
 unsigned library_arch(const struct library *library, bool *given);
 
-struct device;
-
-/* Tells the device of the checks that a module built without the plugin goes without. */
-void library_report_unchecked(const struct module *module, struct device *device);
-
 /* Unless *is_chosen, a module built with -arch sets *capability and *is_chosen. Returns what the
  * user should be told, for the caller to free: that the module was built for
  * another architecture than the one whose rules apply; else NULL. */

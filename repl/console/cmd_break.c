@@ -233,7 +233,7 @@ bool command_ignore(struct console *console, const char *arguments, struct error
 {
     struct breakpoint *breakpoint = take_breakpoint(console->debugger, &arguments, error);
     uint64_t count;
-    if (!breakpoint || !options_parse_number("the count", arguments, 0, UINT64_MAX, &count, error))
+    if (!breakpoint || !flags_parse_number("the count", arguments, 0, UINT64_MAX, &count, error))
         return false;
     breakpoint->ignores = count;
     if (count)

@@ -35,7 +35,7 @@ static bool set_print(struct console *console, const char *arguments, struct err
     if (!command_accept(&arguments, "elements"))
         return FAIL(error, "expected `set print elements N'");
     if (strcmp(arguments, "unlimited") != 0 &&
-        !options_parse_number("the count", arguments, 0, SIZE_MAX, &count, error))
+        !flags_parse_number("the count", arguments, 0, SIZE_MAX, &count, error))
         return false;
     console->debugger->settings.print_elements = count ? count : SIZE_MAX;
     return true;
@@ -44,8 +44,8 @@ static bool set_print(struct console *console, const char *arguments, struct err
 static bool set_next_breakpoint(struct console *console, const char *arguments, struct error *error)
 {
     uint64_t number;
-    if (!options_parse_number("the number", arguments, console->debugger->breakpoints.made + 1,
-                              INT_MAX, &number, error))
+    if (!flags_parse_number("the number", arguments, console->debugger->breakpoints.made + 1,
+                            INT_MAX, &number, error))
         return false;
     console->debugger->breakpoints.made = number - 1;
     return true;

@@ -146,7 +146,7 @@ bool command_frame(struct console *console, const char *arguments, struct error 
     uint64_t number = console->debugger->frame_number;
     return count_frames(console->debugger, &count, error) &&
            (!*arguments ||
-            options_parse_number("`frame'", arguments, 0, count - 1, &number, error)) &&
+            flags_parse_number("`frame'", arguments, 0, count - 1, &number, error)) &&
            select_frame(console, number);
 }
 
@@ -200,7 +200,7 @@ static bool list_range(struct console *console, const char *arguments, const cha
     uint64_t last = 0;
     bool valid =
         sites_resolve(console->debugger, location, console->listed, &place, error) &&
-        (!*end || options_parse_number("the last line", end, place.line, UINT_MAX, &last, error));
+        (!*end || flags_parse_number("the last line", end, place.line, UINT_MAX, &last, error));
     free(location);
     return valid &&
            list_lines(console, place, place.line, last ? last : place.line + LIST_LINES - 1, error);

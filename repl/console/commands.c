@@ -88,7 +88,7 @@ bool command_count(const char *arguments, uint64_t *count, struct error *error)
 {
     *count = 1;
     return !*arguments ||
-           options_parse_number("this command", arguments, 1, UINT32_MAX, count, error);
+           flags_parse_number("this command", arguments, 1, UINT32_MAX, count, error);
 }
 
 bool command_takes_nothing(const char *arguments, struct error *error)

@@ -310,6 +310,27 @@ static void programs_are_compared_by_output_and_status(void **state)
     assert_contains(file_contents(json), "out-of-bounds");
 }
 
+static void a_programs_difference_reaches_the_reports(void **state)
+{
+    (void)state;
+    const char *const json = scratch_path("differs.json"), *const sarif =
+                                                               scratch_path("differs.sarif");
+    const char *const flags = formatted("--json '%s' --sarif '%s'", json, sarif);
+    assert_status(compare_program("MOCK_STATUS=3", flags), 1);
+    assert_contains(file_contents(json), "exit status: emulator 0, GPU 3");
+    assert_contains(file_contents(sarif), "exit status: emulator 0, GPU 3");
+    assert_contains(file_contents(sarif), "tests/gpu/program.cu");
+
+    assert_status(compare_program("OVERRUN=1 MOCK_TIME=2", flags), 1);
+    assert_contains(file_contents(json), "out-of-bounds");
+    assert_contains(file_contents(json), "GPU only, line 2: took 2 ms");
+
+    assert_status(compare_program("", flags), 0);
+    const char *const agreed = file_contents(json);
+    assert_status(CUEMU("run", program, "--json", json), 0);
+    assert_string_equal(agreed, file_contents(json));
+}
+
 static void both_programs_read_the_same_input(void **state)
 {
     (void)state;
@@ -345,6 +366,7 @@ int main(void)
         cmocka_unit_test(a_gpu_elsewhere_is_compared_by_diff),
         cmocka_unit_test(diff_takes_files_and_refuses_nonsense),
         cmocka_unit_test(programs_are_compared_by_output_and_status),
+        cmocka_unit_test(a_programs_difference_reaches_the_reports),
         cmocka_unit_test(both_programs_read_the_same_input),
     };
     return cmocka_run_group_tests(tests, build_subjects, NULL);
