@@ -8,13 +8,12 @@
 #include "check/ordering.h"
 #include "check/poll.h"
 #include "check/race.h"
+#include "check/shared.h"
 #include "check/spin.h"
 #include "check/uninitialized.h"
 #include "core/converge.h"
+#include "core/schedule.h"
 #include "core/steps.h"
-#include "launch/block.h"
-#include "launch/footprint.h"
-#include "launch/workers.h"
 #include "memory/address.h"
 
 #include <stdlib.h>
@@ -22,21 +21,18 @@
 
 enum { SCRATCH_ALIGNMENT = 64, LIKELY_BYTES_PER_THREAD = 32 };
 
-struct cuemu_window access_closed_windows[CUEMU_WINDOW_COUNT];
-
 unsigned char *access_scratch(const struct access *access)
 {
-    struct worker *const worker = here.worker;
+    struct check_worker *const check = check_worker(here.worker);
     const size_t bytes = access->size + 2 * (size_t)SCRATCH_ALIGNMENT;
-    if (bytes > worker->scratch_bytes) {
-        free(worker->scratch);
-        worker->scratch = malloc(bytes);
-        worker->scratch_bytes = worker->scratch ? bytes : 0;
+    if (bytes > check->scratch_bytes) {
+        free(check->scratch);
+        check->scratch = malloc(bytes);
+        check->scratch_bytes = check->scratch ? bytes : 0;
     }
-    if (!worker->scratch)
+    if (!check->scratch)
         schedule_fail("out of memory");
-    unsigned char *const aligned =
-        worker->scratch + -(uintptr_t)worker->scratch % SCRATCH_ALIGNMENT;
+    unsigned char *const aligned = check->scratch + -(uintptr_t)check->scratch % SCRATCH_ALIGNMENT;
     return memset(aligned + access->align_offset % SCRATCH_ALIGNMENT, 0, access->size);
 }
 
@@ -53,13 +49,13 @@ uint64_t access_digest(const unsigned char *bytes, uint64_t size)
 
 struct region *access_region(const struct thread *thread, uint64_t address)
 {
-    const struct view *const view = block_shared_view(thread->block, address);
+    const struct view *const view = shared_view(thread->block, address);
     if (view)
         return view->region;
     struct launch *const launch = launch_of(thread);
-    pthread_mutex_lock(&launch->lock);
+    pthread_mutex_lock(&check_launch(launch)->lock);
     struct region *const region = memory_find(launch->device->memory, address);
-    pthread_mutex_unlock(&launch->lock);
+    pthread_mutex_unlock(&check_launch(launch)->lock);
     return region;
 }
 
@@ -75,40 +71,35 @@ static void expect_dense_use(const struct view *view)
 static struct view *find_view(const struct thread *thread, const struct access *access)
 {
     const uint64_t address = access->address;
-    struct view *view = block_shared_view(thread->block, address);
+    struct view *view = shared_view(thread->block, address);
     struct region *const region = view ? NULL : access_region(thread, address);
     if (!region || !region->host)
         return view;
-    struct shadow *const shadow = &here.worker->shadow;
+    struct shadow *const shadow = &check_worker(here.worker)->shadow;
     view = map_get(&shadow->views, region->serial);
     if (view)
         return view;
     struct launch *const launch = launch_of(thread);
-    const bool is_covered = footprint_covers(&launch->config, region);
-    const bool may_race = launch->tracking && (!region->is_read_only || is_covered);
+    const bool is_covered = access_is_in_footprint(&launch->plan.config, region);
+    const bool may_race = launch->plan.tracking && (!region->is_read_only || is_covered);
     const bool is_guessed = may_race && input_guess_guess(launch, region, access);
     view = shadow_add_view(shadow, region, may_race && (!is_guessed || is_covered));
     if (!view)
         schedule_fail("out of memory: there is no room to record this launch's accesses");
     view->is_guessed = is_guessed;
-    if (region->size / LIKELY_BYTES_PER_THREAD <= launch->order.count * launch->block_threads)
+    if (region->size / LIKELY_BYTES_PER_THREAD <= launch->order.count * launch->plan.block_threads)
         expect_dense_use(view);
     return view;
 }
 
-static struct cuemu_window *window_for(uint64_t address)
-{
-    return &here.worker->windows[(address >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT];
-}
-
 struct view *access_known_view(const struct thread *thread, uint64_t address)
 {
-    const struct cuemu_window *const window = window_for(address);
+    const struct cuemu_window *const window = windows_at(here.worker->windows, address);
     struct view *const view = window->region;
     if (view && address - window->base < view->size)
         return view;
     const struct region *const region = access_region(thread, address);
-    return region ? map_get(&here.worker->shadow.views, region->serial) : NULL;
+    return region ? map_get(&check_worker(here.worker)->shadow.views, region->serial) : NULL;
 }
 
 /* The fast path takes an aligned address for an aligned offset. */
@@ -119,7 +110,7 @@ static bool is_aligned_object(const struct view *view)
 
 static void open_window(struct view *view, const struct access *access)
 {
-    struct cuemu_window *const window = window_for(access->address);
+    struct cuemu_window *const window = windows_at(here.worker->windows, access->address);
     if (view->is_guessed && access->kind != ACCESS_READ)
         input_guess_refute(here.worker->launch, view->region);
     const bool may_store = !view->pages && access->kind != ACCESS_READ;
@@ -148,8 +139,9 @@ static void open_window(struct view *view, const struct access *access)
 
 void access_refresh(struct worker *worker)
 {
-    for (size_t i = 0; i < worker->shadow.views.capacity; i++) {
-        struct view *const view = worker->shadow.views.entries[i].value;
+    const struct map *const views = &check_worker(worker)->shadow.views;
+    for (size_t i = 0; i < views->capacity; i++) {
+        struct view *const view = views->entries[i].value;
         if (view)
             view->written = view->region->written;
     }
@@ -183,6 +175,18 @@ static bool resolve_local(struct thread *thread, const struct access *access, st
     return true;
 }
 
+/* See launch/host_constants.h. */
+static bool is_host_constant(const struct host_constants *constants, const struct cuemu_site *site,
+                             uint64_t address)
+{
+    if (constants->count && site->flags & CUEMU_SITE_VIA_ARGUMENT)
+        return true;
+    for (unsigned i = 0; i < constants->count; i++)
+        if (constants->addresses[i] == address)
+            return true;
+    return false;
+}
+
 /* A hidden return slot, a string literal, a table of virtual functions. */
 static bool is_real_and_allowed(const struct thread *thread, const struct access *access)
 {
@@ -190,31 +194,31 @@ static bool is_real_and_allowed(const struct thread *thread, const struct access
     const struct region stack = {.base = frame, .size = here.stack_top - frame};
     return region_contains(&stack, access->address, access->size) ||
            (access->kind == ACCESS_READ &&
-            !host_constants_include(&launch_of(thread)->host_constants, access->site,
-                                    access->address) &&
-            module_is_read_only(launch_of(thread)->module, access->address, access->size));
+            !is_host_constant(&check_launch(launch_of(thread))->host_constants, access->site,
+                              access->address) &&
+            module_is_read_only(plan_of(thread)->module, access->address, access->size));
 }
 
 /* Capability 1.x lets a shared access happen wherever it falls, if there is storage. */
 static bool resolve_beside_shared(const struct thread *thread, const struct access *access,
                                   const struct view *view, struct target *target)
 {
-    const uint64_t at =
-        (uint64_t)(view->host - thread->block->shared) + (access->address - view->region->base);
-    const struct region storage = {.size = launch_of(thread)->capability->shared_bytes};
-    target->host = region_contains(&storage, at, access->size) ? thread->block->shared + at : NULL;
+    unsigned char *const shared = check_block(thread->block)->shared;
+    const uint64_t at = (uint64_t)(view->host - shared) + (access->address - view->region->base);
+    const struct region storage = {.size = plan_of(thread)->capability->shared_bytes};
+    target->host = region_contains(&storage, at, access->size) ? shared + at : NULL;
     return target->host != NULL;
 }
 
 static bool resolve_object(struct thread *thread, const struct access *access,
                            struct target *target)
 {
-    const struct cuemu_window *const window = window_for(access->address);
+    const struct cuemu_window *const window = windows_at(here.worker->windows, access->address);
     struct view *view = window->region;
     if (!view || access->address - window->base >= view->size)
         view = find_view(thread, access);
     const struct region *const region = view ? view->region : NULL;
-    const bool faults = launch_of(thread)->capability->faults;
+    const bool faults = plan_of(thread)->capability->faults;
     /* An access that starts inside and sticks out only for being misaligned is misaligned. */
     const bool may_stick_out =
         is_misaligned(access) ? faults : access->site->flags & CUEMU_SITE_ENCLOSING_WORD;
@@ -236,7 +240,7 @@ static bool resolve_object(struct thread *thread, const struct access *access,
             offset -= low_bits < offset ? low_bits : offset;
     }
     open_window(view, access);
-    *target = (struct target){view->host + offset, view, offset};
+    *target = access_target(view, offset);
     return true;
 }
 
@@ -246,12 +250,12 @@ bool access_resolve(struct thread *thread, const struct access *access, struct t
     *target = (struct target){0};
     if (address_is_local(access->address))
         return resolve_local(thread, access, target);
-    if (launch->module->is_plain ||
+    if (launch->plan.has_real_addresses ||
         (!memory_is_device_address(access->address) && is_real_and_allowed(thread, access))) {
         target->host = address_pointer(access->address);
         return true;
     }
-    if (launch->capability->lockstep)
+    if (launch->plan.capability->lockstep)
         converge(thread, access->site);
     return resolve_object(thread, access, target);
 }
@@ -263,29 +267,32 @@ static bool may_signal_host(const struct launch *launch, const struct access *ac
     if (!region->is_real || !(USES_STRONG_WRITING >> access->use & 1))
         return false;
     return access->use == USE_VOLATILE_WRITE || access->has_system_scope ||
-           launch->precision == PRECISION_THREADS || region->kind == REGION_PINNED ||
+           launch->plan.precision == PRECISION_THREADS || region->kind == REGION_PINNED ||
            region->kind == REGION_REGISTERED;
 }
 
 void access_record(struct thread *thread, const struct access *access, const struct target *target)
 {
     const struct view *const view = target->view;
-    const struct access_event event = {access->site, access->address,
-                                       access->size, view->region->space,
-                                       access->kind, here.mine | access->site->id};
+    const struct access_event event = {.site = access->site,
+                                       .address = access->address,
+                                       .size = access->size,
+                                       .space = view->region->space,
+                                       .kind = access->kind,
+                                       .stamp = here.mine | access->site->id};
     OBSERVE(thread, access->site, access, &event);
     const bool is_shared = view->region->space == CUEMU_SPACE_SHARED;
     if (!is_shared && (view->pages || view->is_guessed) && access->use != USE_READ &&
         access->use != USE_WRITE && !access->can_wait)
-        workers_need_order(launch_of(thread));
+        schedule_rerun_serially_if_parallel(launch_of(thread));
     if (!view->pages)
         return;
     if (may_signal_host(launch_of(thread), access, view->region)) {
-        workers_need_order(launch_of(thread));
+        schedule_rerun_serially_if_parallel(launch_of(thread));
         input_guess_stop_guessing(launch_of(thread));
     }
     if (access->observes)
-        thread->block->observation = access->site;
+        check_block(thread->block)->run.observation = access->site;
     if (access->observes ||
         (access->kind == ACCESS_READ && access->site->flags & CUEMU_SITE_VOLATILE))
         ordering_acquire(thread, access, is_shared);
@@ -302,7 +309,7 @@ static enum use use_of(const struct cuemu_site *site, enum access_kind kind, boo
     if (!(site->flags & CUEMU_SITES_SPECIAL))
         return USE_READ;
     if (is_poll || site->flags & CUEMU_SITE_ENCLOSING_WORD ||
-        load_serves_atomic(site, cuemu_rt_running.frame))
+        poll_serves_atomic(site, cuemu_rt_running.frame))
         return USE_POLL;
     return is_volatile ? USE_VOLATILE_READ : USE_READ;
 }
@@ -320,7 +327,7 @@ static void give_way(struct thread *thread, const struct access *access,
         spin_observe(thread, access->site, access->address,
                      access_digest(target->host, access_size_inside(access, target))))
         spin_yield(thread, access->site);
-    else if (access->site->flags & CUEMU_SITE_VOLATILE && !launch_of(thread)->capability->lockstep)
+    else if (access->site->flags & CUEMU_SITE_VOLATILE && !plan_of(thread)->capability->lockstep)
         schedule_yield(thread, access->site);
 }
 
@@ -341,7 +348,7 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
 {
     struct thread *const thread = schedule_caller(site);
     const bool is_poll =
-        site->flags & CUEMU_SITE_VOLATILE && load_is_poll(site, cuemu_rt_running.frame);
+        site->flags & CUEMU_SITE_VOLATILE && poll_ends_loop(site, cuemu_rt_running.frame);
     const struct access access = {
         .site = site,
         .address = address,
@@ -352,7 +359,7 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
         .use = use_of(site, kind, is_poll),
         .observes = is_poll,
     };
-    if (thread->undefined && kind == ACCESS_READ)
+    if (thread->needs_full_checks && kind == ACCESS_READ)
         pending_forget_copy(thread, site);
     struct target target;
     if (!access_resolve(thread, &access, &target))

@@ -6,36 +6,36 @@
 #ifndef CUEMU_CHECK_ACCESS_H
 #define CUEMU_CHECK_ACCESS_H
 
-#include "core/state.h"
+#include "check/state.h"
 
 struct target {
     unsigned char *host;
-    struct view *view; /* NULL where nothing is recorded: locals, strings, plain modules */
+    struct view *view; /* NULL where nothing is recorded: locals, strings, real addresses */
     uint64_t offset;
 };
 
-extern struct cuemu_window access_closed_windows[CUEMU_WINDOW_COUNT];
-
-static inline void access_choose_windows(struct worker *worker, const struct thread *thread)
+static inline struct target access_target(struct view *view, uint64_t offset)
 {
-    const bool closed = worker->launch->careful || worker->pending.kind || thread->undefined;
-    cuemu_rt_running.windows = closed ? access_closed_windows : worker->windows;
+    return (struct target){.host = view->host + offset, .view = view, .offset = offset};
+}
+
+/* Whether a footprint needs every access to the region to leave a stamp, reads included. */
+static inline bool access_is_in_footprint(const struct launch_config *config,
+                                          const struct region *region)
+{
+    return config->wants_footprint ||
+           (config->wants_host_footprint && region_is_in_host_reach(region));
 }
 
 /* Makes every read of a recorded object call in again. */
 static inline void access_end_trust(struct worker *worker)
 {
-    while (worker->trusted_count) {
-        struct cuemu_window *const window = worker->trusted[--worker->trusted_count];
+    struct check_worker *const check = check_worker(worker);
+    while (check->trusted_count) {
+        struct cuemu_window *const window = check->trusted[--check->trusted_count];
         if (window->pages)
             window->load_limit = 0;
     }
-}
-
-static inline void access_settle(struct worker *worker)
-{
-    if (worker->pending.kind)
-        pending_finish(worker);
 }
 
 /* Finds the bytes. False, after a report, if the access must not happen. In lockstep it first

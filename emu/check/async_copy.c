@@ -4,10 +4,10 @@
 #include "base/bits.h"
 #include "check/ordering.h"
 #include "check/race.h"
+#include "check/shared.h"
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
-#include "launch/block.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,24 +44,25 @@ struct async_copies {
 
 static struct async_queue *queue_of(const struct thread *thread)
 {
-    struct block *const block = thread->block;
-    if (!block->async_copies) {
-        const struct launch *const launch = launch_of(thread);
-        block->async_copies = alloc_zeroed(
-            1, sizeof(struct async_copies) + launch->block_threads * sizeof(struct async_queue));
-        block->async_copies->issuers =
-            alloc_zeroed(launch->shared_storage_bytes + 1, sizeof(uint16_t));
+    struct async_copies **const copies = &check_block(thread->block)->run.async_copies;
+    if (!*copies) {
+        const struct launch_plan *const plan = plan_of(thread);
+        *copies =
+            alloc_zeroed(1, sizeof **copies + plan->block_threads * sizeof(struct async_queue));
+        (*copies)->issuers = alloc_zeroed(plan->shared_storage_bytes + 1, sizeof(uint16_t));
     }
-    return &block->async_copies->queues[thread->number];
+    return &(*copies)->queues[thread->number];
 }
 
 void async_copy_finish_block(struct block *block)
 {
-    for (unsigned i = 0; i < block->worker->launch->block_threads; i++)
-        free(block->async_copies->queues[i].copies);
-    free(block->async_copies->issuers);
-    free(block->async_copies);
-    block->async_copies = NULL;
+    struct async_copies *const copies = check_block(block)->run.async_copies;
+    if (!copies)
+        return;
+    for (unsigned i = 0; i < block->worker->launch->plan.block_threads; i++)
+        free(copies->queues[i].copies);
+    free(copies->issuers);
+    free(copies);
 }
 
 static bool is_tracked(const struct view *view)
@@ -71,7 +72,8 @@ static bool is_tracked(const struct view *view)
 
 static uint16_t *issuers_at(const struct block *block, const struct target *target)
 {
-    return &block->async_copies->issuers[target->host - block->shared];
+    const struct check_block *const check = check_block(block);
+    return &check->run.async_copies->issuers[target->host - check->shared];
 }
 
 /* The latest of the queue's copies to this byte, or NULL. */
@@ -115,11 +117,10 @@ static void hold_back(struct thread *thread, struct async_copy copy, const struc
 static bool find_target(const struct thread *thread, uint64_t address, uint64_t size,
                         struct target *target)
 {
-    struct view *const view = block_shared_view(thread->block, address);
+    struct view *const view = shared_view(thread->block, address);
     if (!is_tracked(view) || !region_contains(view->region, address, size))
         return false;
-    const uint64_t offset = address - view->region->base;
-    *target = (struct target){view->host + offset, view, offset};
+    *target = access_target(view, address - view->region->base);
     return true;
 }
 
@@ -133,7 +134,7 @@ void cuemu_rt_copy_issued(const struct cuemu_site *site, void *to, size_t size, 
                                     .source = (uintptr_t)from,
                                     .read_size = read_size};
     struct target target;
-    if (launch_of(thread)->checks >> FINDING_RACE & 1 && size <= LARGEST_COPY &&
+    if (checks_include(plan_of(thread)->checks, FINDING_RACE) && size <= LARGEST_COPY &&
         find_target(thread, copy.address, size, &target))
         hold_back(thread, copy, &target);
 }
@@ -141,7 +142,7 @@ void cuemu_rt_copy_issued(const struct cuemu_site *site, void *to, size_t size, 
 void cuemu_rt_commit_copies(const struct cuemu_site *site)
 {
     const struct thread *const thread = schedule_caller(site);
-    if (launch_of(thread)->checks >> FINDING_RACE & 1)
+    if (checks_include(plan_of(thread)->checks, FINDING_RACE))
         queue_of(thread)->committed++;
 }
 
@@ -153,7 +154,7 @@ static void report_changed_source(struct thread *thread, const struct access *re
                                   .severity = SEVERITY_ERROR,
                                   .site = read->site,
                                   .region = region,
-                                  .other = module_site(stamp_site_id(&launch->stamps, write))};
+                                  .other = module_site(stamp_site_id(&launch->plan.stamps, write))};
     if (!findings_is_new(thread, &key))
         return;
     char *const element = wording_element(region, read->address);
@@ -162,8 +163,7 @@ static void report_changed_source(struct thread *thread, const struct access *re
         element);
     wording_access(finding, read, region);
     finding->label = alloc_format("copy from %s", element);
-    const struct writer writer =
-        race_decode(&launch->stamps, &launch->order, launch->config.block, write);
+    const struct writer writer = race_writer(launch, write);
     wording_writer(finding_relate(finding, "other-access", writer.place,
                                   "this write comes before the wait for the copy"),
                    &writer);
@@ -182,7 +182,7 @@ static void read_source_again(struct thread *thread, const struct async_copy *co
         view->region->is_freed || !region_contains(view->region, copy->source, copy->read_size))
         return;
     const uint64_t offset = copy->source - view->region->base;
-    const struct target target = {view->host + offset, view, offset};
+    const struct target target = access_target(view, offset);
     const struct access read = {.site = copy->site,
                                 .address = copy->source,
                                 .size = copy->read_size,
@@ -213,7 +213,7 @@ static void complete(struct thread *thread, const struct async_copy *copy)
         return;
     read_source_again(thread, copy);
     access_record(thread, &write, &target);
-    access_settle(here.worker);
+    schedule_settle(here.worker);
     bits_copy(target.view->written, target.offset, copy->written, 0, copy->size);
     memset(issuers_at(thread->block, &target), 0, copy->size * sizeof(uint16_t));
 }
@@ -221,7 +221,7 @@ static void complete(struct thread *thread, const struct async_copy *copy)
 void cuemu_rt_wait_for_copies(const struct cuemu_site *site, size_t batches_left)
 {
     struct thread *const thread = schedule_caller(site);
-    if (!thread->block->async_copies)
+    if (!check_block(thread->block)->run.async_copies)
         return;
     struct async_queue *const queue = queue_of(thread);
     const size_t left = batches_left < MOST_BATCHES_LEFT ? batches_left : MOST_BATCHES_LEFT;
@@ -279,7 +279,7 @@ bool async_copy_check_read(struct thread *thread, const struct access *read,
                            const struct target *target)
 {
     const struct block *const block = thread->block;
-    if (!block->async_copies || !is_tracked(target->view))
+    if (!check_block(block)->run.async_copies || !is_tracked(target->view))
         return false;
     const uint16_t *const issuers = issuers_at(block, target);
     for (uint64_t i = 0; i < read->size; i++) {

@@ -15,7 +15,7 @@ extern const char async_copy_source_hint[];
 bool async_copy_check_read(struct thread *thread, const struct access *read,
                            const struct target *target);
 
-/* Frees block->async_copies. */
+/* Frees what is kept of the block's copies. */
 void async_copy_finish_block(struct block *block);
 
 #endif

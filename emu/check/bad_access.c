@@ -4,7 +4,6 @@
 #include "check/overrun_hint.h"
 #include "check/wording.h"
 #include "core/findings.h"
-#include "launch/block.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
@@ -22,8 +21,8 @@ static const char faults_on_host_memory[] =
 
 static enum severity severity_on(const struct thread *thread, bool tolerated_on_first_cards)
 {
-    return tolerated_on_first_cards && !launch_of(thread)->capability->faults ? SEVERITY_WARNING
-                                                                              : SEVERITY_ERROR;
+    return tolerated_on_first_cards && !plan_of(thread)->capability->faults ? SEVERITY_WARNING
+                                                                            : SEVERITY_ERROR;
 }
 
 /* A pointer from a bad or unwritten place is null, which is no news. A write that shares its line
@@ -48,7 +47,7 @@ static struct finding *begin(struct thread *thread, const struct access *access,
         if (access->kind != ACCESS_WRITE)
             thread->taint |= TAINT_ADDRESS;
         if (access->kind != ACCESS_READ && key->region)
-            map_put(&launch->damaged, findings_object(key->region), launch);
+            map_put(&check_launch(launch)->run.damaged, findings_object(key->region), launch);
     }
     if (follows || !findings_is_new(thread, key))
         return NULL;
@@ -98,8 +97,8 @@ static char *label_bytes(const struct access *access, const struct region *regio
     return label;
 }
 
-static void report_outside(struct thread *thread, const struct access *access,
-                           const struct region *region, int64_t offset)
+void bad_access_report_outside(struct thread *thread, const struct access *access,
+                               const struct region *region, int64_t offset)
 {
     const struct tally_key key = {.kind = FINDING_OUT_OF_BOUNDS,
                                   .severity =
@@ -159,7 +158,7 @@ void bad_access_report_local(struct thread *thread, const struct access *access,
     if (region_contains(&region, region.base + (uint64_t)offset, access->size))
         bad_access_report_misaligned(thread, access, &region, offset);
     else
-        report_outside(thread, access, &region, offset);
+        bad_access_report_outside(thread, access, &region, offset);
 }
 
 static void report_nowhere(struct thread *thread, const struct access *access)
@@ -171,7 +170,7 @@ static void report_nowhere(struct thread *thread, const struct access *access)
 
 static bool report_foreign_local(struct thread *thread, const struct access *access)
 {
-    for (unsigned owner = 0; owner < launch_of(thread)->block_threads; owner++) {
+    for (unsigned owner = 0; owner < plan_of(thread)->block_threads; owner++) {
         const struct local local = address_decode_local(access->address, here.stack_top, owner);
         if (!local.variable || (uint64_t)local.offset > local.variable->size)
             continue;
@@ -211,15 +210,15 @@ static bool is_mapped(uint64_t address)
 static void report_null(struct thread *thread, const struct access *access)
 {
     const struct launch *const launch = launch_of(thread);
+    const struct cuemu_site *const failed = check_launch(launch)->run.failed_malloc;
     char *const hint =
-        launch->failed_malloc
-            ? alloc_format(
-                  "the allocation at line %u gave null, since the device's heap of %" PRIu64
-                  " bytes had no room. Test its result, and raise the limit with "
-                  "cudaDeviceSetLimit(cudaLimitMallocHeapSize, ...).",
-                  launch->failed_malloc->line, launch->device->heap_limit_bytes)
-            : alloc_string("test the pointer first, or check that its allocation succeeded and "
-                           "that it was passed on.");
+        failed ? alloc_format(
+                     "the allocation at line %u gave null, since the device's heap of %" PRIu64
+                     " bytes had no room. Test its result, and raise the limit with "
+                     "cudaDeviceSetLimit(cudaLimitMallocHeapSize, ...).",
+                     failed->line, launch->device->heap_limit_bytes)
+               : alloc_string("test the pointer first, or check that its allocation succeeded and "
+                              "that it was passed on.");
     report_simply(thread, access, FINDING_NULL_POINTER, NULL, "through a null pointer",
                   faults_illegal, hint);
     free(hint);
@@ -250,12 +249,11 @@ static void report_host_copy(struct thread *thread, const struct access *access,
 
 static void report_without_object(struct thread *thread, const struct access *access)
 {
-    const struct cuemu_variable *const copied =
-        copied_at(launch_of(thread)->module, access->address);
+    const struct cuemu_variable *const copied = copied_at(plan_of(thread)->module, access->address);
     if (copied)
         report_host_copy(thread, access, copied);
     else if (access->kind != ACCESS_READ &&
-             module_is_read_only(launch_of(thread)->module, access->address, 1))
+             module_is_read_only(plan_of(thread)->module, access->address, 1))
         report_simply(thread, access, FINDING_INVALID_POINTER, NULL, "in read-only memory",
                       faults_illegal, "a string literal or a const table cannot be changed.");
     else if (!memory_is_device_address(access->address) && is_mapped(access->address))
@@ -291,7 +289,7 @@ void bad_access_report(struct thread *thread, const struct access *access)
                       "a GPU goes on silently, or faults if the memory has been unmapped.",
                       "free it after its last use. A copy of a pointer does not keep it alive.");
     else if (!region_contains(&region, access->address, access->size ? access->size : 1))
-        report_outside(thread, access, &region, offset);
+        bad_access_report_outside(thread, access, &region, offset);
     else if (region.is_read_only)
         report_simply(thread, access, FINDING_INVALID_POINTER, &region, "to read-only",
                       "a GPU faults, or changes nothing that kernels see.",
@@ -301,42 +299,13 @@ void bad_access_report(struct thread *thread, const struct access *access)
         report_nowhere(thread, access);
 }
 
-static void report_crash(struct thread *thread, const struct cuemu_site *site, int signal)
+void bad_access_report_fault(struct thread *thread, const struct access *access)
 {
-    const enum finding_kind kind = signal == SIGFPE ? FINDING_ARITHMETIC : FINDING_ASSERT;
-    const struct tally_key key = {.kind = kind, .severity = SEVERITY_ERROR, .site = site};
-    findings_set_status(thread, LAUNCH_TRAP);
-    if (!findings_is_new(thread, &key))
-        return;
-    struct finding *const finding =
-        findings_finding(thread, &key, "%s, which ended the thread",
-                         signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
-    if (signal == SIGFPE)
-        finding->hint = alloc_string("build with `cuemu cc` to get the GPU's value and go on.");
-    findings_submit(thread, &key, finding);
-}
-
-void bad_access_report_signal(struct thread *thread, const struct cuemu_site *site, int signal,
-                              uint64_t address, enum access_kind kind)
-{
-    enum { GUARD_REACH = 1 << 20 };
-    const struct access access = {.site = site, .address = address, .kind = kind};
-    if (signal == SIGFPE || signal == SIGILL) {
-        report_crash(thread, site, signal);
-        return;
-    }
-    if (launch_of(thread)->module->is_plain) {
-        const struct region dynamic = block_plain_dynamic_region(thread->block);
-        if (address - dynamic.base + GUARD_REACH < dynamic.size + 2 * (uint64_t)GUARD_REACH) {
-            report_outside(thread, &access, &dynamic, (int64_t)(address - dynamic.base));
-            return;
-        }
-    }
     /* The processor names no address for a misaligned vector move, or for one out of its range. */
-    if (!address && kind == ACCESS_NONE)
-        report_simply(thread, &access, FINDING_OUT_OF_BOUNDS, NULL,
+    if (!access->address && access->kind == ACCESS_NONE)
+        report_simply(thread, access, FINDING_OUT_OF_BOUNDS, NULL,
                       "at a wild or misaligned address", "a GPU faults.",
                       "build with `cuemu cc` to learn which.");
     else
-        bad_access_report(thread, &access);
+        bad_access_report(thread, access);
 }

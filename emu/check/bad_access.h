@@ -7,6 +7,8 @@
 /* Out of bounds, freed, null, the host's or read-only: whichever it is. */
 void bad_access_report(struct thread *thread, const struct access *access);
 
+void bad_access_report_outside(struct thread *thread, const struct access *access,
+                               const struct region *region, int64_t offset);
 void bad_access_report_misaligned(struct thread *thread, const struct access *access,
                                   const struct region *region, int64_t offset);
 void bad_access_report_local(struct thread *thread, const struct access *access,
@@ -16,8 +18,7 @@ void bad_access_report_local(struct thread *thread, const struct access *access,
 void bad_access_report_dead_local(struct thread *thread, const struct access *access,
                                   const struct cuemu_variable *variable);
 
-/* The processor stopped the thread. */
-void bad_access_report_signal(struct thread *thread, const struct cuemu_site *site, int signal,
-                              uint64_t address, enum access_kind kind);
+/* The processor stopped the thread at this access, whose size is not known. */
+void bad_access_report_fault(struct thread *thread, const struct access *access);
 
 #endif

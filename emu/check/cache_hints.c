@@ -1,14 +1,14 @@
-/* Loads and stores that a GPU makes in global memory only: __ldg and its kin.
+/* Loads and stores that a GPU makes in global memory only: __ldg, __ldcs, __stcs and the like.
  *
  * This check comes before the ordinary one of the same access, and adds to it.
  */
 #include "base/alloc.h"
 #include "check/ordering.h"
 #include "check/race.h"
+#include "check/shared.h"
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
-#include "launch/block.h"
 #include "memory/address.h"
 
 #include <stdlib.h>
@@ -36,8 +36,7 @@ static void report_space(struct thread *thread, const struct access *access,
     findings_submit(thread, &key, finding);
 }
 
-/* A const parameter may be __grid_constant__, which such loads reach, as they do constant memory.
- */
+/* A const parameter may be __grid_constant__, which such loads can reach. */
 static void check_local(struct thread *thread, const struct access *access, const char *name)
 {
     const struct local local =
@@ -58,7 +57,7 @@ static void report_stale(struct thread *thread, const struct access *access,
                                   .severity = SEVERITY_WARNING,
                                   .site = access->site,
                                   .region = region,
-                                  .other = module_site(stamp_site_id(&launch->stamps, write))};
+                                  .other = module_site(stamp_site_id(&launch->plan.stamps, write))};
     if (!findings_is_new(thread, &key))
         return;
     char *const element = wording_element(region, access->address);
@@ -66,8 +65,7 @@ static void report_stale(struct thread *thread, const struct access *access,
         findings_finding(thread, &key, "%s reads %s, which this launch has written", name, element);
     wording_access(finding, access, region);
     finding->label = alloc_format("read of %s", element);
-    const struct writer writer =
-        race_decode(&launch->stamps, &launch->order, launch->config.block, write);
+    const struct writer writer = race_writer(launch, write);
     wording_writer(finding_relate(finding, "other-access", writer.place, "written here"), &writer);
     finding->hardware = alloc_string("a GPU may silently give the old value: no barrier or fence "
                                      "updates the read-only cache.");
@@ -98,18 +96,18 @@ static void check_freshness(struct thread *thread, const struct access *access, 
 void cuemu_rt_global_access(const struct cuemu_site *site, uint64_t address, size_t size, int use,
                             const char *name)
 {
-    if (!here.thread || launch_of(here.thread)->module->is_plain)
+    if (!here.thread || plan_of(here.thread)->has_real_addresses)
         return;
     struct thread *const thread = schedule_caller(site);
     const struct access access = {.site = site,
                                   .address = address,
                                   .size = size,
                                   .kind = use == CUEMU_GLOBAL_STORE ? ACCESS_WRITE : ACCESS_READ};
-    const struct view *const shared = block_shared_view(thread->block, address);
+    const struct view *const shared = shared_view(thread->block, address);
     if (shared)
         report_space(thread, &access, shared->region, name);
     else if (address_is_local(address))
         check_local(thread, &access, name);
-    else if (use == CUEMU_GLOBAL_READ_ONLY && launch_of(thread)->checks >> FINDING_RACE & 1)
+    else if (use == CUEMU_GLOBAL_READ_ONLY && checks_include(plan_of(thread)->checks, FINDING_RACE))
         check_freshness(thread, &access, name);
 }

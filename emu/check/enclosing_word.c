@@ -42,7 +42,7 @@ bool enclosing_word_check_atomic(struct thread *thread, const struct access *wor
         bad_access_report(thread, &part);
         return false;
     }
-    const struct target bytes = {target->host + first, target->view, target->offset + first};
+    const struct target bytes = access_target(target->view, target->offset + first);
     uninitialized_check_load(thread, &part, &bytes);
     access_record(thread, &part, &bytes);
     uninitialized_note_store(thread, &part, &bytes);

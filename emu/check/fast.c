@@ -18,7 +18,7 @@
 
 FAST struct cuemu_window *window_of(uint64_t address)
 {
-    return &cuemu_rt_running.windows[(address >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT];
+    return windows_at(cuemu_rt_running.windows, address);
 }
 
 FAST bool is_aligned(uint64_t address, const struct cuemu_site *site, unsigned size)
@@ -95,7 +95,7 @@ __attribute__((noinline)) static void *
 access_otherwise(uint64_t address, const struct cuemu_site *site, enum access_kind kind)
 {
     const uint32_t size = site->size;
-    if (cuemu_rt_running.windows == access_closed_windows ||
+    if (cuemu_rt_running.windows == windows_closed ||
         (address - site->align_offset) & (site->alignment - 1U))
         return access_slowly(address, site, kind);
     void *const local = locals_reach(address, size);
@@ -119,9 +119,9 @@ FAST bool joins_its_warp(stamp_t second, stamp_t stamp)
 {
     if (!(second & STAMP_LIST))
         return false;
-    struct stamp_node *const node = &here.worker->shadow.nodes[(uint32_t)second];
+    struct stamp_node *const node = &check_worker(here.worker)->shadow.nodes[(uint32_t)second];
     const unsigned lane = cuemu_rt_running.lane;
-    if (node->stamp + ((stamp_t)lane << here.worker->launch->stamps.thread_shift) != stamp)
+    if (node->stamp + ((stamp_t)lane << here.worker->launch->plan.stamps.thread_shift) != stamp)
         return false;
     node->lanes |= 1U << lane;
     return true;
@@ -168,13 +168,13 @@ FAST bool may_read(const struct cuemu_window *window, uint64_t offset, unsigned 
 __attribute__((noinline)) static void *extend_trust(struct cuemu_window *window, unsigned size,
                                                     void *result)
 {
-    struct worker *const worker = here.worker;
+    struct check_worker *const check = check_worker(here.worker);
     /* An input is never written, so one reader is enough, and for the whole launch. */
     const bool is_input = ((const struct view *)window->region)->is_guessed;
     if (!window->load_limit && !is_input) {
-        if (worker->trusted_count == MOST_TRUSTED_WINDOWS)
+        if (check->trusted_count == MOST_TRUSTED_WINDOWS)
             return result;
-        worker->trusted[worker->trusted_count++] = window;
+        check->trusted[check->trusted_count++] = window;
     }
     uint64_t end = window->load_limit;
     while (end + size <= window->checked_limit && page_of(window, end)->load_size == size &&
@@ -210,7 +210,7 @@ void *access_atomic_quickly(uint64_t address, const struct cuemu_site *site, boo
     enum { SIZE = 4 };
     const struct cuemu_window *const window = window_of(address);
     const uint64_t offset = address - window->base;
-    if (address % SIZE || here.thread->block->has_knowledge)
+    if (address % SIZE || check_block(here.thread->block)->run.has_knowledge)
         return NULL;
     *is_shared = window->region &&
                  ((const struct view *)window->region)->region->space == CUEMU_SPACE_SHARED;

@@ -17,36 +17,38 @@ static const struct cuemu_site recorded;
 bool input_guess_guess(struct launch *launch, const struct region *region,
                        const struct access *access)
 {
-    if (!launch->may_guess || region->kind == REGION_HEAP)
+    struct check_launch *const check = check_launch(launch);
+    if (!check->may_guess || region->kind == REGION_HEAP)
         return false;
-    pthread_mutex_lock(&launch->lock);
-    const struct cuemu_site *first = map_get(&launch->guesses, region->serial);
+    pthread_mutex_lock(&check->lock);
+    const struct cuemu_site *first = map_get(&check->run.guesses, region->serial);
     if (!first) {
-        const bool is_likely =
-            access->use == USE_READ &&
-            !map_get(&launch->device->state->misleading_reads, (uintptr_t)launch->config.kernel) &&
-            !map_get(&launch->device->state->misleading_reads, (uintptr_t)access->site);
+        const struct map *const misleading = &check_device(launch->device)->misleading_reads;
+        const bool is_likely = access->use == USE_READ &&
+                               !map_get(misleading, (uintptr_t)launch->plan.config.kernel) &&
+                               !map_get(misleading, (uintptr_t)access->site);
         first = is_likely ? access->site : &recorded;
-        map_put(&launch->guesses, region->serial, (void *)first);
+        map_put(&check->run.guesses, region->serial, (void *)first);
     }
-    pthread_mutex_unlock(&launch->lock);
+    pthread_mutex_unlock(&check->lock);
     return first != &recorded;
 }
 
 void input_guess_refute(struct launch *launch, const struct region *region)
 {
-    pthread_mutex_lock(&launch->lock);
-    void *const site = map_get(&launch->guesses, region->serial);
-    map_put(&launch->device->state->misleading_reads, (uintptr_t)site, site);
-    launch->guessed_wrong = true;
-    pthread_mutex_unlock(&launch->lock);
+    struct check_launch *const check = check_launch(launch);
+    pthread_mutex_lock(&check->lock);
+    void *const site = map_get(&check->run.guesses, region->serial);
+    map_put(&check_device(launch->device)->misleading_reads, (uintptr_t)site, site);
+    check->run.guessed_wrong = true;
+    pthread_mutex_unlock(&check->lock);
     schedule_abandon(LAUNCH_OK);
 }
 
 static uint64_t widening_for(const struct launch *launch)
 {
     const uint64_t bytes =
-        LEAST_WIDENING + WIDENING_PER_THREAD * launch->order.count * launch->block_threads;
+        LEAST_WIDENING + WIDENING_PER_THREAD * launch->order.count * launch->plan.block_threads;
     return bytes < MOST_WIDENING ? bytes : MOST_WIDENING;
 }
 
@@ -67,21 +69,24 @@ void input_guess_widen(struct cuemu_window *window)
 
 void input_guess_stop_guessing(struct launch *launch)
 {
-    if (!launch->may_guess)
+    struct check_launch *const check = check_launch(launch);
+    if (!check->may_guess)
         return;
-    const struct kernel *const kernel = launch->config.kernel;
-    map_put(&launch->device->state->misleading_reads, (uintptr_t)kernel, (void *)kernel);
-    launch->may_guess = false;
-    for (size_t i = 0; i < launch->guesses.capacity; i++) {
-        const void *const first = launch->guesses.entries[i].value;
-        launch->guessed_wrong |= first && first != &recorded;
+    const struct kernel *const kernel = launch->plan.config.kernel;
+    map_put(&check_device(launch->device)->misleading_reads, (uintptr_t)kernel, (void *)kernel);
+    check->may_guess = false;
+    for (size_t i = 0; i < check->run.guesses.capacity; i++) {
+        const void *const first = check->run.guesses.entries[i].value;
+        check->run.guessed_wrong |= first && first != &recorded;
     }
-    if (launch->guessed_wrong)
+    if (check->run.guessed_wrong)
         schedule_abandon(LAUNCH_OK);
 }
 
 void input_guess_revise(struct launch *launch)
 {
-    launch->may_guess &= ++launch->wrong_guesses < MOST_CHEAP_RERUNS &&
-                         launch->device->state->workers[0]->steps < CHEAP_STEPS;
+    struct check_launch *const check = check_launch(launch);
+    check->wrong_guesses++;
+    check->may_guess &=
+        check->wrong_guesses < MOST_CHEAP_RERUNS && launch->workers[0]->steps < CHEAP_STEPS;
 }

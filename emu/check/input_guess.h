@@ -8,7 +8,7 @@
 #ifndef CUEMU_CHECK_INPUT_GUESS_H
 #define CUEMU_CHECK_INPUT_GUESS_H
 
-#include "core/state.h"
+#include "check/state.h"
 
 /* Call for a worker's first access to the region. All workers get the same answer. */
 bool input_guess_guess(struct launch *launch, const struct region *region,
@@ -20,8 +20,7 @@ __attribute__((noreturn)) void input_guess_refute(struct launch *launch,
 /* Lets compiled code read a little more of the object unchecked, if those bytes are written. */
 void input_guess_widen(struct cuemu_window *window);
 
-/* For a launch on one worker that can soon no longer be undone. If it has guessed, it starts again.
- */
+/* Call before a launch does what cannot be undone. If it has guessed, it starts again. */
 void input_guess_stop_guessing(struct launch *launch);
 
 /* Decides whether the run after a wrong guess may guess too. The workers must have stopped. */

@@ -5,8 +5,7 @@
 
 enum { TRAIL_DEPTH = 6 };
 
-/* Where some lanes last went on together: the calls that led there, outermost first, and the site.
- */
+/* Where some lanes last went on together: the calls that led there, outermost first. */
 struct trail {
     uint32_t lanes;
     unsigned depth;
@@ -15,19 +14,18 @@ struct trail {
 
 static struct trail trail_of(const struct thread *thread, uint32_t lanes)
 {
-    const struct cuemu_frame end = {thread->calls, thread->site};
+    const struct cuemu_frame end = {.parent = thread->calls, .call = thread->site};
     unsigned depth = 0;
     for (const struct cuemu_frame *frame = &end; frame; frame = frame->parent)
         depth++;
-    struct trail trail = {lanes, depth < TRAIL_DEPTH ? depth : TRAIL_DEPTH, {0}};
+    struct trail trail = {.lanes = lanes, .depth = depth < TRAIL_DEPTH ? depth : TRAIL_DEPTH};
     for (const struct cuemu_frame *frame = &end; frame; frame = frame->parent)
         if (--depth < TRAIL_DEPTH)
             trail.sites[depth] = frame->call;
     return trail;
 }
 
-/* The outermost difference decides. Deeper than a trail goes, lanes get the benefit of the doubt.
- */
+/* The outermost difference decides. Lanes that differ only below TRAIL_DEPTH count as ordered. */
 static bool leads_to(const struct trail *from, const struct trail *to)
 {
     for (unsigned i = 0; i < from->depth && i < to->depth; i++)
@@ -39,8 +37,8 @@ static bool leads_to(const struct trail *from, const struct trail *to)
 
 void lockstep_order(const struct thread *member, uint32_t group)
 {
-    struct warp *const warp = warp_of(member);
-    if (!launch_of(member)->tracking)
+    struct check_warp *const warp = check_warp(member);
+    if (!plan_of(member)->tracking)
         return;
     if (!warp->trails)
         warp->trails = alloc_zeroed(WARP_SIZE, sizeof *warp->trails);

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "check/access.h"
 #include "check/vector_clock.h"
+#include "core/schedule_fast.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,16 +22,16 @@ struct released {
 
 void ordering_begin(const struct launch *launch)
 {
-    const struct stamp_layout *const layout = &launch->stamps;
+    const struct stamp_layout *const layout = &launch->plan.stamps;
     here.block_mask = UINT64_MAX << layout->block_shift;
     here.thread_mask = here.block_mask |
                        (((stamp_t)1 << layout->time_shift) - ((stamp_t)1 << layout->thread_shift));
-    here.two_readers_suffice = launch->precision == PRECISION_BLOCKS;
+    here.two_readers_suffice = launch->plan.precision == PRECISION_BLOCKS;
 }
 
 void ordering_enter_block(const struct block *block)
 {
-    const struct stamp_layout *const layout = &block->worker->launch->stamps;
+    const struct stamp_layout *const layout = &block->worker->launch->plan.stamps;
     const stamp_t span = (stamp_t)1 << layout->block_shift;
     access_end_trust(block->worker);
     here.block_floor = (block->rank + 1) << layout->block_shift;
@@ -43,24 +44,25 @@ void ordering_enter_block(const struct block *block)
 
 static uint32_t time_after(struct block *block, uint32_t time)
 {
-    const uint32_t last = block->worker->launch->stamps.last_time;
+    const uint32_t last = block->worker->launch->plan.stamps.last_time;
     if (time + 1 < last)
         return time + 1;
-    block->worker->shadow.gaps |= GAP_TIMES;
+    check_worker(block->worker)->shadow.gaps |= GAP_TIMES;
     block->epoch = last;
     ordering_enter_block(block);
     return last;
 }
 
-static uint32_t tick(struct block *block, struct warp *warp)
+static uint32_t tick(struct block *block, struct check_warp *warp)
 {
-    return warp->time = time_after(block, warp->time > block->epoch ? warp->time : block->epoch);
+    warp->time = time_after(block, warp->time > block->epoch ? warp->time : block->epoch);
+    return warp->time;
 }
 
 static bool is_known(const struct thread *thread, uint64_t key, uint32_t time)
 {
-    return time < vector_clock_get(thread->knowledge.known, key) ||
-           time < vector_clock_get(thread->block->knowledge.known, key);
+    return time < vector_clock_get(check_thread(thread)->knowledge.known, key) ||
+           time < vector_clock_get(check_block(thread->block)->run.knowledge.known, key);
 }
 
 static uint32_t time_of(const struct stamp_layout *layout, stamp_t stamp)
@@ -75,9 +77,9 @@ static uint64_t block_key_of(const struct stamp_layout *layout, stamp_t stamp)
 
 bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
 {
-    const struct stamp_layout *const layout = &here.worker->launch->stamps;
+    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     return stamp - here.block_floor < here.epoch_offset ||
-           (thread->block->has_knowledge &&
+           (check_block(thread->block)->run.has_knowledge &&
             is_known(thread, block_key_of(layout, stamp) | KEY_EPOCH, time_of(layout, stamp)));
 }
 
@@ -85,17 +87,18 @@ bool ordering_is_before(const struct thread *thread, stamp_t stamp, bool was_rea
 {
     if (ordering_is_plainly_before(stamp))
         return true;
-    const struct stamp_layout *const layout = &here.worker->launch->stamps;
+    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     const uint32_t time = time_of(layout, stamp);
     const unsigned number = (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
     if ((stamp & here.block_mask) == here.block_floor &&
         number / WARP_SIZE == thread->number / WARP_SIZE) {
-        const struct warp *const warp = warp_of(thread);
-        if (time < warp->floor[was_read] ||
-            (warp->has_rows && time < warp->rows[lane_of(thread)][was_read][number % WARP_SIZE]))
+        const struct check_warp *const warp = check_warp(thread);
+        const unsigned kind = was_read ? READS : ALL;
+        if (time < warp->floor[kind] ||
+            (warp->has_rows && time < warp->rows[lane_of(thread)][kind][number % WARP_SIZE]))
             return true;
     }
-    if (!thread->block->has_knowledge)
+    if (!check_block(thread->block)->run.has_knowledge)
         return false;
     const uint64_t key = block_key_of(layout, stamp);
     return is_known(thread, key | KEY_EPOCH, time) || is_known(thread, key | number, time) ||
@@ -120,29 +123,31 @@ static void forget(struct knowledge *knowledge)
 void ordering_barrier(struct block *block)
 {
     const struct launch *const launch = block->worker->launch;
+    struct check_block *const check = check_block(block);
     uint32_t latest = block->epoch;
-    for (unsigned i = 0; i < launch->block_warps; i++) {
-        latest = block->warps[i].time > latest ? block->warps[i].time : latest;
-        block->warps[i].has_rows = false;
+    for (unsigned i = 0; i < launch->plan.block_warps; i++) {
+        latest = check->warps[i].time > latest ? check->warps[i].time : latest;
+        check->warps[i].has_rows = false;
     }
     block->epoch = time_after(block, latest);
     ordering_enter_block(block);
-    for (unsigned i = 0; block->has_knowledge && i < launch->block_threads; i++) {
-        learn(&block->knowledge, &block->threads[i].knowledge);
-        forget(&block->threads[i].knowledge);
+    for (unsigned i = 0; check->run.has_knowledge && i < launch->plan.block_threads; i++) {
+        learn(&check->run.knowledge, &check->threads[i].knowledge);
+        forget(&check->threads[i].knowledge);
     }
 }
 
 /* Everything so far is ordered before everything to come, as it is between launches. */
 void ordering_grid_barrier(struct worker *worker)
 {
-    const struct map *const views = &worker->shadow.views;
+    struct shadow *const shadow = &check_worker(worker)->shadow;
+    const struct map *const views = &shadow->views;
     for (size_t i = 0; i < views->capacity; i++)
         if (views->entries[i].value)
-            shadow_clear_view(&worker->shadow, views->entries[i].value);
+            shadow_clear_view(shadow, views->entries[i].value);
 }
 
-static void join_rows(struct warp *warp, uint32_t lanes, uint32_t learners, uint32_t time,
+static void join_rows(struct check_warp *warp, uint32_t lanes, uint32_t learners, uint32_t time,
                       bool orders_writes)
 {
     if (!warp->rows)
@@ -170,9 +175,9 @@ static void order_lanes(const struct thread *neighbour, uint32_t lanes, uint32_t
 {
     struct block *const block = neighbour->block;
     const struct launch *const launch = block->worker->launch;
-    if (!launch->tracking || !(lanes & (lanes - 1)))
+    if (!launch->plan.tracking || !(lanes & (lanes - 1)))
         return;
-    struct warp *const warp = warp_of(neighbour);
+    struct check_warp *const warp = check_warp(neighbour);
     const uint32_t all = existing_lanes(launch, neighbour->number / WARP_SIZE);
     const uint32_t time = tick(block, warp);
     lanes &= all;
@@ -185,13 +190,13 @@ static void order_lanes(const struct thread *neighbour, uint32_t lanes, uint32_t
         join_rows(warp, lanes, learners, time, orders_writes);
     FOR_EACH_LANE (lane, lanes)
         lane_thread(neighbour, lane)->time = time;
-    if (!block->has_knowledge)
+    if (!check_block(block)->run.has_knowledge)
         return;
     struct knowledge common = {0};
     FOR_EACH_LANE (lane, lanes)
-        learn(&common, &lane_thread(neighbour, lane)->knowledge);
+        learn(&common, &check_thread(lane_thread(neighbour, lane))->knowledge);
     FOR_EACH_LANE (lane, learners)
-        learn(&lane_thread(neighbour, lane)->knowledge, &common);
+        learn(&check_thread(lane_thread(neighbour, lane))->knowledge, &common);
     forget(&common);
 }
 
@@ -209,12 +214,12 @@ void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32
 static void add_past(struct clock **clock, struct thread *thread)
 {
     struct block *const block = thread->block;
-    struct warp *const warp = warp_of(thread);
+    struct check_warp *const warp = check_warp(thread);
     const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
-    block->has_knowledge = true;
+    check_block(block)->run.has_knowledge = true;
     thread->time = tick(block, warp);
-    vector_clock_join(clock, block->knowledge.known);
-    vector_clock_join(clock, thread->knowledge.known);
+    vector_clock_join(clock, check_block(block)->run.knowledge.known);
+    vector_clock_join(clock, check_thread(thread)->knowledge.known);
     vector_clock_raise(clock, key | KEY_EPOCH, block->epoch);
     vector_clock_raise(clock, key | thread->number, thread->time);
     const bool warp_has_met = warp->has_rows || warp->floor[READS] > block->epoch;
@@ -224,8 +229,10 @@ static void add_past(struct clock **clock, struct thread *thread)
             const uint32_t row = warp->has_rows ? warp->rows[lane_of(thread)][kind][lane] : 0;
             const uint32_t time = row > warp->floor[kind] ? row : warp->floor[kind];
             const unsigned number = thread->number - lane_of(thread) + lane;
-            if (time > covered)
-                vector_clock_raise(clock, key | kind * KEY_READS | number, covered = time);
+            if (time <= covered)
+                continue;
+            vector_clock_raise(clock, key | (kind == READS ? KEY_READS : 0) | number, time);
+            covered = time;
         }
     }
 }
@@ -233,38 +240,40 @@ static void add_past(struct clock **clock, struct thread *thread)
 void ordering_fence(struct thread *thread, enum cuemu_scope scope)
 {
     const struct launch *const launch = launch_of(thread);
-    if (!launch->tracking)
+    if (!launch->plan.tracking)
         return;
-    add_past(&thread->knowledge.fenced[scope == CUEMU_SCOPE_BLOCK ? TO_BLOCK : TO_DEVICE], thread);
-    ordering_enter_thread(launch, thread);
+    const unsigned to = scope == CUEMU_SCOPE_BLOCK ? TO_BLOCK : TO_DEVICE;
+    add_past(&check_thread(thread)->knowledge.fenced[to], thread);
+    schedule_fast_set_stamp(launch, thread);
 }
 
 void ordering_tile_barrier(struct block *block, unsigned first, unsigned count)
 {
-    if (!block->worker->launch->tracking)
+    if (!block->worker->launch->plan.tracking)
         return;
     struct knowledge common = {0};
     for (unsigned i = first; i < first + count; i++) {
         add_past(&common.known, &block->threads[i]);
-        learn(&common, &block->threads[i].knowledge);
+        learn(&common, &check_block(block)->threads[i].knowledge);
     }
     for (unsigned i = first; i < first + count; i++)
-        learn(&block->threads[i].knowledge, &common);
+        learn(&check_block(block)->threads[i].knowledge, &common);
     forget(&common);
 }
 
 static struct map *releases_of(const struct thread *thread, unsigned to, bool is_shared)
 {
-    return to == TO_DEVICE && !is_shared ? &launch_of(thread)->releases : &thread->block->releases;
+    return to == TO_DEVICE && !is_shared ? &check_launch(launch_of(thread))->run.releases
+                                         : &check_block(thread->block)->run.releases;
 }
 
 static void acquire_from(struct thread *thread, unsigned to, const struct released *released)
 {
     if (!released || !released->to[to])
         return;
-    thread->block->has_knowledge = true;
-    vector_clock_join(&thread->knowledge.known, released->to[to]);
-    vector_clock_join(&thread->knowledge.fenced[to], released->to[to]);
+    check_block(thread->block)->run.has_knowledge = true;
+    vector_clock_join(&check_thread(thread)->knowledge.known, released->to[to]);
+    vector_clock_join(&check_thread(thread)->knowledge.fenced[to], released->to[to]);
 }
 
 /* From the writes that start inside the read, and from wider ones around it, which are aligned. */
@@ -289,19 +298,21 @@ void ordering_release(struct thread *thread, const struct access *write, bool is
 {
     const uint64_t address = write->address;
     const bool replaces = write->kind != ACCESS_ATOMIC;
-    if (!replaces && !thread->block->has_knowledge)
+    if (!replaces && !check_block(thread->block)->run.has_knowledge)
         return;
     for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
-        struct clock *const own = thread->knowledge.fenced[to];
-        struct clock *const blocks = thread->block->knowledge.fenced[to];
+        struct clock *const own = check_thread(thread)->knowledge.fenced[to];
+        struct clock *const blocks = check_block(thread->block)->run.knowledge.fenced[to];
         if (!own && !blocks && !replaces)
             continue;
         struct map *const releases = releases_of(thread, to, is_shared);
         struct released *released = map_get(releases, address);
         if (!released && !own && !blocks)
             continue;
-        if (!released)
-            map_put(releases, address, released = alloc_zeroed(1, sizeof *released));
+        if (!released) {
+            released = alloc_zeroed(1, sizeof *released);
+            map_put(releases, address, released);
+        }
         released->size = write->size > released->size ? write->size : released->size;
         if (replaces)
             vector_clock_drop(&released->to[to]);
@@ -320,13 +331,15 @@ static void free_released(void *value)
 
 void ordering_finish_block(struct block *block)
 {
-    for (unsigned i = 0; block->has_knowledge && i < block->worker->launch->block_threads; i++)
-        forget(&block->threads[i].knowledge);
-    forget(&block->knowledge);
-    map_free(&block->releases, free_released);
+    struct check_block *const check = check_block(block);
+    const unsigned count = block->worker->launch->plan.block_threads;
+    for (unsigned i = 0; check->run.has_knowledge && i < count; i++)
+        forget(&check->threads[i].knowledge);
+    forget(&check->run.knowledge);
+    map_free(&check->run.releases, free_released);
 }
 
 void ordering_finish_launch(struct launch *launch)
 {
-    map_free(&launch->releases, free_released);
+    map_free(&check_launch(launch)->run.releases, free_released);
 }

@@ -9,22 +9,13 @@
 #ifndef CUEMU_CHECK_ORDERING_H
 #define CUEMU_CHECK_ORDERING_H
 
-#include "core/state.h"
+#include "check/state.h"
 
 /* These keep `here` up to date. */
 void ordering_begin(const struct launch *launch);
 void ordering_enter_block(const struct block *block);
 
-static inline void ordering_enter_thread(const struct launch *launch, const struct thread *thread)
-{
-    const uint32_t epoch = thread->block->epoch;
-    const stamp_t time = thread->time > epoch ? thread->time : epoch;
-    here.mine = here.block_floor | time << launch->stamps.time_shift |
-                (stamp_t)thread->number << launch->stamps.thread_shift;
-}
-
-/* What the first layer can tell: no access, one before a barrier of this block, or this thread's.
- */
+/* The first layer: true for no access, one before a barrier of this block, or this thread's. */
 static inline bool ordering_is_plainly_before(stamp_t stamp)
 {
     return !stamp || stamp - here.block_floor < here.epoch_offset ||

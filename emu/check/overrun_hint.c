@@ -8,13 +8,13 @@
 
 static char *shared_hardware(const struct launch *launch, const struct tally *tally)
 {
-    const struct capability *const capability = launch->capability;
+    const struct capability *const capability = launch->plan.capability;
     if (!capability->faults)
         return alloc_string("capability 1.x does not check this, and uses whatever shared memory "
                             "lies there. It will fault from 2.0 on.");
-    const uint64_t statics = launch->config.kernel->static_shared_bytes;
+    const uint64_t statics = launch->plan.config.kernel->static_shared_bytes;
     const uint64_t owned =
-        capability_round_shared(capability, statics + launch->config.shared_bytes);
+        capability_round_shared(capability, statics + launch->plan.config.shared_bytes);
     const uint64_t before = wording_is_dynamic(&tally->region) ? statics : 0;
     if (tally->lowest >= 0 && (uint64_t)tally->highest + before > owned)
         return alloc_format(
@@ -47,21 +47,21 @@ static char *dynamic_hint(const struct launch *launch, const struct region *regi
     const uint64_t size = region->element_size;
     const bool counted_elements =
         size > 1 && region->size && needed <= region->size * size &&
-        (needed > region->size * (size - 1) || region->size == launch->block_threads);
+        (needed > region->size * (size - 1) || region->size == launch->plan.block_threads);
     if (counted_elements)
         needed = region->size * size;
     char *const elements =
         size ? wording_elements(region, (needed + size - 1) / size) : alloc_string("the accesses");
-    char *const mend =
-        alloc_format(launch->config.place.file ? "Pass %" PRIu64 " as the launch's third argument."
-                                               : "Launch with --shmem %" PRIu64 ".",
-                     needed);
+    char *const fix = alloc_format(launch->plan.config.place.file
+                                       ? "Pass %" PRIu64 " as the launch's third argument."
+                                       : "Launch with --shmem %" PRIu64 ".",
+                                   needed);
     const char *const cause = counted_elements ? "the shared size counts bytes, not elements"
                               : region->size   ? "the shared size is too small for these indices"
                                                : "the launch gives no shared size";
     char *const hint =
-        alloc_format("%s: %s need %" PRIu64 " bytes. %s", cause, elements, needed, mend);
-    free(mend);
+        alloc_format("%s: %s need %" PRIu64 " bytes. %s", cause, elements, needed, fix);
+    free(fix);
     free(elements);
     return hint;
 }
@@ -79,7 +79,7 @@ static char *hint_for(const struct launch *launch, const struct tally *tally)
         return alloc_format("the index goes down to %" PRId64 ". Check it against 0.",
                             (tally->lowest - (int64_t)size + 1) / (int64_t)size);
     const uint64_t needed = (uint64_t)tally->highest;
-    if (wording_is_dynamic(region) && needed <= launch->capability->shared_opt_in_bytes)
+    if (wording_is_dynamic(region) && needed <= launch->plan.capability->shared_opt_in_bytes)
         return dynamic_hint(launch, region, needed);
     /* A struct's members and the ranges of memcpy and memset have no index to speak of. */
     if ((region->size == size && access_size < size) ||
@@ -94,7 +94,7 @@ static char *hint_for(const struct launch *launch, const struct tally *tally)
                             " elements need %" PRIu64 " bytes.",
                             reach, reach * size);
     const bool is_global = region->space == CUEMU_SPACE_GLOBAL;
-    const uint64_t threads = launch->block_threads * (is_global ? launch->order.count : 1);
+    const uint64_t threads = launch->plan.block_threads * (is_global ? launch->order.count : 1);
     if (reach == threads && region->space != CUEMU_SPACE_LOCAL)
         return alloc_format("the %s has %" PRIu64 " threads for %" PRIu64 " elements. Guard the "
                             "access with a test such as `if (i < %" PRIu64 ")`.",

@@ -43,10 +43,8 @@ struct conflict {
     bool sets_flag;        /* both are volatile stores to something that is polled */
 };
 
-enum pending_kind { PENDING_NONE = 0, PENDING_COMPARE = 1, PENDING_WRITE_BACK = 2 };
-
 struct pending {
-    unsigned kind; /* a set of enum pending_kind */
+    bool compares, writes_back;
     struct conflict conflict;
     const unsigned char *compared;
     uint64_t old_hash;

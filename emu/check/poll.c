@@ -2,7 +2,7 @@
 
 enum { REACH = CUEMU_SITE_ENDS_LOOP | CUEMU_SITE_RETURNED | CUEMU_SITE_STORED };
 
-bool load_is_poll(const struct cuemu_site *load, const struct cuemu_frame *calls)
+bool poll_ends_loop(const struct cuemu_site *load, const struct cuemu_frame *calls)
 {
     uint32_t reach = load->flags & REACH;
     for (; reach && !(reach & CUEMU_SITE_ENDS_LOOP) && calls; calls = calls->parent) {
@@ -14,7 +14,7 @@ bool load_is_poll(const struct cuemu_site *load, const struct cuemu_frame *calls
     return reach & CUEMU_SITE_ENDS_LOOP;
 }
 
-bool load_serves_atomic(const struct cuemu_site *load, const struct cuemu_frame *calls)
+bool poll_serves_atomic(const struct cuemu_site *load, const struct cuemu_frame *calls)
 {
     if (!(load->flags & (CUEMU_SITE_PRECHECK | CUEMU_SITE_CAS_SEED)))
         return false;

@@ -3,7 +3,6 @@
 #include "check/ordering.h"
 #include "check/undo.h"
 #include "core/schedule.h"
-#include "launch/workers.h"
 
 enum { MOST_CONFLICTS = 4, NODES_SEARCHED = 8 };
 
@@ -55,8 +54,7 @@ static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, en
 {
     if (!stamp || (wanted == UNORDERED_ELSEWHERE && in_my_block(stamp)))
         return false;
-    /* A free disturbs no write that a shuffle has come after, though a load could miss that write.
-     */
+    /* A shuffle after a write is enough to order a free, though not a load. */
     const bool as_read = USES_READING >> use & 1 || sweep->access->frees;
     return ordering_is_before(sweep->thread, stamp, as_read) == (wanted == ORDERED);
 }
@@ -72,7 +70,8 @@ static stamp_t find_in_slot(const struct sweep *sweep, enum use use, unsigned sl
         if (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp))
             continue;
         FOR_EACH_LANE (lane, node.lanes) {
-            const stamp_t stamp = node.stamp | (stamp_t)lane << sweep->launch->stamps.thread_shift;
+            const stamp_t stamp = node.stamp | (stamp_t)lane
+                                                   << sweep->launch->plan.stamps.thread_shift;
             if (is_wanted(sweep, stamp, use, wanted))
                 return stamp;
         }
@@ -102,7 +101,7 @@ static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t
     const enum use mine = sweep->access->use;
     const struct cuemu_site *const site = sweep->access->site;
     const struct cuemu_site *const other =
-        module_site(stamp_site_id(&sweep->launch->stamps, stamp));
+        module_site(stamp_site_id(&sweep->launch->plan.stamps, stamp));
     if (!other)
         return IDIOM_NONE;
     if ((mine == USE_POLL && use != USE_WRITE) || (use == USE_POLL && mine != USE_WRITE))
@@ -130,7 +129,7 @@ static struct conflict *room_for(struct sweep *sweep, enum race_idiom idiom)
 
 static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
 {
-    const struct stamp_layout *const layout = &sweep->launch->stamps;
+    const struct stamp_layout *const layout = &sweep->launch->plan.stamps;
     const uint64_t start = ((uint64_t)(sweep->page - sweep->view->pages) << PAGE_SHIFT) +
                            (sweep->cell << sweep->page->cell_shift);
     const uint64_t address = sweep->view->region->base + start;
@@ -169,7 +168,7 @@ static bool is_plain_precheck(const struct cuemu_site *site)
 static void find_earlier_precheck(struct sweep *sweep)
 {
     const stamp_t poll = find_in_slot(sweep, USE_POLL, 0, UNORDERED);
-    if (poll && is_plain_precheck(module_site(stamp_site_id(&sweep->launch->stamps, poll))))
+    if (poll && is_plain_precheck(module_site(stamp_site_id(&sweep->launch->plan.stamps, poll))))
         note_conflict(sweep, USE_POLL, poll);
 }
 
@@ -200,11 +199,11 @@ static void find_conflicts(struct sweep *sweep)
 static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
 {
     struct shadow *const shadow = sweep->shadow;
-    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->stamps.thread_shift;
+    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->plan.stamps.thread_shift;
     const stamp_t stamp = sweep->stamp & ~lane_mask;
     const uint32_t bit = 1U << lane_of(sweep->thread);
     uint32_t *link = &head;
-    const bool thins = sweep->launch->precision != PRECISION_THREADS && is_volatile_use(use);
+    const bool thins = sweep->launch->plan.precision != PRECISION_THREADS && is_volatile_use(use);
     bool has_other_block = false;
     bool added = false;
     for (unsigned seen = 0; *link && !added && seen < NODES_SEARCHED; seen++) {
@@ -230,7 +229,9 @@ static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
         }
     }
     const uint32_t fresh =
-        added ? 0 : shadow_new_node(shadow, (struct stamp_node){stamp, bit, head});
+        added ? 0
+              : shadow_new_node(shadow,
+                                (struct stamp_node){.stamp = stamp, .lanes = bit, .next = head});
     head = fresh ? fresh : head;
     sweep->page->has_lists = true;
     put(sweep, use, 1, head ? STAMP_LIST | head : 0);
@@ -241,9 +242,9 @@ static bool completes_set(const struct sweep *sweep, enum use use, stamp_t first
 {
     if (is_volatile_use(use) && sweep->view->region->space != CUEMU_SPACE_SHARED)
         return false;
-    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->stamps.thread_shift;
-    return sweep->launch->precision == PRECISION_BLOCKS ||
-           (sweep->launch->precision == PRECISION_LANES &&
+    const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->plan.stamps.thread_shift;
+    return sweep->launch->plan.precision == PRECISION_BLOCKS ||
+           (sweep->launch->plan.precision == PRECISION_LANES &&
             (first ^ sweep->stamp) & here.thread_mask & ~lane_mask);
 }
 
@@ -331,7 +332,7 @@ static void enter_page(struct sweep *sweep, uint64_t index, unsigned cell_shift)
         run_out_of_memory();
     if (USES_READING >> sweep->access->use & 1 || sweep->page->is_written)
         return;
-    if (launch->undoable && region->space != CUEMU_SPACE_SHARED &&
+    if (check_launch(launch)->undoable && region->space != CUEMU_SPACE_SHARED &&
         !undo_save(launch, region, index))
         run_out_of_memory();
     sweep->page->is_written = true;
@@ -345,9 +346,9 @@ static bool is_plain_store(const struct cuemu_site *site, enum use use)
 
 static void report_conflicts(const struct sweep *sweep)
 {
-    workers_need_order(here.worker->launch);
+    schedule_rerun_serially_if_parallel(here.worker->launch);
     access_end_trust(here.worker);
-    const struct stamp_layout *const layout = &sweep->launch->stamps;
+    const struct stamp_layout *const layout = &sweep->launch->plan.stamps;
     const struct conflict *undecided = NULL;
     for (size_t i = 0; i < sweep->conflict_count; i++) {
         const struct conflict *const conflict = &sweep->conflicts[i];
@@ -378,7 +379,7 @@ void race_check(struct thread *thread, const struct access *access, const struct
     sweep.thread = thread;
     sweep.access = access;
     sweep.view = target->view;
-    sweep.shadow = &here.worker->shadow;
+    sweep.shadow = &check_worker(here.worker)->shadow;
     sweep.launch = here.worker->launch;
     sweep.stamp = here.mine | access->site->id;
     sweep.conflict_count = 0;
@@ -389,7 +390,7 @@ void race_check(struct thread *thread, const struct access *access, const struct
         do {
             sweep.cell = at % PAGE_BYTES >> sweep.page->cell_shift;
             if (is_too_early(&sweep))
-                workers_need_order(here.worker->launch);
+                schedule_rerun_serially_if_parallel(here.worker->launch);
             find_conflicts(&sweep);
             record(&sweep);
             at += 1U << sweep.page->cell_shift;

@@ -10,8 +10,22 @@ void race_check(struct thread *thread, const struct access *access, const struct
 /* Keeps later reads near these bytes off the fast path, which would take them on trust. */
 void race_note_bad_read(const struct target *target, uint64_t size);
 
-struct writer race_decode(const struct stamp_layout *layout, const struct order *order,
-                          struct xyz block, stamp_t stamp);
+/* All that it takes to read a launch's stamps. */
+struct stamp_key {
+    struct stamp_layout layout;
+    struct order order;
+    struct xyz block;
+};
+
+/* It borrows the ranges of the launch's order. */
+struct stamp_key race_key(const struct launch *launch);
+struct writer race_decode(const struct stamp_key *key, stamp_t stamp);
+struct writer race_writer(const struct launch *launch, stamp_t stamp);
+
+/* Who last wrote the byte, in a launch on one worker. False if no thread did, or it is not known.
+ * Without a thread, shared memory is left out. */
+bool race_last_writer(const struct launch *launch, const struct thread *thread, uint64_t address,
+                      struct writer *writer);
 
 /* `same_value` makes it a warning, as any idiom does. With `announce` it is only shown to the
  * observer. */

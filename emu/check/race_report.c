@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/async_copy.h"
+#include "check/shared.h"
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
@@ -18,19 +19,48 @@ struct party {
 
 static struct party party_of(const struct stamp_layout *layout, stamp_t stamp)
 {
-    return (struct party){(stamp >> layout->block_shift) - 1,
-                          (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >>
-                              layout->thread_shift,
-                          module_site(stamp_site_id(layout, stamp))};
+    return (struct party){.rank = (stamp >> layout->block_shift) - 1,
+                          .number = (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >>
+                                    layout->thread_shift,
+                          .site = module_site(stamp_site_id(layout, stamp))};
 }
 
-struct writer race_decode(const struct stamp_layout *layout, const struct order *order,
-                          struct xyz block, stamp_t stamp)
+struct stamp_key race_key(const struct launch *launch)
 {
-    const struct party party = party_of(layout, stamp);
-    return (struct writer){module_site_place(party.site),
-                           xyz_from_linear(seed_order_number_of(order, party.rank), order->grid),
-                           xyz_from_linear(party.number, block), stamp};
+    return (struct stamp_key){
+        .layout = launch->plan.stamps, .order = launch->order, .block = launch->plan.config.block};
+}
+
+struct writer race_decode(const struct stamp_key *key, stamp_t stamp)
+{
+    const struct party party = party_of(&key->layout, stamp);
+    const uint64_t block = seed_order_number_of(&key->order, party.rank);
+    return (struct writer){.place = module_site_place(party.site),
+                           .block = xyz_from_linear(block, key->order.grid),
+                           .thread = xyz_from_linear(party.number, key->block),
+                           .stamp = stamp};
+}
+
+struct writer race_writer(const struct launch *launch, stamp_t stamp)
+{
+    const struct stamp_key key = race_key(launch);
+    return race_decode(&key, stamp);
+}
+
+bool race_last_writer(const struct launch *launch, const struct thread *thread, uint64_t address,
+                      struct writer *writer)
+{
+    const struct view *view = thread ? shared_view(thread->block, address) : NULL;
+    const struct region *const region =
+        view ? view->region : memory_find(launch->device->memory, address);
+    if (!launch->plan.shows_tracking || !region || !region_contains(region, address, 1))
+        return false;
+    if (!view)
+        view = map_get(&check_worker(launch->workers[0])->shadow.views, region->serial);
+    const stamp_t stamp = view ? shadow_last_write(view, address - region->base) : 0;
+    if (stamp)
+        *writer = race_writer(launch, stamp);
+    return stamp != 0;
 }
 
 static const char *const use_names[USE_COUNT] = {
@@ -90,7 +120,7 @@ static const char *barrier_hint(const struct thread *thread, struct party other)
                "__syncthreads() does not order blocks.";
     if (other.number / WARP_SIZE != thread->number / WARP_SIZE)
         return "put __syncthreads() between the two.";
-    if (launch_of(thread)->capability->lockstep)
+    if (plan_of(thread)->capability->lockstep)
         return "give each lane its own element: lockstep does not order lanes that store together, "
                "or that are in different branches.";
     return "put __syncthreads() between the two, or __syncwarp() if only lanes of one warp share "
@@ -133,7 +163,7 @@ static char *hint_for(const struct thread *thread, const struct conflict *confli
     if (reads_for_copy(conflict->access.site, conflict->access.use) ||
         reads_for_copy(other.site, conflict->other_use))
         return alloc_string(async_copy_source_hint);
-    const struct cuemu_site *const observation = thread->block->observation;
+    const struct cuemu_site *const observation = check_block(thread->block)->run.observation;
     const bool has_observed = observation && observation != conflict->access.site &&
                               observation != other.site && !is_atomic(conflict->access.use) &&
                               !is_atomic(conflict->other_use);
@@ -157,7 +187,7 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
                              const struct conflict *conflict, enum race_idiom idiom)
 {
     const struct launch *const launch = launch_of(thread);
-    const struct party other = party_of(&launch->stamps, conflict->other);
+    const struct party other = party_of(&launch->plan.stamps, conflict->other);
     const char *const whose = other.rank != thread->block->rank ? "another block"
                               : other.number / WARP_SIZE != thread->number / WARP_SIZE
                                   ? "another warp"
@@ -172,8 +202,7 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
         idiom == IDIOM_SAME_VALUE ? " of the same value" : "");
     wording_access(finding, &conflict->access, conflict->region);
     finding->label = alloc_format("%s of %s", name_of(&conflict->access), element);
-    const struct writer writer =
-        race_decode(&launch->stamps, &launch->order, launch->config.block, conflict->other);
+    const struct writer writer = race_writer(launch, conflict->other);
     wording_writer(finding_relate(finding, "other-access", writer.place,
                                   "nothing orders it after this %s", theirs),
                    &writer);
@@ -200,13 +229,13 @@ void race_report(struct thread *thread, const struct conflict *conflict, bool sa
                                   .site = conflict->access.site,
                                   .region = conflict->region,
                                   .other =
-                                      party_of(&launch_of(thread)->stamps, conflict->other).site};
+                                      party_of(&plan_of(thread)->stamps, conflict->other).site};
     if (announce) {
         if (findings_is_unseen(thread, &key))
             findings_announce(thread, key.site, build(thread, &key, conflict, idiom));
     } else if (findings_is_new(thread, &key)) {
         const bool was_announced =
-            conflict == &here.worker->pending.conflict && !conflict->sets_flag;
+            conflict == &check_worker(here.worker)->run.pending.conflict && !conflict->sets_flag;
         struct finding *const finding = build(thread, &key, conflict, idiom);
         if (was_announced)
             findings_list(thread, &key, finding);

@@ -2,12 +2,13 @@
 
 #include "base/alloc.h"
 #include "check/access.h"
+#include "check/race.h"
+#include "check/shared.h"
 #include "check/wording.h"
 #include "core/converge.h"
 #include "core/findings.h"
 #include "core/schedule.h"
 #include "core/steps.h"
-#include "launch/suspend.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 enum {
     LONGEST_CYCLE = 4096, /* polls in one turn of a waiting loop */
     ROUNDS_TO_STALL = 4,  /* turns of a block's spinners before other blocks get theirs */
+    POLLS_TO_STALL = 64,  /* by one thread, during which every other has had many turns */
     POLLS_TO_SOLO = 1 << 20,
     SOLO_POLLS_PER_TURN = 1 << 14,
     /* By default: about a minute on a GPU, and more than the usual bounds on a wait. */
@@ -24,19 +26,27 @@ enum {
     WAITERS_LISTED = 6,
 };
 
+static void note_poll_in_search(const struct thread *thread, uint64_t address)
+{
+    struct polls_seen *const polls = &check_worker(thread->block->worker)->polls;
+    polls->any = true;
+    polls->global |= !shared_view(thread->block, address);
+}
+
 bool spin_observe(struct thread *thread, const struct cuemu_site *site, uint64_t address,
                   uint64_t value)
 {
-    struct spin *const spin = &thread->spin;
+    struct spin *const spin = &check_thread(thread)->spin;
     struct worker *const worker = thread->block->worker;
-    if (worker->cycle.laps)
-        cycle_note_poll(thread, address);
+    if (worker->is_searching)
+        note_poll_in_search(thread, address);
     const bool same_place = spin->site == site && spin->address == address;
     if (same_place && spin->value == value) {
         if (spin->progress != worker->progress)
             spin->repeats = 0;
         spin->progress = worker->progress;
         spin->repeats++;
+        thread->is_spinning = true;
         spin->since = 0;
         thread->waited_cycles += CYCLES_PER_POLL;
         return true;
@@ -45,13 +55,25 @@ bool spin_observe(struct thread *thread, const struct cuemu_site *site, uint64_t
     /* Brent's method: a window that doubles finds a cycle of any length with one sample. A place
      * whose value keeps changing is no use as the sample, so it does not restart the window. */
     if (spin->since++ >= spin->patience) {
-        *spin = (struct spin){site, address, value,
+        check_block(thread->block)->run.has_polled = true;
+        *spin = (struct spin){.site = site,
+                              .address = address,
+                              .value = value,
                               .patience = (2 * spin->patience + 1) % LONGEST_CYCLE};
     } else if (same_place) {
         spin->value = value;
         spin->repeats = 0;
     }
+    thread->is_spinning = spin->repeats != 0;
     return false;
+}
+
+void spin_finish_block(const struct block *block)
+{
+    const struct check_block *const check = check_block(block);
+    for (unsigned i = 0; check->run.has_polled && i < block->worker->launch->plan.block_threads;
+         i++)
+        check->threads[i].spin = (struct spin){0};
 }
 
 static bool decides_a_loop(const struct cuemu_site *site)
@@ -62,21 +84,21 @@ static bool decides_a_loop(const struct cuemu_site *site)
 
 static bool waits_in_vain(const struct thread *thread, unsigned least_polls)
 {
-    const struct spin *const spin = &thread->spin;
+    const struct spin *const spin = &check_thread(thread)->spin;
     return spin->repeats >= least_polls && spin->progress == thread->block->worker->progress &&
            decides_a_loop(spin->site) && !thread_is_in(thread, THREAD_EXITED);
 }
 
 static bool has_blocks_to_start(const struct worker *worker)
 {
-    return worker->launch->blocks_done + worker->resident_count < worker->launch->order.count;
+    return worker->launch->run.blocks_done + worker->resident_count < worker->launch->order.count;
 }
 
 bool spin_is_stuck(const struct thread *thread)
 {
     const struct worker *const worker = thread->block->worker;
     /* A budget that the user set low ends a wait before it has shown itself to be endless. */
-    if (worker->launch->step_budget < DEFAULT_STEP_BUDGET && !worker->full &&
+    if (worker->launch->plan.step_budget < DEFAULT_STEP_BUDGET && !worker->full &&
         has_blocks_to_start(worker))
         return false;
     return waits_in_vain(thread, LONG_WAIT);
@@ -85,7 +107,7 @@ bool spin_is_stuck(const struct thread *thread)
 struct thread *spin_find_spinner(const struct worker *worker)
 {
     for (size_t b = 0; b < worker->resident_count; b++)
-        for (unsigned t = 0; t < worker->launch->block_threads; t++)
+        for (unsigned t = 0; t < worker->launch->plan.block_threads; t++)
             if (waits_in_vain(&worker->residents[b]->threads[t], 1))
                 return &worker->residents[b]->threads[t];
     return NULL;
@@ -95,63 +117,68 @@ struct thread *spin_find_spinner(const struct worker *worker)
 static bool all_wait_alike(const struct worker *worker, const struct cuemu_site *site)
 {
     for (size_t b = 0; b < worker->resident_count; b++)
-        for (unsigned t = 0; t < worker->launch->block_threads; t++) {
+        for (unsigned t = 0; t < worker->launch->plan.block_threads; t++) {
             const struct thread *const thread = &worker->residents[b]->threads[t];
             const bool spins = waits_in_vain(thread, 1);
-            if (spins ? thread->spin.site != site : thread_is_ready(thread))
+            if (spins ? check_thread(thread)->spin.site != site : thread_is_ready(thread))
                 return false;
         }
     return true;
 }
 
-static void note_idle(struct worker *worker, struct thread *thread)
+static void note_idle(const struct worker *worker, struct thread *thread)
 {
-    if (worker->idle_progress != worker->progress) {
-        worker->idle_progress = worker->progress;
-        worker->idle_polls = 0;
-        worker->solo = NULL;
+    struct check_worker_run *const run = &check_worker(worker)->run;
+    if (run->idle_progress != worker->progress) {
+        run->idle_progress = worker->progress;
+        run->idle_polls = 0;
+        run->solo = NULL;
     }
-    if (++worker->idle_polls % POLLS_TO_SOLO == 0 && !worker->solo && worker->full &&
-        all_wait_alike(worker, thread->spin.site))
-        worker->solo = thread;
+    run->idle_polls++;
+    if (run->idle_polls % POLLS_TO_SOLO == 0 && !run->solo && worker->full &&
+        all_wait_alike(worker, check_thread(thread)->spin.site))
+        run->solo = thread;
 }
 
 static void note_round(struct block *block, const struct thread *thread)
 {
     const struct worker *const worker = block->worker;
-    if (block->spin_progress != worker->progress) {
-        block->spin_progress = worker->progress;
-        block->spin_rounds = 0;
+    struct check_block_run *const run = &check_block(block)->run;
+    if (run->spin_progress != worker->progress) {
+        run->spin_progress = worker->progress;
+        run->spin_rounds = 0;
     }
-    block->spin_rounds += thread->position <= block->spin_position;
-    block->spin_position = thread->position;
-    const bool has_solo = worker->solo && worker->solo->block == block;
-    if (block->spin_rounds < (has_solo ? SOLO_POLLS_PER_TURN : ROUNDS_TO_STALL))
+    run->spin_rounds += thread->position <= run->spin_position;
+    run->spin_position = thread->position;
+    const struct thread *const solo = check_worker(worker)->run.solo;
+    const bool has_solo = solo && solo->block == block;
+    if (run->spin_rounds < (has_solo ? SOLO_POLLS_PER_TURN : ROUNDS_TO_STALL))
         return;
-    block->spin_rounds = 0;
+    run->spin_rounds = 0;
     if (!worker->launch->parallel)
         block->stalled = true;
-    else if (__atomic_load_n(&worker->launch->deferred.was_used, __ATOMIC_RELAXED))
+    else if (__atomic_load_n(&check_launch(worker->launch)->run.has_deferred, __ATOMIC_RELAXED))
         schedule_abandon(LAUNCH_OK);
     else
-        __atomic_store_n(&worker->launch->would_stall, true, __ATOMIC_RELAXED);
+        __atomic_store_n(&check_launch(worker->launch)->run.would_stall, true, __ATOMIC_RELAXED);
 }
 
 void spin_yield(struct thread *thread, const struct cuemu_site *site)
 {
     struct worker *const worker = here.worker;
     const struct launch *const launch = worker->launch;
+    const struct spin *const spin = &check_thread(thread)->spin;
     steps_check(thread, site);
     note_idle(worker, thread);
-    if (thread->spin.repeats >= POLLS_TO_STALL && worker->full)
-        suspend_offer(thread);
-    if (thread->spin.repeats > POLLS_TO_DEADLOCK + LONG_WAIT && worker->full &&
-        decides_a_loop(site) && !launch->device->options.max_steps)
+    if (spin->repeats >= POLLS_TO_STALL && worker->full)
+        launch->plan.hooks->long_wait(thread);
+    if (spin->repeats > POLLS_TO_DEADLOCK + LONG_WAIT && worker->full && decides_a_loop(site) &&
+        !launch->device->options.max_steps)
         spin_deadlock(thread, false);
-    if (worker->solo == thread && thread->spin.repeats % SOLO_POLLS_PER_TURN)
+    if (check_worker(worker)->run.solo == thread && spin->repeats % SOLO_POLLS_PER_TURN)
         return;
     note_round(thread->block, thread);
-    if (!launch->capability->lockstep) {
+    if (!launch->plan.capability->lockstep) {
         warp_of(thread)->busy &= ~(1U << lane_of(thread));
         converge_release(thread);
     }
@@ -166,19 +193,32 @@ struct waiter {
     uint64_t count;
 };
 
+/* What a thread that cannot run is doing; NULL if it has not started, or has exited. */
+static const char *wait_name(enum thread_state state)
+{
+    switch (state) {
+    case THREAD_READY:
+        return "held here by a lane that spins";
+    case THREAD_AT_BARRIER:
+    case THREAD_AT_TILE_BARRIER:
+        return "waiting at this barrier";
+    case THREAD_AT_WARP_CALL:
+        return "waiting at this warp call";
+    case THREAD_AT_GRID_BARRIER:
+        return "waiting at this grid barrier";
+    default:
+        return NULL;
+    }
+}
+
 static struct waiter waiter_of(const struct thread *thread)
 {
-    static const char *const doings[THREAD_EXITED + 1] = {
-        [THREAD_READY] = "held here by a lane that spins",
-        [THREAD_AT_BARRIER] = "waiting at this barrier",
-        [THREAD_AT_WARP_CALL] = "waiting at this warp call",
-        [THREAD_AT_TILE_BARRIER] = "waiting at this barrier",
-        [THREAD_AT_GRID_BARRIER] = "waiting at this grid barrier",
-    };
-    if (thread->spin.repeats && (thread_is_ready(thread) || waits_in_vain(thread, LONG_WAIT)))
-        return (struct waiter){thread, thread->spin.site, "spinning here", 0};
-    return (struct waiter){thread, thread->site,
-                           thread_is_ready(thread) ? NULL : doings[thread->state], 0};
+    const bool is_ready = thread_is_ready(thread);
+    if (thread->is_spinning && (is_ready || waits_in_vain(thread, LONG_WAIT)))
+        return (struct waiter){
+            .first = thread, .site = check_thread(thread)->spin.site, .doing = "spinning here"};
+    return (struct waiter){
+        .first = thread, .site = thread->site, .doing = is_ready ? NULL : wait_name(thread->state)};
 }
 
 static void list_waiters(struct finding *finding, const struct worker *worker,
@@ -187,7 +227,7 @@ static void list_waiters(struct finding *finding, const struct worker *worker,
     struct waiter waiters[WAITERS_LISTED] = {waiter_of(spinner)};
     size_t count = 1;
     for (size_t b = 0; b < worker->resident_count; b++)
-        for (unsigned t = 0; t < worker->launch->block_threads; t++) {
+        for (unsigned t = 0; t < worker->launch->plan.block_threads; t++) {
             const struct waiter waiter = waiter_of(&worker->residents[b]->threads[t]);
             size_t i = 0;
             while (i < count &&
@@ -211,15 +251,15 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written, bool 
 {
     const struct launch *const launch = launch_of(spinner);
     const uint32_t held = warp_of(spinner)->parked & ~spinner->group;
-    FOR_EACH_LANE (lane, launch->capability->lockstep ? held : 0)
-        if (!lane_thread(spinner, lane)->spin.repeats)
+    FOR_EACH_LANE (lane, launch->plan.capability->lockstep ? held : 0)
+        if (!lane_thread(spinner, lane)->is_spinning)
             return alloc_format(
                 "below capability 7.0 a warp runs in lockstep, so lane %u cannot go "
                 "on while lane %u spins. Let one lane of each warp wait, or do the "
                 "work inside the loop.",
                 lane, lane_of(spinner));
     const struct worker *const worker = spinner->block->worker;
-    const struct region *const region = access_region(spinner, spinner->spin.address);
+    const struct region *const region = access_region(spinner, check_thread(spinner)->spin.address);
     if (worker->full && has_blocks_to_start(worker) && region &&
         region->space != CUEMU_SPACE_SHARED)
         return alloc_format(
@@ -236,11 +276,11 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written, bool 
 
 void spin_deadlock(struct thread *spinner, bool is_proved)
 {
-    const struct spin spin = spinner->spin;
+    const struct spin spin = check_thread(spinner)->spin;
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = spin.site};
     const struct region *const region = access_region(spinner, spin.address);
-    const bool is_alone = !launch_of(spinner)->config.on_stall;
+    const bool is_alone = !plan_of(spinner)->config.on_stall;
     if (is_alone && region && (region->kind == REGION_PINNED || region->kind == REGION_REGISTERED))
         schedule_fail(
             "a kernel that waits for the host is not supported in the debugger, where a launch "
@@ -260,7 +300,7 @@ void spin_deadlock(struct thread *spinner, bool is_proved)
         list_waiters(finding, spinner->block->worker, spinner);
         struct writer writer;
         const bool was_written =
-            launch_last_writer(launch_of(spinner), spinner, spin.address, &writer);
+            race_last_writer(launch_of(spinner), spinner, spin.address, &writer);
         if (was_written)
             wording_writer(
                 finding_relate(finding, "last-write", writer.place, "it was last changed here"),

@@ -2,13 +2,10 @@
 #ifndef CUEMU_CHECK_UNDO_H
 #define CUEMU_CHECK_UNDO_H
 
-#include "core/state.h"
+#include "check/state.h"
 
 /* Keeps the page's bytes, unless they are kept already. Thread-safe. False if memory is short. */
 bool undo_save(struct launch *launch, struct region *region, uint64_t page);
-
-/* Code built without the plugin writes unseen, so all that it could write is kept. */
-bool undo_save_everything(struct launch *launch);
 
 /* Puts every kept page back, and forgets them. */
 void undo_restore(struct launch *launch);

@@ -19,7 +19,7 @@ static char *hint_for(const struct launch *launch, const struct region *region)
     if (region->was_written)
         return alloc_string("other parts of it were written: check the size of the copy or the "
                             "launch that fills it.");
-    return alloc_string(launch->config.place.file
+    return alloc_string(launch->plan.config.place.file
                             ? "cudaMalloc does not clear memory. Fill it first, with cudaMemset or "
                               "cudaMemcpy."
                             : "give the buffer contents, such as zeros:N, or write it before "
@@ -35,10 +35,11 @@ static void report(struct thread *thread, const struct access *access, const str
                                   .severity = SEVERITY_ERROR,
                                   .site = access->site,
                                   .region = region};
-    if (!(launch->checks >> FINDING_UNINITIALIZED & 1))
+    if (!checks_include(launch->plan.checks, FINDING_UNINITIALIZED))
         return;
     thread->taint |= TAINT_VALUE;
-    if (map_get(&launch->damaged, findings_object(region)) || !findings_is_new(thread, &key))
+    if (map_get(&check_launch(launch)->run.damaged, findings_object(region)) ||
+        !findings_is_new(thread, &key))
         return;
     char *const element = wording_element(region, region->base + target->offset + first);
     char *const object = wording_object(region);
@@ -95,7 +96,7 @@ void uninitialized_check_load(struct thread *thread, const struct access *access
 static void note_lost_copy(const struct region *to)
 {
     if (to->kind == REGION_BUFFER && !region_is_in_host_reach(to))
-        here.worker->shadow.gaps |= GAP_UNWRITTEN_COPY;
+        check_worker(here.worker)->shadow.gaps |= GAP_UNWRITTEN_COPY;
 }
 
 void uninitialized_note_store(const struct thread *thread, const struct access *access,

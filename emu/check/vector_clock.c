@@ -1,7 +1,7 @@
 #include "check/vector_clock.h"
 
 #include "base/alloc.h"
-#include "core/state.h"
+#include "check/state.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,10 +19,9 @@ struct clock {
 
 static struct clock *new_node(unsigned shift)
 {
-    struct worker *const worker = here.worker;
-    struct clock *const node =
-        worker->spare_clocks ? worker->spare_clocks : alloc_zeroed(1, sizeof *node);
-    worker->spare_clocks = node->children[0];
+    struct clock **const spares = &check_worker(here.worker)->spare_clocks;
+    struct clock *const node = *spares ? *spares : alloc_zeroed(1, sizeof *node);
+    *spares = node->children[0];
     *node = (struct clock){.references = 1, .shift = shift};
     return node;
 }
@@ -43,15 +42,16 @@ void vector_clock_drop(struct clock **clock)
     for (unsigned i = 0; node->shift && i < FANOUT; i++)
         if (node->children[i])
             vector_clock_drop(&node->children[i]);
-    node->children[0] = here.worker->spare_clocks;
-    here.worker->spare_clocks = node;
+    node->children[0] = check_worker(here.worker)->spare_clocks;
+    check_worker(here.worker)->spare_clocks = node;
 }
 
 void vector_clock_free_spares(struct worker *worker)
 {
-    while (worker->spare_clocks) {
-        struct clock *const node = worker->spare_clocks;
-        worker->spare_clocks = node->children[0];
+    struct clock **const spares = &check_worker(worker)->spare_clocks;
+    while (*spares) {
+        struct clock *const node = *spares;
+        *spares = node->children[0];
         free(node);
     }
 }

@@ -69,7 +69,8 @@ char *wording_element(const struct region *region, uint64_t address)
 
 char *wording_size(const struct access *access)
 {
-    const char *const kind = access->kind ? finding_access_name(access->kind) : "access";
+    const char *const kind =
+        access->kind != ACCESS_NONE ? finding_access_name(access->kind) : "access";
     return access->size ? alloc_format("%" PRIu64 "-byte %s", access->size, kind)
                         : alloc_string(kind);
 }

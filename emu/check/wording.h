@@ -5,7 +5,7 @@
 #ifndef CUEMU_CHECK_WORDING_H
 #define CUEMU_CHECK_WORDING_H
 
-#include "core/state.h"
+#include "check/state.h"
 
 char *wording_object(const struct region *region); /* "dynamic shared array 'tile'" */
 char *wording_element(const struct region *region, uint64_t address); /* "tile[2][5]" */

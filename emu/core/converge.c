@@ -1,6 +1,5 @@
 #include "core/converge.h"
 
-#include "check/lockstep.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 
@@ -24,7 +23,8 @@ int converge_compare(const struct thread *a, const struct thread *b)
 {
     if (!a->calls && !b->calls)
         return a->site == b->site ? 0 : compare_sites(a->site, b->site);
-    const struct cuemu_frame ends[2] = {{a->calls, a->site}, {b->calls, b->site}};
+    const struct cuemu_frame ends[2] = {{.parent = a->calls, .call = a->site},
+                                        {.parent = b->calls, .call = b->site}};
     const struct cuemu_frame *left = &ends[0];
     const struct cuemu_frame *right = &ends[1];
     const int deeper = (int)depth_of(left) - (int)depth_of(right);
@@ -58,8 +58,8 @@ void converge_release_group(struct thread *neighbour)
     warp->parked &= ~group;
     FOR_EACH_LANE (lane, group)
         lane_thread(neighbour, lane)->group = group;
-    if (earliest && launch_of(neighbour)->capability->lockstep)
-        lockstep_order(earliest, group);
+    if (earliest && plan_of(neighbour)->capability->lockstep)
+        plan_of(neighbour)->hooks->lanes_converged(earliest, group);
     steps_note_meeting(neighbour->block);
     schedule_wake_lanes(neighbour, group);
 }
@@ -77,7 +77,7 @@ void converge_unpark(struct thread *thread)
 
 uint32_t converge(struct thread *thread, const struct cuemu_site *site)
 {
-    if (launch_of(thread)->only)
+    if (launch_of(thread)->run.only)
         return 1U << lane_of(thread);
     warp_of(thread)->parked |= 1U << lane_of(thread);
     schedule_wait(thread, THREAD_READY, site);

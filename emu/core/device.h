@@ -50,7 +50,6 @@ struct device {
      * LAUNCH_INTERRUPTED (or stops, under a driver). Whoever set it clears it. */
     volatile sig_atomic_t interrupt;
     struct map notices; /* the hashes of those already given */
-    struct device_state *state;
 };
 
 /* Takes a finding about host code, and drops it if its kind is not checked. */

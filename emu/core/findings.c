@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "core/schedule.h"
 #include "core/steps.h"
-#include "launch/workers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,21 +38,22 @@ struct tally *findings_find(const struct thread *thread, const struct tally_key 
 static void count_thread(const struct thread *thread, const struct tally *tally)
 {
     struct map *const counted = &thread->block->counted;
-    uint64_t *bits = map_get(counted, tally->key);
-    if (!bits)
-        map_put(counted, tally->key, bits = alloc_zeroed(BLOCK_WORDS, sizeof *bits));
-    const uint64_t bit = (uint64_t)1 << thread->number % 64;
-    tally->finding->count += !(bits[thread->number / 64] & bit);
-    bits[thread->number / 64] |= bit;
+    struct thread_set *threads = map_get(counted, tally->key);
+    if (!threads) {
+        threads = alloc_zeroed(1, sizeof *threads);
+        map_put(counted, tally->key, threads);
+    }
+    tally->finding->count += !thread_set_has(threads, thread->number);
+    thread_set_add(threads, thread->number);
 }
 
 bool findings_is_new(struct thread *thread, const struct tally_key *key)
 {
     struct launch *const launch = launch_of(thread);
-    if (!(launch->checks >> key->kind & 1))
+    if (!checks_include(launch->plan.checks, key->kind))
         return false;
     steps_charge(STEPS_PER_REPORT);
-    workers_need_order(launch);
+    schedule_rerun_serially_if_parallel(launch);
     const struct tally *const tally = findings_find(thread, key);
     if (tally)
         count_thread(thread, tally);
@@ -62,7 +63,7 @@ bool findings_is_new(struct thread *thread, const struct tally_key *key)
 bool findings_is_unseen(const struct thread *thread, const struct tally_key *key)
 {
     const struct launch *const launch = launch_of(thread);
-    return launch->checks >> key->kind & 1 &&
+    return checks_include(launch->plan.checks, key->kind) &&
            !map_get(&launch->tally_by_key, key_with(key, SEVERITY_WARNING)) &&
            !map_get(&launch->tally_by_key, key_with(key, SEVERITY_ERROR));
 }
@@ -100,13 +101,13 @@ struct finding *findings_finding(const struct thread *thread, const struct tally
     va_start(arguments, format);
     text_addv(&message, format, arguments);
     va_end(arguments);
-    const struct place place =
-        site && site->file ? module_site_place(site) : module_kernel_place(launch->config.kernel);
+    const struct place place = site && site->file ? module_site_place(site)
+                                                  : module_kernel_place(launch->plan.config.kernel);
     struct finding *const finding =
         finding_new(key->kind, key->severity, place, "%s", text_string(&message));
     text_free(&message);
-    finding->kernel = intern(launch->config.kernel->info->name);
-    finding->launch = launch->number;
+    finding->kernel = intern(launch->plan.config.kernel->info->name);
+    finding->launch = launch->plan.number;
     finding->has_thread = true;
     finding->block = thread->block->index;
     finding->thread = thread->index;
@@ -121,15 +122,16 @@ struct tally *findings_list(struct thread *thread, const struct tally_key *key,
                             struct finding *finding)
 {
     struct launch *const launch = launch_of(thread);
+    const enum severity other = key->severity == SEVERITY_ERROR ? SEVERITY_WARNING : SEVERITY_ERROR;
     struct tally *const tally = alloc_zeroed(1, sizeof *tally);
     *tally = (struct tally){.finding = finding,
                             .key = key_with(key, key->severity),
-                            .twin_key = key_with(key, !key->severity),
+                            .twin_key = key_with(key, other),
                             .object = findings_object(key->region),
                             .lines = {line_key(key->site), line_key(key->other)}};
-    if (launch->config.place.file)
-        finding_relate(finding, "launch", launch->config.place, "in launch %" PRIu64 ", made here",
-                       finding->launch);
+    if (launch->plan.config.place.file)
+        finding_relate(finding, "launch", launch->plan.config.place,
+                       "in launch %" PRIu64 ", made here", finding->launch);
     *APPEND(launch->tallies, launch->tally_count) = tally;
     *APPEND(launch->findings.items, launch->findings.count) = finding;
     map_put(&launch->tally_by_key, tally->key, tally);
@@ -155,6 +157,17 @@ void findings_submit(struct thread *thread, const struct tally_key *key, struct 
     findings_show(thread, key->site, findings_list(thread, key, finding)->finding);
 }
 
+void findings_report(struct thread *thread, const struct tally_key *key, const char *message,
+                     const char *hardware, const char *hint)
+{
+    if (!findings_is_new(thread, key))
+        return;
+    struct finding *const finding = findings_finding(thread, key, "%s", message);
+    finding->hardware = alloc_string(hardware);
+    finding->hint = alloc_string(hint);
+    findings_submit(thread, key, finding);
+}
+
 void findings_announce(struct thread *thread, const struct cuemu_site *site,
                        struct finding *finding)
 {
@@ -169,9 +182,9 @@ void findings_announce(struct thread *thread, const struct cuemu_site *site,
 void findings_set_status(const struct thread *thread, enum launch_status status)
 {
     struct launch *const launch = launch_of(thread);
-    workers_need_order(launch);
-    if (launch->status == LAUNCH_OK)
-        launch->status = status;
+    schedule_rerun_serially_if_parallel(launch);
+    if (launch->run.status == LAUNCH_OK)
+        launch->run.status = status;
 }
 
 /* A read that comes before its write for want of a barrier is one bug, and that is the race. */
@@ -203,25 +216,6 @@ void findings_conclude(struct launch *launch)
     }
 }
 
-static void report_gaps(const struct launch *launch)
-{
-    unsigned gaps = 0;
-    for (unsigned i = 0; i < launch->worker_count; i++)
-        gaps |= launch->device->state->workers[i]->shadow.gaps;
-    if (gaps & GAP_TIMES)
-        device_unchecked(launch->device, FINDING_RACE,
-                         "a block made more barriers, warp calls and fences than can be counted, "
-                         "so its later races may be missed");
-    if (gaps & GAP_LISTS)
-        device_unchecked(launch->device, FINDING_RACE,
-                         "there was no memory to list all the threads that shared some bytes, so "
-                         "races on those may be missed");
-    if (gaps & GAP_UNWRITTEN_COPY)
-        device_unchecked(launch->device, FINDING_UNINITIALIZED,
-                         "a kernel copied unwritten bytes into a very large buffer that had been "
-                         "filled whole, where they count as written");
-}
-
 void findings_publish(struct launch *launch)
 {
     size_t listed = 0;
@@ -233,7 +227,6 @@ void findings_publish(struct launch *launch)
         tally->finding = NULL;
         listed++;
     }
-    report_gaps(launch);
     findings_clear(launch);
 }
 
@@ -253,5 +246,4 @@ void findings_clear(struct launch *launch)
     launch->announced = NULL;
     launch->findings = (struct finding_list){0};
     map_free(&launch->tally_by_key, NULL);
-    map_free(&launch->damaged, NULL);
 }

@@ -24,14 +24,13 @@ struct tally {
     struct finding *finding;
     uint64_t key, twin_key; /* its own, and that of the other severity */
     uint64_t object, lines[2];
-    /* For a finding that is worded by all its repeats together: see overrun.h. */
+    /* For a finding that is worded by all its repeats together: see check/overrun_hint.h. */
     void (*conclude)(const struct launch *launch, struct tally *tally);
     struct region region;
     int64_t lowest, highest;
 };
 
-/* Counts the thread if the finding is listed already. False then, and if its kind is not checked.
- */
+/* False if its kind is not checked, or if it is listed already: then the thread is counted. */
 bool findings_is_new(struct thread *thread, const struct tally_key *key);
 
 /* Whether its kind is checked, and it is not listed with either severity. */
@@ -48,6 +47,10 @@ void findings_submit(struct thread *thread, const struct tally_key *key, struct 
 void findings_show(struct thread *thread, const struct cuemu_site *site,
                    const struct finding *finding);
 
+/* All of a finding whose words are fixed, if it is new. The last two may be NULL. */
+void findings_report(struct thread *thread, const struct tally_key *key, const char *message,
+                     const char *hardware, const char *hint);
+
 /* Shows the finding to the observer without listing it, and takes it. */
 void findings_announce(struct thread *thread, const struct cuemu_site *site,
                        struct finding *finding);
@@ -60,9 +63,10 @@ void findings_set_status(const struct thread *thread, enum launch_status status)
 /* The same number for the same object in every launch of a kernel. */
 uint64_t findings_object(const struct region *region);
 
+/* Words what depends on all repeats, and drops each finding that another explains. */
 void findings_conclude(struct launch *launch);
 
-/* Hands the findings to the device, with any check that the launch cut short. */
+/* Hands the findings to the device. */
 void findings_publish(struct launch *launch);
 void findings_clear(struct launch *launch);
 

@@ -1,46 +1,37 @@
 #include "core/schedule.h"
 
 #include "base/alloc.h"
-#include "check/access.h"
-#include "check/ordering.h"
 #include "core/converge.h"
 #include "core/schedule_fast.h"
 #include "core/steps.h"
-#include "device/barrier.h"
-#include "device/warp.h"
-#include "launch/faults.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 CUEMU_EXPORT CUEMU_TLS struct cuemu_running cuemu_rt_running;
 CUEMU_EXPORT CUEMU_TLS struct xyz threadIdx, blockIdx, blockDim, gridDim;
 CUEMU_TLS struct here here;
+struct cuemu_window windows_closed[CUEMU_WINDOW_COUNT];
 
 static inline void enter(struct worker *worker, struct thread *thread)
 {
-    relay_enter(worker, thread);
-    access_choose_windows(worker, thread);
+    schedule_fast_enter(worker, thread);
+    windows_choose(worker, thread);
 }
 
 static inline void leave(struct worker *worker, struct thread *thread)
 {
-    access_settle(worker);
+    schedule_settle(worker);
     steps_account(worker, thread, STEPS_PER_SWITCH);
     thread->calls = cuemu_rt_running.frame;
 }
 
 static inline struct thread *first_ready(struct block *block)
 {
-    unsigned word = block->cursor / 64 % BLOCK_WORDS;
-    uint64_t bits = block->ready[word] & UINT64_MAX << block->cursor % 64;
-    for (unsigned tried = 0; !bits; tried++) {
-        if (tried == BLOCK_WORDS)
-            return NULL;
-        word = (word + 1) % BLOCK_WORDS;
-        bits = block->ready[word];
-    }
-    const unsigned position = word * 64 + (unsigned)__builtin_ctzll(bits);
+    unsigned position = 0;
+    if (!thread_set_next(&block->ready, block->cursor, &position))
+        return NULL;
     block->cursor = position + 1;
     return &block->threads[block->by_position[position]];
 }
@@ -49,18 +40,19 @@ __attribute__((noinline)) static struct thread *choose_when_unusual(struct block
 {
     const struct launch *const launch = block->worker->launch;
     for (;;) {
-        if (block->stalled && !launch->only)
+        if (block->stalled && !launch->run.only)
             return NULL;
         const unsigned cursor = block->cursor;
         struct thread *const next = first_ready(block);
         if (next || !block->live || block->at_grid_barrier) {
-            if (!launch->only)
+            if (!launch->run.only)
                 return next;
             block->cursor = cursor;
-            return launch->only->block == block && thread_is_ready(launch->only) ? launch->only
-                                                                                 : NULL;
+            return launch->run.only->block == block && thread_is_ready(launch->run.only)
+                       ? launch->run.only
+                       : NULL;
         }
-        if (!warp_break_standoff(block) && !barrier_break_tile_standoff(block))
+        if (!launch->plan.hooks->break_standoff(block))
             internal_error("no thread of a block can run, and none waits for another");
     }
 }
@@ -70,7 +62,7 @@ __attribute__((noinline)) static struct thread *choose_when_unusual(struct block
 static inline struct thread *choose(const struct worker *worker, const struct thread *thread)
 {
     struct block *const block = thread->block;
-    if (block->stalled || worker->launch->only)
+    if (block->stalled || worker->launch->run.only)
         return choose_when_unusual(block);
     if (block->cursor == thread->position + 1U && thread_is_ready(thread->follower)) {
         block->cursor = thread->follower->position + 1U;
@@ -84,13 +76,14 @@ static void run_threads(void);
 
 bool schedule_reserve_stack(struct worker *worker)
 {
-    if (worker->spare_fibers)
+    struct stacks *const stacks = &worker->stacks;
+    if (stacks->spare)
         return true;
-    worker->spare_fibers = fiber_create();
-    if (!worker->spare_fibers)
+    stacks->spare = fiber_create();
+    if (!stacks->spare)
         return false;
-    worker->fiber_count++;
-    worker->lacks_guards |= !worker->spare_fibers->is_guarded;
+    stacks->count++;
+    stacks->lack_guards |= !stacks->spare->is_guarded;
     return true;
 }
 
@@ -99,9 +92,9 @@ __attribute__((noinline)) struct fiber *schedule_fresh_fiber(struct worker *work
     if (!schedule_reserve_stack(worker))
         schedule_fail("out of memory: no room for a stack of %d KiB beside the %zu that waiting "
                       "threads hold; raise `ulimit -v` or vm.max_map_count",
-                      FIBER_STACK_BYTES / 1024, worker->fiber_count);
-    struct fiber *const fiber = worker->spare_fibers;
-    worker->spare_fibers = fiber->next;
+                      FIBER_STACK_BYTES / 1024, worker->stacks.count);
+    struct fiber *const fiber = worker->stacks.spare;
+    worker->stacks.spare = fiber->next;
     fiber_prepare(fiber, run_threads);
     return fiber;
 }
@@ -155,30 +148,30 @@ void schedule_wake_lanes(const struct thread *neighbour, uint32_t lanes)
         first = thread->position < first ? thread->position : first;
     }
     /* A warp that keeps meeting must not starve the others, or one that spins would hang. */
-    if (!neighbour->spin.repeats)
+    if (!neighbour->is_spinning)
         neighbour->block->cursor = first;
 }
 
 void schedule_wake_all(struct block *block)
 {
-    for (unsigned i = 0; i < BLOCK_WORDS; i++)
-        block->ready[i] = block->alive[i];
-    for (unsigned i = 0; i < block->worker->launch->block_warps; i++)
+    block->ready = block->alive;
+    for (unsigned i = 0; i < block->worker->launch->plan.block_warps; i++)
         block->warps[i].busy = block->warps[i].live;
     block->cursor = 0;
 }
 
 static inline void count_exit(struct worker *worker, const struct thread *thread)
 {
-    thread->block->alive[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    thread_set_remove(&thread->block->alive, thread->position);
     thread->block->live--;
     warp_of(thread)->live &= ~(1U << lane_of(thread));
     worker->progress++;
 }
 
-static inline bool may_open_barrier(const struct worker *worker, const struct block *block)
+static inline bool others_may_wait_for(const struct worker *worker, const struct thread *thread)
 {
-    return block->barrier.arrived || block->tile_waiters || worker->launch->grid_arrivals;
+    return warp_of(thread)->waiting || thread->block->barrier_waiters ||
+           thread->block->tile_waiters || worker->launch->run.grid_arrivals;
 }
 
 /* Returns the thread to run next. */
@@ -188,13 +181,9 @@ static struct thread *retire(struct worker *worker, struct thread *thread)
     leave(worker, thread);
     schedule_block(thread, THREAD_EXITED, here.last_store);
     count_exit(worker, thread);
-    if (thread->undefined)
-        pending_forget_copies(thread);
     OBSERVE(thread, NULL, exit);
-    if (warp_of(thread)->waiting)
-        warp_lane_exited(thread);
-    if (may_open_barrier(worker, thread->block))
-        barrier_thread_exited(thread);
+    if (thread->needs_full_checks || others_may_wait_for(worker, thread))
+        worker->launch->plan.hooks->thread_exited(thread);
     converge_release(thread);
     return choose(worker, thread);
 }
@@ -205,13 +194,13 @@ __attribute__((noreturn)) static void hand_over(struct worker *worker, struct th
     struct fiber *const fiber = thread->fiber;
     struct fiber *const to = turn_to(worker, next);
     thread->fiber = NULL;
-    fiber->next = worker->spare_fibers;
-    worker->spare_fibers = fiber;
+    fiber->next = worker->stacks.spare;
+    worker->stacks.spare = fiber;
     fiber_leave(fiber, to);
 }
 
 /* Returns only if the follower is new, and so takes over this stack. */
-static inline void relay_exit(struct worker *worker, struct thread *thread)
+static inline void exit_fast(struct worker *worker, struct thread *thread)
 {
     struct fiber *const fiber = thread->fiber;
     struct thread *const next = thread->follower;
@@ -223,31 +212,25 @@ static inline void relay_exit(struct worker *worker, struct thread *thread)
     else if (next->follower->fiber)
         fiber_prefetch(next->follower->fiber);
     cuemu_rt_running.frame = NULL;
-    relay_pass(worker, thread, THREAD_EXITED, here.last_store);
+    schedule_fast_pass(worker, thread, THREAD_EXITED, here.last_store);
     if (is_new)
         return;
-    fiber->next = worker->spare_fibers;
-    worker->spare_fibers = fiber;
+    fiber->next = worker->stacks.spare;
+    worker->stacks.spare = fiber;
     fiber_leave(fiber, next->fiber);
 }
 
 static void run_threads(void)
 {
     struct worker *const worker = here.worker;
-    const struct launch *const launch = worker->launch;
-    const struct kernel *const kernel = launch->config.kernel;
-    const struct plain_support *const plain = &launch->module->plain;
+    const struct launch_plan *const plan = &worker->launch->plan;
     for (;;) {
         struct thread *const thread = here.thread;
         thread->state = THREAD_READY;
         OBSERVE(thread, NULL, start);
-        if (plain->invoke)
-            plain->invoke(plain->context, kernel, launch->config.args);
-        else
-            kernel->info->invoke(launch->config.args);
-        if (relay_is_possible(worker, thread) && !warp_of(thread)->waiting &&
-            !may_open_barrier(worker, thread->block)) {
-            relay_exit(worker, thread);
+        plan->invoke(plan->config.args);
+        if (schedule_fast_is_possible(worker, thread) && !others_may_wait_for(worker, thread)) {
+            exit_fast(worker, thread);
             continue;
         }
         struct thread *const next = retire(worker, thread);
@@ -270,9 +253,10 @@ void schedule_run(struct block *block)
     struct worker *const worker = block->worker;
     block->stalled = false;
     blockIdx = block->index;
-    blockDim = worker->launch->config.block;
-    gridDim = worker->launch->config.grid;
-    struct thread *const next = worker->launch->only ? worker->launch->only : first_ready(block);
+    blockDim = worker->launch->plan.config.block;
+    gridDim = worker->launch->plan.config.grid;
+    struct thread *const next =
+        worker->launch->run.only ? worker->launch->run.only : first_ready(block);
     if (next)
         fiber_switch(&worker->home, turn_to(worker, next));
 }
@@ -281,9 +265,10 @@ void schedule_abandon(enum launch_status status)
 {
     struct worker *const worker = here.worker;
     struct launch *const launch = worker->launch;
-    if (!launch->parallel && (launch->status == LAUNCH_OK || status >= LAUNCH_INTERRUPTED))
-        launch->status = status;
-    __atomic_store_n(&launch->abandoned, true, __ATOMIC_RELAXED);
+    const bool overrides_faults = status == LAUNCH_INTERRUPTED || status == LAUNCH_FAILED;
+    if (!launch->parallel && (launch->run.status == LAUNCH_OK || overrides_faults))
+        launch->run.status = status;
+    __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
     struct fiber *const fiber = worker->fiber;
     fiber_leave(fiber, turn_home(worker));
 }
@@ -298,6 +283,13 @@ void schedule_fail(const char *format, ...)
         va_end(arguments);
     }
     schedule_abandon(LAUNCH_FAILED);
+}
+
+void schedule_abort_outside_launch(const struct cuemu_site *site)
+{
+    fprintf(stderr, "cuemu: %s was called outside a launch; launch its kernel instead\n",
+            site && site->function ? site->function : "device code");
+    abort();
 }
 
 void schedule_note_place(const struct cuemu_site *site, void *const *frame_pointer)
@@ -318,8 +310,8 @@ void schedule_stop(struct thread *shown, const struct cuemu_site *site, enum sto
     worker->stop_reason = reason;
     worker->stop_thread = shown;
     fiber_switch(worker->fiber, &worker->home);
-    access_choose_windows(worker, thread);
-    const struct thread *const only = worker->launch->only;
+    windows_choose(worker, thread);
+    const struct thread *const only = worker->launch->run.only;
     if (only && only != thread && shown == thread && thread_is_ready(thread))
         schedule_yield(thread, site);
 }

@@ -7,9 +7,9 @@
 #ifndef CUEMU_CORE_SCHEDULE_H
 #define CUEMU_CORE_SCHEDULE_H
 
-#include "check/access.h"
 #include "core/converge.h"
-#include "launch/faults.h"
+#include "core/stack_overflow.h"
+#include "core/windows.h"
 
 /* From home: makes sure that a thread can start. False if there is no memory for a stack. */
 bool schedule_reserve_stack(struct worker *worker);
@@ -33,7 +33,7 @@ static inline void schedule_block(struct thread *thread, enum thread_state state
     thread->state = state;
     thread->site = site;
     thread->calls = cuemu_rt_running.frame;
-    thread->block->ready[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    thread_set_remove(&thread->block->ready, thread->position);
     warp_of(thread)->busy &= ~(1U << lane_of(thread));
 }
 
@@ -49,7 +49,7 @@ void schedule_wake_all(struct block *block);
 
 static inline void schedule_wake(struct thread *thread)
 {
-    thread->block->ready[thread->position / 64] |= (uint64_t)1 << thread->position % 64;
+    thread_set_add(&thread->block->ready, thread->position);
     warp_of(thread)->busy |= 1U << lane_of(thread);
 }
 
@@ -58,6 +58,15 @@ __attribute__((noreturn)) void schedule_exit(void);
 /* Ends the whole launch here. */
 __attribute__((noreturn)) void schedule_abandon(enum launch_status status);
 __attribute__((noreturn, format(printf, 1, 2))) void schedule_fail(const char *format, ...);
+
+/* Call before anything whose order among blocks shows. A parallel launch is abandoned here, to be
+ * run again on one worker. Any other stays on one from now on. */
+static inline void schedule_rerun_serially_if_parallel(struct launch *launch)
+{
+    if (launch->parallel)
+        schedule_abandon(LAUNCH_OK);
+    launch->run.needs_order = true;
+}
 
 /* Goes home so that launch_resume returns, and comes back when it is called again. */
 void schedule_stop(struct thread *shown, const struct cuemu_site *site, enum stop_reason reason);
@@ -76,16 +85,26 @@ void schedule_note_place(const struct cuemu_site *site, void *const *frame_point
         }                                                                                          \
     } while (0)
 
+/* Completes the check of the running thread's previous access, if that had to wait for it. */
+static inline void schedule_settle(struct worker *worker)
+{
+    if (worker->has_pending)
+        worker->launch->plan.hooks->settle(worker);
+}
+
+/* Device code was called like a host function. There is no launch to report to, so this aborts. */
+__attribute__((noreturn)) void schedule_abort_outside_launch(const struct cuemu_site *site);
+
 /* The running thread, for a call from device code. Completes its previous access, and ends it
  * if its stack has too little room left for the emulator. */
 static inline struct thread *schedule_caller(const struct cuemu_site *site)
 {
     struct thread *const thread = here.thread;
     if (!thread)
-        faults_device_code_on_host(site);
+        schedule_abort_outside_launch(site);
     if ((uintptr_t)__builtin_frame_address(0) - thread->fiber->low < FIBER_RESERVE_BYTES)
-        faults_stack_overflow(thread, site);
-    access_settle(here.worker);
+        stack_overflow_end_thread(thread, site);
+    schedule_settle(here.worker);
     return thread;
 }
 

@@ -6,23 +6,32 @@
 #ifndef CUEMU_CORE_SCHEDULE_FAST_H
 #define CUEMU_CORE_SCHEDULE_FAST_H
 
-#include "check/ordering.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 
 extern CUEMU_EXPORT CUEMU_TLS struct xyz threadIdx;
 
-static inline bool relay_is_possible(const struct worker *worker, const struct thread *thread)
+static inline bool schedule_fast_is_possible(const struct worker *worker,
+                                             const struct thread *thread)
 {
     const struct block *const block = thread->block;
-    return cuemu_rt_running.windows == worker->windows && worker->launch->can_relay &&
+    return cuemu_rt_running.windows == worker->windows && worker->launch->plan.has_fast_schedule &&
            !block->stalled && block->cursor == thread->position + 1U &&
            thread->follower->position == block->cursor && thread_is_ready(thread->follower) &&
-           !thread->follower->undefined;
+           !thread->follower->needs_full_checks;
+}
+
+/* Works out the stamp that the running thread's accesses leave. */
+static inline void schedule_fast_set_stamp(const struct launch *launch, const struct thread *thread)
+{
+    const uint32_t epoch = thread->block->epoch;
+    const stamp_t time = thread->time > epoch ? thread->time : epoch;
+    here.mine = here.block_floor | time << launch->plan.stamps.time_shift |
+                (stamp_t)thread->number << launch->plan.stamps.thread_shift;
 }
 
 /* Makes the thread the running one, but for its windows. It must have a fiber. */
-static inline void relay_enter(struct worker *worker, struct thread *thread)
+static inline void schedule_fast_enter(struct worker *worker, struct thread *thread)
 {
     here.thread = thread;
     here.last_store = NULL;
@@ -31,36 +40,36 @@ static inline void relay_enter(struct worker *worker, struct thread *thread)
     cuemu_rt_running.frame = thread->calls;
     cuemu_rt_running.lane = lane_of(thread);
     worker->fiber = thread->fiber;
-    ordering_enter_thread(worker->launch, thread);
+    schedule_fast_set_stamp(worker->launch, thread);
     steps_grant(worker, thread);
 }
 
 /* The running thread stops being ready, and its follower becomes the one. */
-static inline void relay_pass(struct worker *worker, struct thread *thread, enum thread_state state,
-                              const struct cuemu_site *site)
+static inline void schedule_fast_pass(struct worker *worker, struct thread *thread,
+                                      enum thread_state state, const struct cuemu_site *site)
 {
     struct block *const block = thread->block;
     thread->state = state;
     thread->site = site;
     thread->calls = cuemu_rt_running.frame;
-    block->ready[thread->position / 64] &= ~((uint64_t)1 << thread->position % 64);
+    thread_set_remove(&block->ready, thread->position);
     block->cursor++;
     steps_account(worker, thread, STEPS_PER_SWITCH);
-    relay_enter(worker, thread->follower);
+    schedule_fast_enter(worker, thread->follower);
 }
 
 /* All of a wait that wakes nobody. The follower gets a stack if it has none. */
-static inline __attribute__((always_inline)) void relay_wait(struct worker *worker,
-                                                             struct thread *thread,
-                                                             enum thread_state state,
-                                                             const struct cuemu_site *site)
+static inline __attribute__((always_inline)) void schedule_fast_wait(struct worker *worker,
+                                                                     struct thread *thread,
+                                                                     enum thread_state state,
+                                                                     const struct cuemu_site *site)
 {
     struct thread *const next = thread->follower;
     if (!next->fiber)
         next->fiber = schedule_fresh_fiber(worker);
     else if (next->follower->fiber)
         fiber_prefetch(next->follower->fiber);
-    relay_pass(worker, thread, state, site);
+    schedule_fast_pass(worker, thread, state, site);
     fiber_switch(thread->fiber, next->fiber);
 }
 

@@ -9,12 +9,13 @@ enum { SHUFFLE_ROUNDS = 4 };
 void seed_order_init(struct order *order, struct xyz grid, const struct device_options *options)
 {
     *order = (struct order){.grid = grid, .seed = options->seed};
-    const struct block_range whole = {0, xyz_volume(grid) - 1};
+    const struct block_range whole = {.first = 0, .last = xyz_volume(grid) - 1};
     const struct block_range *const chosen = options->only_blocks ? options->only_blocks : &whole;
     const size_t chosen_count = options->only_blocks ? options->only_block_count : 1;
     for (size_t i = 0; i < chosen_count && chosen[i].first <= whole.last; i++) {
         const uint64_t last = chosen[i].last < whole.last ? chosen[i].last : whole.last;
-        *APPEND(order->ranges, order->range_count) = (struct block_range){chosen[i].first, last};
+        *APPEND(order->ranges, order->range_count) =
+            (struct block_range){.first = chosen[i].first, .last = last};
         order->count += last - chosen[i].first + 1;
     }
     order->half_bits = 1;
@@ -110,7 +111,7 @@ static void shuffle(uint16_t *items, unsigned count, uint64_t *state)
 void seed_order_threads(const struct order *order, uint64_t rank, unsigned count,
                         uint16_t *by_position)
 {
-    if (order->seed == SEED_ASCENDING || order->seed == SEED_DESCENDING) {
+    if (!seed_order_shuffles(order->seed)) {
         for (unsigned i = 0; i < count; i++)
             by_position[i] = order->seed == SEED_ASCENDING ? i : count - 1 - i;
         return;

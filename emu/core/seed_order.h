@@ -21,6 +21,11 @@ struct order {
     uint64_t low_rank;      /* and so have all below this */
 };
 
+static inline bool seed_order_shuffles(uint64_t seed)
+{
+    return seed != SEED_ASCENDING && seed != SEED_DESCENDING;
+}
+
 void seed_order_init(struct order *order, struct xyz grid, const struct device_options *options);
 void seed_order_free(struct order *order);
 

@@ -1,8 +1,8 @@
 /* steps.h - counting work, and ending a thread that never would by itself.
  *
  * Steps are counted by the compiled code and depend on the source alone, so a limit strikes at the
- * same place in every run. The budget is each thread's own: see cycle.h for loops that many
- * threads share. They also pace the heartbeat, which looks after all that is not the
+ * same place in every run. The budget is each thread's own: see launch/cycle.h for loops that
+ * many threads share. They also pace the heartbeat, which looks after all that is not the
  * kernel's own work: progress, interrupts and starting more workers.
  */
 #ifndef CUEMU_CORE_STEPS_H
@@ -24,7 +24,7 @@ enum {
  * fault, at which a GPU would have ended the launch. */
 static inline void steps_charge(unsigned steps)
 {
-    if (here.worker->launch->status == LAUNCH_OK)
+    if (here.worker->launch->run.status == LAUNCH_OK)
         here.worker->steps += steps;
     else
         cuemu_rt_running.fuel -= steps;
@@ -32,7 +32,7 @@ static inline void steps_charge(unsigned steps)
 
 static inline void steps_grant(struct worker *worker, const struct thread *thread)
 {
-    const uint64_t budget = worker->launch->step_budget;
+    const uint64_t budget = worker->launch->plan.step_budget;
     const uint64_t left = thread->steps > budget ? 0 : budget - thread->steps;
     worker->granted = (int64_t)(left < worker->quantum ? left : worker->quantum);
     cuemu_rt_running.fuel = worker->granted;
@@ -60,15 +60,6 @@ static inline void steps_note_meeting(const struct block *block)
 
 /* Ends the launch if a limit is passed, and runs the heartbeat if it is due. */
 void steps_check(struct thread *thread, const struct cuemu_site *site);
-
-__attribute__((noreturn)) void steps_exhausted(struct thread *thread,
-                                               const struct cuemu_site *site);
-
-/* The thread's loop is proved never to end. */
-__attribute__((noreturn)) void steps_endless(struct thread *thread, const struct cuemu_site *site);
-
-/* The thread and others have been looping for long. Tells the user, once in a launch. */
-void steps_run_long(struct thread *thread, const struct cuemu_site *site);
 
 /* The running thread's site, or the user's call that led to it. */
 const struct cuemu_site *steps_user_site(const struct cuemu_site *site);

@@ -8,7 +8,7 @@
 #include "device/atomic_operation.h"
 #include "device/feature.h"
 #include "device/running.h"
-#include "launch/workers.h"
+#include "device/state.h"
 
 #include <limits.h>
 #include <string.h>
@@ -36,18 +36,20 @@ static enum feature_id feature_of(const struct operation *operation)
 static void note_scope(const struct thread *thread, int scope)
 {
     if (scope == CUEMU_SCOPE_SYSTEM)
-        __atomic_store_n(&launch_of(thread)->used_system_scope, true, __ATOMIC_RELAXED);
+        __atomic_store_n(&device_launch(launch_of(thread))->used_system_scope, true,
+                         __ATOMIC_RELAXED);
 }
 
 /* Shuffled schedules also try other orders of one thread's atomics among the others'. */
 static void maybe_give_way(struct thread *thread, const struct cuemu_site *site)
 {
     const struct launch *const launch = launch_of(thread);
-    if (launch->order.seed <= SEED_DESCENDING || launch->capability->lockstep)
+    if (!seed_order_shuffles(launch->order.seed) || launch->plan.capability->lockstep)
         return;
     struct block *const block = thread->block;
-    block->random = hash_number(block->random + block->rank, launch->order.seed);
-    if (block->random % 2) {
+    uint64_t *const random = &device_block(block)->run.random;
+    *random = hash_number(*random + block->rank, launch->order.seed);
+    if (*random % 2) {
         steps_note_meeting(block);
         steps_check(thread, site);
         schedule_yield(thread, site);
@@ -181,7 +183,7 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         return 0;
     operation.is_shared = target.view ? target.view->region->space == CUEMU_SPACE_SHARED
                                       : cuemu_rt_space_of(address) == CUEMU_SPACE_SHARED;
-    if (launch_of(thread)->lacked_features != 1U << FEATURE_MASKLESS)
+    if (plan_of(thread)->lacked_features != 1U << FEATURE_MASKLESS)
         feature_require(thread, site, feature_of(&operation));
     value &= atomic_mask(&operation);
     expected &= atomic_mask(&operation);
@@ -190,7 +192,7 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
                              meant_bits(form, operation.size));
     /* Workers that have joined go on, but none joins a launch in which they would mostly wait. */
     const struct launch *const launch = launch_of(thread);
-    access.can_wait = launch->may_defer && (only_updates || launch->parallel);
+    access.can_wait = launch->plan.may_defer && (only_updates || launch->parallel);
     if (access.can_wait && !only_updates && !operation.is_shared)
         atomic_log_await_turn(here.worker);
     if (target.view) {
@@ -216,7 +218,7 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
                          uint64_t value, uint64_t expected)
 {
     const bool counts = form == SUM_OF(I32) || form == SUM_OF(U32);
-    const bool is_simple = here.thread && here.worker->launch->has_simple_atomics &&
+    const bool is_simple = here.thread && here.worker->launch->plan.has_simple_atomics &&
                            (site->flags & (CUEMU_SITE_RESULT_UNUSED | CUEMU_SITE_ENCLOSING_WORD)) ==
                                CUEMU_SITE_RESULT_UNUSED &&
                            (counts || form == SUM_OF(F32)) && (uint32_t)value;

@@ -4,7 +4,7 @@
  * whose results are unused, which nobody sees happen, and the logs are played in the order of the
  * claims. Even sums of floats come out as on one worker. For a result, a worker waits until its
  * claim is the earliest. Any other access to those bytes makes the launch run again on one worker:
- * see workers.h.
+ * see launch/workers.h.
  */
 #ifndef CUEMU_DEVICE_ATOMIC_LOG_H
 #define CUEMU_DEVICE_ATOMIC_LOG_H
@@ -29,7 +29,6 @@ struct deferred {
     struct atomic_log *finished; /* claims that wait for an earlier one */
     size_t finished_count;
     size_t logged; /* the capacity of all logs */
-    bool was_used;
 };
 
 /* `form` is a CUEMU_ATOMIC_FORM. May wait for the earlier claims, and may end the launch. */

@@ -142,7 +142,8 @@ bool atomic_replace(void *host, const struct operation *operation, uint64_t old,
 struct operation atomic_operation_of(unsigned form)
 {
     const enum cuemu_type type = form >> 8 & 0xff;
-    return (struct operation){form & 0xff, type, form >> 16 & 0xff, type_sizes[type], false};
+    return (struct operation){
+        .atomic = form & 0xff, .type = type, .scope = form >> 16 & 0xff, .size = type_sizes[type]};
 }
 
 uint64_t atomic_apply(const struct operation *operation, uint64_t old, uint64_t value,

@@ -11,24 +11,30 @@
 #include "core/steps.h"
 #include "device/feature.h"
 #include "device/running.h"
+#include "device/state.h"
+
+static struct barrier *barrier_of(const struct block *block)
+{
+    return &device_block(block)->run.barrier;
+}
 
 static void report_exited(struct block *block)
 {
     const struct launch *const launch = block->worker->launch;
-    struct thread *const first = block->barrier.first;
+    struct thread *const first = barrier_of(block)->first;
     const struct tally_key key = {
         .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_WARNING, .site = first->site};
     /* Threads that a finding ended are no news. */
-    if (launch->status != LAUNCH_OK || !findings_is_new(first, &key))
+    if (launch->run.status != LAUNCH_OK || !findings_is_new(first, &key))
         return;
     const struct thread *missing = block->threads;
     while (missing->state != THREAD_EXITED)
         missing++;
     struct finding *const finding =
         findings_finding(first, &key, "only %u of the block's %u threads reach this barrier",
-                         block->live, launch->block_threads);
-    finding_note(finding, "the rest have exited, such as thread (%u,%u,%u).", missing->index.x,
-                 missing->index.y, missing->index.z);
+                         block->live, launch->plan.block_threads);
+    finding_note(finding, "the rest have exited, such as thread " XYZ_FORMAT ".",
+                 XYZ_ARGUMENTS(missing->index));
     finding->hardware = alloc_string("a GPU tolerates this, though CUDA leaves it undefined.");
     finding->hint = alloc_string("keep every thread until the last barrier: guard the work, and "
                                  "leave the barrier outside the condition.");
@@ -37,10 +43,10 @@ static void report_exited(struct block *block)
 
 static void report_divergent(struct block *block)
 {
-    struct thread *const first = block->barrier.first;
+    struct thread *const first = barrier_of(block)->first;
     const struct thread *other = first;
     unsigned with_first = 0;
-    for (unsigned i = 0; i < block->worker->launch->block_threads; i++) {
+    for (unsigned i = 0; i < block->worker->launch->plan.block_threads; i++) {
         const struct thread *const thread = &block->threads[i];
         if (thread->state == THREAD_EXITED)
             continue;
@@ -78,14 +84,14 @@ static void report_grid_deadlock(struct worker *worker)
     size_t waiting = 0;
     while (!worker->residents[waiting]->at_grid_barrier)
         waiting++;
-    struct thread *const thread = worker->residents[waiting]->barrier.first;
+    struct thread *const thread = barrier_of(worker->residents[waiting])->first;
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (findings_is_new(thread, &key)) {
         struct finding *const finding = findings_finding(
             thread, &key,
             "%u of the grid's %u blocks wait at this barrier, and the rest have exited",
-            (unsigned)launch->grid_arrivals, (unsigned)launch->order.count);
+            (unsigned)launch->run.grid_arrivals, (unsigned)launch->order.count);
         finding->hardware = alloc_string("a GPU hangs.");
         finding->hint = alloc_string("every block of the grid must reach every grid barrier.");
         findings_submit(thread, &key, finding);
@@ -96,11 +102,11 @@ static void report_grid_deadlock(struct worker *worker)
 static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
 {
     struct launch *const launch = worker->launch;
-    if (launch->grid_arrivals + launch->blocks_done + ending_blocks < launch->order.count)
+    if (launch->run.grid_arrivals + launch->run.blocks_done + ending_blocks < launch->order.count)
         return;
-    if (launch->grid_arrivals < launch->order.count)
+    if (launch->run.grid_arrivals < launch->order.count)
         report_grid_deadlock(worker);
-    launch->grid_arrivals = 0;
+    launch->run.grid_arrivals = 0;
     ordering_grid_barrier(worker);
     for (size_t i = 0; i < worker->resident_count; i++) {
         worker->residents[i]->at_grid_barrier = false;
@@ -111,19 +117,20 @@ static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
 static void open_barrier(struct block *block)
 {
     struct worker *const worker = block->worker;
-    if (block->barrier.divergent)
+    struct barrier *const barrier = barrier_of(block);
+    if (barrier->divergent)
         report_divergent(block);
-    else if (block->live < worker->launch->block_threads)
+    else if (block->live < worker->launch->plan.block_threads)
         report_exited(block);
-    block->barrier.last_arrived = block->barrier.arrived;
-    block->barrier.last_votes = block->barrier.votes;
-    block->barrier.arrived = block->barrier.votes = 0;
-    block->barrier.divergent = false;
+    barrier->last_arrived = block->barrier_waiters;
+    barrier->last_votes = barrier->votes;
+    block->barrier_waiters = barrier->votes = 0;
+    barrier->divergent = false;
     steps_note_meeting(block);
     ordering_barrier(block);
-    if (block->barrier.first->state == THREAD_AT_GRID_BARRIER) {
+    if (barrier->first->state == THREAD_AT_GRID_BARRIER) {
         block->at_grid_barrier = true;
-        worker->launch->grid_arrivals++;
+        worker->launch->run.grid_arrivals++;
         try_grid_barrier(worker, 0);
     } else {
         schedule_wake_all(block);
@@ -134,17 +141,18 @@ static inline __attribute__((always_inline)) void
 arrive(struct thread *thread, const struct cuemu_site *site, enum thread_state state, bool vote)
 {
     struct block *const block = thread->block;
-    if (block->barrier.arrived + 1 == block->live)
+    if (block->barrier_waiters + 1 == block->live)
         steps_check(thread, site);
-    OBSERVE(thread, site, barrier, site, block->barrier.arrived + 1 == block->live);
+    OBSERVE(thread, site, barrier, site, block->barrier_waiters + 1 == block->live);
     schedule_block(thread, state, site);
-    const struct thread *const first = block->barrier.first;
-    if (!block->barrier.arrived++)
-        block->barrier.first = thread;
+    const struct thread *const first = barrier_of(block)->first;
+    if (!block->barrier_waiters)
+        barrier_of(block)->first = thread;
     else if (first->site != site || first->calls || thread->calls)
-        block->barrier.divergent |= converge_compare(first, thread) != 0;
-    block->barrier.votes += vote;
-    if (block->barrier.arrived == block->live)
+        barrier_of(block)->divergent |= converge_compare(first, thread) != 0;
+    block->barrier_waiters++;
+    barrier_of(block)->votes += vote;
+    if (block->barrier_waiters == block->live)
         open_barrier(block);
     schedule_finish_wait(thread);
 }
@@ -156,8 +164,8 @@ __attribute__((noinline)) static int wait_at_barrier(const struct cuemu_site *si
     if (barrier != CUEMU_BARRIER_SYNC)
         feature_require(thread, site, FEATURE_BARRIER_VOTE);
     arrive(thread, site, THREAD_AT_BARRIER, predicate);
-    const unsigned votes = thread->block->barrier.last_votes;
-    return barrier == CUEMU_BARRIER_AND  ? votes == thread->block->barrier.last_arrived
+    const unsigned votes = barrier_of(thread->block)->last_votes;
+    return barrier == CUEMU_BARRIER_AND  ? votes == barrier_of(thread->block)->last_arrived
            : barrier == CUEMU_BARRIER_OR ? votes != 0
                                          : (int)votes;
 }
@@ -169,18 +177,18 @@ int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
     if (!thread || barrier != CUEMU_BARRIER_SYNC || predicate || cuemu_rt_running.frame)
         return wait_at_barrier(site, barrier, predicate);
     struct block *const block = thread->block;
-    if (!block->barrier.arrived || block->barrier.first->site != site ||
-        block->barrier.first->calls || !relay_is_possible(here.worker, thread))
+    if (!block->barrier_waiters || barrier_of(block)->first->site != site ||
+        barrier_of(block)->first->calls || !schedule_fast_is_possible(here.worker, thread))
         return wait_at_barrier(site, barrier, predicate);
-    block->barrier.arrived++;
-    relay_wait(here.worker, thread, THREAD_AT_BARRIER, site);
+    block->barrier_waiters++;
+    schedule_fast_wait(here.worker, thread, THREAD_AT_BARRIER, site);
     return 0;
 }
 
 void cuemu_rt_grid_barrier(const struct cuemu_site *site)
 {
     struct thread *const thread = schedule_caller(site);
-    if (!launch_of(thread)->config.cooperative) {
+    if (!plan_of(thread)->config.cooperative) {
         running_report(site, FINDING_LAUNCH_CONFIG, SEVERITY_ERROR, LAUNCH_TRAP,
                        "a grid barrier in a launch that is not cooperative",
                        "launch the kernel with cudaLaunchCooperativeKernel.");
@@ -191,19 +199,21 @@ void cuemu_rt_grid_barrier(const struct cuemu_site *site)
 
 int cuemu_rt_is_cooperative(void)
 {
-    return launch_of(schedule_caller(NULL))->config.cooperative;
+    return plan_of(schedule_caller(NULL))->config.cooperative;
 }
 
 static bool waits_with(const struct thread *thread, const struct meeting *tile)
 {
-    return thread_is_in(thread, THREAD_AT_TILE_BARRIER) &&
-           thread->meeting.operand == tile->operand && thread->meeting.width == tile->width;
+    const struct meeting *const meeting = meeting_of(thread);
+    return thread_is_in(thread, THREAD_AT_TILE_BARRIER) && meeting->operand == tile->operand &&
+           meeting->width == tile->width;
 }
 
 /* A tile's meeting has its first thread as the operand, and its size as the width. */
 static void try_tile(struct block *block, struct meeting tile, bool regardless)
 {
     struct thread *const members = &block->threads[tile.operand];
+    const struct meeting *const meetings = meeting_of(members);
     for (int i = tile.width - 1; !regardless && i >= 0; i--)
         if (!waits_with(&members[i], &tile) && !thread_is_in(&members[i], THREAD_EXITED))
             return;
@@ -212,9 +222,9 @@ static void try_tile(struct block *block, struct meeting tile, bool regardless)
     for (int i = 0; i < tile.width; i++) {
         if (!waits_with(&members[i], &tile))
             continue;
-        uint64_t *const gathered = members[i].meeting.gathered;
+        uint64_t *const gathered = meetings[i].gathered;
         for (int j = 0; gathered && j < tile.width; j++)
-            gathered[j] = members[j].meeting.value;
+            gathered[j] = meetings[j].value;
         schedule_wake(&members[i]);
         block->tile_waiters--;
     }
@@ -224,14 +234,15 @@ void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first, unsign
                            uint64_t value, uint64_t *gathered)
 {
     struct thread *const thread = schedule_caller(site);
-    const unsigned room = launch_of(thread)->block_threads - first;
+    const unsigned room = plan_of(thread)->block_threads - first;
     steps_check(thread, site);
-    thread->meeting = (struct meeting){
+    struct meeting *const tile = meeting_of(thread);
+    *tile = (struct meeting){
         .operand = (int32_t)first, .width = (int32_t)(count < room ? count : room), .value = value};
-    thread->meeting.gathered = gathered;
+    tile->gathered = gathered;
     thread->block->tile_waiters++;
     schedule_block(thread, THREAD_AT_TILE_BARRIER, site);
-    try_tile(thread->block, thread->meeting, false);
+    try_tile(thread->block, *tile, false);
     schedule_finish_wait(thread);
 }
 
@@ -244,24 +255,20 @@ bool barrier_break_tile_standoff(struct block *block)
         thread++;
     const struct tally_key key = {
         .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (findings_is_new(thread, &key)) {
-        struct finding *const finding =
-            findings_finding(thread, &key, "some threads of the tile never reach this barrier");
-        finding->hardware = alloc_string("a GPU hangs.");
-        findings_submit(thread, &key, finding);
-    }
-    try_tile(block, thread->meeting, true);
+    findings_report(thread, &key, "some threads of the tile never reach this barrier",
+                    "a GPU hangs.", NULL);
+    try_tile(block, *meeting_of(thread), true);
     return true;
 }
 
 void barrier_thread_exited(struct thread *thread)
 {
     struct block *const block = thread->block;
-    for (unsigned i = 0; block->tile_waiters && i < launch_of(thread)->block_threads; i++)
+    for (unsigned i = 0; block->tile_waiters && i < plan_of(thread)->block_threads; i++)
         if (thread_is_in(&block->threads[i], THREAD_AT_TILE_BARRIER))
-            try_tile(block, block->threads[i].meeting, false);
-    if (block->live && block->barrier.arrived == block->live)
+            try_tile(block, device_block(block)->meetings[i], false);
+    if (block->live && block->barrier_waiters == block->live)
         open_barrier(block);
-    else if (!block->live && launch_of(thread)->grid_arrivals)
+    else if (!block->live && launch_of(thread)->run.grid_arrivals)
         try_grid_barrier(block->worker, 1);
 }

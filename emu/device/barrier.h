@@ -1,4 +1,4 @@
-/* barrier.h - __syncthreads and its kin, for a block, a tile of warps or a whole grid. */
+/* barrier.h - barriers, such as __syncthreads, for a block, a tile of warps or a whole grid. */
 #ifndef CUEMU_DEVICE_BARRIER_H
 #define CUEMU_DEVICE_BARRIER_H
 

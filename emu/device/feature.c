@@ -7,7 +7,7 @@
 void feature_report(struct thread *thread, const struct cuemu_site *site,
                     const struct feature *feature)
 {
-    const struct capability *const capability = launch_of(thread)->capability;
+    const struct capability *const capability = plan_of(thread)->capability;
     const struct tally_key key = {
         .kind = FINDING_LAUNCH_CONFIG, .severity = SEVERITY_ERROR, .site = site};
     findings_set_status(thread, LAUNCH_ILLEGAL_INSTRUCTION);
@@ -28,6 +28,7 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
 void cuemu_rt_require(const struct cuemu_site *site, unsigned capability, const char *what)
 {
     struct thread *const thread = here.thread;
-    if (thread && launch_of(thread)->capability->number < capability)
-        feature_report(schedule_caller(site), site, &(struct feature){what, capability, 0});
+    if (thread && plan_of(thread)->capability->number < capability)
+        feature_report(schedule_caller(site), site,
+                       &(struct feature){.name = what, .first = capability});
 }

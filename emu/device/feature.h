@@ -11,8 +11,8 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
 static inline void feature_require(struct thread *thread, const struct cuemu_site *site,
                                    enum feature_id id)
 {
-    if (here.worker->launch->lacked_features >> id & 1)
-        feature_report(thread, site, capability_lacks(launch_of(thread)->capability, id));
+    if (here.worker->launch->plan.lacked_features >> id & 1)
+        feature_report(thread, site, capability_lacks(plan_of(thread)->capability, id));
 }
 
 #endif

@@ -5,10 +5,10 @@
 #include "check/uninitialized.h"
 #include "check/wording.h"
 #include "core/findings.h"
+#include "core/schedule.h"
 #include "core/steps.h"
 #include "device/feature.h"
 #include "device/running.h"
-#include "launch/workers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -102,7 +102,7 @@ void running_write(const struct cuemu_site *site, uint64_t address, const void *
 static struct thread *heap_caller(const struct cuemu_site *site)
 {
     struct thread *const thread = schedule_caller(site);
-    workers_need_order(launch_of(thread));
+    schedule_rerun_serially_if_parallel(launch_of(thread));
     feature_require(thread, site, FEATURE_MALLOC);
     steps_charge(STEPS_PER_ALLOCATION);
     return thread;
@@ -114,7 +114,7 @@ void *cuemu_rt_malloc(const struct cuemu_site *site, size_t size)
     const struct device *const device = launch->device;
     const uint64_t used = memory_heap_bytes(device->memory);
     if (used > device->heap_limit_bytes || size > device->heap_limit_bytes - used) {
-        launch->failed_malloc = site;
+        check_launch(launch)->run.failed_malloc = site;
         return NULL;
     }
     const struct allocation allocation = {
@@ -178,6 +178,5 @@ void cuemu_rt_free(const struct cuemu_site *site, void *address)
         check_range(thread, &access, &target);
     memory_free(launch_of(thread)->device->memory, region, module_site_place(site));
     for (uint64_t at = 0; at <= region->size; at += (uint64_t)1 << CUEMU_WINDOW_SHIFT)
-        here.worker->windows[((region->base + at) >> CUEMU_WINDOW_SHIFT) % CUEMU_WINDOW_COUNT] =
-            (struct cuemu_window){0};
+        *windows_at(here.worker->windows, region->base + at) = (struct cuemu_window){0};
 }

@@ -4,10 +4,11 @@
 #include "check/access.h"
 #include "check/uninitialized.h"
 #include "core/findings.h"
+#include "core/schedule.h"
 #include "core/steps.h"
 #include "device/feature.h"
 #include "device/running.h"
-#include "launch/workers.h"
+#include "device/state.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static void complain(struct printing *printing, char *complaint, char *hint)
     printing->hint = hint;
 }
 
-static const char *describe(enum cuemu_argument_class type, unsigned size)
+static const char *class_name(enum cuemu_argument_class type, unsigned size)
 {
     return type == CUEMU_ARGUMENT_FLOAT     ? "a floating-point number"
            : type == CUEMU_ARGUMENT_POINTER ? "a pointer"
@@ -121,8 +122,8 @@ static bool take(struct printing *printing, const struct conversion *conversion,
     if (argument->type != type || (type == CUEMU_ARGUMENT_INTEGER && argument->size != size))
         complain(printing,
                  alloc_format("%.*s expects %s, and argument %u is %s", length, conversion->start,
-                              describe(type, size), printing->used,
-                              describe(argument->type, argument->size)),
+                              class_name(type, size), printing->used,
+                              class_name(argument->type, argument->size)),
                  hint_for(argument));
     return argument->type == type;
 }
@@ -222,21 +223,26 @@ static void print_format(struct printing *printing, const char *format)
 
 static void emit(const struct printing *printing, enum cuemu_print_channel channel)
 {
-    struct launch *const launch = launch_of(printing->thread);
+    const struct thread *const thread = printing->thread;
+    const struct launch *const launch = launch_of(thread);
+    struct device_launch *const output = device_launch(launch);
     struct device *const device = launch->device;
-    launch->printed_bytes += printing->text.length;
+    output->run.printed_bytes += printing->text.length;
+    output->run.prints++;
     /* A launch that a debugger has rewound repeats itself. */
-    if (++launch->prints <= launch->prints_shown)
+    if (output->run.prints <= output->prints_shown)
         return;
-    launch->prints_shown = launch->prints;
-    if (launch->printed_bytes > MOST_PRINTED_BYTES)
+    output->prints_shown = output->run.prints;
+    const uint64_t block = seed_order_number_of(&launch->order, thread->block->rank);
+    const struct printed printed = {.channel = channel,
+                                    .text = text_string(&printing->text),
+                                    .length = printing->text.length,
+                                    .block = block,
+                                    .thread = thread->number};
+    if (output->run.printed_bytes > MOST_PRINTED_BYTES)
         device_notice(device, "a launch printed more than 256 MiB; the rest is left out");
     else if (device->hooks.print)
-        device->hooks.print(
-            device->hooks.context,
-            &(struct printed){channel, text_string(&printing->text), printing->text.length,
-                              seed_order_number_of(&launch->order, printing->thread->block->rank),
-                              printing->thread->number});
+        device->hooks.print(device->hooks.context, &printed);
 }
 
 int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *format,
@@ -244,14 +250,15 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
 {
     struct thread *const thread = schedule_caller(site);
     struct launch *const launch = launch_of(thread);
-    workers_need_order(launch);
+    schedule_rerun_serially_if_parallel(launch);
     if (channel == CUEMU_PRINT_PRINTF)
         feature_require(thread, site, FEATURE_PRINTF);
     if (!format)
         return -1;
     steps_charge(STEPS_PER_PRINT);
-    struct printing printing = {thread, site, arguments, count, 0, {0}, NULL, NULL};
-    const bool is_literal = module_is_read_only(launch->module, (uintptr_t)format, 1);
+    struct printing printing = {
+        .thread = thread, .site = site, .arguments = arguments, .count = count};
+    const bool is_literal = module_is_read_only(launch->plan.module, (uintptr_t)format, 1);
     char *const copy = is_literal ? NULL : read_string(&printing, (uintptr_t)format, -1);
     print_format(&printing, is_literal ? format : copy);
     free(copy);
@@ -286,12 +293,12 @@ int cuemu_rt_printf(const struct cuemu_site *site, const char *format, ...)
         if (type == CUEMU_ARGUMENT_OTHER)
             continue;
         for (int i = conversion.width_is_argument + conversion.precision_is_argument; i; i--)
-            arguments[count++] =
-                (struct cuemu_argument){va_arg(list, unsigned), CUEMU_ARGUMENT_INTEGER, 4};
+            arguments[count++] = (struct cuemu_argument){
+                .bits = va_arg(list, unsigned), .type = CUEMU_ARGUMENT_INTEGER, .size = 4};
         struct cuemu_argument *const argument = &arguments[count++];
         const bool is_int =
             type == CUEMU_ARGUMENT_INTEGER && (conversion.size < 8 || conversion.letter == 'c');
-        *argument = (struct cuemu_argument){0, type, is_int ? 4 : 8};
+        *argument = (struct cuemu_argument){.type = type, .size = is_int ? 4 : 8};
         if (type == CUEMU_ARGUMENT_FLOAT)
             memcpy(&argument->bits, &(double){va_arg(list, double)}, sizeof(double));
         else

@@ -1,29 +1,13 @@
 /* What device code asks about its own thread, and the ways it reports or ends itself. */
 #include "base/alloc.h"
 #include "check/access.h"
+#include "check/shared.h"
 #include "core/findings.h"
 #include "core/schedule.h"
+#include "core/steps.h"
 #include "device/running.h"
-#include "launch/block.h"
-#include "launch/faults.h"
+#include "device/state.h"
 #include "memory/address.h"
-
-const struct cuemu_site *cuemu_rt_here(void)
-{
-    const uintptr_t call = (uintptr_t)__builtin_return_address(0) - 1;
-    return module_site_at(launch_of(schedule_caller(NULL))->module, call);
-}
-
-static void report(struct thread *thread, const struct tally_key *key, const char *message,
-                   const char *hardware, const char *hint)
-{
-    if (!findings_is_new(thread, key))
-        return;
-    struct finding *const finding = findings_finding(thread, key, "%s", message);
-    finding->hardware = alloc_string(hardware);
-    finding->hint = alloc_string(hint);
-    findings_submit(thread, key, finding);
-}
 
 void running_report(const struct cuemu_site *site, enum finding_kind kind, enum severity severity,
                     enum launch_status status, const char *message, const char *hint)
@@ -31,8 +15,8 @@ void running_report(const struct cuemu_site *site, enum finding_kind kind, enum 
     struct thread *const thread = schedule_caller(site);
     if (status != LAUNCH_OK)
         findings_set_status(thread, status);
-    report(thread, &(struct tally_key){.kind = kind, .severity = severity, .site = site}, message,
-           NULL, hint);
+    findings_report(thread, &(struct tally_key){.kind = kind, .severity = severity, .site = site},
+                    message, NULL, hint);
 }
 
 void cuemu_rt_misuse(const struct cuemu_site *site, const char *kind, const char *message,
@@ -48,26 +32,27 @@ void cuemu_rt_misuse(const struct cuemu_site *site, const char *kind, const char
 void cuemu_rt_divided_by_zero(const struct cuemu_site *site)
 {
     struct thread *const thread = schedule_caller(site);
+    const struct tally_key key = {
+        .kind = FINDING_ARITHMETIC, .severity = SEVERITY_WARNING, .site = site};
     if (!thread->taint)
-        report(thread,
-               &(struct tally_key){
-                   .kind = FINDING_ARITHMETIC, .severity = SEVERITY_WARNING, .site = site},
-               "integer division by zero",
-               "a GPU goes on silently: the quotient has all bits set, and cuemu gives the same.",
-               "test the divisor first.");
+        findings_report(
+            thread, &key, "integer division by zero",
+            "a GPU goes on silently: the quotient has all bits set, and cuemu gives the same.",
+            "test the divisor first.");
 }
 
 void cuemu_rt_not_finite(const struct cuemu_site *site, int is_nan)
 {
-    if (!here.thread || !(here.worker->launch->checks >> FINDING_NAN & 1) || here.thread->taint)
+    if (!here.thread || !checks_include(here.worker->launch->plan.checks, FINDING_NAN) ||
+        here.thread->taint)
         return;
-    report(schedule_caller(site),
-           &(struct tally_key){.kind = FINDING_NAN, .severity = SEVERITY_WARNING, .site = site},
-           is_nan ? "a NaN is made from finite operands"
-                  : "an infinity is made from finite operands",
-           "a GPU goes on silently, and the value spreads.",
-           is_nan ? "look for 0/0, or the root or logarithm of a negative number."
-                  : "look for a division by zero or an overflow.");
+    findings_report(
+        schedule_caller(site),
+        &(struct tally_key){.kind = FINDING_NAN, .severity = SEVERITY_WARNING, .site = site},
+        is_nan ? "a NaN is made from finite operands" : "an infinity is made from finite operands",
+        "a GPU goes on silently, and the value spreads.",
+        is_nan ? "look for 0/0, or the root or logarithm of a negative number."
+               : "look for a division by zero or an overflow.");
 }
 
 void cuemu_rt_assert_failed(const struct cuemu_site *site, const char *condition)
@@ -95,20 +80,38 @@ void cuemu_rt_exit_thread(void)
 void cuemu_rt_callee(void (*target)(void), const struct cuemu_site *site)
 {
     struct thread *const thread = schedule_caller(site);
-    if (module_is_callee(launch_of(thread)->module, target))
+    if (module_is_callee(plan_of(thread)->module, target))
         return;
     findings_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
     const struct tally_key key = {.kind = target ? FINDING_INVALID_POINTER : FINDING_NULL_POINTER,
                                   .severity = SEVERITY_ERROR,
                                   .site = site};
     if (!thread->taint)
-        report(thread, &key,
-               target ? "call through a pointer that is no device function"
-                      : "call through a null pointer",
-               "a GPU faults.",
-               "a function's address, or an object with virtual functions, must be made in device "
-               "code: the host's are of no use there.");
+        findings_report(
+            thread, &key,
+            target ? "call through a pointer that is no device function"
+                   : "call through a null pointer",
+            "a GPU faults.",
+            "a function's address, or an object with virtual functions, must be made in device "
+            "code: the host's are of no use there.");
     schedule_exit();
+}
+
+uint64_t cuemu_rt_clock(void)
+{
+    enum { CYCLES_PER_READING = 32 };
+    struct thread *const thread = schedule_caller(NULL);
+    steps_account(here.worker, thread, 0);
+    thread->waited_cycles += CYCLES_PER_READING;
+    device_worker(here.worker)->run.clock_readings++;
+    struct launch *const launch = launch_of(thread);
+    const uint64_t reading = thread->steps + thread->waited_cycles;
+    uint64_t *const highest = &device_launch(launch)->run.latest_clock;
+    uint64_t latest = __atomic_load_n(highest, __ATOMIC_RELAXED);
+    while (reading > latest && !__atomic_compare_exchange_n(highest, &latest, reading, true,
+                                                            __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+    return launch->device->clock + reading;
 }
 
 void cuemu_rt_sleep(const struct cuemu_site *site, unsigned nanoseconds)
@@ -130,7 +133,7 @@ unsigned cuemu_rt_multiprocessor(void)
 
 unsigned cuemu_rt_dynamic_shared_size(void)
 {
-    return (unsigned)launch_of(schedule_caller(NULL))->config.shared_bytes;
+    return (unsigned)plan_of(schedule_caller(NULL))->config.shared_bytes;
 }
 
 int cuemu_rt_space_of(const void *address)
@@ -139,7 +142,7 @@ int cuemu_rt_space_of(const void *address)
     const uintptr_t at = (uintptr_t)address;
     if (address_is_local(at) || (at >= thread->fiber->low && at < thread->fiber->top))
         return CUEMU_SPACE_LOCAL;
-    if (block_plain_shared(thread->block, at, 1))
+    if (shared_has_real_address(thread->block, at))
         return CUEMU_SPACE_SHARED;
     const struct region *const region = access_region(thread, at);
     return region ? (int)region->space : CUEMU_SPACE_GLOBAL;

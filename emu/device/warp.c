@@ -10,18 +10,24 @@
 #include "core/steps.h"
 #include "device/feature.h"
 #include "device/running.h"
+#include "device/state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* A gather's meeting has the address of its value in `value`, and its size in `width`. */
 
+static struct meeting *meetings_of_warp(const struct thread *thread)
+{
+    return meeting_of(thread) - lane_of(thread);
+}
+
 static struct finding *mask_finding(struct thread *thread, const struct tally_key *key,
                                     const char *before, uint32_t lanes, const char *after)
 {
     char *const text = wording_lanes(lanes);
     struct finding *const finding = findings_finding(thread, key, "%s%s%s", before, text, after);
-    finding->label = alloc_format("the mask is 0x%08x", thread->meeting.mask);
+    finding->label = alloc_format("the mask is 0x%08x", meeting_of(thread)->mask);
     free(text);
     return finding;
 }
@@ -36,8 +42,8 @@ static void report_outside_mask(struct thread *thread, const struct cuemu_site *
     struct finding *const finding =
         mask_finding(thread, &key, "", 1U << lane_of(thread),
                      " makes a warp call with a mask that leaves it out");
-    char *const named = wording_lanes(thread->meeting.mask);
-    char *const left_out = wording_lanes(~thread->meeting.mask);
+    char *const named = wording_lanes(meeting_of(thread)->mask);
+    char *const left_out = wording_lanes(~meeting_of(thread)->mask);
     finding_note(finding, "the mask names %s, and leaves out %s.", *named ? named : "no lane",
                  left_out);
     finding->hardware = alloc_string("a GPU gives an undefined result, or hangs.");
@@ -64,7 +70,7 @@ static void report_absent(struct thread *thread, uint32_t absent)
     wording_thread(
         other->state == THREAD_AT_WARP_CALL
             ? finding_relate(finding, "waiter", place, "lane %u waits here, with the mask 0x%08x",
-                             lane_of(other), other->meeting.mask)
+                             lane_of(other), meeting_of(other)->mask)
             : finding_relate(finding, "waiter", place, "lane %u waits here", lane_of(other)),
         other);
     finding->hardware = alloc_string("a GPU hangs, or gives an undefined result.");
@@ -154,18 +160,18 @@ static uint32_t reduce(const struct meeting *meeting, uint32_t a, uint32_t b)
     }
 }
 
-static uint32_t lanes_with(const struct thread *lanes, uint32_t group, uint64_t value)
+static uint32_t lanes_with(const struct meeting *lanes, uint32_t group, uint64_t value)
 {
     uint32_t found = 0;
     FOR_EACH_LANE (lane, group)
-        found |= (uint32_t)(lanes[lane].meeting.value == value) << lane;
+        found |= (uint32_t)(lanes[lane].value == value) << lane;
     return found;
 }
 
 /* The result of a call that gives all its lanes the same. */
-static uint64_t common_result(const struct thread *lanes, uint32_t group)
+static uint64_t common_result(const struct meeting *lanes, uint32_t group)
 {
-    const struct meeting *const first = &lanes[__builtin_ctz(group)].meeting;
+    const struct meeting *const first = &lanes[__builtin_ctz(group)];
     const uint32_t ayes = group & ~lanes_with(lanes, group, 0);
     uint32_t total = (uint32_t)first->value;
     switch (first->op) {
@@ -184,41 +190,43 @@ static uint64_t common_result(const struct thread *lanes, uint32_t group)
         return lanes_with(lanes, group, first->value) == group ? first->mask : 0;
     default:
         FOR_EACH_LANE (lane, group & (group - 1))
-            total = reduce(first, total, (uint32_t)lanes[lane].meeting.value);
+            total = reduce(first, total, (uint32_t)lanes[lane].value);
         return total;
     }
 }
 
 static bool is_shuffle(uint32_t op)
 {
-    return op >= CUEMU_WARP_SHFL_IDX && op <= CUEMU_WARP_SHFL_XOR;
+    return op == CUEMU_WARP_SHFL_IDX || op == CUEMU_WARP_SHFL_UP || op == CUEMU_WARP_SHFL_DOWN ||
+           op == CUEMU_WARP_SHFL_XOR;
 }
 
-static void gather(struct thread *lanes, uint32_t group)
+static void gather(const struct meeting *lanes, uint32_t group)
 {
-    const struct meeting *const first = &lanes[__builtin_ctz(group)].meeting;
+    const struct meeting *const first = &lanes[__builtin_ctz(group)];
     const size_t size = (size_t)first->width;
     FOR_EACH_LANE (lane, group)
-        memmove((char *)first->gathered + lane * size,
-                (const void *)(uintptr_t)lanes[lane].meeting.value, size);
+        memmove((char *)first->gathered + lane * size, (const void *)(uintptr_t)lanes[lane].value,
+                size);
     FOR_EACH_LANE (to, group & (group - 1)) {
         if (group == UINT32_MAX)
-            memcpy(lanes[to].meeting.gathered, first->gathered, WARP_SIZE * size);
+            memcpy(lanes[to].gathered, first->gathered, WARP_SIZE * size);
         FOR_EACH_LANE (lane, group == UINT32_MAX ? 0 : group)
-            memcpy((char *)lanes[to].meeting.gathered + lane * size,
-                   (char *)first->gathered + lane * size, size);
+            memcpy((char *)lanes[to].gathered + lane * size, (char *)first->gathered + lane * size,
+                   size);
     }
 }
 
-static void exchange(struct thread *lanes, uint32_t group, uint32_t op)
+static void exchange(const struct thread *thread, uint32_t group, uint32_t op)
 {
+    struct meeting *const lanes = meetings_of_warp(thread);
     if (is_shuffle(op)) {
         FOR_EACH_LANE (lane, group) {
-            const unsigned source = source_lane(&lanes[lane].meeting, lane);
+            const unsigned source = source_lane(&lanes[lane], lane);
             const bool takes_part = group >> source & 1;
-            lanes[lane].meeting.result = takes_part ? lanes[source].meeting.value : 0;
+            lanes[lane].result = takes_part ? lanes[source].value : 0;
             if (!takes_part)
-                report_idle_source(&lanes[lane], source);
+                report_idle_source(lane_thread(thread, lane), source);
         }
         return;
     }
@@ -226,19 +234,18 @@ static void exchange(struct thread *lanes, uint32_t group, uint32_t op)
         gather(lanes, group);
     const uint64_t common = op == CUEMU_WARP_MATCH_ANY ? 0 : common_result(lanes, group);
     FOR_EACH_LANE (lane, group)
-        lanes[lane].meeting.result = op == CUEMU_WARP_MATCH_ANY
-                                         ? lanes_with(lanes, group, lanes[lane].meeting.value)
-                                         : common;
+        lanes[lane].result =
+            op == CUEMU_WARP_MATCH_ANY ? lanes_with(lanes, group, lanes[lane].value) : common;
 }
 
 /* The waiting lanes whose call matches this one's. */
 static uint32_t group_of(const struct thread *thread)
 {
-    const struct meeting *const mine = &thread->meeting;
-    const struct thread *const lanes = lane_thread(thread, 0);
+    const struct meeting *const mine = meeting_of(thread);
+    const struct meeting *const lanes = meetings_of_warp(thread);
     uint32_t group = 0;
     FOR_EACH_LANE (lane, warp_of(thread)->waiting & mine->mask) {
-        const struct meeting *const other = &lanes[lane].meeting;
+        const struct meeting *const other = &lanes[lane];
         group |= (uint32_t)(other->mask == mine->mask && other->op == mine->op &&
                             (mine->op != CUEMU_WARP_GATHER || other->width == mine->width))
                  << lane;
@@ -249,12 +256,12 @@ static uint32_t group_of(const struct thread *thread)
 static void complete(struct thread *thread, uint32_t group)
 {
     struct warp *const warp = warp_of(thread);
-    const struct meeting *const meeting = &thread->meeting;
+    const struct meeting *const meeting = meeting_of(thread);
     const uint32_t exited =
         meeting->mask & ~warp->live & existing_lanes(launch_of(thread), thread->number / WARP_SIZE);
-    if (exited && launch_of(thread)->status == LAUNCH_OK)
+    if (exited && launch_of(thread)->run.status == LAUNCH_OK)
         report_bypassers(thread, exited);
-    exchange(lane_thread(thread, 0), group, meeting->op);
+    exchange(thread, group, meeting->op);
     warp->waiting &= ~group;
     ordering_warp_sync(thread, group | exited, meeting->op == CUEMU_WARP_SYNC);
     steps_note_meeting(thread->block);
@@ -263,7 +270,7 @@ static void complete(struct thread *thread, uint32_t group)
 
 static void try_to_complete(struct thread *thread)
 {
-    const uint32_t needed = thread->meeting.mask & warp_of(thread)->live;
+    const uint32_t needed = meeting_of(thread)->mask & warp_of(thread)->live;
     if (!(needed & ~warp_of(thread)->waiting) && group_of(thread) == needed)
         complete(thread, needed);
 }
@@ -273,21 +280,22 @@ void warp_lane_exited(struct thread *thread)
     const struct warp *const warp = warp_of(thread);
     FOR_EACH_LANE (lane, warp->waiting) {
         struct thread *const waiter = lane_thread(thread, lane);
-        if (warp->waiting >> lane & 1 && waiter->meeting.mask >> lane_of(thread) & 1)
+        if (warp->waiting >> lane & 1 && meeting_of(waiter)->mask >> lane_of(thread) & 1)
             try_to_complete(waiter);
     }
 }
 
 bool warp_break_standoff(struct block *block)
 {
-    for (unsigned i = 0; i < block->worker->launch->block_warps; i++) {
+    for (unsigned i = 0; i < block->worker->launch->plan.block_warps; i++) {
         const struct warp *const warp = &block->warps[i];
         if (!warp->waiting)
             continue;
         struct thread *const thread = &block->threads[i * WARP_SIZE + __builtin_ctz(warp->waiting)];
         const uint32_t group = group_of(thread);
         FOR_EACH_LANE (lane, group) {
-            report_absent(lane_thread(thread, lane), thread->meeting.mask & warp->live & ~group);
+            report_absent(lane_thread(thread, lane),
+                          meeting_of(thread)->mask & warp->live & ~group);
             lane_thread(thread, lane)->taint |= TAINT_VALUE;
         }
         complete(thread, group);
@@ -296,41 +304,53 @@ bool warp_break_standoff(struct block *block)
     return false;
 }
 
-static inline __attribute__((always_inline)) uint64_t meet(struct thread *thread,
-                                                           const struct cuemu_site *site)
+static inline __attribute__((always_inline)) uint64_t
+meet(struct thread *thread, const struct meeting *meeting, const struct cuemu_site *site)
 {
     struct warp *const warp = warp_of(thread);
     const uint32_t bit = 1U << lane_of(thread);
-    if (!(thread->meeting.mask & bit)) {
+    if (!(meeting->mask & bit)) {
         report_outside_mask(thread, site);
-        return is_shuffle(thread->meeting.op) ? thread->meeting.value : 0;
+        return is_shuffle(meeting->op) ? meeting->value : 0;
     }
-    if (!(thread->meeting.mask & warp->waiting))
+    if (!(meeting->mask & warp->waiting))
         steps_check(thread, site);
     warp->waiting |= bit;
-    if (thread->meeting.mask & warp->live & ~warp->waiting &&
-        relay_is_possible(here.worker, thread)) {
-        relay_wait(here.worker, thread, THREAD_AT_WARP_CALL, site);
-        return thread->meeting.result;
+    if (meeting->mask & warp->live & ~warp->waiting &&
+        schedule_fast_is_possible(here.worker, thread)) {
+        schedule_fast_wait(here.worker, thread, THREAD_AT_WARP_CALL, site);
+        return meeting->result;
     }
     schedule_block(thread, THREAD_AT_WARP_CALL, site);
     try_to_complete(thread);
     schedule_finish_wait(thread);
-    return thread->meeting.result;
+    return meeting->result;
+}
+
+static enum feature_id feature_of(unsigned op)
+{
+    switch (op) {
+    case CUEMU_WARP_BALLOT:
+        return FEATURE_BALLOT;
+    case CUEMU_WARP_ALL:
+    case CUEMU_WARP_ANY:
+    case CUEMU_WARP_UNI:
+        return FEATURE_VOTE;
+    case CUEMU_WARP_MATCH_ANY:
+    case CUEMU_WARP_MATCH_ALL:
+        return FEATURE_MATCH;
+    default:
+        return FEATURE_REDUCE;
+    }
 }
 
 static void require_features(struct thread *thread, const struct cuemu_site *site, unsigned op)
 {
-    if (op & CUEMU_WARP_MASKLESS && launch_of(thread)->capability->number >= 12)
+    if (op & CUEMU_WARP_MASKLESS && plan_of(thread)->capability->number >= 12)
         feature_require(thread, site, FEATURE_MASKLESS);
     op &= ~(unsigned)CUEMU_WARP_MASKLESS;
     if (op != CUEMU_WARP_SYNC)
-        feature_require(thread, site,
-                        is_shuffle(op)               ? FEATURE_SHUFFLE
-                        : op == CUEMU_WARP_BALLOT    ? FEATURE_BALLOT
-                        : op <= CUEMU_WARP_UNI       ? FEATURE_VOTE
-                        : op <= CUEMU_WARP_MATCH_ALL ? FEATURE_MATCH
-                                                     : FEATURE_REDUCE);
+        feature_require(thread, site, is_shuffle(op) ? FEATURE_SHUFFLE : feature_of(op));
 }
 
 uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask, uint64_t value,
@@ -338,22 +358,30 @@ uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask, uin
 {
     struct thread *const thread = schedule_caller(site);
     require_features(thread, site, (unsigned)op);
-    thread->meeting = (struct meeting){
-        (unsigned)op & ~(unsigned)CUEMU_WARP_MASKLESS, mask, operand, width, value, 0, NULL};
-    if (is_shuffle(thread->meeting.op) && (width < 1 || width > WARP_SIZE || width & (width - 1)))
+    struct meeting *const meeting = meeting_of(thread);
+    *meeting = (struct meeting){.op = (unsigned)op & ~(unsigned)CUEMU_WARP_MASKLESS,
+                                .mask = mask,
+                                .operand = operand,
+                                .width = width,
+                                .value = value};
+    if (is_shuffle(meeting->op) && (width < 1 || width > WARP_SIZE || width & (width - 1)))
         running_report(site, FINDING_WARP_MASK, SEVERITY_ERROR, LAUNCH_OK,
                        "a shuffle's width is not a power of two up to 32",
                        "the result is undefined. Use 1, 2, 4, 8, 16 or 32.");
-    return meet(thread, site);
+    return meet(thread, meeting, site);
 }
 
 unsigned cuemu_rt_warp_gather(const struct cuemu_site *site, unsigned mask, const void *value,
                               size_t size, void *gathered)
 {
     struct thread *const thread = schedule_caller(site);
-    thread->meeting =
-        (struct meeting){CUEMU_WARP_GATHER, mask, 0, (int32_t)size, (uintptr_t)value, 0, gathered};
-    return (unsigned)meet(thread, site);
+    struct meeting *const meeting = meeting_of(thread);
+    *meeting = (struct meeting){.op = CUEMU_WARP_GATHER,
+                                .mask = mask,
+                                .width = (int32_t)size,
+                                .value = (uintptr_t)value,
+                                .gathered = gathered};
+    return (unsigned)meet(thread, meeting, site);
 }
 
 unsigned cuemu_rt_active_mask(const struct cuemu_site *site)

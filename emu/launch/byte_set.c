@@ -1,7 +1,7 @@
 #include "launch/byte_set.h"
 
 #include "base/alloc.h"
-#include "shadow/shadow.h"
+#include "shadow/use.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -29,15 +29,13 @@ struct lap {
 };
 
 struct cycle_search {
-    uint64_t due;        /* the worker's joint steps at which cycle_attend is next needed */
     struct lap *laps;    /* one for each resident thread; NULL between searches */
     uint64_t began_at;   /* in joint steps */
     uint64_t first_step; /* the worker's steps then */
     uint64_t lap_count;
     uint64_t hashed_bytes;
-    bool follows_wait;        /* the cycle was proved once, and the host had its turn */
-    bool is_left_to_spin;     /* and it will not release the launch */
-    bool polls, polls_global; /* whether any thread did in this search */
+    bool follows_wait;    /* the cycle was proved once, and the host had its turn */
+    bool is_left_to_spin; /* and it will not release the launch */
     struct {
         uint64_t threads, memory; /* hashes; 0 if none was taken */
     } reference;
@@ -46,13 +44,10 @@ struct cycle_search {
 /* The worker has made headway, or others have had a turn: joint steps count from 0 again. */
 void cycle_reset(struct worker *worker);
 
-/* Starts or ends a search. Call it once joint steps have reached `due`. */
+/* Starts or ends a search. Call it once joint steps have reached the worker's next_search. */
 void cycle_attend(struct thread *thread, const struct cuemu_site *site);
 
 /* At a back edge, during a search. All the thread's state lies from `stack` to its stack's top. */
 void cycle_pass_edge(struct thread *thread, const struct cuemu_site *site, const uintptr_t *stack);
-
-/* During a search: the thread reads what another may be about to change. */
-void cycle_note_poll(const struct thread *thread, uint64_t address);
 
 #endif

@@ -1,5 +1,7 @@
 #include "launch/fingerprint.h"
 
+#include "launch/state.h"
+
 #include <string.h>
 
 /* Without a shadow, nothing says which pages of an object were written. */
@@ -25,11 +27,11 @@ static uint64_t hash_thread(const struct thread *thread, const struct lap *lap)
 
 uint64_t fingerprint_threads(const struct worker *worker)
 {
-    uint64_t hash = worker->clock_readings;
+    uint64_t hash = device_worker(worker)->run.clock_readings;
     for (size_t i = 0; i < worker->resident_count; i++) {
         const struct block *const block = worker->residents[i];
-        for (unsigned t = 0; t < worker->launch->block_threads; t++)
-            hash = hash_number(hash, hash_thread(&block->threads[t], &block->laps[t]));
+        for (unsigned t = 0; t < worker->launch->plan.block_threads; t++)
+            hash = hash_number(hash, hash_thread(&block->threads[t], &whole_block(block)->laps[t]));
     }
     return hash;
 }
@@ -70,10 +72,12 @@ uint64_t fingerprint_memory(const struct worker *worker, uint64_t *byte_count)
 {
     struct digest digest = {.hash = memory_heap_bytes(worker->launch->device->memory)};
     for (size_t i = 0; i < worker->resident_count; i++)
-        add_bytes(&digest, worker->residents[i]->shared, worker->launch->shared_storage_bytes);
+        add_bytes(&digest, check_block(worker->residents[i])->shared,
+                  worker->launch->plan.shared_storage_bytes);
+    const struct map *const views = &check_worker(worker)->shadow.views;
     bool is_whole = true;
-    for (size_t i = 0; is_whole && i < worker->shadow.views.capacity; i++) {
-        const struct view *const view = worker->shadow.views.entries[i].value;
+    for (size_t i = 0; is_whole && i < views->capacity; i++) {
+        const struct view *const view = views->entries[i].value;
         is_whole = !view || add_view(&digest, view);
     }
     *byte_count += digest.byte_count;

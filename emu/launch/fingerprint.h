@@ -1,5 +1,4 @@
-/* fingerprint.h - hashes of all that decides what a worker's resident threads do next: see cycle.h.
- */
+/* fingerprint.h - hashes of all that decides what a worker's threads do next: see cycle.h. */
 #ifndef CUEMU_LAUNCH_FINGERPRINT_H
 #define CUEMU_LAUNCH_FINGERPRINT_H
 

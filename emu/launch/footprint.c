@@ -45,7 +45,7 @@ struct writer footprint_user(const struct footprint *footprint,
     const stamp_t stamp =
         packing_read(&part, USE_WRITE, 0, room)[(offset - stamps->first) >> stamps->cell_shift];
     free(room);
-    return race_decode(&footprint->layout, &footprint->order, footprint->block, stamp);
+    return race_decode(footprint->key, stamp);
 }
 
 static void add_page(struct footprint *footprint, const struct view *view, uint64_t index)
@@ -72,7 +72,7 @@ static void add_shadow(struct footprint *footprint, const struct launch_config *
 {
     for (size_t i = 0; i < shadow->views.capacity; i++) {
         const struct view *const view = shadow->views.entries[i].value;
-        if (!view || !footprint_covers(config, view->region))
+        if (!view || !access_is_in_footprint(config, view->region))
             continue;
         for (size_t t = 0; t < view->touched_count; t++)
             add_page(footprint, view, view->touched[t]);
@@ -82,12 +82,12 @@ static void add_shadow(struct footprint *footprint, const struct launch_config *
 struct footprint *footprint_take(const struct launch *launch)
 {
     struct footprint *const footprint = alloc_zeroed(1, sizeof *footprint);
-    footprint->has_fences = launch->precision == PRECISION_THREADS;
-    for (unsigned i = 0; i < launch->worker_count; i++)
-        add_shadow(footprint, &launch->config, &launch->device->state->workers[i]->shadow);
-    footprint->layout = launch->stamps;
-    seed_order_init(&footprint->order, launch->config.grid, &launch->device->options);
-    footprint->block = launch->config.block;
+    footprint->has_fences = launch->plan.precision == PRECISION_THREADS;
+    for (unsigned i = 0; i < launch->run.worker_count; i++)
+        add_shadow(footprint, &launch->plan.config, &check_worker(launch->workers[i])->shadow);
+    footprint->key = alloc_zeroed(1, sizeof *footprint->key);
+    *footprint->key = race_key(launch);
+    seed_order_init(&footprint->key->order, launch->plan.config.grid, &launch->device->options);
     return footprint;
 }
 
@@ -100,6 +100,7 @@ void footprint_free(struct footprint *footprint)
         free(footprint->pages[i].stamps.packed);
     }
     free(footprint->pages);
-    seed_order_free(&footprint->order);
+    seed_order_free(&footprint->key->order);
+    free(footprint->key);
     free(footprint);
 }

@@ -2,17 +2,16 @@
  *
  * For finding races between launches, or between a launch and the host, that nothing orders.
  * Ask for one with launch_config.wants_footprint, or with wants_host_footprint for only the memory
- * within the host's reach. The first read of each byte of an input (read_only.h) then takes a call.
- * It stands alone: regions may be freed, and other launches made, while it
- * is kept.
+ * within the host's reach. The first read of each byte of an input then takes a call.
+ * A footprint stands alone: regions may be freed, and other launches made, while it is kept.
  */
 #ifndef CUEMU_LAUNCH_FOOTPRINT_H
 #define CUEMU_LAUNCH_FOOTPRINT_H
 
-#include "core/seed_order.h"
 #include "launch/byte_set.h"
-#include "launch/inspect.h"
-#include "shadow/shadow.h"
+#include "launch/launch.h"
+#include "memory/memory.h"
+#include "shadow/use.h"
 
 /* Who used each byte of a page, compressed. free() releases `packed`. */
 struct footprint_stamps {
@@ -34,9 +33,7 @@ struct footprint {
     struct footprint_page *pages;
     size_t page_count;
     bool has_fences;
-    struct stamp_layout layout;
-    struct order order;
-    struct xyz block;
+    struct stamp_key *key; /* for footprint_user */
 };
 
 static inline bool footprint_is_wanted(const struct launch_config *config)
@@ -44,14 +41,7 @@ static inline bool footprint_is_wanted(const struct launch_config *config)
     return config->wants_footprint || config->wants_host_footprint;
 }
 
-/* Whether every access to the region has to leave a stamp, reads included. */
-static inline bool footprint_covers(const struct launch_config *config, const struct region *region)
-{
-    return config->wants_footprint ||
-           (config->wants_host_footprint && region_is_in_host_reach(region));
-}
-
-/* The launch must have ended. For launch/launch.c. */
+/* The launch must have ended. Clients get theirs in the launch_result. */
 struct footprint *footprint_take(const struct launch *launch);
 void footprint_free(struct footprint *footprint); /* NULL is allowed */
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "check/race.h"
 #include "launch/grid.h"
+#include "launch/state.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -34,14 +35,14 @@ unsigned device_jobs(const struct device_options *options)
 
 struct device *device_create(const struct device_options *options)
 {
-    struct device *const device = alloc_zeroed(1, sizeof *device);
+    struct device *const device = alloc_zeroed(1, sizeof(struct whole_device));
     device->options = *options;
     if (!device->options.capability)
         device->options.capability = capability_find(DEFAULT_CAPABILITY);
     device->memory = memory_create();
     device->heap_limit_bytes = DEFAULT_HEAP_BYTES;
-    device->state = alloc_zeroed(1, sizeof *device->state);
-    *APPEND(device->state->workers, device->state->worker_count) = grid_create_worker();
+    struct whole_device *const whole = whole_device(device);
+    *APPEND(whole->workers, whole->worker_count) = grid_create_worker();
     return device;
 }
 
@@ -49,16 +50,15 @@ void device_destroy(struct device *device)
 {
     if (!device)
         return;
-    struct device_state *const state = device->state;
-    for (size_t i = 0; i < state->worker_count; i++)
-        grid_destroy_worker(state->workers[i]);
-    free(state->workers);
-    map_free(&state->serial_kernels, NULL);
-    map_free(&state->misleading_reads, NULL);
+    struct whole_device *const whole = whole_device(device);
+    for (size_t i = 0; i < whole->worker_count; i++)
+        grid_destroy_worker(whole->workers[i]);
+    free(whole->workers);
+    map_free(&whole->serial_kernels, NULL);
+    map_free(&whole->check.misleading_reads, NULL);
     map_free(&device->notices, NULL);
-    map_free(&state->exported_constants, NULL);
-    seed_order_free(&state->last_order);
-    free(state);
+    map_free(&whole->exported_constants, NULL);
+    seed_order_free(&whole->last_key.order);
     finding_list_clear(&device->findings);
     memory_destroy(device->memory);
     free(device);
@@ -66,27 +66,27 @@ void device_destroy(struct device *device)
 
 const struct finding_list *device_unfinished_findings(const struct device *device)
 {
-    const struct launch *const launch = device->state->running;
+    const struct launch *const launch = whole_device(device)->running;
     return launch ? &launch->findings : NULL;
 }
 
 bool device_knows_writers(const struct device *device)
 {
-    return device->state->knows_writers;
+    return whole_device(device)->knows_writers;
 }
 
 bool device_last_writer(const struct device *device, uint64_t address, struct writer *writer)
 {
-    const struct device_state *const state = device->state;
+    const struct whole_device *const whole = whole_device(device);
     const struct region *const region = memory_find(device->memory, address);
-    if (!state->knows_writers || !region || !region_contains(region, address, 1))
+    if (!whole->knows_writers || !region || !region_contains(region, address, 1))
         return false;
-    for (unsigned i = 0; i < state->last_worker_count; i++) {
-        const struct view *const view = map_get(&state->workers[i]->shadow.views, region->serial);
+    for (unsigned i = 0; i < whole->last_worker_count; i++) {
+        const struct view *const view =
+            map_get(&check_worker(whole->workers[i])->shadow.views, region->serial);
         const stamp_t stamp = view ? shadow_last_write(view, address - region->base) : 0;
         if (stamp) {
-            *writer =
-                race_decode(&state->last_stamps, &state->last_order, state->last_block, stamp);
+            *writer = race_decode(&whole->last_key, stamp);
             return true;
         }
     }

@@ -8,6 +8,7 @@
 #include "core/steps.h"
 #include "launch/block.h"
 #include "launch/faults.h"
+#include "launch/state.h"
 #include "launch/workers.h"
 
 #include <stdlib.h>
@@ -18,36 +19,30 @@ enum { RESIDENTS_PER_ADMISSION = 32 };
 
 struct worker *grid_create_worker(void)
 {
-    return alloc_zeroed(1, sizeof(struct worker));
+    return alloc_zeroed(1, sizeof(struct whole_worker));
 }
 
 void grid_destroy_worker(struct worker *worker)
 {
-    while (worker->spare_fibers) {
-        struct fiber *const fiber = worker->spare_fibers;
-        worker->spare_fibers = fiber->next;
+    while (worker->stacks.spare) {
+        struct fiber *const fiber = worker->stacks.spare;
+        worker->stacks.spare = fiber->next;
         fiber_destroy(fiber);
     }
-    shadow_destroy(&worker->shadow);
-    free(worker->scratch);
+    shadow_destroy(&check_worker(worker)->shadow);
+    free(check_worker(worker)->scratch);
     free(worker);
 }
 
 void grid_begin(struct worker *worker, struct launch *launch)
 {
-    worker->launch = launch;
-    worker->resident_cursor = 0;
-    worker->admitted = worker->full = worker->stopped = false;
-    worker->next_position = worker->end_position = 0;
-    worker->log = (struct atomic_log){0};
-    worker->claimed_count = worker->deferred_count = 0;
-    worker->steps = worker->progress = worker->idle_polls = 0;
-    worker->next_heartbeat = STEPS_QUANTUM;
+    const struct stacks stacks = worker->stacks;
+    *worker = (struct worker){.launch = launch, .stacks = stacks, .next_heartbeat = STEPS_QUANTUM};
+    check_worker(worker)->run = (struct check_worker_run){0};
+    device_worker(worker)->run = (struct device_worker_run){0};
+    whole_worker(worker)->run = (struct whole_worker_run){0};
     cycle_reset(worker);
-    worker->solo = worker->stop_thread = NULL;
-    worker->pending.kind = PENDING_NONE;
-    shadow_reset(&worker->shadow, &launch->ledger);
-    memset(worker->windows, 0, sizeof worker->windows);
+    shadow_reset(&check_worker(worker)->shadow, &check_launch(launch)->run.ledger);
     here = (struct here){.worker = worker};
     ordering_begin(launch);
     faults_prepare_thread();
@@ -58,15 +53,18 @@ static void dismiss(struct worker *worker, struct block *block)
     size_t at = worker->resident_count - 1;
     while (worker->residents[at] != block)
         at--;
+    worker->resident_count--;
     memmove(&worker->residents[at], &worker->residents[at + 1],
-            (--worker->resident_count - at) * sizeof(struct block *));
-    worker->resident_cursor -= at < worker->resident_cursor;
+            (worker->resident_count - at) * sizeof(struct block *));
+    size_t *const cursor = &whole_worker(worker)->run.resident_cursor;
+    *cursor -= at < *cursor;
     worker->full = false;
     cycle_reset(worker);
-    if (worker->solo && worker->solo->block == block)
-        worker->solo = NULL;
-    if (worker->launch->only && worker->launch->only->block == block) {
-        worker->launch->only = NULL;
+    struct thread **const solo = &check_worker(worker)->run.solo;
+    if (*solo && (*solo)->block == block)
+        *solo = NULL;
+    if (worker->launch->run.only && worker->launch->run.only->block == block) {
+        worker->launch->run.only = NULL;
         worker->stop_reason = STOP_BLOCKED;
     }
     block_finish(block);
@@ -75,7 +73,7 @@ static void dismiss(struct worker *worker, struct block *block)
 static unsigned count_started(const struct block *block)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < block->worker->launch->block_threads; i++)
+    for (unsigned i = 0; i < block->worker->launch->plan.block_threads; i++)
         count += block->threads[i].state != THREAD_NEW;
     return count;
 }
@@ -84,8 +82,8 @@ void grid_end(struct worker *worker)
 {
     while (worker->resident_count) {
         struct block *const block = worker->residents[worker->resident_count - 1];
-        __atomic_fetch_add(&worker->launch->threads_cut_short, count_started(block),
-                           __ATOMIC_RELAXED);
+        __atomic_fetch_add(&whole_launch(worker->launch)->run.threads_cut_short,
+                           count_started(block), __ATOMIC_RELAXED);
         dismiss(worker, block);
     }
     block_free_spares(worker);
@@ -97,16 +95,16 @@ void grid_end(struct worker *worker)
     worker->stopped = false;
     worker->stop_thread = NULL;
     here = (struct here){0};
-    cuemu_rt_running = (struct cuemu_running){.windows = access_closed_windows};
+    cuemu_rt_running = (struct cuemu_running){.windows = windows_closed};
 }
 
 static void fail_for_memory(struct launch *launch)
 {
     if (!launch->parallel) {
         error_set(launch->error, "out of memory: there is no room for another block");
-        launch->status = LAUNCH_FAILED;
+        launch->run.status = LAUNCH_FAILED;
     }
-    __atomic_store_n(&launch->abandoned, true, __ATOMIC_RELAXED);
+    __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
 }
 
 /* A block that waits most likely waits for a lower one, whatever the seed. */
@@ -115,7 +113,7 @@ static bool admit(struct worker *worker)
     struct launch *const launch = worker->launch;
     const size_t count = worker->resident_count;
     uint64_t rank = 0;
-    if (count >= launch->resident_limit ||
+    if (count >= launch->plan.resident_limit ||
         !(launch->parallel ? workers_claim(worker, &rank)
                            : seed_order_take(&launch->order, count > 0, &rank)))
         return false;
@@ -138,19 +136,20 @@ bool grid_admit_all(struct worker *worker)
 
 static struct block *next_block(struct worker *worker)
 {
-    if (worker->launch->only)
-        return worker->launch->only->block;
-    if (worker->resident_cursor == worker->resident_count) {
+    if (worker->launch->run.only)
+        return worker->launch->run.only->block;
+    struct whole_worker_run *const run = &whole_worker(worker)->run;
+    if (run->resident_cursor == worker->resident_count) {
         const size_t before = worker->resident_count;
-        const bool is_closed = (worker->admitted && before) || worker->cycle.laps;
+        const bool is_closed = (run->admitted && before) || worker->is_searching;
         const size_t wanted = is_closed ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
         for (size_t i = 0; i < wanted; i++)
             worker->full = !admit(worker);
-        worker->admitted = worker->resident_count > before;
-        if (!worker->admitted)
-            worker->resident_cursor = 0;
+        run->admitted = worker->resident_count > before;
+        if (!run->admitted)
+            run->resident_cursor = 0;
     }
-    return worker->resident_count ? worker->residents[worker->resident_cursor++] : NULL;
+    return worker->resident_count ? worker->residents[run->resident_cursor++] : NULL;
 }
 
 /* False if there is nothing to run. */
@@ -171,12 +170,12 @@ static bool run_next_block(struct worker *worker)
 enum stop_reason grid_run(struct worker *worker)
 {
     struct launch *const launch = worker->launch;
-    while (!__atomic_load_n(&launch->abandoned, __ATOMIC_RELAXED)) {
+    while (!__atomic_load_n(&launch->run.abandoned, __ATOMIC_RELAXED)) {
         if (worker->stopped) {
             worker->stopped = false;
             fiber_switch(&worker->home, worker->fiber);
-        } else if (launch->only && !thread_is_ready(launch->only)) {
-            worker->stop_thread = launch->only;
+        } else if (launch->run.only && !thread_is_ready(launch->run.only)) {
+            worker->stop_thread = launch->run.only;
             return STOP_BLOCKED;
         } else if (!run_next_block(worker)) {
             break;
@@ -187,11 +186,12 @@ enum stop_reason grid_run(struct worker *worker)
         worker->stop_thread = NULL;
         if (!worker->block->live) {
             dismiss(worker, worker->block);
-            __atomic_fetch_add(&launch->blocks_done, 1, __ATOMIC_RELAXED);
-            if (worker == launch->device->state->workers[0])
-                __atomic_store_n(&launch->first_block_is_done, true, __ATOMIC_RELEASE);
+            __atomic_fetch_add(&launch->run.blocks_done, 1, __ATOMIC_RELAXED);
+            if (worker == launch->workers[0])
+                __atomic_store_n(&whole_launch(launch)->run.first_block_is_done, true,
+                                 __ATOMIC_RELEASE);
         }
-        if (worker->stop_reason == STOP_BLOCKED && launch->blocks_done < launch->order.count)
+        if (worker->stop_reason == STOP_BLOCKED && launch->run.blocks_done < launch->order.count)
             return STOP_BLOCKED;
         if (worker->steps >= worker->next_heartbeat && !steps_heartbeat(worker) &&
             launch->device->interrupt)

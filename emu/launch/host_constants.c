@@ -1,6 +1,7 @@
 #include "launch/host_constants.h"
 
-#include "core/state.h"
+#include "launch/host.h"
+#include "launch/state.h"
 #include "memory/address.h"
 
 #include <string.h>
@@ -24,16 +25,16 @@ void host_constants_note_export(struct device *device, const struct module *modu
     for (size_t at = 0; at + sizeof pointer <= size; at += sizeof pointer) {
         memcpy(&pointer, (const char *)bytes + at, sizeof pointer);
         if (may_lie_in(module, pointer) && module_is_read_only(module, pointer, 1))
-            map_put(&device->state->exported_constants, pointer, device);
+            map_put(&whole_device(device)->exported_constants, pointer, device);
     }
 }
 
 /* The host may have moved the pointer along its string. */
 static bool was_exported(const struct launch *launch, uint64_t pointer)
 {
-    const struct map *const exported = &launch->device->state->exported_constants;
+    const struct map *const exported = &whole_device(launch->device)->exported_constants;
     while (exported->count && !map_get(exported, pointer) &&
-           module_is_read_only(launch->module, pointer - 1, 1) && byte_at(pointer - 1))
+           module_is_read_only(launch->plan.module, pointer - 1, 1) && byte_at(pointer - 1))
         pointer--;
     return map_get(exported, pointer) != NULL;
 }
@@ -41,17 +42,17 @@ static bool was_exported(const struct launch *launch, uint64_t pointer)
 struct host_constants host_constants_find(const struct launch *launch)
 {
     struct host_constants found = {0};
-    if (launch->module->is_plain)
+    if (launch->plan.module->is_plain)
         return found;
-    const struct cuemu_kernel *const kernel = launch->config.kernel->info;
+    const struct cuemu_kernel *const kernel = launch->plan.config.kernel->info;
     for (uint32_t i = 0; i < kernel->parameter_count; i++) {
         uint64_t pointer = 0;
         if (kernel->parameters[i].size != sizeof pointer)
             continue;
-        memcpy(&pointer, launch->config.args[i], sizeof pointer);
+        memcpy(&pointer, launch->plan.config.args[i], sizeof pointer);
         /* The host gets a pointer to device code's own data only through the device's memory. */
-        if (!module_is_read_only(launch->module, pointer, 1) || was_exported(launch, pointer) ||
-            memory_holds_pointer(launch->device->memory, pointer))
+        if (!module_is_read_only(launch->plan.module, pointer, 1) ||
+            was_exported(launch, pointer) || memory_holds_pointer(launch->device->memory, pointer))
             continue;
         if (found.count < MOST_HOST_CONSTANTS)
             found.addresses[found.count++] = pointer;
@@ -61,15 +62,4 @@ struct host_constants host_constants_find(const struct launch *launch)
                              "through the last of them may be missed");
     }
     return found;
-}
-
-bool host_constants_include(const struct host_constants *constants, const struct cuemu_site *site,
-                            uint64_t address)
-{
-    if (constants->count && site->flags & CUEMU_SITE_VIA_ARGUMENT)
-        return true;
-    for (unsigned i = 0; i < constants->count; i++)
-        if (constants->addresses[i] == address)
-            return true;
-    return false;
 }

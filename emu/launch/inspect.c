@@ -1,20 +1,16 @@
 #include "launch/inspect.h"
 
 #include "base/bits.h"
-#include "check/access.h"
 #include "check/race.h"
+#include "check/shared.h"
 #include "check/undo.h"
 #include "core/converge.h"
 #include "core/schedule.h"
-#include "launch/block.h"
+#include "launch/state.h"
+#include "launch/uninstrumented.h"
 #include "memory/address.h"
 
 #include <string.h>
-
-static struct worker *worker_of(const struct launch *launch)
-{
-    return launch->device->state->workers[0];
-}
 
 void cuemu_rt_line(const struct cuemu_site *site)
 {
@@ -25,22 +21,22 @@ void cuemu_rt_line(const struct cuemu_site *site)
 void launch_observe(struct launch *launch, const struct observer *observer)
 {
     launch->observer = observer ? *observer : (struct observer){0};
-    launch->careful = launch->capability->lockstep || launch->observer.access;
+    launch->careful = launch->plan.capability->lockstep || launch->observer.access;
     cuemu_rt_running.stepping = launch->observer.line != NULL;
     if (here.thread)
-        access_choose_windows(here.worker, here.thread);
+        windows_choose(here.worker, here.thread);
 }
 
 uint64_t launch_skip_output(struct launch *launch, uint64_t count)
 {
-    const uint64_t old = launch->prints_shown;
-    launch->prints_shown = count;
+    const uint64_t old = device_launch(launch)->prints_shown;
+    device_launch(launch)->prints_shown = count;
     return old;
 }
 
 void launch_run_only(struct launch *launch, struct thread *thread)
 {
-    launch->only = thread;
+    launch->run.only = thread;
     if (thread)
         converge_unpark(thread);
 }
@@ -57,7 +53,7 @@ struct device *launch_device(const struct launch *launch)
 
 static struct block *resident_block(const struct launch *launch, uint64_t number)
 {
-    const struct worker *const worker = worker_of(launch);
+    const struct worker *const worker = launch->workers[0];
     uint64_t rank = 0;
     if (!seed_order_rank_of(&launch->order, number, &rank))
         return NULL;
@@ -79,7 +75,7 @@ enum block_state launch_block_state(const struct launch *launch, uint64_t block)
 struct thread *launch_thread(const struct launch *launch, uint64_t block, unsigned thread)
 {
     const struct block *const resident = resident_block(launch, block);
-    return resident && thread < launch->block_threads ? &resident->threads[thread] : NULL;
+    return resident && thread < launch->plan.block_threads ? &resident->threads[thread] : NULL;
 }
 
 void thread_view(const struct thread *thread, struct thread_view *view)
@@ -129,19 +125,22 @@ static struct spot find(const struct launch *launch, const struct thread *thread
 {
     unsigned char *host = find_in_stack(thread, address, size);
     if (!host && thread)
-        host = block_plain_shared(thread->block, address, size);
+        host = uninstrumented_find_shared(thread->block, address, size);
     if (host)
         return (struct spot){.host = host};
-    const struct view *const view = thread ? block_shared_view(thread->block, address) : NULL;
+    const struct view *const view = thread ? shared_view(thread->block, address) : NULL;
     struct region *const region =
         view ? view->region : memory_find(launch->device->memory, address);
     if (!region || region->is_freed || !region_contains(region, address, size))
         return (struct spot){0};
     const uint64_t offset = address - region->base;
     if (view)
-        return (struct spot){view->host + offset, view->written, offset, NULL};
-    return (struct spot){region->host ? region->host + offset : NULL, region->written, offset,
-                         region};
+        return (struct spot){
+            .host = view->host + offset, .written = view->written, .offset = offset};
+    return (struct spot){.host = region->host ? region->host + offset : NULL,
+                         .written = region->written,
+                         .offset = offset,
+                         .region = region};
 }
 
 /* A debugger may look anywhere in a stack, the sanitizer's red zones included. */
@@ -156,7 +155,7 @@ bool launch_peek(const struct launch *launch, const struct thread *thread, uint6
                  void *to, bool *written, size_t size)
 {
     struct spot spot = find(launch, thread, address, size);
-    if (!spot.host && module_is_read_only(launch->module, address, size))
+    if (!spot.host && module_is_read_only(launch->plan.module, address, size))
         spot.host = address_pointer(address);
     if (!spot.host)
         return false;
@@ -170,7 +169,7 @@ bool launch_poke(struct launch *launch, const struct thread *thread, uint64_t ad
                  const void *from, size_t size)
 {
     const struct spot spot = find(launch, thread, address, size);
-    if (!spot.host || module_is_read_only(launch->module, (uintptr_t)spot.host, 1))
+    if (!spot.host || module_is_read_only(launch->plan.module, (uintptr_t)spot.host, 1))
         return false;
     for (uint64_t page = spot.offset >> PAGE_SHIFT;
          spot.region && page < shadow_page_count(spot.offset + size); page++)
@@ -185,15 +184,5 @@ bool launch_poke(struct launch *launch, const struct thread *thread, uint64_t ad
 bool launch_last_writer(const struct launch *launch, const struct thread *thread, uint64_t address,
                         struct writer *writer)
 {
-    const struct view *view = thread ? block_shared_view(thread->block, address) : NULL;
-    const struct region *const region =
-        view ? view->region : memory_find(launch->device->memory, address);
-    if (!launch->shows_tracking || !region || !region_contains(region, address, 1))
-        return false;
-    if (!view)
-        view = map_get(&worker_of(launch)->shadow.views, region->serial);
-    const stamp_t stamp = view ? shadow_last_write(view, address - region->base) : 0;
-    if (stamp)
-        *writer = race_decode(&launch->stamps, &launch->order, launch->config.block, stamp);
-    return stamp != 0;
+    return race_last_writer(launch, thread, address, writer);
 }

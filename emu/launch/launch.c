@@ -1,17 +1,19 @@
 #include "launch/launch.h"
 
-#include "base/alloc.h"
 #include "base/float_mode.h"
 #include "check/input_guess.h"
 #include "check/ordering.h"
 #include "check/undo.h"
 #include "core/findings.h"
-#include "core/steps.h"
-#include "launch/block.h"
-#include "launch/faults.h"
 #include "launch/footprint.h"
 #include "launch/grid.h"
+#include "launch/host.h"
+#include "launch/host_constants.h"
+#include "launch/inspect.h"
 #include "launch/limits.h"
+#include "launch/plan.h"
+#include "launch/state.h"
+#include "launch/uninstrumented.h"
 #include "launch/workers.h"
 
 #include <inttypes.h>
@@ -21,92 +23,29 @@
 
 enum { LAUNCH_NANOSECONDS = 2000, STEPS_PER_NANOSECOND = 1024 };
 
-static struct worker *first_worker(const struct launch *launch)
-{
-    return launch->device->state->workers[0];
-}
-
-static bool asks_for_tracking(const struct launch *launch)
-{
-    return launch->device->options.track_writers || launch->device->driver.run ||
-           launch->checks & (1 << FINDING_RACE | 1 << FINDING_UNINITIALIZED);
-}
-
-static bool needs_tracking(const struct launch *launch)
-{
-    return !launch->module->is_plain && (launch->shows_tracking || workers_repay_tracking(launch));
-}
-
-bool launch_may_repeat(const struct launch *launch)
-{
-    return !launch->device->driver.run && !launch->device->state->stalled_launches &&
-           !(launch->module->traits & CUEMU_TRAIT_COVERAGE);
-}
-
-static void plan(struct launch *launch)
-{
-    const struct device *const device = launch->device;
-    const struct device_options *const options = &device->options;
-    const struct kernel *const kernel = launch->config.kernel;
-    const uint32_t traits =
-        kernel->info->traits & CUEMU_TRAIT_OPEN ? kernel->module->traits : kernel->info->traits;
-    const bool lockstep = launch->capability->lockstep;
-    launch->checks = options->checks | CHECKS_ALWAYS;
-    for (unsigned id = 0; id < FEATURE_COUNT; id++)
-        launch->lacked_features |= (uint32_t)(capability_lacks(launch->capability, id) != NULL)
-                                   << id;
-    launch->block_threads = (unsigned)xyz_volume(launch->config.block);
-    launch->block_warps = (launch->block_threads + WARP_SIZE - 1) / WARP_SIZE;
-    launch->resident_limit = limits_resident_blocks(options, &launch->config);
-    launch->step_budget = options->max_steps ? options->max_steps : DEFAULT_STEP_BUDGET;
-    launch->config.wants_footprint &= launch->checks >> FINDING_RACE & 1;
-    launch->shows_tracking = asks_for_tracking(launch);
-    launch->tracking = needs_tracking(launch);
-    launch->converging = lockstep || traits & CUEMU_TRAIT_ACTIVE_MASK;
-    launch->careful = lockstep;
-    launch->can_relay = !launch->converging && !device->driver.run;
-    launch->has_simple_atomics = !lockstep && options->seed <= SEED_DESCENDING;
-    launch->precision = traits & CUEMU_TRAIT_FENCE              ? PRECISION_THREADS
-                        : lockstep || traits & CUEMU_TRAIT_WARP ? PRECISION_LANES
-                                                                : PRECISION_BLOCKS;
-    launch->stamps =
-        stamp_layout_for(launch->order.count, launch->block_threads, module_site_limit());
-    launch->host_constants = host_constants_find(launch);
-    launch->jobs = launch->tracking ? workers_allowed(launch) : 1;
-    launch->may_defer = !options->track_writers && !(traits & CUEMU_TRAIT_FENCE);
-    launch->may_guess = launch->tracking && launch_may_repeat(launch);
-    block_lay_out_shared(launch);
-}
-
 static void begin(struct launch *launch)
 {
+    struct check_launch *const check = check_launch(launch);
+    launch->run = (struct core_run){.status = LAUNCH_OK, .worker_count = 1};
+    check->run = (struct check_run){0};
+    device_launch(launch)->run = (struct device_run){0};
+    whole_launch(launch)->run = (struct whole_run){0};
     launch->order.next_position = launch->order.low_rank = 0;
-    launch->worker_count = 1;
-    launch->needs_order = launch->would_stall = launch->abandoned = launch->ended = false;
-    launch->guessed_wrong = false;
-    launch->failed_malloc = NULL;
-    launch->deferred = (struct deferred){0};
-    launch->ledger = (struct shadow_ledger){0};
-    launch->blocks_done = launch->grid_arrivals = 0;
-    launch->first_block_is_done = launch->is_shown_looping = false;
-    launch->threads_cut_short = 0;
-    launch->prints = launch->printed_bytes = launch->latest_clock = 0;
-    launch->status = LAUNCH_OK;
-    launch->only = NULL;
-    launch->undoable = launch->jobs > 1 || launch->may_guess || launch->device->driver.run;
-    if (launch->undoable && launch->module->is_plain && !undo_save_everything(launch)) {
+    check->undoable = launch->jobs > 1 || check->may_guess || launch->device->driver.run;
+    if (check->undoable && !uninstrumented_save_memory(launch)) {
         error_set(launch->error, "out of memory: there is no room for a copy of the buffers");
-        launch->status = LAUNCH_FAILED;
-        launch->abandoned = true;
+        launch->run.status = LAUNCH_FAILED;
+        launch->run.abandoned = true;
     }
-    grid_begin(first_worker(launch), launch);
+    grid_begin(launch->workers[0], launch);
 }
 
 static void end(struct launch *launch)
 {
     ordering_finish_launch(launch);
-    map_free(&launch->guesses, NULL);
-    grid_end(first_worker(launch));
+    map_free(&check_launch(launch)->run.guesses, NULL);
+    map_free(&check_launch(launch)->run.damaged, NULL);
+    grid_end(launch->workers[0]);
 }
 
 void launch_rewind(struct launch *launch)
@@ -120,82 +59,148 @@ void launch_rewind(struct launch *launch)
 
 enum stop_reason launch_resume(struct launch *launch)
 {
-    if (launch->ended)
+    if (whole_launch(launch)->run.ended)
         return STOP_END;
     cuemu_rt_running.stepping = launch->observer.line != NULL;
-    faults_watch(launch);
-    const enum stop_reason reason = grid_run(first_worker(launch));
-    faults_unwatch(launch);
-    launch->ended = reason == STOP_END;
-    if (launch->ended)
+    uninstrumented_start_timer(launch);
+    const enum stop_reason reason = grid_run(launch->workers[0]);
+    uninstrumented_stop_timer(launch);
+    whole_launch(launch)->run.ended = reason == STOP_END;
+    if (reason == STOP_END)
         findings_conclude(launch);
     return reason;
 }
 
 static void run_to_end(struct launch *launch)
 {
-    const struct kernel *const kernel = launch->config.kernel;
+    const struct kernel *const kernel = launch->plan.config.kernel;
     for (;;) {
         launch_resume(launch);
         const bool is_independent = workers_join(launch);
-        if (launch->status == LAUNCH_INTERRUPTED || (is_independent && !launch->guessed_wrong))
+        const bool guessed_wrong = check_launch(launch)->run.guessed_wrong;
+        if (launch->run.status == LAUNCH_INTERRUPTED || (is_independent && !guessed_wrong))
             return;
-        if (launch->guessed_wrong) {
+        if (guessed_wrong) {
             input_guess_revise(launch);
         } else {
-            map_put(&launch->device->state->serial_kernels, (uintptr_t)kernel, (void *)kernel);
+            map_put(&whole_device(launch->device)->serial_kernels, (uintptr_t)kernel,
+                    (void *)kernel);
             launch->jobs = 1;
         }
         launch_rewind(launch);
     }
 }
 
-/* Leaves the device with all that later calls may ask about this launch. */
-static void publish(struct launch *launch, struct launch_result *result)
+static void report_gaps(const struct launch *launch)
 {
-    struct device *const device = launch->device;
-    struct device_state *const state = device->state;
+    unsigned gaps = 0;
+    for (unsigned i = 0; i < launch->run.worker_count; i++)
+        gaps |= check_worker(launch->workers[i])->shadow.gaps;
+    if (gaps & GAP_TIMES)
+        device_unchecked(launch->device, FINDING_RACE,
+                         "a block made more barriers, warp calls and fences than can be counted, "
+                         "so its later races may be missed");
+    if (gaps & GAP_LISTS)
+        device_unchecked(launch->device, FINDING_RACE,
+                         "there was no memory to list all the threads that shared some bytes, so "
+                         "races on those may be missed");
+    if (gaps & GAP_UNWRITTEN_COPY)
+        device_unchecked(launch->device, FINDING_UNINITIALIZED,
+                         "a kernel copied unwritten bytes into a very large buffer that had been "
+                         "filled whole, where they count as written");
+}
+
+static void advance_clock(const struct launch *launch)
+{
+    const uint64_t latest_clock = device_launch(launch)->run.latest_clock;
     uint64_t steps = 0;
-    for (unsigned i = 0; i < launch->worker_count; i++) {
-        steps += state->workers[i]->steps;
-        shadow_mark_written(&state->workers[i]->shadow, launch->shows_tracking);
-        if (state->workers[i]->lacks_guards)
-            device_unchecked(device, FINDING_STACK_OVERFLOW,
+    for (unsigned i = 0; i < launch->run.worker_count; i++)
+        steps += launch->workers[i]->steps;
+    launch->device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND + latest_clock;
+    if (latest_clock)
+        device_notice(launch->device, "clock() counts virtual cycles: they repeat from run to run, "
+                                      "and are no benchmark");
+}
+
+/* Leaves the device with all that later calls may ask about this launch, and with its order. */
+static void publish(struct launch *launch)
+{
+    for (unsigned i = 0; i < launch->run.worker_count; i++) {
+        shadow_mark_written(&check_worker(launch->workers[i])->shadow, launch->plan.shows_tracking);
+        if (launch->workers[i]->stacks.lack_guards)
+            device_unchecked(launch->device, FINDING_STACK_OVERFLOW,
                              "more threads waited at once than vm.max_map_count allows guard pages "
                              "for before Linux 6.13, so an overflow may be missed in the rest");
     }
-    device->clock += LAUNCH_NANOSECONDS + steps / STEPS_PER_NANOSECOND + launch->latest_clock;
-    if (launch->latest_clock)
-        device_notice(device, "clock() counts virtual cycles: they repeat from run to run, and are "
-                              "no benchmark");
-    if (!launch->ended)
+    advance_clock(launch);
+    if (!whole_launch(launch)->run.ended)
         findings_conclude(launch);
     findings_publish(launch);
-    result->footprint =
-        footprint_is_wanted(&launch->config) && launch->tracking ? footprint_take(launch) : NULL;
-    state->knows_writers = !launch->deferred.was_used && launch->shows_tracking;
-    state->last_worker_count = launch->worker_count;
-    state->last_stamps = launch->stamps;
-    state->last_block = launch->config.block;
-    seed_order_free(&state->last_order);
-    state->last_order = launch->order;
-    result->status = launch->ended || launch->status ? launch->status : LAUNCH_INTERRUPTED;
-    result->blocks_done = launch->blocks_done;
-    result->threads_done = launch->blocks_done * launch->block_threads + launch->threads_cut_short;
-    result->workers = launch->worker_count;
-    result->used_system_scope = launch->used_system_scope;
+    report_gaps(launch);
+    struct whole_device *const whole = whole_device(launch->device);
+    whole->knows_writers = !check_launch(launch)->run.has_deferred && launch->plan.shows_tracking;
+    whole->last_worker_count = launch->run.worker_count;
+    seed_order_free(&whole->last_key.order);
+    whole->last_key = race_key(launch);
 }
 
-static bool is_too_large(const struct launch *launch)
+static void fill_result(const struct launch *launch, struct launch_result *result)
 {
-    const uint64_t threads = xyz_volume(launch->config.block);
-    if (launch->order.count <= MOST_THREADS / threads)
-        return false;
-    error_set(launch->error,
-              "%" PRIu64 " blocks of %" PRIu64 " threads are more than cuemu runs in one launch "
-              "(%" PRIu64 " threads); choose some of them with --only-blocks",
-              launch->order.count, threads, MOST_THREADS);
-    return true;
+    const struct launch_plan *const plan = &launch->plan;
+    const struct core_run *const run = &launch->run;
+    const struct whole_run *const whole = &whole_launch(launch)->run;
+    result->status = whole->ended || run->status != LAUNCH_OK ? run->status : LAUNCH_INTERRUPTED;
+    result->blocks_done = run->blocks_done;
+    result->threads_done = run->blocks_done * plan->block_threads + whole->threads_cut_short;
+    result->workers = run->worker_count;
+    result->used_system_scope = device_launch(launch)->used_system_scope;
+    if (footprint_is_wanted(&plan->config) && plan->tracking)
+        result->footprint = footprint_take(launch);
+}
+
+static void run_and_publish(struct launch *launch, struct launch_result *result)
+{
+    struct device *const device = launch->device;
+    /* Workers inherit it from this thread. */
+    const struct float_mode host_mode = float_mode_reset();
+    faults_install();
+    whole_device(device)->running = launch;
+    memory_begin_trial(device->memory);
+    begin(launch);
+    if (device->driver.run)
+        device->driver.run(device->driver.context, launch);
+    else
+        run_to_end(launch);
+    end(launch);
+    whole_device(device)->running = NULL;
+    publish(launch);
+    fill_result(launch, result);
+    undo_forget(launch);
+    if (!whole_device(device)->suspended_launches)
+        memory_end_trial(device->memory);
+    float_mode_restore(&host_mode);
+}
+
+static void run_in_order(struct device *device, const struct launch_config *config,
+                         const struct order *order, struct launch_result *result)
+{
+    struct whole_launch whole = {
+        .device.check = {.core = {.plan = plan_make(device, config, order->count),
+                                  .device = device,
+                                  .workers = whole_device(device)->workers,
+                                  .order = *order,
+                                  .error = &result->error},
+                         .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP},
+        .stall.wait = &result->wait};
+    struct check_launch *const check = &whole.device.check;
+    struct launch *const launch = &check->core;
+    launch->jobs = launch->plan.most_jobs;
+    launch->careful = launch->plan.capability->lockstep;
+    check->host_constants = host_constants_find(launch);
+    check->may_guess = launch->plan.tracking && launch->plan.may_repeat;
+    run_and_publish(launch, result);
+    plan_free(&launch->plan);
+    free(whole.stall.thread_steps);
 }
 
 void launch_run(struct device *device, const struct launch_config *config,
@@ -205,47 +210,26 @@ void launch_run(struct device *device, const struct launch_config *config,
     result->error.message[0] = '\0';
     result->footprint = NULL;
     device->launch_count++;
-    device->state->last_worker_count = 0;
+    whole_device(device)->last_worker_count = 0;
     result->status = limits_check(device, config);
     if (result->status != LAUNCH_OK)
         return;
-    struct launch launch = {.device = device,
-                            .config = *config,
-                            .number = device->launch_count,
-                            .capability = device->options.capability,
-                            .module = config->kernel->module,
-                            .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
-                            .stall.wait = &result->wait,
-                            .error = &result->error};
-    seed_order_init(&launch.order, config->grid, &device->options);
-    if (is_too_large(&launch)) {
-        seed_order_free(&launch.order);
-        result->status = LAUNCH_FAILED;
+    struct order order;
+    seed_order_init(&order, config->grid, &device->options);
+    const uint64_t threads = xyz_volume(config->block);
+    if (order.count <= MOST_THREADS / threads) {
+        run_in_order(device, config, &order, result);
         return;
     }
-    /* Workers inherit it from this thread. */
-    const struct float_mode host_mode = float_mode_reset();
-    plan(&launch);
-    faults_install();
-    device->state->running = &launch;
-    memory_begin_trial(device->memory);
-    begin(&launch);
-    if (device->driver.run)
-        device->driver.run(device->driver.context, &launch);
-    else
-        run_to_end(&launch);
-    end(&launch);
-    device->state->running = NULL;
-    publish(&launch, result);
-    undo_forget(&launch);
-    if (!device->state->stalled_launches)
-        memory_end_trial(device->memory);
-    free(launch.shared);
-    free(launch.stall.thread_steps);
-    float_mode_restore(&host_mode);
+    error_set(&result->error,
+              "%" PRIu64 " blocks of %" PRIu64 " threads are more than cuemu runs in one launch "
+              "(%" PRIu64 " threads); choose some of them with --only-blocks",
+              order.count, threads, MOST_THREADS);
+    result->status = LAUNCH_FAILED;
+    seed_order_free(&order);
 }
 
 const struct launch_config *launch_config_of(const struct launch *launch)
 {
-    return &launch->config;
+    return &launch->plan.config;
 }

@@ -9,8 +9,7 @@
 struct launch_wait {
     struct place place;
     struct xyz block, thread;
-    /* It may be a wait that gives up by itself, and it has not yet had a budget's worth of steps.
-     */
+    /* It may give up by itself, and has not yet had a budget's worth of steps. */
     bool may_end;
     bool is_working; /* between its polls, as when it watches a flag that would cancel it */
     uint64_t steps_in_vain;

@@ -1,7 +1,6 @@
 #include "launch/limits.h"
 
 #include "base/alloc.h"
-#include "core/seed_order.h"
 
 #include <inttypes.h>
 
@@ -18,18 +17,19 @@ static struct finding *check_shape(const char *what, struct xyz shape, struct xy
                                    const struct capability *capability)
 {
     if (!shape.x || !shape.y || !shape.z)
-        return with_hint(REJECT("the %s (%u,%u,%u) is empty", what, shape.x, shape.y, shape.z),
+        return with_hint(REJECT("the %s " XYZ_FORMAT " is empty", what, XYZ_ARGUMENTS(shape)),
                          alloc_string("every dimension must be at least 1. If the size comes from "
                                       "a count that can be 0, skip the launch then."));
     const uint32_t sizes[] = {shape.x, shape.y, shape.z};
     const uint32_t limits[] = {most.x, most.y, most.z};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (sizes[i] > limits[i])
-            return with_hint(REJECT("the %s's %c dimension is %u, and capability %s allows %u",
-                                    what, "xyz"[i], sizes[i], capability -> name, limits[i]),
-                             alloc_format("a %s's dimensions end at (%u,%u,%u). Move the work to "
-                                          "another dimension, or loop inside the kernel.",
-                                          what, most.x, most.y, most.z));
+            return with_hint(
+                REJECT("the %s's %c dimension is %u, and capability %s allows %u", what, "xyz"[i],
+                       sizes[i], capability -> name, limits[i]),
+                alloc_format("a %s's dimensions end at " XYZ_FORMAT
+                             ". Move the work to another dimension, or loop inside the kernel.",
+                             what, XYZ_ARGUMENTS(most)));
     return NULL;
 }
 
@@ -42,8 +42,8 @@ static struct finding *check_threads(const struct launch_config *config,
         const bool swapped = xyz_volume(config->grid) <= capability->block_threads &&
                              xyz_volume(config->grid) % WARP_SIZE == 0;
         return with_hint(
-            REJECT("a block of (%u,%u,%u) has %" PRIu64 " threads, and capability %s allows %u",
-                   block.x, block.y, block.z, threads, capability->name, capability->block_threads),
+            REJECT("a block of " XYZ_FORMAT " has %" PRIu64 " threads, and capability %s allows %u",
+                   XYZ_ARGUMENTS(block), threads, capability->name, capability->block_threads),
             alloc_format("use smaller blocks and more of them.%s",
                          swapped ? " Or are the grid and the block swapped?" : ""));
     }

@@ -6,6 +6,7 @@
 #include "core/steps.h"
 #include "launch/fingerprint.h"
 #include "launch/grid.h"
+#include "launch/state.h"
 
 #include <stdlib.h>
 
@@ -21,25 +22,26 @@ enum {
 /* Launches that run meanwhile need a worker of their own. */
 static bool wait_aside(const struct launch *launch, bool has_moved)
 {
-    struct device_state *const state = launch->device->state;
-    struct worker **const workers = state->workers;
-    const size_t worker_count = state->worker_count;
-    state->workers = NULL;
-    state->worker_count = 0;
-    *APPEND(state->workers, state->worker_count) = grid_create_worker();
-    state->stalled_launches++;
-    state->running = NULL;
+    struct whole_device *const whole = whole_device(launch->device);
+    struct worker **const workers = whole->workers;
+    const size_t worker_count = whole->worker_count;
+    whole->workers = NULL;
+    whole->worker_count = 0;
+    *APPEND(whole->workers, whole->worker_count) = grid_create_worker();
+    whole->suspended_launches++;
+    whole->running = NULL;
 
-    const bool has_waited = launch->config.on_stall(launch->config.stall_context, has_moved);
+    const bool has_waited =
+        launch->plan.config.on_stall(launch->plan.config.stall_context, has_moved);
 
-    state->running = launch;
-    state->stalled_launches--;
-    for (size_t i = 0; i < state->worker_count; i++)
-        grid_destroy_worker(state->workers[i]);
-    free(state->workers);
-    state->workers = workers;
-    state->worker_count = worker_count;
-    state->last_worker_count = 0;
+    whole->running = launch;
+    whole->suspended_launches--;
+    for (size_t i = 0; i < whole->worker_count; i++)
+        grid_destroy_worker(whole->workers[i]);
+    free(whole->workers);
+    whole->workers = workers;
+    whole->worker_count = worker_count;
+    whole->last_worker_count = 0;
     return has_waited;
 }
 
@@ -48,7 +50,7 @@ static bool wait_aside(const struct launch *launch, bool has_moved)
 static bool is_waiting(const struct thread *spinner)
 {
     enum { DOUBTFUL_POLLS_TO_STALL = 1024 };
-    const struct spin *const spin = &spinner->spin;
+    const struct spin *const spin = &check_thread(spinner)->spin;
     if (spin->site->flags & (CUEMU_SITE_POLL | CUEMU_SITE_PLAIN_SPIN) ||
         !(spin->site->flags & CUEMU_SITE_VOLATILE))
         return true;
@@ -60,14 +62,14 @@ static bool is_waiting(const struct thread *spinner)
 
 static struct thread *resident_thread(const struct worker *worker, size_t index)
 {
-    const unsigned threads = worker->launch->block_threads;
+    const unsigned threads = worker->launch->plan.block_threads;
     return &worker->residents[index / threads]->threads[index % threads];
 }
 
 /* Returns the most that one thread had taken. Its clock keeps them. */
 static uint64_t give_steps_back(const struct worker *worker)
 {
-    const struct stall *const stall = &worker->launch->stall;
+    const struct stall *const stall = &whole_launch(worker->launch)->stall;
     uint64_t most = 0;
     for (size_t i = 0; i < stall->thread_count; i++) {
         struct thread *const thread = resident_thread(worker, i);
@@ -82,7 +84,7 @@ static uint64_t give_steps_back(const struct worker *worker)
 /* Memory is hashed again only after as many steps as it had bytes. */
 static bool keeps_changing_memory(const struct worker *worker)
 {
-    struct stall *const stall = &worker->launch->stall;
+    struct stall *const stall = &whole_launch(worker->launch)->stall;
     if (worker->steps < stall->next_hash_step)
         return stall->wait->is_working;
     const uint64_t before = stall->memory_hash;
@@ -95,7 +97,7 @@ static void end_turn(const struct thread *thread, const struct cuemu_site *site,
 {
     const struct worker *const worker = thread->block->worker;
     struct launch *const launch = worker->launch;
-    struct stall *const stall = &launch->stall;
+    struct stall *const stall = &whole_launch(launch)->stall;
     if (has_moved) {
         *stall->wait = (struct launch_wait){.place = module_site_place(steps_user_site(site)),
                                             .block = thread->block->index,
@@ -105,23 +107,25 @@ static void end_turn(const struct thread *thread, const struct cuemu_site *site,
         return;
     }
     struct launch_wait *const wait = stall->wait;
-    const uint64_t polls = thread->spin.repeats, steps = worker->steps - stall->first_step;
+    const uint64_t polls = check_thread(thread)->spin.repeats,
+                   steps = worker->steps - stall->first_step;
     const uint64_t most_by_one = give_steps_back(worker);
     wait->is_working = most_by_one > BUSY_THREAD_STEPS * polls ||
                        (steps > BUSY_WORKER_STEPS * polls && keeps_changing_memory(worker));
     wait->steps_in_vain += steps;
-    wait->may_end = wait->steps_in_vain < launch->step_budget;
+    wait->may_end = wait->steps_in_vain < launch->plan.step_budget;
     const uint64_t wanted =
-        (wait->may_end ? wait->steps_in_vain : launch->step_budget) / TURN_GROWTH;
+        (wait->may_end ? wait->steps_in_vain : launch->plan.step_budget) / TURN_GROWTH;
     stall->turn_steps = wanted < LONGEST_TURN ? wanted : LONGEST_TURN;
 }
 
 static void begin_turn(struct worker *worker)
 {
-    struct stall *const stall = &worker->launch->stall;
-    stall->resumed_at = ++worker->progress + 1;
+    struct stall *const stall = &whole_launch(worker->launch)->stall;
+    worker->progress++;
+    stall->resumed_at = worker->progress + 1;
     stall->first_step = worker->steps;
-    stall->thread_count = worker->resident_count * worker->launch->block_threads;
+    stall->thread_count = worker->resident_count * worker->launch->plan.block_threads;
     free(stall->thread_steps);
     stall->thread_steps = alloc_zeroed(stall->thread_count, sizeof *stall->thread_steps);
     for (size_t i = 0; i < stall->thread_count; i++)
@@ -138,7 +142,7 @@ static bool set_aside(struct worker *worker, bool has_moved)
     if (has_waited)
         begin_turn(worker);
     else
-        launch->stall.left_to_spin_at = worker->progress + 1;
+        whole_launch(launch)->stall.left_to_spin_at = worker->progress + 1;
     cycle_reset(worker);
     access_refresh(worker);
     return has_waited;
@@ -147,27 +151,31 @@ static bool set_aside(struct worker *worker, bool has_moved)
 bool suspend_is_possible(const struct worker *worker)
 {
     const struct launch *const launch = worker->launch;
-    return launch->config.on_stall && !launch->parallel &&
-           launch->stall.left_to_spin_at != worker->progress + 1;
+    return launch->plan.config.on_stall && !launch->parallel &&
+           whole_launch(launch)->stall.left_to_spin_at != worker->progress + 1;
 }
 
 void suspend_offer(const struct thread *spinner)
 {
     struct worker *const worker = spinner->block->worker;
-    const struct stall *const stall = &worker->launch->stall;
+    const struct stall *const stall = &whole_launch(worker->launch)->stall;
     const bool has_moved = stall->resumed_at != worker->progress + 1;
     if (!suspend_is_possible(worker) ||
         (!has_moved && worker->steps - stall->first_step < stall->turn_steps) ||
         !is_waiting(spinner))
         return;
-    end_turn(spinner, spinner->spin.site, has_moved);
+    end_turn(spinner, check_thread(spinner)->spin.site, has_moved);
     set_aside(worker, has_moved);
 }
 
 bool suspend_wait_in_cycle(const struct thread *thread, bool has_moved)
 {
     struct worker *const worker = thread->block->worker;
-    end_turn(thread, thread->spin.site ?: thread->block->laps[thread->number].shown, has_moved);
-    worker->launch->stall.wait->may_end = worker->launch->stall.wait->is_working = false;
+    end_turn(thread,
+             check_thread(thread)->spin.site
+                 ?: whole_block(thread->block)->laps[thread->number].shown,
+             has_moved);
+    struct launch_wait *const wait = whole_launch(worker->launch)->stall.wait;
+    wait->may_end = wait->is_working = false;
     return set_aside(worker, has_moved);
 }

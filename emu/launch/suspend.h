@@ -9,9 +9,6 @@
 
 #include "core/state.h"
 
-/* Polls in vain by one thread, during which every other thread has had many turns. */
-enum { POLLS_TO_STALL = 64 };
-
 /* False without a client, or if that has let nothing else happen and nothing has changed since. */
 bool suspend_is_possible(const struct worker *worker);
 
@@ -19,8 +16,7 @@ bool suspend_is_possible(const struct worker *worker);
  * the client has let nothing else happen. */
 void suspend_offer(const struct thread *spinner);
 
-/* The same for a launch that is proved to do nothing but wait. True if anything else could happen.
- */
+/* The same for a launch that is proved only to wait. True if anything else could happen. */
 bool suspend_wait_in_cycle(const struct thread *thread, bool has_moved);
 
 #endif

@@ -49,7 +49,7 @@ static bool assign_static(struct cuemu_variable *variable)
         next_serial++;
         slots_used = at >= slots_used ? at + 1 : slots_used;
         for (size_t i = first; i <= at; i++)
-            slots[i] = (struct variable_slot){variable, next_serial};
+            slots[i] = (struct variable_slot){.variable = variable, .serial = next_serial};
         variable->address = ADDRESS_VARIABLES + ((uint64_t)first << SLOT_SHIFT) + SLOT_MARGIN;
         return true;
     }

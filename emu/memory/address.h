@@ -91,8 +91,9 @@ static inline struct local address_decode_local(uint64_t address, uintptr_t stac
     const uint64_t id = address >> LOCAL_ID_SHIFT;
     const struct cuemu_variable *const variable =
         address_locals[(id & LOCAL_ID_UNMIXED ? id : id ^ owner) % LOCAL_ID_COUNT];
-    return (struct local){variable, real,
-                          position - LOCAL_ORIGIN - (int64_t)(real & LOCAL_LOW_BITS)};
+    return (struct local){.variable = variable,
+                          .real = real,
+                          .offset = position - LOCAL_ORIGIN - (int64_t)(real & LOCAL_LOW_BITS)};
 }
 
 #endif

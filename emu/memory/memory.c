@@ -19,9 +19,9 @@ static const struct arena {
     uint64_t low, high;
     unsigned shift;
 } arenas[ARENA_COUNT] = {
-    [ARENA_FINE] = {ADDRESS_FINE, ADDRESS_VARIABLES, 20},
-    [ARENA_WIDE] = {ADDRESS_WIDE, ADDRESS_DENSE, 37},
-    [ARENA_DENSE] = {ADDRESS_DENSE, ADDRESS_HIGH, SLOT_SHIFT},
+    [ARENA_FINE] = {.low = ADDRESS_FINE, .high = ADDRESS_VARIABLES, .shift = 20},
+    [ARENA_WIDE] = {.low = ADDRESS_WIDE, .high = ADDRESS_DENSE, .shift = 37},
+    [ARENA_DENSE] = {.low = ADDRESS_DENSE, .high = ADDRESS_HIGH, .shift = SLOT_SHIFT},
 };
 
 static const struct arena *arena_of(uint64_t address)

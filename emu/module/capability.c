@@ -7,16 +7,24 @@
 #include <string.h>
 
 #define KIB 1024
-#define TESLA(number, name, threads, card)                                                         \
+#define TESLA(id, text, threads, card)                                                             \
     {                                                                                              \
-        number, name, 512, {512, 512, 64}, {65535, 65535, 1}, 16 * KIB, 16 * KIB, 512, 256,        \
-            16 * KIB, threads, 8, 16 * KIB, card, false, true                                      \
+        .number = (id), .name = (text), .block_threads = 512, .block = {512, 512, 64},             \
+        .grid = {65535, 65535, 1}, .shared_bytes = 16 * KIB, .shared_opt_in_bytes = 16 * KIB,      \
+        .shared_granule = 512, .parameter_bytes = 256, .local_bytes = 16 * KIB,                    \
+        .multiprocessor_threads = (threads), .multiprocessor_blocks = 8,                           \
+        .multiprocessor_shared_bytes = 16 * KIB, .multiprocessors = (card), .faults = false,       \
+        .lockstep = true                                                                           \
     }
-#define LATER(number, name, grid_x, opt_in, granule, threads, blocks, shared, card)                \
+#define LATER(id, text, grid_x, opt_in, granule, threads, blocks, shared, card)                    \
     {                                                                                              \
-        number, name, 1024, {1024, 1024, 64}, {grid_x, 65535, 65535}, 48 * KIB, (opt_in)*KIB,      \
-            granule, (number) < 70 ? 4096 : 32764, 512 * KIB, threads, blocks, (shared)*KIB, card, \
-            true, (number) < 70                                                                    \
+        .number = (id), .name = (text), .block_threads = 1024, .block = {1024, 1024, 64},          \
+        .grid = {grid_x, 65535, 65535}, .shared_bytes = 48 * KIB,                                  \
+        .shared_opt_in_bytes = (opt_in)*KIB, .shared_granule = (granule),                          \
+        .parameter_bytes = (id) < 70 ? 4096 : 32764, .local_bytes = 512 * KIB,                     \
+        .multiprocessor_threads = (threads), .multiprocessor_blocks = (blocks),                    \
+        .multiprocessor_shared_bytes = (shared)*KIB, .multiprocessors = (card), .faults = true,    \
+        .lockstep = (id) < 70                                                                      \
     }
 
 static const struct capability capabilities[] = {

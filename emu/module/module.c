@@ -63,7 +63,7 @@ static int collect_read_only(struct dl_phdr_info *info, size_t size, void *conte
         if (header->p_type == PT_GNU_RELRO ||
             (header->p_type == PT_LOAD && !(header->p_flags & PF_W)))
             *APPEND(search->state->read_only, search->state->read_only_count) =
-                (struct span){low, low + header->p_memsz};
+                (struct span){.low = low, .high = low + header->p_memsz};
     }
     return found;
 }
@@ -193,7 +193,8 @@ static struct module *create(struct cuemu_unit *const *units, size_t unit_count,
         destroy(module);
         return NULL;
     }
-    dl_iterate_phdr(collect_read_only, &(struct search){(uintptr_t)inside, module->state});
+    dl_iterate_phdr(collect_read_only,
+                    &(struct search){.inside = (uintptr_t)inside, .state = module->state});
     module->state->next = modules;
     modules = module;
     return module;
@@ -247,8 +248,12 @@ struct place module_site_place(const struct cuemu_site *site)
 {
     if (!site || !site->file)
         return (struct place){0};
-    return (struct place){intern(site->file), directory_of(site->file), intern(site->function),
-                          site->line,         site->first_column,       site->last_column};
+    return (struct place){.file = intern(site->file),
+                          .directory = directory_of(site->file),
+                          .function = intern(site->function),
+                          .line = site->line,
+                          .first_column = site->first_column,
+                          .last_column = site->last_column};
 }
 
 struct place module_variable_place(const struct cuemu_variable *variable)

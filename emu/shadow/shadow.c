@@ -83,7 +83,7 @@ static void return_table(struct shadow *shadow, const struct view *view)
     if (!spare)
         spare = &shadow->spare_tables[shadow->next_table++ % SHADOW_SPARE_TABLES];
     free(spare->pages);
-    *spare = (struct page_table){view->pages, table_count(view->size)};
+    *spare = (struct page_table){.pages = view->pages, .count = table_count(view->size)};
 }
 
 static void free_view(void *value)
@@ -261,7 +261,8 @@ static stamp_t copy_slot(struct shadow *shadow, stamp_t slot)
         return slot;
     uint32_t head = 0;
     for (uint32_t at = (uint32_t)slot; at; at = shadow->nodes[at].next) {
-        const struct stamp_node node = {shadow->nodes[at].stamp, shadow->nodes[at].lanes, head};
+        const struct stamp_node node = {
+            .stamp = shadow->nodes[at].stamp, .lanes = shadow->nodes[at].lanes, .next = head};
         const uint32_t copy = shadow_new_node(shadow, node);
         head = copy ? copy : head;
     }

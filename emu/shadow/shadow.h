@@ -10,6 +10,7 @@
 #include "base/map.h"
 #include "memory/memory.h"
 #include "shadow/stride_runs.h"
+#include "shadow/use.h"
 
 /* From the top: a list tag, the block's rank + 1, time, thread, site. 0 is no access. */
 typedef uint64_t stamp_t;
@@ -27,32 +28,6 @@ static inline uint32_t stamp_site_id(const struct stamp_layout *layout, stamp_t 
 {
     return stamp & (((stamp_t)1 << layout->thread_shift) - 1);
 }
-
-enum { PAGE_SHIFT = 12, PAGE_BYTES = 1 << PAGE_SHIFT, LARGEST_CELL_SHIFT = 4 };
-
-/* Each use but the first is a set of accesses, none ordered before another, held in two slots. */
-enum use {
-    USE_WRITE, /* the last plain write; its second slot is the last atomic or volatile one */
-    USE_READ,
-    USE_VOLATILE_WRITE,
-    USE_VOLATILE_READ,
-    USE_POLL, /* a read that is meant to meet other threads' atomic or volatile writes */
-    USE_ATOMIC,
-    USE_BLOCK_ATOMIC,
-    USE_OBSERVED, /* the polls that have seen the latest atomic or volatile write */
-    USE_COUNT,
-};
-
-#define USE_BIT(use) (1U << USE_##use)
-
-enum {
-    USES_READING = USE_BIT(READ) | USE_BIT(VOLATILE_READ) | USE_BIT(POLL) | USE_BIT(OBSERVED),
-    USES_ATOMIC = USE_BIT(ATOMIC) | USE_BIT(BLOCK_ATOMIC),
-    USES_STRONG_WRITING = USE_BIT(VOLATILE_WRITE) | USES_ATOMIC,
-};
-
-/* The uses that each use races with, unless they are ordered. */
-extern const uint8_t shadow_rivals[USE_COUNT];
 
 /* How much of a set must be kept, so that whatever races with a member races with one that is.
  * Barriers order whole blocks, so two members in different threads stand for all. With warp
@@ -103,7 +78,7 @@ struct view {
     struct page *pages; /* NULL if accesses leave no shadow */
     uint64_t *touched;  /* the indices of its touched pages */
     size_t touched_count;
-    /* For an object that is guessed to be read-only: see read_only.h. */
+    /* For an object that is guessed to be read-only: see check/input_guess.h. */
     bool is_guessed, has_gap;
     uint64_t written_prefix;
 };

@@ -57,7 +57,7 @@ static struct runs *with_room(struct runs *runs)
         return runs;
     const uint32_t capacity = count + count / 2 + MOST_ADDED + 1;
     runs = alloc_resize(runs, 1, sizeof *runs + capacity * sizeof(struct run));
-    *runs = (struct runs){count, capacity, 0};
+    *runs = (struct runs){.count = count, .capacity = capacity};
     return runs;
 }
 
@@ -79,7 +79,10 @@ static void erase(struct runs *runs, size_t index)
 static size_t cut(struct runs *runs, size_t index, size_t cell)
 {
     struct run *const run = &runs->items[index];
-    const struct run tail = {cell + 1, end_of(run) - cell - 1, value_at(run, cell + 1), run->step};
+    const struct run tail = {.first = cell + 1,
+                             .count = end_of(run) - cell - 1,
+                             .value = value_at(run, cell + 1),
+                             .step = run->step};
     if (cell > run->first) {
         run->count = cell - run->first;
         if (tail.count)
@@ -113,7 +116,7 @@ struct runs *stride_runs_put(struct runs *runs, size_t cell, uint64_t value)
         index = cut(runs, index, cell);
     if (!value)
         return runs;
-    const struct run single = {cell, 1, value, 0};
+    const struct run single = {.first = cell, .count = 1, .value = value};
     if (index && extend(&runs->items[index - 1], &single))
         index--;
     else

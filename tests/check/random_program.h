@@ -1,4 +1,4 @@
-/* random_program.h - small programs that one kernel interprets and an oracle judges. */
+/* random_program.h - small programs that one kernel interprets and an oracle checks. */
 #ifndef CUEMU_TESTS_RANDOM_PROGRAM_H
 #define CUEMU_TESTS_RANDOM_PROGRAM_H
 

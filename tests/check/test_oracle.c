@@ -129,7 +129,7 @@ static bool try_step(struct oracle *oracle, int thread, const struct step *step)
     return true;
 }
 
-static void judge(struct oracle *oracle)
+static void run_all_threads(struct oracle *oracle)
 {
     for (bool moved = true; moved;) {
         moved = false;
@@ -252,7 +252,7 @@ static void check_programs(const char *kernel, enum action last, int program_cou
         else
             LAUNCH(kernel, BLOCKS, THREADS, program, oracle.step_count);
         cuemu_read(gpu, oracle.drawn, drawn, sizeof oracle.drawn);
-        judge(&oracle);
+        run_all_threads(&oracle);
         racy += compare(gpu, &oracle, (uint64_t)seed);
     }
     /* Both verdicts must be common, or the comparison proves little. */

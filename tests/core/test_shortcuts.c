@@ -1,6 +1,5 @@
 /* Guesses, deferred atomics, packing and spare workers change nothing that can be seen. */
-#include "core/state.h"
-#include "launch/footprint.h"
+#include "launch/state.h"
 #include "support/direct.h"
 
 #include <stdlib.h>
@@ -14,9 +13,9 @@ static struct cuemu *open_with(const char *options)
     return emulator_open(options);
 }
 
-static const struct shadow *first_shadow(const struct cuemu *gpu)
+static const struct shadow *shadow_of(const struct cuemu *gpu, unsigned worker)
 {
-    return &gpu->device->state->workers[0]->shadow;
+    return &check_worker(whole_device(gpu->device)->workers[worker])->shadow;
 }
 
 static void a_late_write_to_an_input_is_checked_and_happens_once(void **state)
@@ -50,7 +49,7 @@ static void an_input_needs_no_shadow_and_its_gaps_are_still_found(void **state)
         assert_true(cuemu_fill(gpu, rows + row * PITCH, 0, WIDTH * sizeof(int)));
     LAUNCH("reads_rows", ROWS, WIDTH, out, rows, PITCH, WIDTH);
     assert_silent();
-    assert_int_equal(first_shadow(gpu)->touched_bytes, THREADS * sizeof(int));
+    assert_int_equal(shadow_of(gpu, 0)->touched_bytes, THREADS * sizeof(int));
     LAUNCH("reads_rows", ROWS, WIDTH + 1, out, rows, PITCH, WIDTH + 1);
     assert_int_equal(assert_error("uninitialized", "padding")->count, ROWS);
 }
@@ -136,7 +135,7 @@ static void packed_pages_keep_every_stamp(void **state)
     assert_int_equal(race->count, 1);
     assert_non_null(strstr(cuemu_report(gpu, CUEMU_TEXT), "(77,0,0)"));
     /* Unpacked, the stamps of a byte's read and write would take 16 bytes. */
-    assert_in_range(first_shadow(gpu)->array_bytes, 1, 9 * (uint64_t)BYTES);
+    assert_in_range(shadow_of(gpu, 0)->array_bytes, 1, 9 * (uint64_t)BYTES);
     struct writer writer;
     assert_true(device_last_writer(gpu->device, (uintptr_t)bytes + THREADS * EACH + 9, &writer));
     assert_int_equal(writer.block.x, 1);
@@ -163,10 +162,9 @@ static void pages_in_use_stay_within_the_allowance(void **state)
     assert_silent();
     assert_every_byte(gpu, bytes, BYTES, 3);
     /* As arrays, each worker's stamps would take 16 bytes for each byte. */
-    assert_int_equal(gpu->device->state->worker_count, 2);
-    assert_in_range(first_shadow(gpu)->array_bytes +
-                        gpu->device->state->workers[1]->shadow.array_bytes,
-                    1, 14 * (uint64_t)BYTES);
+    assert_int_equal(whole_device(gpu->device)->worker_count, 2);
+    assert_in_range(shadow_of(gpu, 0)->array_bytes + shadow_of(gpu, 1)->array_bytes, 1,
+                    14 * (uint64_t)BYTES);
 
     DIRECT(gpu, plainly, "strides", BLOCKS, THREADS, bytes, BYTES, LATE + 5 * THREADS + 77);
     assert_int_equal(assert_error("race", "strayed")->count, 1);
@@ -202,7 +200,7 @@ static void forbid_guesses(struct cuemu *gpu, const struct cuemu_launch *launch)
 {
     struct prepared prepared = {0};
     assert_true(api_prepare(gpu, launch, &prepared));
-    map_put(&gpu->device->state->misleading_reads, (uintptr_t)prepared.config.kernel, gpu);
+    map_put(&check_device(gpu->device)->misleading_reads, (uintptr_t)prepared.config.kernel, gpu);
     api_release_prepared(&prepared);
 }
 
