@@ -1,90 +1,15 @@
-/* device.c - choosing, configuring, waiting for and resetting the one device. */
-#include "base/alloc.h"
-#include "runtime/state/allocation.h"
-#include "runtime/state/handle.h"
-#include "runtime/state/life.h"
+/* device.c - choosing, asking about, configuring, waiting for and resetting the one device. */
 #include "runtime/state/printf_buffer.h"
-#include "runtime/state/symbol_table.h"
-#include "runtime/texture/binding.h"
+#include "runtime/state/properties.h"
+#include "runtime/state/settings.h"
+#include "runtime/texture/array.h"
 #include "runtime/work/capture.h"
+#include "runtime/work/reset.h"
 #include "runtime/work/stream.h"
 
-enum {
-    MIB = 1024 * 1024,
-    DEFAULT_HEAP_BYTES = 8 * MIB,
-    LARGEST_FETCH_BYTES = 128,
-    STACK_ALIGNMENT = 16
-};
-
-/* Only the heap's limit binds: the rest are kept so that a program reads back what it set. */
-#define DEFAULT_SETTINGS                                                                           \
-    {                                                                                              \
-        .limits = {1024, MIB, DEFAULT_HEAP_BYTES, 2, 2048, 64, 0},                                 \
-        .banks = cudaSharedMemBankSizeFourByte                                                     \
-    }
-
-static struct settings {
-    size_t limits[cudaLimitPersistingL2CacheSize + 1];
-    unsigned flags;
-    enum cudaFuncCache cache;
-    enum cudaSharedMemConfig banks;
-} settings = DEFAULT_SETTINGS;
-
-static cudaError_t check_limit(enum cudaLimit limit)
-{
-    if (limit == cudaLimitDevRuntimeSyncDepth && life_capability()->number >= 90)
-        return cudaErrorUnsupportedLimit;
-    return VALID((unsigned)limit < COUNT_OF(settings.limits));
-}
-
-static cudaError_t refuse_late(const char *function)
-{
-    return call_misuse(cudaErrorInvalidValue, "set the limit before the first such launch",
-                       "comes after a kernel has used %s", function);
-}
-
-static cudaError_t check_value(enum cudaLimit limit, size_t value)
-{
-    if (limit == cudaLimitMallocHeapSize && allocation_heap_was_used())
-        return refuse_late("malloc");
-    if (limit == cudaLimitPrintfFifoSize && output_was_used())
-        return refuse_late("printf");
-    if (limit == cudaLimitMaxL2FetchGranularity)
-        return VALID(value <= LARGEST_FETCH_BYTES);
-    return VALID(limit != cudaLimitStackSize || value <= life_capability()->local_bytes);
-}
-
-static cudaError_t set_limit(enum cudaLimit limit, size_t value)
-{
-    if (limit == cudaLimitStackSize)
-        value = (value + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT * STACK_ALIGNMENT;
-    if (limit == cudaLimitMallocHeapSize)
-        life_device()->heap_limit_bytes = value;
-    settings.limits[limit] = value;
-    return cudaSuccess;
-}
-
-static cudaError_t set_flags(unsigned flags)
-{
-    const unsigned schedule = flags & cudaDeviceScheduleMask;
-    if (flags > cudaDeviceMask || (schedule & (schedule - 1)))
-        return cudaErrorInvalidValue;
-    settings.flags = flags;
-    return cudaSuccess;
-}
-
-static cudaError_t set_cache(enum cudaFuncCache config)
-{
-    return VALID((unsigned)config <= cudaFuncCachePreferEqual) ?: GIVE(&settings.cache, config);
-}
-
-/* Only capability 3 has banks of another width. */
-static cudaError_t set_banks(enum cudaSharedMemConfig config)
-{
-    if (life_capability()->number / 10 == 3 && (unsigned)config <= cudaSharedMemBankSizeEightByte)
-        settings.banks = config ? config : cudaSharedMemBankSizeFourByte;
-    return VALID((unsigned)config <= cudaSharedMemBankSizeEightByte);
-}
+#include <cuemu/cuda/cuPrintf.cuh>
+#include <stdio.h>
+#include <string.h>
 
 static cudaError_t check_devices(const int *devices, int count)
 {
@@ -96,23 +21,7 @@ static cudaError_t check_devices(const int *devices, int count)
 
 static cudaError_t synchronize(void)
 {
-    return capture_check_none() ?: call_synchronize();
-}
-
-static cudaError_t reset(void)
-{
-    call_synchronize();
-    allocation_report_leaks(call_name());
-    capture_abandon_all();
-    reference_forget_all();
-    handle_destroy_all();
-    allocation_release_all();
-    memory_reset_variables(life_device()->memory);
-    registry_reset();
-    output_reset();
-    call_forget_fault();
-    settings = (struct settings)DEFAULT_SETTINGS;
-    return set_limit(cudaLimitMallocHeapSize, DEFAULT_HEAP_BYTES);
+    return capture_check_none() ?: queue_synchronize();
 }
 
 static cudaError_t priority_range(int *least, int *greatest)
@@ -148,7 +57,7 @@ cudaError_t cudaSetValidDevices(int *devices, int count)
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags)
 {
     return API(call_check_device(device)
-                   ?: flags & cudaInitDeviceFlagsAreValid ? set_flags(device_flags)
+                   ?: flags & cudaInitDeviceFlagsAreValid ? settings_set_flags(device_flags)
                                                           : cudaSuccess);
 }
 
@@ -159,12 +68,12 @@ cudaError_t cudaChooseDevice(int *device, const struct cudaDeviceProp *propertie
 
 cudaError_t cudaSetDeviceFlags(unsigned flags)
 {
-    return API_QUERY(set_flags(flags));
+    return API_QUERY(settings_set_flags(flags));
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned *flags)
 {
-    return API_QUERY(GIVE(flags, settings.flags | cudaDeviceMapHost));
+    return API_QUERY(GIVE(flags, settings_get()->flags | cudaDeviceMapHost));
 }
 
 cudaError_t cudaDeviceSynchronize(void)
@@ -179,64 +88,64 @@ cudaError_t cudaThreadSynchronize(void)
 
 cudaError_t cudaDeviceReset(void)
 {
-    return API(reset());
+    return API(reset_device());
 }
 
 cudaError_t cudaThreadExit(void)
 {
-    return API(reset());
+    return API(reset_device());
 }
 
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 {
-    return API(check_limit(limit) ?: capture_check_unsafe() ?: check_value(limit, value)
-        ?: set_limit(limit, value));
+    return API(settings_check_limit(limit) ?: capture_check_unsafe()
+        ?: settings_set_limit(limit, value));
 }
 
 cudaError_t cudaThreadSetLimit(enum cudaLimit limit, size_t value)
 {
-    return API(check_limit(limit) ?: capture_check_unsafe() ?: check_value(limit, value)
-        ?: set_limit(limit, value));
+    return API(settings_check_limit(limit) ?: capture_check_unsafe()
+        ?: settings_set_limit(limit, value));
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit)
 {
-    return API(check_limit(limit) ?: GIVE(value, settings.limits[limit]));
+    return API(settings_check_limit(limit) ?: GIVE(value, settings_get()->limits[limit]));
 }
 
 cudaError_t cudaThreadGetLimit(size_t *value, enum cudaLimit limit)
 {
-    return API(check_limit(limit) ?: GIVE(value, settings.limits[limit]));
+    return API(settings_check_limit(limit) ?: GIVE(value, settings_get()->limits[limit]));
 }
 
 cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache config)
 {
-    return API(set_cache(config));
+    return API(settings_set_cache(config));
 }
 
 cudaError_t cudaThreadSetCacheConfig(enum cudaFuncCache config)
 {
-    return API(set_cache(config));
+    return API(settings_set_cache(config));
 }
 
 cudaError_t cudaDeviceGetCacheConfig(enum cudaFuncCache *config)
 {
-    return API(GIVE(config, settings.cache));
+    return API(GIVE(config, settings_get()->cache));
 }
 
 cudaError_t cudaThreadGetCacheConfig(enum cudaFuncCache *config)
 {
-    return API(GIVE(config, settings.cache));
+    return API(GIVE(config, settings_get()->cache));
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 {
-    return API(set_banks(config));
+    return API(settings_set_banks(config));
 }
 
 cudaError_t cudaDeviceGetSharedMemConfig(enum cudaSharedMemConfig *config)
 {
-    return API(GIVE(config, settings.banks));
+    return API(GIVE(config, settings_get()->banks));
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest)
@@ -282,4 +191,78 @@ cudaError_t cudaProfilerStart(void)
 cudaError_t cudaProfilerStop(void)
 {
     return API(cudaSuccess);
+}
+
+static cudaError_t bus_id(char *id, int room)
+{
+    return VALID(room > 0 && snprintf(id, (size_t)room, "0000:00:00.0") < room);
+}
+
+/* An id is hexadecimal numbers, and the device's are all 0. */
+static cudaError_t find_bus_id(int *device, const char *id)
+{
+    if (!strchr(id, ':') || id[strspn(id, "0123456789abcdefABCDEF:.")])
+        return cudaErrorInvalidValue;
+    return id[strspn(id, "0:.")] ? cudaErrorInvalidDevice : GIVE(device, 0);
+}
+
+/* The versions are known without a device. */
+static cudaError_t give_version(int *version)
+{
+    *version = CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
+{
+    return API_QUERY(call_check_device(device) ?: GIVE(properties, properties_get()));
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
+{
+    return API_QUERY(call_check_device(device) ?: properties_attribute(value, attribute));
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char *id, int room, int device)
+{
+    return API_QUERY(call_check_device(device) ?: NEED(id) ?: bus_id(id, room));
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *id)
+{
+    return API_QUERY(NEED(id) ?: find_bus_id(device, id));
+}
+
+cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
+                                                 const struct cudaChannelFormatDesc *format,
+                                                 int device)
+{
+    struct image image;
+    return API_QUERY(call_check_device(device) ?: texture_array_set_format(&image, format)
+        ?: GIVE(width, LONGEST_LINEAR_TEXTURE));
+}
+
+cudaError_t cudaDriverGetVersion(int *version)
+{
+    return version ? give_version(version) : API_QUERY(NEED(version));
+}
+
+cudaError_t cudaRuntimeGetVersion(int *version)
+{
+    return version ? give_version(version) : API_QUERY(NEED(version));
+}
+
+cudaError_t cudaPrintfInit(size_t bytes)
+{
+    return API(printf_buffer_start_ring(bytes));
+}
+
+cudaError_t cudaPrintfDisplay(void *file, int show_thread)
+{
+    return API(queue_synchronize() ?: printf_buffer_show_ring(file ? file : stdout, show_thread));
+}
+
+void cudaPrintfEnd(void)
+{
+    (void)API_QUERY(printf_buffer_end_ring());
 }

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-pid_t successor_start(int (*exec)(const void *request), const void *request)
+pid_t exec_child_start(int (*exec)(const void *request), const void *request)
 {
     /* An exec that works closes the pipe, and one that fails sends its errno. */
     int ends[2];
@@ -26,12 +26,12 @@ pid_t successor_start(int (*exec)(const void *request), const void *request)
         child < 0 || TEMP_FAILURE_RETRY(read(ends[0], &error, sizeof error)) > 0;
     close(ends[0]);
     if (has_failed && child > 0)
-        successor_wait(child);
+        exec_child_wait(child);
     errno = error;
     return has_failed ? -1 : child;
 }
 
-int successor_wait(pid_t child)
+int exec_child_wait(pid_t child)
 {
     int status = 0;
     TEMP_FAILURE_RETRY(waitpid(child, &status, 0));

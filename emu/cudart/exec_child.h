@@ -6,9 +6,9 @@
 
 /* Calls `exec` in a child, which gets SIGTERM if this thread ends first. Returns the child, or -1
  * with errno as the exec left it. */
-pid_t successor_start(int (*exec)(const void *request), const void *request);
+pid_t exec_child_start(int (*exec)(const void *request), const void *request);
 
 /* Its exit status, or 128 plus the signal that ended it. */
-int successor_wait(pid_t child);
+int exec_child_wait(pid_t child);
 
 #endif

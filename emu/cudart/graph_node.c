@@ -1,121 +1,40 @@
-/* graph_node.c - adding a graph's nodes, and reading and changing what they do. */
-#include "cudart/copy.h"
+/* graph_node.c - each kind of node, from its parameters and back to them. */
+#include "runtime/work/graph_node.h"
 #include "memory/address.h"
-#include "runtime/work/graph_edit.h"
+#include "runtime/texture/array_copy.h"
 #include "runtime/work/kernel_launch.h"
 #include "runtime/work/pool.h"
-
-/* What a node is to do, unless its parameters were refused. */
-struct draft {
-    cudaError_t status;
-    struct operation operation;
-};
-
-static cudaError_t check_draft(const struct draft *draft)
-{
-    if (draft->status == cudaSuccess && operation_is_empty(&draft->operation))
-        return call_misuse(cudaErrorInvalidValue, NULL,
-                           "is given a size of 0, which no node may have");
-    return draft->status ?: operation_check(&draft->operation);
-}
-
-static cudaError_t add(cudaGraphNode_t *node, cudaGraph_t handle, const cudaGraphNode_t *after,
-                       size_t count, struct draft draft)
-{
-    cudaError_t status = draft.status ?: NEED(node) ?: handle_check(HANDLE_GRAPH, handle)
-        ?: graph_check_members(graph_of(handle), after, count) ?: check_draft(&draft);
-    struct node_set before = {0};
-    for (size_t i = 0; status == cudaSuccess && i < count; i++)
-        node_set_add(&before, node_of(after[i])->index);
-    if (status == cudaSuccess && before.count < count)
-        status = call_misuse(cudaErrorInvalidValue, NULL, "is given the same dependency twice");
-    if (status == cudaSuccess) {
-        struct graph *const graph = graph_of(handle);
-        const size_t index = graph_add(graph, &draft.operation, &before);
-        *node = graph_node_handle(graph->nodes[index]);
-    }
-    node_set_free(&before);
-    return status;
-}
 
 static const struct operation *operation_of(cudaGraphNode_t node)
 {
     return &node_of(node)->operation;
 }
 
-static cudaError_t check_type(cudaGraphNode_t node, enum cudaGraphNodeType type)
-{
-    return handle_check(HANDLE_NODE, node) ?: VALID(operation_of(node)->type == type);
-}
-
-static cudaError_t replace(struct node *node, struct operation operation)
-{
-    if (operation.type == cudaGraphNodeTypeKernel)
-        operation.kernel.config.cooperative = node->operation.kernel.config.cooperative;
-    graph_replace(node, &operation);
-    return cudaSuccess;
-}
-
-static cudaError_t set(cudaGraphNode_t node, struct draft draft)
-{
-    return check_draft(&draft) ?: check_type(node, draft.operation.type)
-        ?: replace(node_of(node), draft.operation);
-}
-
-static struct node *copy_in(cudaGraphExec_t executable, cudaGraphNode_t node)
-{
-    return graph_find_copy(executable_of(executable), node_of(node));
-}
-
-static cudaError_t check_in(cudaGraphExec_t executable, cudaGraphNode_t node)
-{
-    return handle_check(HANDLE_EXECUTABLE, executable)
-               ?: graph_check_copied(executable_of(executable), node);
-}
-
-static cudaError_t set_in(cudaGraphExec_t executable, cudaGraphNode_t node, struct draft draft)
-{
-    const cudaError_t status = check_draft(&draft) ?: check_in(executable, node)
-        ?: check_type(node, draft.operation.type);
-    if (status != cudaSuccess)
-        return status;
-    struct node *const copy = copy_in(executable, node);
-    if (draft.operation.type != cudaGraphNodeTypeKernel &&
-        graph_compare_operations(&copy->operation, &draft.operation) != cudaGraphExecUpdateSuccess)
-        return call_misuse(cudaErrorInvalidValue, "instantiate the graph again",
-                           "changes a node by more than an executable graph allows");
-    return replace(copy, draft.operation);
-}
-
-static cudaError_t check_switchable(cudaGraphExec_t executable, cudaGraphNode_t node)
-{
-    return check_in(executable, node) ?: VALID(operation_of(node)->type <= cudaGraphNodeTypeMemset);
-}
-
 static struct draft kernel(const struct cudaKernelNodeParams *parameters)
 {
     struct draft draft = {0};
-    draft.status = kernel_operation(&draft.operation, parameters);
+    draft.status = kernel_launch_operation(&draft.operation, parameters);
     return draft;
 }
 
 static struct draft copy_3d(const struct cudaMemcpy3DParms *parameters)
 {
     struct draft draft = {0};
-    draft.status = copies_3d(&draft.operation, parameters);
+    draft.status = array_copy_3d(&draft.operation, parameters);
     return draft;
 }
 
 static struct draft copy_1d(void *to, const void *from, size_t size, enum cudaMemcpyKind kind)
 {
-    return (struct draft){cudaSuccess, copies_linear(to, from, size, kind)};
+    return (struct draft){cudaSuccess, copy_linear(to, from, size, kind)};
 }
 
 static struct draft copy_symbol(enum direction direction, const void *symbol, size_t offset,
                                 const void *other, size_t size, enum cudaMemcpyKind kind)
 {
     struct draft draft = {0};
-    draft.status = copies_symbol(&draft.operation, direction, symbol, offset, other, size, kind);
+    draft.status =
+        copy_symbol_operation(&draft.operation, direction, symbol, offset, other, size, kind);
     return draft;
 }
 
@@ -222,25 +141,25 @@ cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const cudaGraphNode_t *after, size_t count,
                                    const struct cudaKernelNodeParams *parameters)
 {
-    return API(add(node, graph, after, count, kernel(parameters)));
+    return API(graph_node_add(node, graph, after, count, kernel(parameters)));
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node,
                                          const struct cudaKernelNodeParams *parameters)
 {
-    return API(set(node, kernel(parameters)));
+    return API(graph_node_set(node, kernel(parameters)));
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const struct cudaKernelNodeParams *parameters)
 {
-    return API(set_in(executable, node, kernel(parameters)));
+    return API(graph_node_set_in(executable, node, kernel(parameters)));
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
                                          struct cudaKernelNodeParams *parameters)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeKernel)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeKernel)
                          ?: GIVE(parameters, kernel_parameters(&operation_of(node)->kernel)));
 }
 
@@ -248,39 +167,39 @@ cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const cudaGraphNode_t *after, size_t count,
                                    const struct cudaMemcpy3DParms *parameters)
 {
-    return API(add(node, graph, after, count, copy_3d(parameters)));
+    return API(graph_node_add(node, graph, after, count, copy_3d(parameters)));
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node,
                                          const struct cudaMemcpy3DParms *parameters)
 {
-    return API(set(node, copy_3d(parameters)));
+    return API(graph_node_set(node, copy_3d(parameters)));
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const struct cudaMemcpy3DParms *parameters)
 {
-    return API(set_in(executable, node, copy_3d(parameters)));
+    return API(graph_node_set_in(executable, node, copy_3d(parameters)));
 }
 
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t *node, cudaGraph_t graph,
                                      const cudaGraphNode_t *after, size_t count, void *to,
                                      const void *from, size_t size, enum cudaMemcpyKind kind)
 {
-    return API(add(node, graph, after, count, copy_1d(to, from, size, kind)));
+    return API(graph_node_add(node, graph, after, count, copy_1d(to, from, size, kind)));
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *to, const void *from,
                                            size_t size, enum cudaMemcpyKind kind)
 {
-    return API(set(node, copy_1d(to, from, size, kind)));
+    return API(graph_node_set(node, copy_1d(to, from, size, kind)));
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                void *to, const void *from, size_t size,
                                                enum cudaMemcpyKind kind)
 {
-    return API(set_in(executable, node, copy_1d(to, from, size, kind)));
+    return API(graph_node_set_in(executable, node, copy_1d(to, from, size, kind)));
 }
 
 cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
@@ -288,15 +207,15 @@ cudaError_t cudaGraphAddMemcpyNodeToSymbol(cudaGraphNode_t *node, cudaGraph_t gr
                                            const void *symbol, const void *from, size_t size,
                                            size_t offset, enum cudaMemcpyKind kind)
 {
-    return API(
-        add(node, graph, after, count, copy_symbol(INWARD, symbol, offset, from, size, kind)));
+    return API(graph_node_add(node, graph, after, count,
+                              copy_symbol(INWARD, symbol, offset, from, size, kind)));
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol,
                                                  const void *from, size_t size, size_t offset,
                                                  enum cudaMemcpyKind kind)
 {
-    return API(set(node, copy_symbol(INWARD, symbol, offset, from, size, kind)));
+    return API(graph_node_set(node, copy_symbol(INWARD, symbol, offset, from, size, kind)));
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable,
@@ -304,7 +223,8 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsToSymbol(cudaGraphExec_t executable,
                                                      const void *from, size_t size, size_t offset,
                                                      enum cudaMemcpyKind kind)
 {
-    return API(set_in(executable, node, copy_symbol(INWARD, symbol, offset, from, size, kind)));
+    return API(
+        graph_node_set_in(executable, node, copy_symbol(INWARD, symbol, offset, from, size, kind)));
 }
 
 cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t graph,
@@ -312,15 +232,15 @@ cudaError_t cudaGraphAddMemcpyNodeFromSymbol(cudaGraphNode_t *node, cudaGraph_t 
                                              const void *symbol, size_t size, size_t offset,
                                              enum cudaMemcpyKind kind)
 {
-    return API(
-        add(node, graph, after, count, copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
+    return API(graph_node_add(node, graph, after, count,
+                              copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
 }
 
 cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *to,
                                                    const void *symbol, size_t size, size_t offset,
                                                    enum cudaMemcpyKind kind)
 {
-    return API(set(node, copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
+    return API(graph_node_set(node, copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executable,
@@ -328,12 +248,13 @@ cudaError_t cudaGraphExecMemcpyNodeSetParamsFromSymbol(cudaGraphExec_t executabl
                                                        const void *symbol, size_t size,
                                                        size_t offset, enum cudaMemcpyKind kind)
 {
-    return API(set_in(executable, node, copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
+    return API(
+        graph_node_set_in(executable, node, copy_symbol(OUTWARD, symbol, offset, to, size, kind)));
 }
 
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms *parameters)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeMemcpy)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeMemcpy)
                          ?: GIVE(parameters, copy_parameters(&operation_of(node)->copy)));
 }
 
@@ -341,24 +262,24 @@ cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                    const cudaGraphNode_t *after, size_t count,
                                    const struct cudaMemsetParams *parameters)
 {
-    return API(add(node, graph, after, count, fill(parameters)));
+    return API(graph_node_add(node, graph, after, count, fill(parameters)));
 }
 
 cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node,
                                          const struct cudaMemsetParams *parameters)
 {
-    return API(set(node, fill(parameters)));
+    return API(graph_node_set(node, fill(parameters)));
 }
 
 cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const struct cudaMemsetParams *parameters)
 {
-    return API(set_in(executable, node, fill(parameters)));
+    return API(graph_node_set_in(executable, node, fill(parameters)));
 }
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams *parameters)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeMemset)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeMemset)
                          ?: GIVE(parameters, fill_parameters(&operation_of(node)->fill)));
 }
 
@@ -366,24 +287,24 @@ cudaError_t cudaGraphAddHostNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                  const cudaGraphNode_t *after, size_t count,
                                  const struct cudaHostNodeParams *parameters)
 {
-    return API(add(node, graph, after, count, host(parameters)));
+    return API(graph_node_add(node, graph, after, count, host(parameters)));
 }
 
 cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node,
                                        const struct cudaHostNodeParams *parameters)
 {
-    return API(set(node, host(parameters)));
+    return API(graph_node_set(node, host(parameters)));
 }
 
 cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                            const struct cudaHostNodeParams *parameters)
 {
-    return API(set_in(executable, node, host(parameters)));
+    return API(graph_node_set_in(executable, node, host(parameters)));
 }
 
 cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, struct cudaHostNodeParams *parameters)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeHost)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeHost)
                          ?: GIVE(parameters, operation_of(node)->host.parameters));
 }
 
@@ -391,18 +312,18 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                        const cudaGraphNode_t *after, size_t count,
                                        cudaGraph_t child)
 {
-    return API(add(node, graph, after, count, nested(child)));
+    return API(graph_node_add(node, graph, after, count, nested(child)));
 }
 
 cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                  cudaGraph_t child)
 {
-    return API(set_in(executable, node, nested(child)));
+    return API(graph_node_set_in(executable, node, nested(child)));
 }
 
 cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *child)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeGraph)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeGraph)
                          ?: GIVE(child, graph_handle(operation_of(node)->child)));
 }
 
@@ -410,46 +331,46 @@ cudaError_t cudaGraphAddEventRecordNode(cudaGraphNode_t *node, cudaGraph_t graph
                                         const cudaGraphNode_t *after, size_t count,
                                         cudaEvent_t event)
 {
-    return API(add(node, graph, after, count, recording(event)));
+    return API(graph_node_add(node, graph, after, count, recording(event)));
 }
 
 cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 {
-    return API(set(node, recording(event)));
+    return API(graph_node_set(node, recording(event)));
 }
 
 cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                  cudaEvent_t event)
 {
-    return API(set_in(executable, node, recording(event)));
+    return API(graph_node_set_in(executable, node, recording(event)));
 }
 
 cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeEventRecord)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeEventRecord)
                          ?: GIVE(event, operation_of(node)->event));
 }
 
 cudaError_t cudaGraphAddEventWaitNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                       const cudaGraphNode_t *after, size_t count, cudaEvent_t event)
 {
-    return API(add(node, graph, after, count, waiting(event)));
+    return API(graph_node_add(node, graph, after, count, waiting(event)));
 }
 
 cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 {
-    return API(set(node, waiting(event)));
+    return API(graph_node_set(node, waiting(event)));
 }
 
 cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t executable, cudaGraphNode_t node,
                                                cudaEvent_t event)
 {
-    return API(set_in(executable, node, waiting(event)));
+    return API(graph_node_set_in(executable, node, waiting(event)));
 }
 
 cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event)
 {
-    return API_QUERY(check_type(node, cudaGraphNodeTypeWaitEvent)
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeWaitEvent)
                          ?: GIVE(event, operation_of(node)->event));
 }
 
@@ -457,20 +378,20 @@ cudaError_t cudaGraphAddMemAllocNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                      const cudaGraphNode_t *after, size_t count,
                                      struct cudaMemAllocNodeParams *parameters)
 {
-    return API(add(node, graph, after, count, allocating(parameters)));
+    return API(graph_node_add(node, graph, after, count, allocating(parameters)));
 }
 
 cudaError_t cudaGraphAddMemFreeNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                     const cudaGraphNode_t *after, size_t count, void *pointer)
 {
-    return API(add(node, graph, after, count, freeing(pointer)));
+    return API(graph_node_add(node, graph, after, count, freeing(pointer)));
 }
 
 cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t *node, cudaGraph_t graph,
                                   const cudaGraphNode_t *after, size_t count)
 {
-    return API(
-        add(node, graph, after, count, (struct draft){.operation.type = cudaGraphNodeTypeEmpty}));
+    return API(graph_node_add(node, graph, after, count,
+                              (struct draft){.operation.type = cudaGraphNodeTypeEmpty}));
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *type)
@@ -481,13 +402,11 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *t
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node,
                                     unsigned is_enabled)
 {
-    return API(check_switchable(executable, node)
-                   ?: (copy_in(executable, node)->is_disabled = !is_enabled, cudaSuccess));
+    return API(graph_node_set_enabled(executable, node, is_enabled));
 }
 
 cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node,
                                     unsigned *is_enabled)
 {
-    return API(check_switchable(executable, node)
-                   ?: GIVE(is_enabled, !copy_in(executable, node)->is_disabled));
+    return API(graph_node_get_enabled(executable, node, is_enabled));
 }

@@ -3,8 +3,9 @@
  * started.
  */
 #include "cudart/parts/own_code.h"
-#include "cudart/signals.h"
-#include "runtime/state/life.h"
+#include "cudart/process.h"
+#include "runtime/state/program.h"
+#include "runtime/state/signal_action.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -18,7 +19,7 @@
 
 CUEMU_EXPORT void _exit(int status)
 {
-    for (status = life_leave(status);;)
+    for (status = process_leave(status);;)
         syscall(SYS_exit_group, status);
 }
 
@@ -29,14 +30,14 @@ CUEMU_EXPORT void _Exit(int status)
 
 CUEMU_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return signals_set_action(number, action, old);
+    return signal_action_set(number, action, old);
 }
 
 static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 {
     const struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
     struct sigaction old;
-    return signals_set_action(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+    return signal_action_set(number, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
 CUEMU_EXPORT sighandler_t signal(int number, sighandler_t handler)
@@ -65,7 +66,7 @@ static __typeof__(execvpe) *next_execvpe;
 __attribute__((constructor)) static void prepare(void)
 {
     next_execvpe = (__typeof__(execvpe) *)dlsym(RTLD_NEXT, "execvpe");
-    pthread_atfork(life_before_fork, NULL, life_after_fork);
+    pthread_atfork(program_before_fork, NULL, program_after_fork);
 }
 
 static int exec_now(const void *opaque)
@@ -87,7 +88,7 @@ static int exec_named(enum lookup lookup, const char *name, char *const *argumen
     /* The debugger starts the program again in this way. And a program may try path after path. */
     if (own_code_holds(caller) || (lookup == LOOKUP_PATH && access(name, X_OK) != 0))
         return exec_now(&request);
-    return life_exec(exec_now, &request);
+    return process_exec(exec_now, &request);
 }
 
 /* The list ends in NULL, which the environment may follow. */
@@ -130,10 +131,10 @@ CUEMU_EXPORT int execvp(const char *file, char *const *arguments)
 
 CUEMU_EXPORT int fexecve(int descriptor, char *const *arguments, char *const *environment)
 {
-    return life_exec(exec_now, &(struct exec_request){.lookup = LOOKUP_DESCRIPTOR,
-                                                      .descriptor = descriptor,
-                                                      .arguments = arguments,
-                                                      .environment = environment});
+    return process_exec(exec_now, &(struct exec_request){.lookup = LOOKUP_DESCRIPTOR,
+                                                         .descriptor = descriptor,
+                                                         .arguments = arguments,
+                                                         .environment = environment});
 }
 
 #define DEFINE_LISTED(function, lookup, has_environment)                                           \

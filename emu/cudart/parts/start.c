@@ -1,7 +1,7 @@
 /* start.c - linked into every program, so that even one that never calls CUDA is reported on. */
-#include "runtime/state/program.h"
+#include "cudart/process.h"
 
 __attribute__((constructor)) static void start_emulator(void)
 {
-    cuemu_rt_program_start(PROGRAM_ABI_MARK);
+    cuemu_rt_program_start(PROCESS_ABI_MARK);
 }

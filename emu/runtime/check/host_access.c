@@ -3,13 +3,12 @@
  * Nearly all accesses race with nothing, and are let go here without the API's lock.
  */
 #include "base/alloc.h"
-#include "cudart/signals.h"
 #include "runtime/check/host_flags.h"
 #include "runtime/check/host_race.h"
 #include "runtime/check/inflight.h"
-#include "runtime/check/stream_race.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
+#include "runtime/state/safe_read.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -51,7 +50,7 @@ static void clear_around(const struct host_access *access)
         access->kind == CUEMU_HOST_STORES ? CUEMU_HOST_STORES : CUEMU_HOST_LOADS;
     for (uint64_t size = WIDEST; size >= NARROWEST; size /= STEP) {
         const uint64_t start = access->address - access->address % size;
-        if (!early_use_has_rival(
+        if (!host_race_has_rival(
                 &(struct host_access){.address = start, .size = size, .kind = kind})) {
             clear(access->kind, start, size);
             return;
@@ -67,27 +66,27 @@ static bool is_harmless(const struct host_access *access)
         clear(access->kind, access->address, access->size);
         return true;
     }
-    if (early_use_has_rival(access))
+    if (host_race_has_rival(access))
         return false;
     clear_around(access);
     return true;
 }
 
-static bool needs_judging(const struct host_access *access)
+static bool needs_check(const struct host_access *access)
 {
-    if (call_is_running() || !races_are_checked() || !inflight_lock())
+    if (call_is_running() || !program_checks(FINDING_RACE) || !inflight_lock())
         return false;
     const bool is_needed = !is_harmless(access);
     inflight_unlock();
-    return is_needed && life_is_owner();
+    return is_needed && program_is_owner();
 }
 
 static void look_closely(const struct host_access *access, const void *callee)
 {
     const int error = errno;
-    if (needs_judging(access)) {
+    if (needs_check(access)) {
         call_lock();
-        early_use_judge(access, callee);
+        host_race_check(access, callee);
         call_unlock();
     }
     errno = error;
@@ -115,10 +114,10 @@ __attribute__((noinline)) static void look_at_parts(const struct iovec *parts, s
 {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
     struct iovec part;
-    if (count == SIZE_MAX && !signals_peek(&message, parts, sizeof message))
+    if (count == SIZE_MAX && !safe_read(&message, parts, sizeof message))
         return;
     for (size_t i = 0; message.msg_iovlen <= UIO_MAXIOV && i < message.msg_iovlen &&
-                       signals_peek(&part, &message.msg_iov[i], sizeof part);
+                       safe_read(&part, &message.msg_iov[i], sizeof part);
          i++)
         look_at((uintptr_t)part.iov_base, part.iov_len, kind, NULL);
 }
@@ -128,12 +127,12 @@ void cuemu_rt_host_accesses(const void *address, size_t size, int kind)
     if (kind == CUEMU_HOST_LOADS_PARTS || kind == CUEMU_HOST_STORES_PARTS)
         look_at_parts(address, size,
                       kind == CUEMU_HOST_LOADS_PARTS ? CUEMU_HOST_LOADS : CUEMU_HOST_STORES);
-    else if (reachable_may_overlap((uintptr_t)address, size))
+    else if (host_visible_may_overlap((uintptr_t)address, size))
         look_at((uintptr_t)address, size, kind, NULL);
 }
 
 void cuemu_rt_host_passes(const void *address, const void *callee)
 {
-    if (reachable_may_overlap((uintptr_t)address, 1))
+    if (host_visible_may_overlap((uintptr_t)address, 1))
         look_at((uintptr_t)address, 1, CUEMU_HOST_LOADS, callee);
 }

@@ -4,7 +4,7 @@
 #include "launch/host.h"
 #include "memory/address.h"
 #include "runtime/state/allocation.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "symbols/locate.h"
 
 #include <dlfcn.h>
@@ -56,7 +56,7 @@ static struct finding *wrong_free_finding(const struct region *region)
 
 void host_fault_report(uint64_t address, const ucontext_t *context)
 {
-    const struct region *const region = memory_find(life_device()->memory, address);
+    const struct region *const region = memory_find(program_device()->memory, address);
     const enum access_kind access = faulting_access(context);
     struct finding *const finding = is_in_free(region, address, context)
                                         ? wrong_free_finding(region)
@@ -67,5 +67,5 @@ void host_fault_report(uint64_t address, const ucontext_t *context)
     locate_finding(finding, program_counter(context));
     if (region)
         allocation_relate(finding, region);
-    life_report(finding);
+    program_report(finding);
 }

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "runtime/check/inflight.h"
-#include "runtime/work/helper_thread.h"
+#include "runtime/state/host_threads.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ static void learn_of_writer(const struct mark *listed, const struct mark *probe,
                             void *context)
 {
     (void)probe, (void)offset, (void)context;
-    record_learn(listed->record);
+    finished_work_learn(listed->work);
 }
 
 void host_flags_add(uint64_t address, enum flag_use use)
@@ -79,22 +79,22 @@ bool host_flags_meet(const struct mark *mark, enum flag_use use)
 bool host_flags_may_be(const struct mark *mark)
 {
     return mark->use == USE_VOLATILE_WRITE ||
-           (mark->use == USE_ATOMIC && mark->record->has_system_scope);
+           (mark->use == USE_ATOMIC && mark->work->has_system_scope);
 }
 
-bool host_flags_are_raised_by(const struct record *record)
+bool host_flags_are_raised_by(const struct finished_work *work)
 {
     const struct mark *mark = NULL;
     bool may_signal = false;
-    LIST_FOREACH (mark, &record->marks, in_record) {
+    LIST_FOREACH (mark, &work->marks, in_work) {
         if (!mark->buffer->is_in_host_reach || mark_access(mark) == ACCESS_READ)
             continue;
         if (host_flags_meet(mark, FLAG_POLLED))
             return true;
-        may_signal |= host_flags_may_be(mark) || record->has_system_scope ||
-                      (mark->use == USE_ATOMIC && record_has_fences(record));
+        may_signal |= host_flags_may_be(mark) || work->has_system_scope ||
+                      (mark->use == USE_ATOMIC && finished_work_has_fences(work));
     }
-    return may_signal && (record->has_unseen_caller || runner_program_thread_count() > 1);
+    return may_signal && (work->has_uninstrumented_caller || host_threads_count() > 1);
 }
 
 static void free_flags(void *value)

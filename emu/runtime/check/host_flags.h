@@ -8,7 +8,7 @@
 #ifndef CUEMU_RUNTIME_CHECK_HOST_FLAGS_H
 #define CUEMU_RUNTIME_CHECK_HOST_FLAGS_H
 
-#include "runtime/check/finished_work.h"
+#include "runtime/check/mark.h"
 
 enum flag_use { FLAG_POLLED, FLAG_SET, FLAG_USE_COUNT };
 
@@ -24,8 +24,8 @@ bool host_flags_meet(const struct mark *mark, enum flag_use use);
 /* Whether a kernel wrote the bytes as one writes a flag for the host. */
 bool host_flags_may_be(const struct mark *mark);
 
-/* Whether the work wrote to a flag that the host polls, or that code which is unseen could. */
-bool host_flags_are_raised_by(const struct record *record);
+/* Whether the work wrote to a flag that the host polls, or that uninstrumented code could. */
+bool host_flags_are_raised_by(const struct finished_work *work);
 
 /* Before the region is freed. */
 void host_flags_forget(const struct region *region);

@@ -4,9 +4,10 @@
 #include "memory/address.h"
 #include "runtime/check/host_flags.h"
 #include "runtime/check/inflight.h"
-#include "runtime/check/uninstrumented.h"
+#include "runtime/check/uninstrumented_host.h"
 #include "runtime/state/allocation.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
+#include "runtime/work/observer.h"
 #include "symbols/locate.h"
 
 #include <inttypes.h>
@@ -21,7 +22,6 @@ struct host_race {
 };
 
 static _Atomic uint64_t muted_through; /* the serial of some work */
-static unsigned running_kernels;
 
 /* ---- Reports ---- */
 
@@ -52,15 +52,15 @@ static struct finding *finding_of(const struct host_race *race, const char *verb
 /* One missing wait is one finding. A warning hides no error in other memory. */
 static void submit(struct finding *finding, const struct host_race *race)
 {
-    race->rival->buffer->muted_through = horizon_newest();
+    race->rival->buffer->muted_through = work_clock_newest();
     if (race->is_error)
-        muted_through = horizon_newest();
+        muted_through = work_clock_newest();
     allocation_relate(finding, region_of(race));
     finding->hardware =
         alloc_string("either may come first; cuemu runs them in the order they were issued");
     finding->hint = alloc_string(
         "wait first, with cudaDeviceSynchronize, cudaStreamSynchronize or cudaEventSynchronize");
-    life_report(finding);
+    program_report(finding);
 }
 
 static void report_access(const struct host_race *race)
@@ -90,8 +90,8 @@ static void report_change(const struct mark *mark)
 
 static bool is_watched(const struct mark *mark)
 {
-    const uint64_t serial = mark->record->moment.serial;
-    return !mark->record->has_failed && mark->page != WHOLE_BUFFER && serial > muted_through &&
+    const uint64_t serial = mark->work->moment.serial;
+    return !mark->work->has_failed && mark->page != WHOLE_BUFFER && serial > muted_through &&
            serial > mark->buffer->muted_through;
 }
 
@@ -118,9 +118,9 @@ static bool tells_more(const struct host_race *a, const struct host_race *b)
         return a->is_error;
     if (address_of(a) != address_of(b))
         return address_of(a) < address_of(b);
-    if (a->rival->record != b->rival->record)
-        return a->rival->record->moment.serial > b->rival->record->moment.serial;
-    return a->rival->record->kernel &&
+    if (a->rival->work != b->rival->work)
+        return a->rival->work->moment.serial > b->rival->work->moment.serial;
+    return a->rival->work->kernel &&
            mark_user(a->rival, a->offset).stamp < mark_user(b->rival, b->offset).stamp;
 }
 
@@ -187,27 +187,27 @@ static struct host_race race_of(const struct host_access *access)
                    access->kind == CUEMU_HOST_STORES ? USE_WRITE : USE_READ);
 }
 
-bool early_use_has_rival(const struct host_access *access)
+bool host_race_has_rival(const struct host_access *access)
 {
     return race_of(access).rival;
 }
 
 /* A plain load in a loop with a call in it does poll, though nothing promises so. */
-void early_use_judge(const struct host_access *access, const void *callee)
+void host_race_check(const struct host_access *access, const void *callee)
 {
     host_flags_settle();
     const struct host_race race = race_of(access);
-    if (!race.rival || (callee && !unseen_code_has(callee)))
+    if (!race.rival || (callee && !uninstrumented_host_contains(callee)))
         return;
     if (!race.is_write && host_flags_may_be(race.rival)) {
-        device_unchecked(life_device(), FINDING_RACE,
+        device_unchecked(program_device(), FINDING_RACE,
                          "host code that is not seen to use volatile or atomic loads read what a "
                          "kernel stored as a flag; that is taken for a wait, so one that is "
                          "missing there is not found");
-        record_learn(race.rival->record);
+        finished_work_learn(race.rival->work);
         inflight_retire(NULL);
     } else if (callee) {
-        device_unchecked(life_device(), FINDING_RACE,
+        device_unchecked(program_device(), FINDING_RACE,
                          "code that cuemu cc did not compile was given memory that a stream may "
                          "still be writing; its reads are not checked");
     } else {
@@ -219,7 +219,7 @@ void early_use_judge(const struct host_access *access, const void *callee)
 
 static void check_unchanged(const struct mark *mark)
 {
-    if (mark->buffer->is_in_host_reach && !running_kernels && is_watched(mark) &&
+    if (mark->buffer->is_in_host_reach && !task_has_unfinished_kernel() && is_watched(mark) &&
         inflight_has_changed(mark) && !kernel_polls(mark, mark->bytes) &&
         !host_flags_meet(mark, FLAG_POLLED) && !host_flags_meet(mark, FLAG_SET))
         report_change(mark);
@@ -229,32 +229,32 @@ static void check_at_wait(const struct mark *mark)
 {
     check_unchanged(mark);
     if (is_watched(mark))
-        unseen_code_note_wait(mark);
+        uninstrumented_host_note_wait(mark);
 }
 
-void early_use_add(struct record *record, bool keeps)
+void host_race_add(struct finished_work *work, bool keeps)
 {
-    inflight_add(record, keeps, check_unchanged);
+    inflight_add(work, keeps, check_unchanged);
 }
 
-void early_use_renew(void)
+/* Drops the work that the host knows to be over, and reports unseen writes to it. */
+static void retire_known_work(void)
 {
     host_flags_settle();
     inflight_retire(check_at_wait);
 }
 
-void early_use_begin_kernel(void)
+/* Host code can find only the buffers that have been made. */
+static void make_buffer(const struct region *region)
 {
-    running_kernels++;
+    inflight_buffer(region);
 }
 
-void early_use_end_kernel(void)
-{
-    running_kernels--;
-}
-
-void early_use_forget(const struct region *region)
+static void forget_region(const struct region *region)
 {
     host_flags_forget(region);
     inflight_forget(region);
 }
+
+SUBSCRIBE(work_observer, .host_resumes = retire_known_work);
+SUBSCRIBE(allocation_listener, .host_visible = make_buffer, .before_free = forget_region);

@@ -18,22 +18,12 @@ struct host_access {
 };
 
 /* Whether a load, a store or a string meets work in flight. Either lock of inflight.h will do. */
-bool early_use_has_rival(const struct host_access *access);
+bool host_race_has_rival(const struct host_access *access);
 
 /* Reports it if so. With a callee, all that is known is that the function is given the address. */
-void early_use_judge(const struct host_access *access, const void *callee);
+void host_race_check(const struct host_access *access, const void *callee);
 
 /* As inflight_add. */
-void early_use_add(struct record *record, bool keeps);
-
-/* After a wait: drops the work that the host knows to be over, and reports unseen writes to it. */
-void early_use_renew(void);
-
-/* Between these two a kernel has begun, and what it has written has no marks. */
-void early_use_begin_kernel(void);
-void early_use_end_kernel(void);
-
-/* Before the region is freed. */
-void early_use_forget(const struct region *region);
+void host_race_add(struct finished_work *work, bool keeps);
 
 #endif

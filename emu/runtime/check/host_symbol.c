@@ -1,16 +1,20 @@
-#include "runtime/check/host_symbol.h"
-
+/* host_symbol.c - host code that uses its own copy of a __device__ or __constant__ variable.
+ *
+ * That copy only names the variable to the symbol calls. Some programs do keep data in it, and hold
+ * it equal to the device's by copies. So a use is checked by its effect: a read that gives another
+ * value than the device has is reported at once, and a write that a kernel did not see at the end,
+ * when no copy can follow.
+ */
 #include "base/alloc.h"
 #include "base/bits.h"
 #include "memory/memory.h"
 #include "runtime/state/call.h"
-#include "runtime/state/life.h"
 #include "runtime/state/program.h"
 #include "runtime/state/symbol_table.h"
+#include "runtime/work/observer.h"
 #include "symbols/locate.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct host_copy {
@@ -32,7 +36,7 @@ static void add_unit(const struct cuemu_unit *unit)
 {
     for (size_t i = 0; i < unit->variable_count; i++) {
         const struct cuemu_variable *const variable = &unit->variables[i];
-        const void *const bytes = registry_host_copy(variable);
+        const void *const bytes = symbol_table_host_copy(variable);
         if (bytes && variable->storage != CUEMU_STORAGE_MANAGED &&
             !(variable->flags & CUEMU_VARIABLE_CONST))
             *APPEND(copies, copy_count) = (struct host_copy){.variable = variable, .bytes = bytes};
@@ -78,7 +82,7 @@ static bool is_blank(const struct host_copy *copy)
 /* If there is no room for the device's copy, there is nothing to differ from. */
 static const unsigned char *device_bytes(const struct host_copy *copy)
 {
-    const struct region *const region = memory_variable(life_device()->memory, copy->variable);
+    const struct region *const region = memory_variable(program_device()->memory, copy->variable);
     return region && region->host ? region->host : copy->bytes;
 }
 
@@ -153,7 +157,7 @@ static void check_read(struct host_copy *copy, uint64_t offset, uint64_t size)
     copy->is_mirror = !copy->was_misread && !is_blank(copy);
     copy->was_misread = !copy->is_mirror;
     if (copy->was_misread)
-        life_report(finding_about(copy, ACCESS_READ, size));
+        program_report(finding_about(copy, ACCESS_READ, size));
 }
 
 static void note_use(struct host_copy *copy, uint64_t offset, uint64_t size, int use)
@@ -170,8 +174,8 @@ static void note_use(struct host_copy *copy, uint64_t offset, uint64_t size, int
 void cuemu_rt_host_use(const void *address, size_t size, int use)
 {
     const int own_errno = errno;
-    life_start();
-    if (size && life_is_owner()) {
+    program_start();
+    if (size && program_is_owner()) {
         call_lock();
         struct host_copy *const copy = copy_at((uintptr_t)address);
         if (copy && !copy->is_mirror)
@@ -181,8 +185,9 @@ void cuemu_rt_host_use(const void *address, size_t size, int use)
     errno = own_errno;
 }
 
-void host_copy_note_launch(void)
+static void note_launch(struct task *task)
 {
+    (void)task;
     for (size_t i = 0; i < copy_count; i++) {
         if (copies[i].write && !copies[i].is_mirror)
             forget_writes_that_arrived(&copies[i]);
@@ -190,14 +195,17 @@ void host_copy_note_launch(void)
     }
 }
 
-void host_copy_report_lost_writes(void)
+static void report_lost_writes(void)
 {
     for (size_t i = 0; i < copy_count; i++) {
         struct host_copy *const copy = &copies[i];
         if (copy->missed_a_launch && !copy->is_mirror && device_code_uses(copy->variable)) {
             copy->missed_a_launch = false;
-            life_report(copy->write);
+            program_report(copy->write);
             copy->write = NULL;
         }
     }
 }
+
+SUBSCRIBE(work_observer, .before_kernel = note_launch);
+SUBSCRIBE(program_listener, .before_report = report_lost_writes);

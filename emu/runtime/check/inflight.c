@@ -1,8 +1,8 @@
 #include "runtime/check/inflight.h"
 
 #include "base/alloc.h"
-#include "cudart/signals.h"
 #include "runtime/state/allocation.h"
+#include "runtime/state/safe_read.h"
 
 #include <cuemu/runtime/sharing.h>
 #include <pthread.h>
@@ -11,10 +11,10 @@
 
 enum { USES_STORING = USE_BIT(WRITE) | USE_BIT(VOLATILE_WRITE) };
 
-TAILQ_HEAD(lane_records, record); /* oldest first */
+TAILQ_HEAD(lane_work, finished_work); /* oldest first */
 
-static struct lane_records **lanes;
-static size_t lane_count, record_count, host_mark_count;
+static struct lane_work **lanes;
+static size_t lane_count, work_count, host_mark_count;
 static struct map buffers; /* by serial */
 static void *host_buffers; /* a tree of those within the host's reach, by address */
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
@@ -42,7 +42,7 @@ static void prepare_fork(void)
 static void enter_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-    has_inherited_work = record_count > 0;
+    has_inherited_work = work_count > 0;
     cuemu_rt_host_may_race = false;
 }
 
@@ -122,7 +122,7 @@ static void read_digest(void *context)
 static void renew_digest(struct mark *mark)
 {
     if (has_digest(mark))
-        signals_guard(read_digest, mark);
+        safe_read_guard(read_digest, mark);
 }
 
 bool inflight_has_changed(const struct mark *mark)
@@ -134,12 +134,12 @@ bool inflight_has_changed(const struct mark *mark)
 
 /* ---- Marks ---- */
 
-struct mark *inflight_new_mark(struct record *record, struct buffer *buffer, uint64_t page,
+struct mark *inflight_new_mark(struct finished_work *work, struct buffer *buffer, uint64_t page,
                                enum use use)
 {
     struct mark *const mark = alloc_zeroed(1, sizeof *mark);
-    *mark = (struct mark){.record = record, .buffer = buffer, .page = page, .use = use};
-    LIST_INSERT_HEAD(&record->marks, mark, in_record);
+    *mark = (struct mark){.work = work, .buffer = buffer, .page = page, .use = use};
+    LIST_INSERT_HEAD(&work->marks, mark, in_work);
     buffer->mark_count++;
     return mark;
 }
@@ -179,7 +179,7 @@ static void free_mark(struct mark *mark)
     struct buffer *const buffer = mark->buffer;
     if (mark->is_listed)
         unlist_mark(mark);
-    LIST_REMOVE(mark, in_record);
+    LIST_REMOVE(mark, in_work);
     byte_set_free(&mark->bytes);
     free(mark->stamps.packed);
     free(mark);
@@ -210,46 +210,46 @@ void inflight_each_overlap(const struct mark *probe, unsigned uses, overlap_visi
     visit_page(map_get(pages, WHOLE_BUFFER), probe, uses, visit, context);
 }
 
-/* ---- Records ---- */
+/* ---- Work ---- */
 
-static void free_record(struct record *record, mark_visitor *on_drop)
+static void free_work(struct finished_work *work, mark_visitor *on_drop)
 {
-    for (struct mark *mark = LIST_FIRST(&record->marks), *next = NULL; mark; mark = next) {
-        next = LIST_NEXT(mark, in_record);
+    for (struct mark *mark = LIST_FIRST(&work->marks), *next = NULL; mark; mark = next) {
+        next = LIST_NEXT(mark, in_work);
         if (on_drop)
             on_drop(mark);
         free_mark(mark);
     }
-    record_free(record);
+    finished_work_free(work);
 }
 
-static void list_record(struct record *record)
+static void list_work(struct finished_work *work)
 {
-    while (lane_count <= record->moment.lane) {
-        struct lane_records *const lane = alloc_zeroed(1, sizeof *lane);
+    while (lane_count <= work->moment.lane) {
+        struct lane_work *const lane = alloc_zeroed(1, sizeof *lane);
         TAILQ_INIT(lane);
         *APPEND(lanes, lane_count) = lane;
     }
-    TAILQ_INSERT_TAIL(lanes[record->moment.lane], record, in_lane);
-    record_count++;
+    TAILQ_INSERT_TAIL(lanes[work->moment.lane], work, in_lane);
+    work_count++;
     struct mark *mark = NULL;
-    LIST_FOREACH (mark, &record->marks, in_record)
+    LIST_FOREACH (mark, &work->marks, in_work)
         list_mark(mark);
 }
 
-static void drop_record(struct record *record, mark_visitor *on_drop)
+static void drop_work(struct finished_work *work, mark_visitor *on_drop)
 {
-    TAILQ_REMOVE(lanes[record->moment.lane], record, in_lane);
-    record_count--;
-    free_record(record, on_drop);
+    TAILQ_REMOVE(lanes[work->moment.lane], work, in_lane);
+    work_count--;
+    free_work(work, on_drop);
 }
 
 static void drop_mark(struct mark *mark)
 {
-    struct record *const record = mark->record;
+    struct finished_work *const work = mark->work;
     free_mark(mark);
-    if (LIST_EMPTY(&record->marks))
-        drop_record(record, NULL);
+    if (LIST_EMPTY(&work->marks))
+        drop_work(work, NULL);
 }
 
 /* An atomic or volatile access puts other work in order only in a kernel that has a fence. */
@@ -257,8 +257,9 @@ static bool stands_for(const struct mark *later, const struct mark *earlier)
 {
     const bool is_plain = later->use == USE_READ || later->use == USE_WRITE;
     return later->use == earlier->use &&
-           (is_plain || record_has_fences(later->record) || !record_has_fences(earlier->record)) &&
-           horizon_has(&later->record->after, earlier->record->moment);
+           (is_plain || finished_work_has_fences(later->work) ||
+            !finished_work_has_fences(earlier->work)) &&
+           work_clock_has(&later->work->after, earlier->work->moment);
 }
 
 /* Brings the earlier marks of the page up to date with one that is not listed yet. */
@@ -287,29 +288,29 @@ static void update_page(const struct mark *later, bool keeps, mark_visitor *on_d
     }
 }
 
-void inflight_add(struct record *record, bool keeps, mark_visitor *on_drop)
+void inflight_add(struct finished_work *work, bool keeps, mark_visitor *on_drop)
 {
     /* Writes go first, so that a read that is dropped does not take them for the host's. */
     const struct mark *mark = NULL;
-    LIST_FOREACH (mark, &record->marks, in_record)
+    LIST_FOREACH (mark, &work->marks, in_work)
         if (mark_access(mark) != ACCESS_READ)
             update_page(mark, keeps, NULL);
-    LIST_FOREACH (mark, &record->marks, in_record)
+    LIST_FOREACH (mark, &work->marks, in_work)
         if (mark_access(mark) == ACCESS_READ && keeps)
             update_page(mark, keeps, on_drop);
-    if (keeps && !LIST_EMPTY(&record->marks))
-        list_record(record);
+    if (keeps && !LIST_EMPTY(&work->marks))
+        list_work(work);
     else
-        free_record(record, NULL);
+        free_work(work, NULL);
 }
 
 void inflight_retire(mark_visitor *on_drop)
 {
-    for (size_t i = 0; record_count && i < lane_count; i++)
-        for (struct record *record = TAILQ_FIRST(lanes[i]), *next = NULL;
-             record && horizon_is_known(record->moment); record = next) {
-            next = TAILQ_NEXT(record, in_lane);
-            drop_record(record, on_drop);
+    for (size_t i = 0; work_count && i < lane_count; i++)
+        for (struct finished_work *work = TAILQ_FIRST(lanes[i]), *next = NULL;
+             work && work_clock_is_known(work->moment); work = next) {
+            next = TAILQ_NEXT(work, in_lane);
+            drop_work(work, on_drop);
         }
     while (lane_count && TAILQ_EMPTY(lanes[lane_count - 1]))
         free(lanes[--lane_count]);
@@ -335,14 +336,14 @@ void inflight_forget(const struct region *region)
 
 bool inflight_is_empty(void)
 {
-    return record_count == 0;
+    return work_count == 0;
 }
 
-bool inflight_is_within(const struct horizon *horizon)
+bool inflight_is_within(const struct work_clock *clock)
 {
     for (size_t i = 0; i < lane_count; i++) {
-        const struct record *const newest = TAILQ_LAST(lanes[i], lane_records);
-        if (newest && !horizon_has(horizon, newest->moment))
+        const struct finished_work *const newest = TAILQ_LAST(lanes[i], lane_work);
+        if (newest && !work_clock_has(clock, newest->moment))
             return false;
     }
     return true;

@@ -1,5 +1,5 @@
 /* inflight.h - the uses of memory by all work that the host has not waited for, by allocation and
- * page. races.h holds later work against it, and early_use.h host code.
+ * page. stream_race.c holds later work against it, and host_race.h host code.
  *
  * Nothing is dropped for age or number. A use goes when the host has waited for it, or when later
  * work that comes after it uses the same bytes in the same way, since whatever races with the one
@@ -13,14 +13,14 @@
 #ifndef CUEMU_RUNTIME_CHECK_INFLIGHT_H
 #define CUEMU_RUNTIME_CHECK_INFLIGHT_H
 
-#include "runtime/check/finished_work.h"
+#include "runtime/check/mark.h"
 
 /* An allocation or a variable. A managed variable goes by its address on the host. */
 struct buffer {
     uint64_t serial, base, size;
     const unsigned char *host;
     bool is_in_host_reach;  /* then it lasts until inflight_forget, else as long as its marks */
-    uint64_t muted_through; /* early_use.c's: the serial of some work */
+    uint64_t muted_through; /* host_race.c's: the serial of some work */
     struct map flags;       /* host_flags.c's */
     size_t mark_count;
     struct map pages; /* an offset -> its newest mark */
@@ -32,16 +32,16 @@ typedef void mark_visitor(const struct mark *mark);
 typedef void overlap_visitor(const struct mark *listed, const struct mark *probe, size_t offset,
                              void *context);
 
-/* Makes it if need be. Host code can find only the buffers that have been made. */
+/* Makes it if need be. */
 struct buffer *inflight_buffer(const struct region *region);
 
-/* A mark of the record's, with no bytes so far. */
-struct mark *inflight_new_mark(struct record *record, struct buffer *buffer, uint64_t page,
+/* A mark of the work's, with no bytes so far. */
+struct mark *inflight_new_mark(struct finished_work *work, struct buffer *buffer, uint64_t page,
                                enum use use);
 
-/* Takes the record, and lists its marks if it is to be kept. The visitor, unless NULL, sees each
+/* Takes the work, and lists its marks if it is to be kept. The visitor, unless NULL, sees each
  * earlier read before that is dropped. */
-void inflight_add(struct record *record, bool keeps, mark_visitor *on_drop);
+void inflight_add(struct finished_work *work, bool keeps, mark_visitor *on_drop);
 
 /* Drops the work that the host knows to be over. The visitor, unless NULL, sees its marks first. */
 void inflight_retire(mark_visitor *on_drop);
@@ -50,7 +50,7 @@ void inflight_retire(mark_visitor *on_drop);
 void inflight_forget(const struct region *region);
 
 bool inflight_is_empty(void);
-bool inflight_is_within(const struct horizon *horizon);
+bool inflight_is_within(const struct work_clock *clock);
 
 /* Visits the listed marks that have one of these uses and share a byte with the probe. */
 void inflight_each_overlap(const struct mark *probe, unsigned uses, overlap_visitor *visit,

@@ -1,15 +1,19 @@
-#include "runtime/check/stream_race.h"
-
+/* stream_race.c - races between kernels, copies, fills, allocations and frees that nothing puts in
+ * order: no stream, event, edge of a graph or wait of the host's.
+ *
+ * Each finished task is compared with what other work did to the same pages (inflight.h).
+ */
 #include "base/alloc.h"
 #include "memory/address.h"
 #include "runtime/check/host_flags.h"
 #include "runtime/check/host_race.h"
 #include "runtime/check/inflight.h"
-#include "runtime/check/uninstrumented.h"
+#include "runtime/check/uninstrumented_host.h"
 #include "runtime/check/work_footprint.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
+#include "runtime/work/observer.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,16 +25,14 @@ struct stream_race {
     bool is_error;
 };
 
-bool races_are_checked(void)
-{
-    return life_device()->options.checks & 1U << FINDING_RACE;
-}
-
-void races_choose_footprint(struct task *task)
+/* In the legacy default stream, with no memory that the host can reach, a launch mostly need not
+ * keep its accesses. */
+static void choose_footprint(struct task *task)
 {
     struct launch_config *const config = &task->operation.kernel.config;
-    config->wants_host_footprint = races_are_checked() && reachable_exists();
-    config->wants_footprint = races_are_checked() && task->operation.records_all_uses;
+    const bool is_checked = program_checks(FINDING_RACE);
+    config->wants_host_footprint = is_checked && host_visible_exists();
+    config->wants_footprint = is_checked && task->operation.records_all_uses;
 }
 
 /* ---- Reports ---- */
@@ -42,11 +44,11 @@ static uint64_t hash_place(uint64_t hash, struct place place)
 
 static void report(const struct stream_race *race)
 {
-    const struct record *const earlier = race->earlier->record;
-    const struct record *const later = race->later->record;
+    const struct finished_work *const earlier = race->earlier->work;
+    const struct finished_work *const later = race->later->work;
     const struct writer user = mark_user(race->later, race->offset);
     const bool in_one_graph = later->graph_call && later->graph_call == earlier->graph_call;
-    char *const access = mark_describe(race->later);
+    char *const access = mark_access_text(race->later);
     struct finding *const finding =
         finding_new(FINDING_RACE, race->is_error ? SEVERITY_ERROR : SEVERITY_WARNING, user.place,
                     "%s memory that another %s may still be using", access,
@@ -78,25 +80,26 @@ static void report(const struct stream_race *race)
               "cudaStreamWaitEvent"
             : "put both in one stream, or order them with cudaEventRecord and cudaStreamWaitEvent");
     finding->fold_key =
-        hash_place(hash_place(hash_place(FINDING_RACE, finding->place), record_call(later)),
-                   record_call(earlier));
-    life_report(finding);
+        hash_place(hash_place(hash_place(FINDING_RACE, finding->place), finished_work_place(later)),
+                   finished_work_place(earlier));
+    program_report(finding);
 }
 
 /* ---- Comparing ---- */
 
 static bool is_ordered(const struct mark *earlier, const struct mark *later)
 {
-    return horizon_has(&later->record->after, earlier->record->moment);
+    return work_clock_has(&later->work->after, earlier->work->moment);
 }
 
 /* Whether the one use may be the setting of a flag that the other looks at. */
 static bool sets_flag_for(const struct mark *writer, const struct mark *reader)
 {
-    const bool has_fences = record_has_fences(writer->record) || record_has_fences(reader->record);
+    const bool has_fences =
+        finished_work_has_fences(writer->work) || finished_work_has_fences(reader->work);
     const bool is_strong = writer->use == USE_VOLATILE_WRITE || writer->use == USE_ATOMIC;
-    if (!writer->record->kernel)
-        return record_is_transfer(writer->record) && writer->use == USE_WRITE &&
+    if (!writer->work->kernel)
+        return finished_work_is_transfer(writer->work) && writer->use == USE_WRITE &&
                (reader->use == USE_POLL || reader->use == USE_VOLATILE_READ);
     if (reader->use == USE_POLL && (is_strong || writer->use == USE_WRITE))
         return true;
@@ -112,7 +115,7 @@ static void follow_flag(const struct mark *earlier, const struct mark *later, si
     (void)offset, (void)context;
     if ((sets_flag_for(earlier, later) || sets_flag_for(later, earlier)) &&
         !is_ordered(earlier, later))
-        record_learn(earlier->record);
+        finished_work_learn(earlier->work);
 }
 
 static bool is_store(const struct mark *mark)
@@ -122,7 +125,7 @@ static bool is_store(const struct mark *mark)
 
 static uint64_t stamp_of(const struct mark *mark, size_t offset)
 {
-    return mark->record->kernel ? mark_user(mark, offset).stamp : 0;
+    return mark->work->kernel ? mark_user(mark, offset).stamp : 0;
 }
 
 /* Errors come first, and then the latest work. The rest makes the choice the same however many
@@ -131,8 +134,8 @@ static bool tells_more(const struct stream_race *a, const struct stream_race *b)
 {
     if (a->is_error != b->is_error)
         return a->is_error;
-    if (a->earlier->record != b->earlier->record)
-        return a->earlier->record->moment.serial > b->earlier->record->moment.serial;
+    if (a->earlier->work != b->earlier->work)
+        return a->earlier->work->moment.serial > b->earlier->work->moment.serial;
     if (a->address != b->address)
         return a->address < b->address;
     if (a->earlier != b->earlier)
@@ -154,7 +157,7 @@ static void note_race(const struct mark *earlier, const struct mark *later, size
         .offset = offset,
         .address = later->buffer->base + (page == WHOLE_BUFFER ? 0 : page) + offset,
         .is_error = !is_store(earlier) || !is_store(later) || inflight_has_changed(earlier)};
-    if (!race.is_error && !earlier->record->kernel && !later->record->kernel)
+    if (!race.is_error && !earlier->work->kernel && !later->work->kernel)
         return;
     struct stream_race *best = map_get(by_buffer, later->buffer->serial);
     if (best && !tells_more(&race, best))
@@ -169,8 +172,8 @@ static int compare_latest_first(const void *left, const void *right)
 {
     const struct stream_race *const a = left;
     const struct stream_race *const b = right;
-    const uint64_t in_a = a->earlier->record->moment.serial;
-    const uint64_t in_b = b->earlier->record->moment.serial;
+    const uint64_t in_a = a->earlier->work->moment.serial;
+    const uint64_t in_b = b->earlier->work->moment.serial;
     if (in_a != in_b)
         return in_a > in_b ? -1 : 1;
     const bool a_follows_read = mark_access(a->earlier) == ACCESS_READ;
@@ -189,24 +192,24 @@ static void report_latest(const struct map *by_buffer)
             *APPEND(races, count) = *(const struct stream_race *)by_buffer->entries[i].value;
     if (count)
         qsort(races, count, sizeof *races, compare_latest_first);
-    const struct record *last = NULL;
-    for (size_t i = 0; i < count && (!last || races[i].earlier->record == last); i++) {
+    const struct finished_work *last = NULL;
+    for (size_t i = 0; i < count && (!last || races[i].earlier->work == last); i++) {
         report(&races[i]);
         if (races[i].is_error)
-            last = races[i].earlier->record;
+            last = races[i].earlier->work;
     }
     free(races);
 }
 
-static void compare(const struct record *later)
+static void compare(const struct finished_work *later)
 {
     const struct mark *mark = NULL;
     struct map by_buffer = {0};
-    LIST_FOREACH (mark, &later->marks, in_record)
+    LIST_FOREACH (mark, &later->marks, in_work)
         if (mark->use != USE_READ)
             inflight_each_overlap(mark, ~USE_BIT(READ), follow_flag, NULL);
     inflight_retire(NULL);
-    LIST_FOREACH (mark, &later->marks, in_record)
+    LIST_FOREACH (mark, &later->marks, in_work)
         inflight_each_overlap(mark, shadow_rivals[mark->use], note_race, &by_buffer);
     report_latest(&by_buffer);
     map_free(&by_buffer, free);
@@ -216,34 +219,37 @@ static void compare(const struct record *later)
 static void follow_unrecorded(const struct task *task)
 {
     static struct moment latest;
-    if (!horizon_has(&task->after, latest))
-        device_unchecked(life_device(), FINDING_RACE,
+    if (!work_clock_has(&task->after, latest))
+        device_unchecked(program_device(), FINDING_RACE,
                          "a non-blocking stream, made by code that was loaded late, ran beside "
                          "earlier work in the default stream; races between the two are not found");
     if (!task->operation.records_all_uses)
         latest = task->moment;
 }
 
-void races_add(struct task *task)
+/* Compares the task with the work in flight, and adds it to that. */
+static void check_task(struct task *task)
 {
     const struct operation *const operation = &task->operation;
-    if (!races_are_checked())
+    if (!program_checks(FINDING_RACE))
         return;
-    horizon_finish(task->moment);
+    work_clock_finish(task->moment);
     host_flags_settle();
     follow_unrecorded(task);
     if (inflight_is_empty() &&
-        (operation->is_awaited || (!operation->records_all_uses && !reachable_exists())))
+        (operation->is_awaited || (!operation->records_all_uses && !host_visible_exists())))
         return;
-    struct record *const record = record_of(task);
-    usage_mark(record, operation);
-    if (!inflight_is_within(&record->after))
-        compare(record);
+    struct finished_work *const work = finished_work_new(task);
+    work_footprint_mark(work, operation);
+    if (!inflight_is_within(&work->after))
+        compare(work);
     if (!operation->is_awaited)
-        unseen_code_note_work(record);
-    if (host_flags_are_raised_by(record)) {
-        record_learn(record);
+        uninstrumented_host_note_work(work);
+    if (host_flags_are_raised_by(work)) {
+        finished_work_learn(work);
         inflight_retire(NULL);
     }
-    early_use_add(record, !operation->is_awaited && !horizon_is_known(record->moment));
+    host_race_add(work, !operation->is_awaited && !work_clock_is_known(work->moment));
 }
+
+SUBSCRIBE(work_observer, .before_kernel = choose_footprint, .after_task = check_task);

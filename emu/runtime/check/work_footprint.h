@@ -1,4 +1,4 @@
-/* work_footprint.h - turning what a finished task did to memory into the marks of its record. */
+/* work_footprint.h - turning what a finished task did to memory into marks. */
 #ifndef CUEMU_RUNTIME_CHECK_WORK_FOOTPRINT_H
 #define CUEMU_RUNTIME_CHECK_WORK_FOOTPRINT_H
 
@@ -6,6 +6,6 @@
 
 /* Marks what a kernel's footprint holds, or what the operation covers. Memory beyond the host's
  * reach is left out unless the operation's uses of all memory are recorded. */
-void usage_mark(struct record *record, const struct operation *operation);
+void work_footprint_mark(struct finished_work *work, const struct operation *operation);
 
 #endif

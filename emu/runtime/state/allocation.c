@@ -2,13 +2,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "memory/address.h"
-#include "runtime/check/host_race.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "runtime/state/symbol_table.h"
-#include "runtime/work/capture.h"
-#include "runtime/work/pool.h"
 #include "symbols/locate.h"
 
 #include <execinfo.h>
@@ -73,7 +69,7 @@ void allocation_relate(struct finding *finding, const struct region *region)
 
 struct region *allocation_find(const void *pointer)
 {
-    return memory_find(life_device()->memory, (uintptr_t)pointer);
+    return memory_find(program_device()->memory, (uintptr_t)pointer);
 }
 
 static struct origin *share(struct origin origin)
@@ -95,17 +91,17 @@ static struct origin *share(struct origin origin)
 static struct region *make(struct allocation allocation, struct origin origin)
 {
     allocation.place = call_place();
-    struct region *const region = memory_allocate(life_device()->memory, &allocation, NULL);
+    struct region *const region = memory_allocate(program_device()->memory, &allocation, NULL);
     if (region)
         region->client = share(origin);
     if (region && region->is_real)
-        reachable_add(region);
+        host_visible_add(region);
     return region;
 }
 
 void allocation_note_heap(void)
 {
-    has_used_heap |= memory_heap_bytes(life_device()->memory) > 0;
+    has_used_heap |= memory_heap_bytes(program_device()->memory) > 0;
 }
 
 bool allocation_heap_was_used(void)
@@ -118,24 +114,26 @@ struct region *allocation_new(enum region_kind kind, uint64_t size, struct origi
     return make((struct allocation){.kind = kind, .size = size}, origin);
 }
 
+void allocation_destroy(struct region *region, struct place freed)
+{
+    NOTIFY(allocation_listener, before_free, region);
+    host_visible_remove(region);
+    memory_free(program_device()->memory, region, freed);
+}
+
 void allocation_release(struct region *region)
 {
-    const struct origin *const origin = region->client;
-    if (pool_retire(region))
-        return;
-    early_use_forget(region);
-    reachable_remove(region);
-    if (origin && origin->pool)
-        pool_give_back(origin->pool, region->size);
-
-    memory_free(life_device()->memory, region, call_place());
+    FOR_EACH_LISTENER (allocation_listener, listener)
+        if (listener->defers_free && listener->defers_free(region))
+            return;
+    allocation_destroy(region, call_place());
 }
 
 void allocation_release_all(void)
 {
     struct region *next = NULL;
     has_used_heap = false;
-    for (struct region *region = memory_first(life_device()->memory); region; region = next) {
+    for (struct region *region = memory_first(program_device()->memory); region; region = next) {
         next = region->next;
         if (region->kind != REGION_VARIABLE)
             allocation_release(region);
@@ -144,9 +142,9 @@ void allocation_release_all(void)
 
 void allocation_report_leaks(const char *when)
 {
-    if (!(life_device()->options.checks & 1U << FINDING_LEAK))
+    if (!program_checks(FINDING_LEAK))
         return;
-    for (const struct region *region = memory_first(life_device()->memory); region;
+    for (const struct region *region = memory_first(program_device()->memory); region;
          region = region->next) {
         if (region->kind == REGION_VARIABLE || region->kind == REGION_REGISTERED ||
             region->is_freed)
@@ -162,46 +160,15 @@ void allocation_report_leaks(const char *when)
         finding->caller_count = callers_of(region, finding->callers, LEAK_CALLERS);
         finding->fold_key =
             region->client ? hash_number(FINDING_LEAK, (uintptr_t)region->client) : 0;
-        life_report(finding);
+        program_report(finding);
     }
-}
-
-static cudaError_t allocate(void **pointer, enum region_kind kind, uint64_t size, unsigned flags)
-{
-    const cudaError_t status = NEED(pointer) ?: size ? capture_check_unsafe() : cudaSuccess;
-    if (status != cudaSuccess)
-        return status;
-    const struct region *const region =
-        size ? allocation_new(kind, size, (struct origin){.flags = flags}) : NULL;
-    *pointer = region ? address_pointer(region->base) : NULL;
-    return region || size == 0 ? cudaSuccess : cudaErrorMemoryAllocation;
-}
-
-static cudaError_t allocate_pitched(void **pointer, size_t *pitch, struct cudaExtent extent)
-{
-    size_t size = 0;
-    if (extent.width > MAX_DEVICE_BYTES)
-        return cudaErrorMemoryAllocation;
-    const size_t row =
-        (extent.width + TEXTURE_ALIGNMENT - 1) / TEXTURE_ALIGNMENT * TEXTURE_ALIGNMENT;
-    if (__builtin_mul_overflow(row, extent.height, &size) ||
-        __builtin_mul_overflow(size, extent.depth, &size))
-        return cudaErrorMemoryAllocation;
-    return GIVE(pitch, size ? row : 0) ?: allocate(pointer, REGION_BUFFER, size, 0);
-}
-
-static cudaError_t allocate_3d(struct cudaPitchedPtr *pointer, struct cudaExtent extent)
-{
-    pointer->xsize = extent.width;
-    pointer->ysize = extent.height;
-    return allocate_pitched(&pointer->ptr, &pointer->pitch, extent);
 }
 
 static struct finding *bad_free(const void *pointer, const struct region *region, unsigned allowed)
 {
     const char *hint = NULL;
     struct finding *finding = NULL;
-    if (!region && registry_variable_at(pointer)) {
+    if (!region && symbol_table_variable_at(pointer)) {
         finding = call_finding(FINDING_API_MISUSE, "is given a device variable");
     } else if (!region) {
         finding = call_finding(FINDING_API_MISUSE, "is given a pointer that CUDA did not allocate");
@@ -255,21 +222,24 @@ cudaError_t allocation_free(void *pointer)
     return release(pointer, DEVICE_KINDS, cudaErrorInvalidValue);
 }
 
-/* Memory from a pool is freed without a wait. */
-static cudaError_t free_now(void *pointer)
+cudaError_t allocation_free_pinned(void *pointer)
 {
-    const struct region *const region = allocation_find(pointer);
-    const bool is_pooled =
-        region && region->kind == REGION_BUFFER && ((const struct origin *)region->client)->pool;
-    return (is_pooled ? call_waited() : call_synchronize()) ?: allocation_free(pointer);
+    return release(pointer, 1U << REGION_PINNED, cudaErrorInvalidValue);
 }
 
-static cudaError_t register_host(void *pointer, size_t size, unsigned flags)
+cudaError_t allocation_unregister(void *pointer)
+{
+    return release(pointer, 1U << REGION_REGISTERED,
+                   allocation_find(pointer) ? cudaErrorInvalidValue
+                                            : cudaErrorHostMemoryNotRegistered);
+}
+
+cudaError_t allocation_register(void *pointer, size_t size, unsigned flags)
 {
     const uintptr_t start = (uintptr_t)pointer;
     if (memory_is_device_address(start))
         return call_misuse(cudaErrorInvalidValue, NULL, "is given memory that CUDA allocated");
-    for (const struct region *other = memory_first(life_device()->memory); other;
+    for (const struct region *other = memory_first(program_device()->memory); other;
          other = other->next)
         if (other->kind == REGION_REGISTERED && start < other->base + other->size &&
             other->base < start + size)
@@ -281,63 +251,4 @@ static cudaError_t register_host(void *pointer, size_t size, unsigned flags)
         return cudaErrorMemoryAllocation;
     region->is_read_only = flags & cudaHostRegisterReadOnly;
     return cudaSuccess;
-}
-
-cudaError_t cudaMalloc(void **pointer, size_t size)
-{
-    return API(allocate(pointer, REGION_BUFFER, size, 0));
-}
-
-cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
-{
-    return API(allocate_pitched(pointer, pitch, make_cudaExtent(width, height, 1)));
-}
-
-cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pointer, struct cudaExtent extent)
-{
-    return API(NEED(pointer) ?: allocate_3d(pointer, extent));
-}
-
-cudaError_t cudaMallocManaged(void **pointer, size_t size, unsigned flags)
-{
-    return API(VALID(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost)
-                   ?: allocate(pointer, REGION_MANAGED, size, flags));
-}
-
-cudaError_t cudaMallocHost(void **pointer, size_t size)
-{
-    return API(allocate(pointer, REGION_PINNED, size, cudaHostAllocDefault));
-}
-
-cudaError_t cudaHostAlloc(void **pointer, size_t size, unsigned flags)
-{
-    return API(VALID(flags < 2 * cudaHostAllocWriteCombined)
-                   ?: allocate(pointer, REGION_PINNED, size, flags));
-}
-
-cudaError_t cudaFree(void *pointer)
-{
-    return API(capture_check_unsafe() ?: pointer ? free_now(pointer) : cudaSuccess);
-}
-
-cudaError_t cudaFreeHost(void *pointer)
-{
-    return API(capture_check_unsafe()
-                   ?: pointer ? call_synchronize()
-                                    ?: release(pointer, 1U << REGION_PINNED, cudaErrorInvalidValue)
-                              : cudaSuccess);
-}
-
-cudaError_t cudaHostRegister(void *pointer, size_t size, unsigned flags)
-{
-    return API(NEED(pointer) ?: VALID(size > 0 && flags < 2 * cudaHostRegisterReadOnly)
-        ?: capture_check_unsafe() ?: register_host(pointer, size, flags));
-}
-
-cudaError_t cudaHostUnregister(void *pointer)
-{
-    return API(NEED(pointer) ?: capture_check_unsafe() ?: call_synchronize()
-                   ?: release(pointer, 1U << REGION_REGISTERED,
-                              allocation_find(pointer) ? cudaErrorInvalidValue
-                                                       : cudaErrorHostMemoryNotRegistered));
 }

@@ -3,10 +3,10 @@
 #include "base/alloc.h"
 #include "base/float_mode.h"
 #include "base/text.h"
-#include "runtime/state/life.h"
+#include "runtime/state/error_text.h"
 #include "runtime/state/printf_buffer.h"
+#include "runtime/state/program.h"
 #include "runtime/state/properties.h"
-#include "runtime/work/queue.h"
 #include "symbols/locate.h"
 
 #include <pthread.h>
@@ -57,14 +57,14 @@ static cudaError_t refuse_after_fork(const char *name)
 
 cudaError_t call_enter(const char *name, const void *return_address)
 {
-    life_start();
+    program_start();
     call_lock();
     /* A signal's handler has called exit, say, and destructors run on top of a kernel. */
     if (current.number && !current.in_callback) {
         current.interruptions++;
         return cudaErrorCudartUnloading;
     }
-    life_claim();
+    program_claim();
     program_mode = current.host_mode = float_mode_reset();
     current.number = ++calls;
     current.origin =
@@ -76,7 +76,7 @@ cudaError_t call_enter(const char *name, const void *return_address)
                            "is called from a stream's callback, which must not use the CUDA API");
     if (!properties_device_is_visible() && !NAME_HAS(name, "GetVersion"))
         return cudaErrorNoDevice;
-    return life_is_forked_after_use() ? refuse_after_fork(name) : cudaSuccess;
+    return program_is_forked_after_use() ? refuse_after_fork(name) : cudaSuccess;
 }
 
 cudaError_t call_leave(cudaError_t status, bool needs_device)
@@ -248,8 +248,8 @@ struct finding *call_finding(enum finding_kind kind, const char *format, ...)
 cudaError_t call_report(struct finding *finding, cudaError_t status)
 {
     if (status != cudaSuccess)
-        finding_note(finding, "the call does nothing and returns %s", cudaGetErrorName(status));
-    life_report(finding);
+        finding_note(finding, "the call does nothing and returns %s", error_text_name(status));
+    program_report(finding);
     return status;
 }
 
@@ -290,12 +290,6 @@ void call_forget_fault(void)
     fault_has_surfaced = false;
 }
 
-cudaError_t call_synchronize(void)
-{
-    queue_wait_for_all();
-    return call_waited();
-}
-
 cudaError_t call_waited(void)
 {
     printf_buffer_flush();
@@ -303,14 +297,14 @@ cudaError_t call_waited(void)
     return cudaSuccess;
 }
 
-cudaError_t cudaPeekAtLastError(void)
+cudaError_t call_peek_last_error(void)
 {
     return properties_device_is_visible() ? last_error : cudaErrorNoDevice;
 }
 
-cudaError_t cudaGetLastError(void)
+cudaError_t call_take_last_error(void)
 {
-    const cudaError_t error = cudaPeekAtLastError();
+    const cudaError_t error = call_peek_last_error();
     last_error = cudaSuccess;
     return error;
 }

@@ -1,6 +1,6 @@
 /* call.h - what every function of the runtime API has in common: the lock, errors and findings.
  *
- * Everything in cudart/ expects the lock to be held unless it says otherwise.
+ * Everything in runtime/ expects the lock to be held unless it says otherwise.
  *
  * cudaSuccess is 0, so `first() ?: second()` runs steps until one fails, and is its error.
  */
@@ -63,8 +63,8 @@ void call_unlock(void);
 /* Gives up after a moment, and then returns false. */
 bool call_try_lock(void);
 
-/* How often this thread holds the lock. What it allocates meanwhile is cuemu's: see private_heap.c.
- */
+/* How often this thread holds the lock. What it allocates meanwhile is cuemu's: see
+ * cudart/parts/private_heap.c. */
 extern __thread unsigned call_lock_depth __attribute__((tls_model("initial-exec")));
 
 /* In a forked child, which has none of the threads that may have held it. */
@@ -100,7 +100,8 @@ void call_forget_fault(void);
 /* The host has waited for some work: what kernels printed appears, and a fault surfaces. */
 cudaError_t call_waited(void);
 
-/* The host waits for all work. */
-cudaError_t call_synchronize(void);
+/* The thread's last error, which the second clears. Needs no lock. */
+cudaError_t call_peek_last_error(void);
+cudaError_t call_take_last_error(void);
 
 #endif

@@ -1,33 +1,32 @@
-/* error_text.c - the names and strings of CUDA's error codes. */
+#include "runtime/state/error_text.h"
+
 #include "base/alloc.h"
 
-#include <cuemu/cuda/cuda_runtime_api.h>
-
-static const struct description {
+static const struct row {
     cudaError_t code;
     const char *name, *string;
-} descriptions[] = {
+} rows[] = {
 #define CUEMU_ERROR(name, number, string) {name, #name, string},
 #include <cuemu/runtime/errors.h>
 #undef CUEMU_ERROR
 };
 
-static const struct description *describe(cudaError_t code)
+static const struct row *row_of(cudaError_t code)
 {
-    static const struct description unknown = {cudaErrorUnknown, "unrecognized error code",
-                                               "unrecognized error code"};
-    for (size_t i = 0; i < COUNT_OF(descriptions); i++)
-        if (descriptions[i].code == code)
-            return &descriptions[i];
+    static const struct row unknown = {cudaErrorUnknown, "unrecognized error code",
+                                       "unrecognized error code"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].code == code)
+            return &rows[i];
     return &unknown;
 }
 
-const char *cudaGetErrorName(cudaError_t error)
+const char *error_text_name(cudaError_t error)
 {
-    return describe(error)->name;
+    return row_of(error)->name;
 }
 
-const char *cudaGetErrorString(cudaError_t error)
+const char *error_text_message(cudaError_t error)
 {
-    return describe(error)->string;
+    return row_of(error)->string;
 }

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
-#include "cudart/signals.h"
 #include "memory/address.h"
+#include "runtime/state/safe_read.h"
 #include "symbols/debug_info.h"
 #include "symbols/locate.h"
 
@@ -28,7 +28,7 @@ static uint64_t size_of(struct block_header header)
 
 static bool read_header(uint64_t at, struct block_header *header)
 {
-    return signals_peek(header, address_pointer(at), sizeof *header) &&
+    return safe_read(header, address_pointer(at), sizeof *header) &&
            size_of(*header) >= SMALLEST_BLOCK && size_of(*header) % sizeof *header == 0;
 }
 

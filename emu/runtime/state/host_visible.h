@@ -7,23 +7,24 @@
 #include "memory/address.h"
 #include "memory/memory.h"
 
-void reachable_add(const struct region *region);
-void reachable_remove(const struct region *region); /* any region */
+void host_visible_add(const struct region *region);
+void host_visible_remove(const struct region *region); /* any region */
 
 /* Whether the program has ever had any. */
-bool reachable_exists(void);
+bool host_visible_exists(void);
 
 /* The regions that lie among the host's own memory. Other threads read the list without a lock, so
  * an entry is never freed, only emptied and used again. */
 extern struct foreign_range {
     _Atomic uint64_t start, end;
     struct foreign_range *next;
-} * _Atomic reachable_foreign_ranges;
+} * _Atomic host_visible_foreign_ranges;
 
 /* True of every range that has some of it, and of little else. Needs no lock. */
-static inline bool reachable_may_overlap(uint64_t address, uint64_t size)
+static inline bool host_visible_may_overlap(uint64_t address, uint64_t size)
 {
-    for (const struct foreign_range *range = reachable_foreign_ranges; range; range = range->next)
+    for (const struct foreign_range *range = host_visible_foreign_ranges; range;
+         range = range->next)
         if (address < range->end && (address >= range->start || range->start - address < size))
             return true;
     return address >= ADDRESS_LOW && address < ADDRESS_HIGH;

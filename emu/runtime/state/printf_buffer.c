@@ -2,8 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "runtime/state/call.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 
 #include <cuemu/cuda/cuPrintf.cuh>
 #include <inttypes.h>
@@ -37,22 +36,22 @@ void printf_buffer_flush(void)
     if (held.length == 0)
         return;
     pass_on(
-        life_device()->hooks.context,
+        program_device()->hooks.context,
         &(struct printed){.channel = CUEMU_PRINT_PRINTF, .text = held.data, .length = held.length});
     text_free(&held);
 }
 
-void output_discard(void)
+void printf_buffer_discard(void)
 {
     text_free(&held);
 }
 
-bool output_was_used(void)
+bool printf_buffer_was_used(void)
 {
     return was_used;
 }
 
-void output_reset(void)
+void printf_buffer_reset(void)
 {
     was_used = false;
 }
@@ -67,8 +66,8 @@ static void drop_oldest(void)
 static void store(struct record record)
 {
     if (ring.count == ring.room) {
-        device_notice(life_device(), "cuPrintf's buffer is full and loses its oldest text: give "
-                                     "cudaPrintfInit 256 bytes for each call");
+        device_notice(program_device(), "cuPrintf's buffer is full and loses its oldest text: give "
+                                        "cudaPrintfInit 256 bytes for each call");
         drop_oldest();
     }
     ring.records[(ring.first + ring.count++) % ring.room] = record;
@@ -82,7 +81,7 @@ static bool passes(long only, uint64_t index)
 static void on_cuprintf(const struct printed *printed)
 {
     if (!ring.records) {
-        device_notice(life_device(), "cuPrintf prints nothing until cudaPrintfInit is called");
+        device_notice(program_device(), "cuPrintf prints nothing until cudaPrintfInit is called");
         return;
     }
     char *const text = alloc_format("%.*s", (int)printed->length, printed->text);
@@ -104,7 +103,7 @@ static void on_print(void *context, const struct printed *printed)
     was_used |= printed->channel == CUEMU_PRINT_PRINTF;
     if (printed->channel == CUEMU_PRINT_CUPRINTF) {
         on_cuprintf(printed);
-    } else if (life_device()->driver.run) {
+    } else if (program_device()->driver.run) {
         pass_on(context, printed);
     } else {
         text_add_bytes(&held, printed->text, printed->length);
@@ -113,17 +112,17 @@ static void on_print(void *context, const struct printed *printed)
     }
 }
 
-void output_start(void)
+void printf_buffer_start(void)
 {
-    pass_on = life_device()->hooks.print;
+    pass_on = program_device()->hooks.print;
     if (pass_on)
-        life_device()->hooks.print = on_print;
+        program_device()->hooks.print = on_print;
 }
 
-static cudaError_t end_ring(void)
+cudaError_t printf_buffer_end_ring(void)
 {
     if (ring.count > 0)
-        device_notice(life_device(),
+        device_notice(program_device(),
                       "some of cuPrintf's text was never shown: call cudaPrintfDisplay");
     while (ring.count > 0)
         drop_oldest();
@@ -132,15 +131,15 @@ static cudaError_t end_ring(void)
     return cudaSuccess;
 }
 
-void output_finish(void)
+void printf_buffer_finish(void)
 {
     printf_buffer_flush();
-    end_ring();
+    printf_buffer_end_ring();
 }
 
-static cudaError_t start_ring(size_t bytes)
+cudaError_t printf_buffer_start_ring(size_t bytes)
 {
-    end_ring();
+    printf_buffer_end_ring();
     const size_t room = bytes / RECORD_BYTES + (bytes % RECORD_BYTES != 0 || bytes == 0);
     ring = (struct ring){.records = calloc(room, sizeof(struct record)),
                          .room = room,
@@ -149,7 +148,7 @@ static cudaError_t start_ring(size_t bytes)
     return ring.records ? cudaSuccess : cudaErrorInitializationError;
 }
 
-static cudaError_t display(FILE *file, bool show_thread)
+cudaError_t printf_buffer_show_ring(FILE *file, bool show_thread)
 {
     if (!ring.records)
         return cudaErrorMissingConfiguration;
@@ -161,21 +160,6 @@ static cudaError_t display(FILE *file, bool show_thread)
         drop_oldest();
     }
     return cudaSuccess;
-}
-
-cudaError_t cudaPrintfInit(size_t bytes)
-{
-    return API(start_ring(bytes));
-}
-
-cudaError_t cudaPrintfDisplay(void *file, int show_thread)
-{
-    return API(call_synchronize() ?: display(file ? file : stdout, show_thread));
-}
-
-void cudaPrintfEnd(void)
-{
-    (void)API_QUERY(end_ring());
 }
 
 int cuemu_rt_cuprintf_is_buffered(void)

@@ -1,27 +1,19 @@
 #include "runtime/state/program.h"
 
+#include "base/alloc.h"
 #include "base/os_signal.h"
 #include "base/text.h"
-#include "cudart/exec_child.h"
-#include "cudart/signals.h"
 #include "report/render.h"
-#include "runtime/check/host_symbol.h"
-#include "runtime/state/allocation.h"
 #include "runtime/state/call.h"
-#include "runtime/state/life.h"
 #include "runtime/state/printf_buffer.h"
 #include "runtime/state/symbol_table.h"
-#include "runtime/work/queue.h"
 #include "session/interrupt.h"
 #include "session/report_files.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct program_observer observer;
@@ -33,23 +25,31 @@ static pid_t forked_pid; /* this process, if fork made it */
 static bool is_program;  /* else only a library in the process has called the API */
 static bool is_forked_after_use;
 static bool has_concluded;
+static volatile sig_atomic_t stop_signal;
+static struct module **modules;
+static size_t module_count;
 
 void program_observe(const struct program_observer *new_observer)
 {
     observer = *new_observer;
 }
 
-bool life_is_owner(void)
+bool program_is_observed(void)
+{
+    return observer.started;
+}
+
+bool program_is_owner(void)
 {
     return getpid() == owner;
 }
 
-bool life_has_own_memory(void)
+bool program_has_own_memory(void)
 {
     return getpid() == (forked_pid ?: owner);
 }
 
-bool life_is_forked_after_use(void)
+bool program_is_forked_after_use(void)
 {
     return is_forked_after_use;
 }
@@ -67,13 +67,13 @@ static void open_log(void)
 }
 
 /* A process that has not started may still have a child that uses CUDA. */
-void life_before_fork(void)
+void program_before_fork(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_log);
 }
 
-void life_after_fork(void)
+void program_after_fork(void)
 {
     forked_pid = getpid();
     is_forked_after_use |= call_has_been_made();
@@ -81,48 +81,76 @@ void life_after_fork(void)
     call_reset_lock();
 }
 
-void life_claim(void)
+void program_claim(void)
 {
     if (!forked_pid || owner == forked_pid)
         return;
     owner = forked_pid;
-    output_discard();
+    printf_buffer_discard();
     session_join(session, run_log);
-    signals_start(!observer.started);
+    NOTIFY(program_listener, child_joined);
 }
 
-struct session *life_session(void)
+struct session *program_session(void)
 {
     return session;
 }
 
-struct device *life_device(void)
+struct device *program_device(void)
 {
     return session->device;
 }
 
-const struct capability *life_capability(void)
+const struct capability *program_capability(void)
 {
     return session->device->options.capability;
 }
 
-void life_announce(size_t index)
+bool program_checks(enum finding_kind kind)
+{
+    return checks_include(session->device->options.checks, kind);
+}
+
+struct module *const *program_modules(size_t *count)
+{
+    *count = module_count;
+    return modules;
+}
+
+void program_add_module(struct module *module)
+{
+    *APPEND(modules, module_count) = module;
+    session_add_module(session, module);
+}
+
+void program_announce(size_t index)
 {
     const struct finding_list *const list = &session->device->findings;
     if (index < list->count && observer.host_finding)
         observer.host_finding(observer.context, list->items[index]);
 }
 
-void life_report(struct finding *finding)
+void program_report(struct finding *finding)
 {
-    life_claim();
+    program_claim();
     const size_t before = session->device->findings.count;
     device_report(session->device, finding);
     session_flush(session);
-    life_announce(before);
+    program_announce(before);
 }
 
-void life_crashed(int signal, struct place place)
+int program_stop_signal(void)
+{
+    return stop_signal;
+}
+
+void program_ask_to_stop(int signal)
+{
+    if (!stop_signal)
+        stop_signal = signal;
+}
+
+void program_crashed(int signal, struct place place)
 {
     struct text note = {0};
     text_addf(&note, "the program's host code ends with signal %d (%s)", signal, strsignal(signal));
@@ -134,32 +162,47 @@ void life_crashed(int signal, struct place place)
         observer.crashed(observer.context, signal, place);
 }
 
-static bool has_children_that_report(void)
+bool program_is_in_run(void)
+{
+    return session || run_log;
+}
+
+bool program_leads_run(void)
+{
+    return run_log && shared_log_lead(run_log);
+}
+
+bool program_has_children_that_report(void)
 {
     struct run_outcome outcome = {0};
-    if (run_log && shared_log_lead(run_log))
+    if (program_leads_run())
         shared_log_read(run_log, NULL, &outcome);
     finding_list_clear(&outcome.findings);
     return outcome.processes > (session ? 1 : 0);
 }
 
 /* A leader that never called CUDA itself starts now, if its children did. */
-static bool has_to_report(void)
+bool program_has_to_report(void)
 {
-    if (!session && has_children_that_report())
-        life_start();
-    return life_is_owner() && !has_concluded;
+    if (!session && program_has_children_that_report())
+        program_start();
+    return program_is_owner() && !has_concluded;
 }
 
-static int conclude(int own_status)
+void program_take_report(void)
 {
     has_concluded = true;
+}
+
+int program_conclude(int own_status)
+{
+    program_take_report();
     if (!is_forked_after_use) {
-        output_finish();
-        host_copy_report_lost_writes();
+        printf_buffer_finish();
+        NOTIFY(program_listener, before_report);
     }
     if (!is_program && session->device->launch_count == 0 && session->device->findings.count == 0 &&
-        !has_children_that_report())
+        !program_has_children_that_report())
         session->quiet = true;
     const int status = session_finish(session, own_status);
     if (observer.exiting)
@@ -168,22 +211,22 @@ static int conclude(int own_status)
 }
 
 /* Standard input is left alone, since another thread may be blocked in it with its lock. */
-__attribute__((noreturn)) static void leave(int status)
+void program_exit(int status)
 {
     fflush(stdout);
     _exit(status);
 }
 
-void life_end(int signal)
+void program_end(int signal)
 {
-    const int status = conclude(EXIT_SIGNALLED + signal);
+    const int status = program_conclude(EXIT_SIGNALLED + signal);
     if (!signal || status == EXIT_FINDINGS || status == EXIT_TROUBLE)
-        leave(signal || status == EXIT_TROUBLE ? status : EXIT_FINDINGS);
+        program_exit(signal || status == EXIT_TROUBLE ? status : EXIT_FINDINGS);
     fflush(stdout);
     os_signal_die(signal);
 }
 
-void life_refuse(const char *format, ...)
+void program_refuse(const char *format, ...)
 {
     struct text message = {0};
     va_list arguments;
@@ -195,89 +238,7 @@ void life_refuse(const char *format, ...)
         text_addf(&message, " (%s at %s:%u)", call_name(), place.file, place.line);
     session_trouble(session, "%s", text_string(&message));
     text_free(&message);
-    life_end(0);
-}
-
-static void finish(int own_status, void *unused)
-{
-    (void)unused;
-    if (!has_to_report())
-        return;
-    call_stop_others(false);
-    /* A signal's handler may have called exit in the middle of a launch. */
-    if (!is_forked_after_use && !call_is_running()) {
-        queue_drain();
-        allocation_report_leaks("exit");
-    }
-    const int status = conclude(own_status);
-    /* glibc lets a handler exit again: the others still run, and streams are flushed. */
-    if (status != own_status)
-        exit(status);
-}
-
-/* This may be a signal's handler, or find another thread in the middle of anything. What the
- * program has not flushed is lost, as it would be without cuemu. */
-int life_leave(int status)
-{
-    /* An interrupted run is ended by cuemu or the debugger, which have seen to the report. */
-    if (!has_to_report() || session->interrupted)
-        return status;
-    has_concluded = true;
-    signals_end_soon(0, status);
-    call_stop_others(true);
-    __fpurge(stdout);
-    output_discard();
-    return conclude(status);
-}
-
-/* Only a process that is still there can fail the run. So one that has findings stays, runs the
- * new program as its child, and ends when that does. */
-static int exec_as_child(int (*exec)(const void *request), const void *request)
-{
-    const pid_t child = successor_start(exec, request);
-    const int error = errno;
-    call_unlock();
-    errno = error;
-    if (child < 0)
-        return -1;
-    signals_reset_actions();
-    _exit(life_leave(successor_wait(child)));
-}
-
-int life_exec(int (*exec)(const void *request), const void *request)
-{
-    if (!has_to_report())
-        return exec(request);
-    call_lock();
-    if (!is_forked_after_use)
-        host_copy_report_lost_writes();
-    if (run_log && shared_log_lead(run_log) && session_has_findings(session))
-        return exec_as_child(exec, request);
-    const bool was_quiet = session->quiet;
-    session->quiet |= session->device->launch_count == 0 && !has_children_that_report();
-    session_finish(session, EXIT_CLEAN);
-    session->quiet = was_quiet;
-    exec(request);
-    const int error = errno;
-    session_resume(session);
-    call_unlock();
-    errno = error;
-    return -1;
-}
-
-static void finish_quickly(void)
-{
-    const int status = life_leave(EXIT_CLEAN);
-    if (status != EXIT_CLEAN)
-        leave(status);
-}
-
-/* A handler that is added while destructors run comes after them all, so the report covers what
- * the program's own destructors do. */
-__attribute__((destructor)) static void finish_last(void)
-{
-    if (session || run_log)
-        on_exit(finish, NULL);
+    program_end(0);
 }
 
 /* The programs that this one starts become part of its run, unless it gives them other options. */
@@ -295,7 +256,7 @@ static void start(void)
 {
     struct error error;
     call_lock();
-    life_before_fork();
+    program_before_fork();
     options_init(&options);
     if (!run_log || shared_log_lead(run_log))
         report_files_withdraw(0, NULL);
@@ -304,36 +265,29 @@ static void start(void)
         struct text message = {0};
         render_safe(&message, error.message);
         fprintf(stderr, "cuemu: %s\n", text_string(&message));
-        leave(EXIT_TROUBLE);
+        program_exit(EXIT_TROUBLE);
     }
     owner = getpid();
     join_run();
-    if (!registry_start(&error)) {
+    if (!symbol_table_start(&error)) {
         session_trouble(session, "%s", error.message);
-        life_end(0);
+        program_end(0);
     }
-    at_quick_exit(finish_quickly);
-    signals_start(!observer.started);
+    NOTIFY(program_listener, started);
     if (observer.started)
         observer.started(observer.context, session, session->device);
-    output_start();
+    printf_buffer_start();
     call_unlock();
 }
 
-void life_start(void)
+void program_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
 }
 
-void cuemu_rt_program_start(uint64_t abi_mark)
+void program_start_whole(void)
 {
-    /* Nothing else is safe to call: the program may stand in front of the C library. */
-    if (abi_mark != PROGRAM_ABI_MARK) {
-        dprintf(STDERR_FILENO,
-                "cuemu: this program was built by another version of cuemu; rebuild it\n");
-        syscall(SYS_exit_group, EXIT_TROUBLE);
-    }
     is_program = true;
-    life_start();
+    program_start();
 }

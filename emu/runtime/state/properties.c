@@ -1,8 +1,7 @@
 #include "runtime/state/properties.h"
 
 #include "runtime/state/allocation.h"
-#include "runtime/state/life.h"
-#include "runtime/texture/array.h"
+#include "runtime/state/program.h"
 
 #include <limits.h>
 #include <pthread.h>
@@ -71,12 +70,12 @@ static void set_features(struct cudaDeviceProp *p, unsigned number)
 /* The limits of textures are those of capability 9.0 throughout. */
 struct cudaDeviceProp properties_get(void)
 {
-    const struct capability *const capability = life_capability();
+    const struct capability *const capability = program_capability();
     struct cudaDeviceProp properties = {
         .uuid = {"cuemu"},
         .major = (int)capability->number / 10,
         .minor = (int)capability->number % 10,
-        .multiProcessorCount = (int)device_multiprocessors(&life_device()->options),
+        .multiProcessorCount = (int)device_multiprocessors(&program_device()->options),
         .warpSize = WARP_SIZE,
         .totalGlobalMem = MAX_DEVICE_BYTES,
         .totalConstMem = CONSTANT_BYTES,
@@ -114,7 +113,7 @@ struct cudaDeviceProp properties_get(void)
     return properties;
 }
 
-static cudaError_t get_attribute(int *value, enum cudaDeviceAttr attribute)
+cudaError_t properties_attribute(int *value, enum cudaDeviceAttr attribute)
 {
     const struct cudaDeviceProp properties = properties_get();
     switch (attribute) {
@@ -126,63 +125,4 @@ static cudaError_t get_attribute(int *value, enum cudaDeviceAttr attribute)
     default:
         return cudaErrorInvalidValue;
     }
-}
-
-static cudaError_t bus_id(char *id, int room)
-{
-    return VALID(room > 0 && snprintf(id, (size_t)room, "0000:00:00.0") < room);
-}
-
-/* An id is hexadecimal numbers, and the device's are all 0. */
-static cudaError_t find_bus_id(int *device, const char *id)
-{
-    if (!strchr(id, ':') || id[strspn(id, "0123456789abcdefABCDEF:.")])
-        return cudaErrorInvalidValue;
-    return id[strspn(id, "0:.")] ? cudaErrorInvalidDevice : GIVE(device, 0);
-}
-
-cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device)
-{
-    return API_QUERY(call_check_device(device) ?: GIVE(properties, properties_get()));
-}
-
-cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device)
-{
-    return API_QUERY(call_check_device(device) ?: get_attribute(value, attribute));
-}
-
-cudaError_t cudaDeviceGetPCIBusId(char *id, int room, int device)
-{
-    return API_QUERY(call_check_device(device) ?: NEED(id) ?: bus_id(id, room));
-}
-
-cudaError_t cudaDeviceGetByPCIBusId(int *device, const char *id)
-{
-    return API_QUERY(NEED(id) ?: find_bus_id(device, id));
-}
-
-cudaError_t cudaDeviceGetTexture1DLinearMaxWidth(size_t *width,
-                                                 const struct cudaChannelFormatDesc *format,
-                                                 int device)
-{
-    struct image image;
-    return API_QUERY(call_check_device(device) ?: array_set_format(&image, format)
-        ?: GIVE(width, LONGEST_LINEAR_TEXTURE));
-}
-
-/* The versions are known without a device. */
-static cudaError_t give_version(int *version)
-{
-    *version = CUDART_VERSION;
-    return cudaSuccess;
-}
-
-cudaError_t cudaDriverGetVersion(int *version)
-{
-    return version ? give_version(version) : API_QUERY(NEED(version));
-}
-
-cudaError_t cudaRuntimeGetVersion(int *version)
-{
-    return version ? give_version(version) : API_QUERY(NEED(version));
 }

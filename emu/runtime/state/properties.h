@@ -13,4 +13,6 @@ struct cudaDeviceProp properties_get(void);
  * first call. Needs no lock. */
 bool properties_device_is_visible(void);
 
+cudaError_t properties_attribute(int *value, enum cudaDeviceAttr attribute);
+
 #endif

@@ -1,13 +1,12 @@
 #include "runtime/state/symbol_table.h"
 
 #include "base/alloc.h"
-#include "cudart/signals.h"
 #include "launch/host.h"
 #include "memory/memory.h"
 #include "runtime/state/handle.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
 #include "runtime/state/program.h"
+#include "runtime/state/safe_read.h"
 #include "symbols/library.h"
 
 #include <ctype.h>
@@ -17,15 +16,8 @@
 enum { LONGEST_NAME = 255 };
 
 static struct library **libraries;
-static struct module **modules;
-static size_t library_count, module_count;
+static size_t library_count;
 static struct map functions, variables, host_copies;
-
-struct module *const *program_modules(size_t *count)
-{
-    *count = module_count;
-    return modules;
-}
 
 static struct cuemu_variable *defined_in(const struct cuemu_unit *unit, const char *key)
 {
@@ -56,10 +48,10 @@ static struct cuemu_variable *variable_for(const struct module *module, const ch
 
 static void bind_managed(const struct cuemu_variable *variable, void *host)
 {
-    memory_bind_managed(life_device()->memory, variable, host);
-    const struct region *const region = memory_find(life_device()->memory, (uintptr_t)host);
+    memory_bind_managed(program_device()->memory, variable, host);
+    const struct region *const region = memory_find(program_device()->memory, (uintptr_t)host);
     if (region)
-        reachable_add(region);
+        host_visible_add(region);
 }
 
 static void pair_variables(const struct module *module, const struct cuemu_host_unit *unit)
@@ -82,21 +74,20 @@ static void pair_variables(const struct module *module, const struct cuemu_host_
 /* Takes the library. False if it was known already. */
 static bool add_library(struct library *library)
 {
-    for (size_t i = 0; i < module_count; i++) {
-        if (modules[i] == library->module) {
+    for (size_t i = 0; i < library_count; i++) {
+        if (libraries[i]->module == library->module) {
             library_close(library);
             return false;
         }
     }
     *APPEND(libraries, library_count) = library;
-    *APPEND(modules, module_count) = library->module;
-    session_add_module(life_session(), library->module);
+    program_add_module(library->module);
     for (size_t i = 0; i < library->host_unit_count; i++)
         pair_variables(library->module, library->host_units[i]);
     return true;
 }
 
-bool registry_start(struct error *error)
+bool symbol_table_start(struct error *error)
 {
     struct library **linked = NULL;
     size_t count = 0;
@@ -131,12 +122,12 @@ static bool has_site(const struct module *module, uint32_t flags)
     return false;
 }
 
-cudaError_t registry_error(const void *stub)
+cudaError_t symbol_table_function_error(const void *stub)
 {
     return stub ? HANDLE_ERROR : cudaErrorInvalidDeviceFunction;
 }
 
-struct function *registry_function(const void *stub)
+struct function *symbol_table_function(const void *stub)
 {
     struct function *function = map_get(&functions, (uintptr_t)stub);
     if (function)
@@ -145,7 +136,7 @@ struct function *registry_function(const void *stub)
     if (!kernel && add_library_at(stub))
         kernel = kernel_at(stub);
     if (!kernel) {
-        call_misuse(registry_error(stub),
+        call_misuse(symbol_table_function_error(stub),
                     "pass a __global__ function, and let __CUDA_ARCH__ decide nothing about which "
                     "kernels exist",
                     "is given a function that is not a kernel of this program");
@@ -164,23 +155,23 @@ struct function *registry_function(const void *stub)
     return function;
 }
 
-void registry_note_export(const void *bytes, size_t size)
+void symbol_table_note_export(const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < module_count; i++)
-        host_constants_note_export(life_device(), modules[i], bytes, size);
+    for (size_t i = 0; i < library_count; i++)
+        host_constants_note_export(program_device(), libraries[i]->module, bytes, size);
 }
 
-void registry_reset(void)
+void symbol_table_reset(void)
 {
     map_free(&functions, free);
 }
 
-const struct cuemu_variable *registry_variable_at(const void *address)
+const struct cuemu_variable *symbol_table_variable_at(const void *address)
 {
     return map_get(&variables, (uintptr_t)address);
 }
 
-void *registry_host_copy(const struct cuemu_variable *variable)
+void *symbol_table_host_copy(const struct cuemu_variable *variable)
 {
     return map_get(&host_copies, (uintptr_t)variable);
 }
@@ -188,8 +179,7 @@ void *registry_host_copy(const struct cuemu_variable *variable)
 /* Whether there is a C++ name at the address, which may be any address at all. */
 static bool read_name(const char *address, char name[LONGEST_NAME + 1])
 {
-    for (size_t i = 0; address && i <= LONGEST_NAME && signals_peek(&name[i], address + i, 1);
-         i++) {
+    for (size_t i = 0; address && i <= LONGEST_NAME && safe_read(&name[i], address + i, 1); i++) {
         if (name[i] == '\0')
             return i > 0;
         if (!isalnum((unsigned char)name[i]) && name[i] != '_' && name[i] != ':')
@@ -207,7 +197,7 @@ static const struct cuemu_variable *variable_named_at(const char *address)
         const struct cuemu_variable *const variable =
             library_find_variable(libraries[i], name, NULL);
         if (variable) {
-            device_notice(life_device(),
+            device_notice(program_device(),
                           "a symbol is named by a string, which CUDA 5 and later refuse");
             return variable;
         }
@@ -219,7 +209,7 @@ static const struct cuemu_variable *variable_named_at(const char *address)
 static void report_bad_symbol(const void *symbol, const void *pointee)
 {
     char name[LONGEST_NAME + 1];
-    const struct cuemu_variable *const meant = registry_variable_at(pointee);
+    const struct cuemu_variable *const meant = symbol_table_variable_at(pointee);
     if (meant)
         call_misuse(cudaErrorInvalidSymbol, "pass the variable itself, without '&'",
                     "is given a pointer to '%s' in place of the symbol", meant->name);
@@ -237,18 +227,24 @@ static void report_bad_symbol(const void *symbol, const void *pointee)
                     "is given something that is not a device variable");
 }
 
-const struct cuemu_variable *registry_symbol(const void *symbol)
+const struct cuemu_variable *symbol_table_variable(const void *symbol)
 {
-    const struct cuemu_variable *variable = registry_variable_at(symbol);
+    const struct cuemu_variable *variable = symbol_table_variable_at(symbol);
     if (variable)
         return variable;
     const char *pointee = NULL;
-    if (!signals_peek((void *)&pointee, symbol, sizeof pointee))
+    if (!safe_read((void *)&pointee, symbol, sizeof pointee))
         pointee = NULL;
     variable = variable_named_at(symbol) ?: variable_named_at(pointee);
     if (!variable && add_library_at(symbol))
-        variable = registry_variable_at(symbol) ?: variable_named_at(symbol);
+        variable = symbol_table_variable_at(symbol) ?: variable_named_at(symbol);
     if (!variable)
         report_bad_symbol(symbol, pointee);
     return variable;
+}
+
+const struct region *symbol_table_region(const void *symbol)
+{
+    const struct cuemu_variable *const variable = symbol_table_variable(symbol);
+    return variable ? memory_variable(program_device()->memory, variable) : NULL;
 }

@@ -15,24 +15,25 @@ struct function {
 
 /* Loads the program's modules. One that comes later, by dlopen, is loaded when it is first named.
  */
-bool registry_start(struct error *error);
+bool symbol_table_start(struct error *error);
 
-/* The kernel with this stub; or NULL, after a finding of registry_error. */
-struct function *registry_function(const void *stub);
-cudaError_t registry_error(const void *stub);
+/* The kernel with this stub; or NULL, after a finding of symbol_table_function_error. */
+struct function *symbol_table_function(const void *stub);
+cudaError_t symbol_table_function_error(const void *stub);
 
 /* The variable whose host copy starts at this address, or NULL. */
-const struct cuemu_variable *registry_variable_at(const void *address);
+const struct cuemu_variable *symbol_table_variable_at(const void *address);
 
 /* Takes a host address or a name. NULL after a finding of cudaErrorInvalidSymbol. */
-const struct cuemu_variable *registry_symbol(const void *symbol);
+const struct cuemu_variable *symbol_table_variable(const void *symbol);
+const struct region *symbol_table_region(const void *symbol);
 
-void *registry_host_copy(const struct cuemu_variable *variable);
+void *symbol_table_host_copy(const struct cuemu_variable *variable);
 
 /* The host can see these bytes of the device's: see launch/host_constants.h. */
-void registry_note_export(const void *bytes, size_t size);
+void symbol_table_note_export(const void *bytes, size_t size);
 
 /* Forgets the attributes that were set on kernels. */
-void registry_reset(void);
+void symbol_table_reset(void);
 
 #endif

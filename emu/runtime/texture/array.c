@@ -8,7 +8,8 @@
 
 #include <stdlib.h>
 
-cudaError_t array_set_format(struct image *image, const struct cudaChannelFormatDesc *format)
+cudaError_t texture_array_set_format(struct image *image,
+                                     const struct cudaChannelFormatDesc *format)
 {
     if (!format)
         return NEED(format);
@@ -78,12 +79,12 @@ static void release(void *object)
     free(object);
 }
 
-static cudaError_t allocate(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
-                            struct cudaExtent extent, unsigned flags)
+cudaError_t texture_array_create(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
+                                 struct cudaExtent extent, unsigned flags)
 {
     struct image image = {.shape = shape_of(extent, flags)};
     const cudaError_t status = NEED(array) ?: capture_check_unsafe()
-        ?: array_set_format(&image, format) ?: VALID(flags < 2 * cudaArrayTextureGather);
+        ?: texture_array_set_format(&image, format) ?: VALID(flags < 2 * cudaArrayTextureGather);
     if (status != cudaSuccess)
         return status;
     if (!image.shape)
@@ -111,8 +112,8 @@ static bool fits(uint64_t start, uint64_t length, uint64_t room)
     return start <= room && length <= room - start;
 }
 
-cudaError_t array_box(cudaArray_const_t handle, struct cudaPos at, struct cudaExtent extent,
-                      struct box *box)
+cudaError_t texture_array_box(cudaArray_const_t handle, struct cudaPos at, struct cudaExtent extent,
+                              struct box *box)
 {
     const struct array_object *const array = handle_get(HANDLE_ARRAY, handle);
     if (!array)
@@ -133,14 +134,14 @@ cudaError_t array_box(cudaArray_const_t handle, struct cudaPos at, struct cudaEx
     return call_report(finding, cudaErrorInvalidValue);
 }
 
-unsigned array_texel_bytes(cudaArray_const_t handle)
+unsigned texture_array_texel_bytes(cudaArray_const_t handle)
 {
     const struct array_object *const array = handle_peek(HANDLE_ARRAY, handle);
     return array ? array->image.texel_bytes : 0;
 }
 
-static cudaError_t describe(cudaArray_const_t handle, struct cudaChannelFormatDesc *format,
-                            struct cudaExtent *extent, unsigned *flags)
+cudaError_t texture_array_get_info(cudaArray_const_t handle, struct cudaChannelFormatDesc *format,
+                                   struct cudaExtent *extent, unsigned *flags)
 {
     const struct array_object *const array = handle_get(HANDLE_ARRAY, handle);
     if (!array)
@@ -152,39 +153,4 @@ static cudaError_t describe(cudaArray_const_t handle, struct cudaChannelFormatDe
     if (flags)
         *flags = array->flags;
     return cudaSuccess;
-}
-
-struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w,
-                                                   enum cudaChannelFormatKind kind)
-{
-    return (struct cudaChannelFormatDesc){x, y, z, w, kind};
-}
-
-cudaError_t cudaMallocArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
-                            size_t width, size_t height, unsigned flags)
-{
-    return API(allocate(array, format, make_cudaExtent(width, height, 0), flags));
-}
-
-cudaError_t cudaMalloc3DArray(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
-                              struct cudaExtent extent, unsigned flags)
-{
-    return API(allocate(array, format, extent, flags));
-}
-
-cudaError_t cudaFreeArray(cudaArray_t array)
-{
-    return API(array ? capture_check_unsafe() ?: call_synchronize()
-        ?: handle_destroy(HANDLE_ARRAY, array) : cudaSuccess);
-}
-
-cudaError_t cudaGetChannelDesc(struct cudaChannelFormatDesc *format, cudaArray_const_t array)
-{
-    return API(NEED(format) ?: describe(array, format, NULL, NULL));
-}
-
-cudaError_t cudaArrayGetInfo(struct cudaChannelFormatDesc *format, struct cudaExtent *extent,
-                             unsigned *flags, cudaArray_t array)
-{
-    return API(describe(array, format, extent, flags));
 }

@@ -26,14 +26,22 @@ struct array_object {
 };
 
 /* Sets the image's format, or reports that no texture can have it. */
-cudaError_t array_set_format(struct image *image, const struct cudaChannelFormatDesc *format);
+cudaError_t texture_array_set_format(struct image *image,
+                                     const struct cudaChannelFormatDesc *format);
 
 /* Where a part of the array lies. Its x and its width count bytes. Reports one that does not fit.
  */
-cudaError_t array_box(cudaArray_const_t handle, struct cudaPos at, struct cudaExtent extent,
-                      struct box *box);
+cudaError_t texture_array_box(cudaArray_const_t handle, struct cudaPos at, struct cudaExtent extent,
+                              struct box *box);
 
 /* 0 for a bad handle. */
-unsigned array_texel_bytes(cudaArray_const_t handle);
+unsigned texture_array_texel_bytes(cudaArray_const_t handle);
+
+cudaError_t texture_array_create(cudaArray_t *array, const struct cudaChannelFormatDesc *format,
+                                 struct cudaExtent extent, unsigned flags);
+
+/* Any of the results may be NULL. */
+cudaError_t texture_array_get_info(cudaArray_const_t handle, struct cudaChannelFormatDesc *format,
+                                   struct cudaExtent *extent, unsigned *flags);
 
 #endif

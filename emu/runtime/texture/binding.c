@@ -4,9 +4,10 @@
 #include "memory/address.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/handle.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "runtime/state/symbol_table.h"
 #include "runtime/texture/object.h"
+#include "runtime/work/observer.h"
 
 static struct binding {
     const struct textureReference *reference;
@@ -23,8 +24,10 @@ static struct cudaTextureDesc sampling_of(const struct textureReference *referen
                                     .normalizedCoords = reference->normalized};
 }
 
-void reference_update_all(void)
+/* A program may change a reference's modes after binding it. */
+static void update_sampling(struct task *task)
 {
+    (void)task;
     for (size_t i = 0; i < binding_count; i++) {
         struct texture *const texture =
             handle_peek(HANDLE_TEXTURE, address_pointer(bindings[i].object));
@@ -33,14 +36,16 @@ void reference_update_all(void)
     }
 }
 
-void reference_forget_all(void)
+static void forget_bindings(void)
 {
     binding_count = 0;
 }
 
+SUBSCRIBE(work_observer, .before_kernel = update_sampling, .before_reset = forget_bindings);
+
 static const struct cuemu_variable *variable_of(const void *symbol)
 {
-    const struct cuemu_variable *const variable = registry_symbol(symbol);
+    const struct cuemu_variable *const variable = symbol_table_variable(symbol);
     if (!variable || variable->size == sizeof(struct textureReference))
         return variable;
     call_misuse(cudaErrorInvalidTexture, NULL, "is given '%s', which is not a texture reference",
@@ -48,8 +53,7 @@ static const struct cuemu_variable *variable_of(const void *symbol)
     return NULL;
 }
 
-/* An object of 0 unbinds. */
-static cudaError_t set_object(const struct textureReference *reference, cudaTextureObject_t object)
+cudaError_t binding_set_object(const struct textureReference *reference, cudaTextureObject_t object)
 {
     const struct cuemu_variable *const variable = variable_of(reference);
     if (!variable)
@@ -63,19 +67,20 @@ static cudaError_t set_object(const struct textureReference *reference, cudaText
     else if (binding->object)
         handle_destroy(HANDLE_TEXTURE, address_pointer(binding->object));
     *binding = (struct binding){reference, object};
-    region_write(memory_variable(life_device()->memory, variable),
+    region_write(memory_variable(program_device()->memory, variable),
                  offsetof(struct textureReference, cuemu_object), &object, sizeof object);
     return cudaSuccess;
 }
 
-static cudaError_t bind(const struct textureReference *reference,
-                        const struct cudaResourceDesc *resource)
+cudaError_t binding_bind(const struct textureReference *reference,
+                         const struct cudaResourceDesc *resource)
 {
     if (!variable_of(reference))
         return cudaErrorInvalidTexture;
     const struct cudaTextureDesc sampling = sampling_of(reference);
     cudaTextureObject_t object = 0;
-    return texture_create(&object, resource, &sampling) ?: set_object(reference, object);
+    return texture_object_create(&object, resource, &sampling)
+               ?: binding_set_object(reference, object);
 }
 
 /* The texture starts at the aligned address below the pointer, and fetches must add the offset. */
@@ -93,9 +98,9 @@ static cudaError_t align_down(size_t *offset, const void *pointer, size_t *exces
                        *excess);
 }
 
-static cudaError_t bind_line(size_t *offset, const struct textureReference *reference,
-                             const void *pointer, const struct cudaChannelFormatDesc *format,
-                             size_t size)
+cudaError_t binding_bind_linear(size_t *offset, const struct textureReference *reference,
+                                const void *pointer, const struct cudaChannelFormatDesc *format,
+                                size_t size)
 {
     size_t excess = 0;
     const cudaError_t status = align_down(offset, pointer, &excess);
@@ -105,64 +110,28 @@ static cudaError_t bind_line(size_t *offset, const struct textureReference *refe
     const struct cudaResourceDesc resource = {
         .resType = cudaResourceTypeLinear,
         .res.linear = {address_pointer((uintptr_t)pointer - excess), *format, size + excess}};
-    return status ?: bind(reference, &resource);
+    return status ?: binding_bind(reference, &resource);
 }
 
-static cudaError_t bind_rows(size_t *offset, const struct textureReference *reference,
-                             const void *pointer, const struct cudaChannelFormatDesc *format,
-                             struct cudaPitchedPtr rows)
+cudaError_t binding_bind_2d(size_t *offset, const struct textureReference *reference,
+                            const void *pointer, const struct cudaChannelFormatDesc *format,
+                            struct cudaPitchedPtr rows)
 {
     size_t excess = 0;
     struct image image;
     const cudaError_t status =
-        array_set_format(&image, format) ?: align_down(offset, pointer, &excess);
+        texture_array_set_format(&image, format) ?: align_down(offset, pointer, &excess);
     if (status != cudaSuccess)
         return status;
     const struct cudaResourceDesc resource = {
         .resType = cudaResourceTypePitch2D,
         .res.pitch2D = {address_pointer((uintptr_t)pointer - excess), *format,
                         rows.xsize + excess / image.texel_bytes, rows.ysize, rows.pitch}};
-    return bind(reference, &resource);
+    return binding_bind(reference, &resource);
 }
 
-static cudaError_t find_reference(const struct textureReference **reference, const void *symbol)
+cudaError_t binding_find_reference(const struct textureReference **reference, const void *symbol)
 {
     const struct cuemu_variable *const variable = variable_of(symbol);
-    return variable ? GIVE(reference, registry_host_copy(variable)) : cudaErrorInvalidTexture;
-}
-
-cudaError_t cudaBindTexture(size_t *offset, const struct textureReference *reference,
-                            const void *pointer, const struct cudaChannelFormatDesc *format,
-                            size_t size)
-{
-    return API(NEED(format) ?: bind_line(offset, reference, pointer, format, size));
-}
-
-cudaError_t cudaBindTexture2D(size_t *offset, const struct textureReference *reference,
-                              const void *pointer, const struct cudaChannelFormatDesc *format,
-                              size_t width, size_t height, size_t pitch)
-{
-    return API(bind_rows(offset, reference, pointer, format,
-                         make_cudaPitchedPtr(NULL, pitch, width, height)));
-}
-
-/* The array knows its own format. */
-cudaError_t cudaBindTextureToArray(const struct textureReference *reference,
-                                   cudaArray_const_t array,
-                                   const struct cudaChannelFormatDesc *format)
-{
-    (void)format;
-    const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
-                                              .res.array.array = address_pointer((uintptr_t)array)};
-    return API(bind(reference, &resource));
-}
-
-cudaError_t cudaUnbindTexture(const struct textureReference *reference)
-{
-    return API(set_object(reference, 0));
-}
-
-cudaError_t cudaGetTextureReference(const struct textureReference **reference, const void *symbol)
-{
-    return API(find_reference(reference, symbol));
+    return variable ? GIVE(reference, symbol_table_host_copy(variable)) : cudaErrorInvalidTexture;
 }

@@ -3,6 +3,8 @@
  * Texels are read like any device memory, so a freed or unwritten one is a finding. As on a GPU,
  * a coordinate has eight bits of fraction when it is filtered.
  */
+#include "base/float_format.h"
+#include "device/running.h"
 #include "memory/address.h"
 #include "runtime/state/handle.h"
 #include "runtime/texture/object.h"
@@ -54,15 +56,6 @@ static const struct texture *find(const struct cuemu_site *site, enum handle_kin
     return NULL;
 }
 
-static float from_half(uint16_t bits)
-{
-    const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    const float size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                       : exponent     ? ldexpf((float)(1024 + fraction), exponent - 25)
-                                      : ldexpf((float)fraction, -24);
-    return bits >> 15 ? -size : size;
-}
-
 static int32_t to_integer(const struct cudaChannelFormatDesc *format, uint32_t bits)
 {
     const int32_t sign = format->f == cudaChannelFormatKindSigned ? 1 << (format->x - 1) : 0;
@@ -75,7 +68,7 @@ static double to_number(const struct cudaChannelFormatDesc *format, uint32_t bit
     if (format->x == 32)
         return (union channel){.bits = bits}.number;
     if (format->f == cudaChannelFormatKindFloat)
-        return from_half((uint16_t)bits);
+        return float_format_value(FLOAT_HALF, bits);
     const int value_bits = format->x - (format->f == cudaChannelFormatKindSigned);
     return (double)to_integer(format, bits) / ((1 << value_bits) - 1);
 }
@@ -85,7 +78,7 @@ static union channel decode(const struct texture *texture, uint32_t bits)
     const struct cudaChannelFormatDesc *const format = &texture->image.format;
     if (format->x == 32)
         return (union channel){.bits = bits};
-    if (!texture_gives_floats(texture))
+    if (!texture_object_gives_floats(texture))
         return (union channel){.bits = (uint32_t)to_integer(format, bits)};
     const double number = to_number(format, bits);
     return (union channel){
@@ -275,7 +268,7 @@ static struct texel sample(const struct fetch *fetch)
         return read_texel(fetch, (int)fetch->coordinates[0], (int)fetch->coordinates[1],
                           fetch->slice);
     const bool is_filtered = fetch->texture->sampling.filterMode == cudaFilterModeLinear &&
-                             texture_gives_floats(fetch->texture);
+                             texture_object_gives_floats(fetch->texture);
     const struct span spans[AXES] = {span_of(fetch, 0, is_filtered), span_of(fetch, 1, is_filtered),
                                      span_of(fetch, 2, is_filtered)};
     return is_filtered ? blend(fetch, spans)
@@ -365,7 +358,7 @@ void cuemu_rt_texture(const struct cuemu_site *site, uint64_t object, unsigned s
     struct texel result = {0};
     if (texture && suits(site, texture, shape)) {
         /* Channels of 32 bits come through unchanged, and some programs count on that. */
-        if (wants_floats != texture_gives_floats(texture) && texture->image.format.x != 32)
+        if (wants_floats != texture_object_gives_floats(texture) && texture->image.format.x != 32)
             running_report(site, FINDING_API_MISUSE, SEVERITY_WARNING, LAUNCH_OK,
                            wants_floats ? "this fetch takes a texture's integers for floats"
                                         : "this fetch takes a texture's floats for integers",

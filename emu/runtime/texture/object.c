@@ -4,13 +4,13 @@
 #include "memory/address.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/handle.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "runtime/state/properties.h"
 #include "runtime/work/transfer.h"
 
 #include <stdlib.h>
 
-bool texture_gives_floats(const struct texture *texture)
+bool texture_object_gives_floats(const struct texture *texture)
 {
     return texture->image.format.f == cudaChannelFormatKindFloat ||
            texture->sampling.readMode == cudaReadModeNormalizedFloat;
@@ -30,7 +30,7 @@ static cudaError_t image_of_line(struct image *image, const struct cudaResourceD
 {
     const uint64_t address = (uintptr_t)resource->res.linear.devPtr;
     const size_t bytes = resource->res.linear.sizeInBytes;
-    const cudaError_t status = array_set_format(image, &resource->res.linear.desc)
+    const cudaError_t status = texture_array_set_format(image, &resource->res.linear.desc)
         ?: transfer_check_device_pointer("memory", address)
         ?: check_aligned("an address", address, TEXTURE_ALIGNMENT)
         ?: VALID(bytes / image->texel_bytes <= LONGEST_LINEAR_TEXTURE);
@@ -50,7 +50,7 @@ static cudaError_t image_of_rows(struct image *image, const struct cudaResourceD
     const size_t pitch = resource->res.pitch2D.pitchInBytes;
     const struct cudaDeviceProp limits = properties_get();
     const int *const most = limits.maxTexture2DLinear;
-    const cudaError_t status = array_set_format(image, &resource->res.pitch2D.desc)
+    const cudaError_t status = texture_array_set_format(image, &resource->res.pitch2D.desc)
                                    ?: check_aligned("a pitch", pitch, TEXTURE_PITCH_ALIGNMENT);
     if (status != cudaSuccess)
         return status;
@@ -83,7 +83,7 @@ static cudaError_t image_of(struct image *image, const struct cudaResourceDesc *
     case cudaResourceTypePitch2D:
         return image_of_rows(image, resource);
     case cudaResourceTypeMipmappedArray:
-        life_refuse("mipmapped textures are not supported");
+        program_refuse("mipmapped textures are not supported");
     default:
         return call_misuse(cudaErrorInvalidValue, NULL, "is given %d, which is no type of resource",
                            (int)resource->resType);
@@ -103,11 +103,12 @@ static cudaError_t check_sampling(const struct texture *texture)
                            "zero the cudaTextureDesc before setting its members",
                            "is given a mode that does not exist");
     if (sampling->sRGB || sampling->seamlessCubemap)
-        life_refuse("%s are not supported", sampling->sRGB ? "sRGB textures" : "seamless cubemaps");
+        program_refuse("%s are not supported",
+                       sampling->sRGB ? "sRGB textures" : "seamless cubemaps");
     if (sampling->readMode == cudaReadModeNormalizedFloat && image->format.x == 32)
         return call_misuse(cudaErrorInvalidNormSetting, "use cudaReadModeElementType",
                            "is asked to normalize channels of 32 bits");
-    if (sampling->filterMode == cudaFilterModeLinear && !texture_gives_floats(texture))
+    if (sampling->filterMode == cudaFilterModeLinear && !texture_object_gives_floats(texture))
         return call_misuse(cudaErrorInvalidFilterSetting,
                            "use cudaFilterModePoint or cudaReadModeNormalizedFloat",
                            "is asked to filter integers");
@@ -121,16 +122,17 @@ static uint64_t publish(enum handle_kind kind, const struct texture *texture)
     return (uintptr_t)handle_new(kind, kept, free);
 }
 
-cudaError_t texture_create(cudaTextureObject_t *object, const struct cudaResourceDesc *resource,
-                           const struct cudaTextureDesc *sampling)
+cudaError_t texture_object_create(cudaTextureObject_t *object,
+                                  const struct cudaResourceDesc *resource,
+                                  const struct cudaTextureDesc *sampling)
 {
     struct texture texture = {.resource = *resource, .sampling = *sampling};
     return image_of(&texture.image, resource) ?: check_sampling(&texture)
         ?: GIVE(object, publish(HANDLE_TEXTURE, &texture));
 }
 
-static cudaError_t create_surface(cudaSurfaceObject_t *object,
-                                  const struct cudaResourceDesc *resource)
+cudaError_t texture_object_create_surface(cudaSurfaceObject_t *object,
+                                          const struct cudaResourceDesc *resource)
 {
     struct texture surface = {.resource = *resource};
     if (resource->resType != cudaResourceTypeArray)
@@ -138,61 +140,17 @@ static cudaError_t create_surface(cudaSurfaceObject_t *object,
     return image_of(&surface.image, resource) ?: GIVE(object, publish(HANDLE_SURFACE, &surface));
 }
 
-static cudaError_t destroy(enum handle_kind kind, uint64_t object)
+cudaError_t texture_object_destroy(enum handle_kind kind, uint64_t object)
 {
     return object ? handle_destroy(kind, address_pointer(object)) : cudaSuccess;
 }
 
-static cudaError_t describe(enum handle_kind kind, uint64_t object,
-                            struct cudaResourceDesc *resource, struct cudaTextureDesc *sampling)
+cudaError_t texture_object_get_desc(enum handle_kind kind, uint64_t object,
+                                    struct cudaResourceDesc *resource,
+                                    struct cudaTextureDesc *sampling)
 {
     const struct texture *const texture = handle_get(kind, address_pointer(object));
     if (!texture)
         return cudaErrorInvalidValue;
     return resource ? GIVE(resource, texture->resource) : GIVE(sampling, texture->sampling);
-}
-
-cudaError_t cudaCreateTextureObject(cudaTextureObject_t *object,
-                                    const struct cudaResourceDesc *resource,
-                                    const struct cudaTextureDesc *sampling,
-                                    const struct cudaResourceViewDesc *view)
-{
-    return API(view ? (life_refuse("resource views are not supported"), cudaSuccess)
-        : NEED(resource)
-        ?: !sampling ? call_misuse(HANDLE_ERROR, NULL, "is given a null pointer for 'sampling'")
-        : texture_create(object, resource, sampling));
-}
-
-cudaError_t cudaDestroyTextureObject(cudaTextureObject_t object)
-{
-    return API(destroy(HANDLE_TEXTURE, object));
-}
-
-cudaError_t cudaGetTextureObjectResourceDesc(struct cudaResourceDesc *resource,
-                                             cudaTextureObject_t object)
-{
-    return API(NEED(resource) ?: describe(HANDLE_TEXTURE, object, resource, NULL));
-}
-
-cudaError_t cudaGetTextureObjectTextureDesc(struct cudaTextureDesc *sampling,
-                                            cudaTextureObject_t object)
-{
-    return API(describe(HANDLE_TEXTURE, object, NULL, sampling));
-}
-
-cudaError_t cudaCreateSurfaceObject(cudaSurfaceObject_t *object,
-                                    const struct cudaResourceDesc *resource)
-{
-    return API(NEED(resource) ?: create_surface(object, resource));
-}
-
-cudaError_t cudaGetSurfaceObjectResourceDesc(struct cudaResourceDesc *resource,
-                                             cudaSurfaceObject_t object)
-{
-    return API(NEED(resource) ?: describe(HANDLE_SURFACE, object, resource, NULL));
-}
-
-cudaError_t cudaDestroySurfaceObject(cudaSurfaceObject_t object)
-{
-    return API(destroy(HANDLE_SURFACE, object));
 }

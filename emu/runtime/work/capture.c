@@ -1,7 +1,6 @@
 #include "runtime/work/capture.h"
 
 #include "base/alloc.h"
-#include "runtime/state/handle.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,7 +13,7 @@ struct capture {
     enum cudaStreamCaptureMode mode;
     pthread_t thread;
     struct place began;
-    bool is_spoilt;
+    bool is_invalidated;
     cudaGraphNode_t *shown_tail; /* lent to the program by cudaStreamGetCaptureInfo */
     struct capture *next;
 };
@@ -36,9 +35,9 @@ static struct capture *find(uint64_t id)
     return capture;
 }
 
-bool capture_is_spoilt(const struct capture *capture)
+bool capture_is_invalidated(const struct capture *capture)
 {
-    return capture->is_spoilt;
+    return capture->is_invalidated;
 }
 
 static const char *hint_for(cudaError_t error)
@@ -59,13 +58,13 @@ static const char *hint_for(cudaError_t error)
     }
 }
 
-static cudaError_t spoil(struct capture *capture, cudaError_t error, const char *breach)
+static cudaError_t invalidate(struct capture *capture, cudaError_t error, const char *violation)
 {
-    struct finding *const finding = call_finding(FINDING_API_MISUSE, "%s", breach);
+    struct finding *const finding = call_finding(FINDING_API_MISUSE, "%s", violation);
     finding->hint = alloc_string(hint_for(error));
     if (capture) {
         finding_relate(finding, "capture", capture->began, "the capture began here");
-        capture->is_spoilt = true;
+        capture->is_invalidated = true;
     }
     return call_report(finding, error);
 }
@@ -118,14 +117,14 @@ void capture_abandon_all(void)
 
 cudaError_t capture_add(struct stream *stream, const struct operation *operation)
 {
-    if (stream->capture->is_spoilt)
+    if (stream->capture->is_invalidated)
         return cudaErrorStreamCaptureInvalidated;
     if (operation->type == cudaGraphNodeTypeGraph)
-        return spoil(stream->capture, cudaErrorStreamCaptureUnsupported,
-                     "launches a graph in a stream that is being captured");
+        return invalidate(stream->capture, cudaErrorStreamCaptureUnsupported,
+                          "launches a graph in a stream that is being captured");
     const cudaError_t status = operation_check(operation);
     if (status != cudaSuccess) {
-        stream->capture->is_spoilt = operation->type == cudaGraphNodeTypeKernel;
+        stream->capture->is_invalidated = operation->type == cudaGraphNodeTypeKernel;
         return status;
     }
     const size_t index = graph_add(stream->capture->graph, operation, &stream->tail);
@@ -137,17 +136,18 @@ cudaError_t capture_add(struct stream *stream, const struct operation *operation
 cudaError_t capture_join(struct stream *stream, uint64_t id, const struct node_set *nodes)
 {
     if (id == 0)
-        return stream->capture ? spoil(stream->capture, cudaErrorStreamCaptureIsolation,
-                                       "makes a captured stream wait for work outside its capture")
-                               : cudaSuccess;
+        return stream->capture
+                   ? invalidate(stream->capture, cudaErrorStreamCaptureIsolation,
+                                "makes a captured stream wait for work outside its capture")
+                   : cudaSuccess;
     struct capture *const capture = find(id);
     if (!capture)
         return capture_refuse_event(id, true);
-    if (stream->bond == STREAM_LEGACY)
-        return spoil(capture, cudaErrorStreamCaptureImplicit,
-                     "makes the default stream wait for captured work");
+    if (stream->kind == STREAM_LEGACY)
+        return invalidate(capture, cudaErrorStreamCaptureImplicit,
+                          "makes the default stream wait for captured work");
     if (stream->capture && stream->capture != capture)
-        return spoil(stream->capture, cudaErrorStreamCaptureMerge, "would merge two captures");
+        return invalidate(stream->capture, cudaErrorStreamCaptureMerge, "would merge two captures");
     if (!stream->capture)
         enlist(capture, stream);
     node_set_add_all(&stream->tail, nodes);
@@ -157,10 +157,10 @@ cudaError_t capture_join(struct stream *stream, uint64_t id, const struct node_s
 /* The capture that work in the stream would have to wait for, or NULL. */
 static struct capture *implicit_capture(const struct stream *stream)
 {
-    for (struct capture *capture = captures; capture && stream->bond == STREAM_LEGACY;
+    for (struct capture *capture = captures; capture && stream->kind == STREAM_LEGACY;
          capture = capture->next)
         for (size_t i = 0; i < capture->stream_count; i++)
-            if (capture->streams[i]->bond == STREAM_BLOCKING)
+            if (capture->streams[i]->kind == STREAM_BLOCKING)
                 return capture;
     return NULL;
 }
@@ -168,19 +168,20 @@ static struct capture *implicit_capture(const struct stream *stream)
 cudaError_t capture_check_idle(const struct stream *stream)
 {
     if (stream->capture)
-        return spoil(stream->capture, cudaErrorStreamCaptureUnsupported,
-                     "waits for a stream that is being captured");
+        return invalidate(stream->capture, cudaErrorStreamCaptureUnsupported,
+                          "waits for a stream that is being captured");
     struct capture *const capture = implicit_capture(stream);
     return capture
-               ? spoil(capture, cudaErrorStreamCaptureImplicit,
-                       "uses the default stream while a stream that it waits for is being captured")
+               ? invalidate(
+                     capture, cudaErrorStreamCaptureImplicit,
+                     "uses the default stream while a stream that it waits for is being captured")
                : cudaSuccess;
 }
 
 cudaError_t capture_check_none(void)
 {
-    return captures ? spoil(captures, cudaErrorStreamCaptureUnsupported,
-                            "waits for the device while a stream is being captured")
+    return captures ? invalidate(captures, cudaErrorStreamCaptureUnsupported,
+                                 "waits for the device while a stream is being captured")
                     : cudaSuccess;
 }
 
@@ -193,22 +194,23 @@ cudaError_t capture_check_unsafe(void)
                                  : capture->mode == cudaStreamCaptureModeGlobal &&
                                        thread_mode == cudaStreamCaptureModeGlobal;
         if (forbids)
-            return spoil(capture, cudaErrorStreamCaptureUnsupported,
-                         "is not allowed while a stream is being captured");
+            return invalidate(capture, cudaErrorStreamCaptureUnsupported,
+                              "is not allowed while a stream is being captured");
     }
     return cudaSuccess;
 }
 
-cudaError_t capture_refuse_event(uint64_t id, bool spoils)
+cudaError_t capture_refuse_event(uint64_t id, bool invalidates)
 {
     struct capture *const capture = find(id);
-    return spoil(spoils ? capture : NULL, capture ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
-                 "is given an event that was last recorded in a capture");
+    return invalidate(invalidates ? capture : NULL,
+                      capture ? cudaErrorCapturedEvent : cudaErrorInvalidValue,
+                      "is given an event that was last recorded in a capture");
 }
 
-static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode)
+cudaError_t capture_begin(struct stream *stream, enum cudaStreamCaptureMode mode)
 {
-    if (stream->bond == STREAM_LEGACY)
+    if (stream->kind == STREAM_LEGACY)
         return call_misuse(cudaErrorStreamCaptureUnsupported,
                            "capture a stream from cudaStreamCreate", "is given the default stream");
     if (stream->capture)
@@ -227,7 +229,7 @@ static cudaError_t begin(struct stream *stream, enum cudaStreamCaptureMode mode)
     return cudaSuccess;
 }
 
-static cudaError_t end(const struct stream *stream, cudaGraph_t *graph)
+cudaError_t capture_end(const struct stream *stream, cudaGraph_t *graph)
 {
     struct capture *const capture = stream->capture;
     if (graph)
@@ -236,16 +238,16 @@ static cudaError_t end(const struct stream *stream, cudaGraph_t *graph)
         return call_misuse(cudaErrorIllegalState, NULL,
                            "is given a stream that is not being captured");
     if (capture->streams[0] != stream)
-        return spoil(capture, cudaErrorStreamCaptureUnmatched,
-                     "is given another stream than the capture began in");
+        return invalidate(capture, cudaErrorStreamCaptureUnmatched,
+                          "is given another stream than the capture began in");
     if (capture->mode != cudaStreamCaptureModeRelaxed &&
         !pthread_equal(capture->thread, pthread_self()))
-        return spoil(capture, cudaErrorStreamCaptureWrongThread,
-                     "is called by another host thread than began the capture");
-    cudaError_t status = capture->is_spoilt ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
+        return invalidate(capture, cudaErrorStreamCaptureWrongThread,
+                          "is called by another host thread than began the capture");
+    cudaError_t status = capture->is_invalidated ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
     if (status == cudaSuccess && !graph_ends_in(capture->graph, &stream->tail))
-        status = spoil(capture, cudaErrorStreamCaptureUnjoined,
-                       "leaves work in another stream that this one never waited for");
+        status = invalidate(capture, cudaErrorStreamCaptureUnjoined,
+                            "leaves work in another stream that this one never waited for");
     if (status == cudaSuccess && graph) {
         capture->graph->is_lent = capture->graph->is_captured = false;
         *graph = graph_handle(capture->graph);
@@ -255,25 +257,25 @@ static cudaError_t end(const struct stream *stream, cudaGraph_t *graph)
     return status;
 }
 
-static cudaError_t describe(const struct stream *stream, enum cudaStreamCaptureStatus *status,
-                            unsigned long long *id)
+cudaError_t capture_get_status(const struct stream *stream, enum cudaStreamCaptureStatus *status,
+                               unsigned long long *id)
 {
     const struct capture *const capture = stream->capture;
     if (implicit_capture(stream))
         return cudaErrorStreamCaptureImplicit;
     if (capture && id)
         *id = capture->id;
-    return GIVE(status, !capture             ? cudaStreamCaptureStatusNone
-                        : capture->is_spoilt ? cudaStreamCaptureStatusInvalidated
-                                             : cudaStreamCaptureStatusActive);
+    return GIVE(status, !capture                  ? cudaStreamCaptureStatusNone
+                        : capture->is_invalidated ? cudaStreamCaptureStatusInvalidated
+                                                  : cudaStreamCaptureStatusActive);
 }
 
-static cudaError_t describe_graph(const struct stream *stream, cudaGraph_t *graph,
-                                  const cudaGraphNode_t **tail, const cudaGraphEdgeData **edges,
-                                  size_t *count)
+cudaError_t capture_get_graph(const struct stream *stream, cudaGraph_t *graph,
+                              const cudaGraphNode_t **tail, const cudaGraphEdgeData **edges,
+                              size_t *count)
 {
     struct capture *const capture = stream->capture;
-    if (!capture || capture->is_spoilt)
+    if (!capture || capture->is_invalidated)
         return cudaSuccess;
     /* Each edge is of the default kind, which is all zeros. */
     free(capture->shown_tail);
@@ -292,48 +294,10 @@ static cudaError_t describe_graph(const struct stream *stream, cudaGraph_t *grap
     return cudaSuccess;
 }
 
-static cudaError_t exchange_mode(enum cudaStreamCaptureMode *mode)
+cudaError_t capture_exchange_mode(enum cudaStreamCaptureMode *mode)
 {
     const enum cudaStreamCaptureMode old = thread_mode;
     thread_mode = *mode;
     *mode = old;
     return cudaSuccess;
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
-{
-    return API(stream_check(stream) ?: VALID((unsigned)mode <= cudaStreamCaptureModeRelaxed)
-        ?: begin(stream_get(stream), mode));
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph)
-{
-    return API(stream_check(stream) ?: end(stream_get(stream), graph));
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status)
-{
-    return API(stream_check(stream) ?: describe(stream_get(stream), status, NULL));
-}
-
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
-                                     unsigned long long *id)
-{
-    return API(stream_check(stream) ?: describe(stream_get(stream), status, id));
-}
-
-cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, enum cudaStreamCaptureStatus *status,
-                                        unsigned long long *id, cudaGraph_t *graph,
-                                        const cudaGraphNode_t **tail,
-                                        const cudaGraphEdgeData **edges, size_t *count)
-{
-    return API(stream_check(stream) ?: VALID(tail || !edges)
-        ?: describe(stream_get(stream), status, id)
-        ?: describe_graph(stream_get(stream), graph, tail, edges, count));
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode *mode)
-{
-    return API_QUERY(NEED(mode) ?: VALID((unsigned)*mode <= cudaStreamCaptureModeRelaxed)
-        ?: exchange_mode(mode));
 }

@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "runtime/state/handle.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "runtime/work/capture.h"
 #include "runtime/work/queue.h"
 
@@ -15,7 +15,7 @@ struct event {
     unsigned flags;
     bool is_recorded;
     uint64_t time;
-    struct horizon horizon;
+    struct work_clock clock;
     uint64_t capture_id;  /* of the capture that last recorded it, else 0 */
     struct node_set tail; /* then: the nodes that it comes after */
 };
@@ -24,11 +24,11 @@ static void release(void *object)
 {
     struct event *const event = object;
     node_set_free(&event->tail);
-    horizon_free(&event->horizon);
+    work_clock_free(&event->clock);
     free(event);
 }
 
-static cudaError_t create(cudaEvent_t *event, unsigned flags)
+cudaError_t event_create(cudaEvent_t *event, unsigned flags)
 {
     if (flags >= 2 * cudaEventInterprocess ||
         (flags & cudaEventInterprocess && !(flags & cudaEventDisableTiming)))
@@ -39,27 +39,27 @@ static cudaError_t create(cudaEvent_t *event, unsigned flags)
     return cudaSuccess;
 }
 
-void event_record(cudaEvent_t handle, const struct horizon *horizon)
+void event_note_record(cudaEvent_t handle, const struct work_clock *clock)
 {
     struct event *const event = handle_peek(HANDLE_EVENT, handle);
     event->is_recorded = true;
     event->capture_id = 0;
-    horizon_free(&event->horizon);
-    horizon_join(&event->horizon, horizon);
+    work_clock_free(&event->clock);
+    work_clock_join(&event->clock, clock);
 }
 
 void event_stamp(cudaEvent_t handle)
 {
     struct event *const event = handle_peek(HANDLE_EVENT, handle);
-    life_device()->clock += RECORD_NANOSECONDS;
+    program_device()->clock += RECORD_NANOSECONDS;
     if (event)
-        event->time = life_device()->clock;
+        event->time = program_device()->clock;
 }
 
-void event_join(cudaEvent_t handle, struct horizon *into)
+void event_join(cudaEvent_t handle, struct work_clock *into)
 {
     const struct event *const event = handle_peek(HANDLE_EVENT, handle);
-    horizon_join(into, &event->horizon);
+    work_clock_join(into, &event->clock);
 }
 
 static cudaError_t refuse_external(void)
@@ -69,7 +69,7 @@ static cudaError_t refuse_external(void)
         "is given the flag for an external event, and a stream that is not being captured");
 }
 
-static cudaError_t record(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags)
+cudaError_t event_submit_record(cudaEvent_t handle, cudaStream_t stream_handle, unsigned flags)
 {
     struct event *const event = handle_get(HANDLE_EVENT, handle);
     const struct stream *const stream = event ? stream_get(stream_handle) : NULL;
@@ -77,7 +77,7 @@ static cudaError_t record(cudaEvent_t handle, cudaStream_t stream_handle, unsign
         return HANDLE_ERROR;
     if (!stream->capture && flags == cudaEventRecordExternal)
         return refuse_external();
-    if (stream->capture && capture_is_spoilt(stream->capture))
+    if (stream->capture && capture_is_invalidated(stream->capture))
         return cudaErrorStreamCaptureInvalidated;
     if (!stream->capture || flags == cudaEventRecordExternal)
         return stream_submit(
@@ -89,7 +89,7 @@ static cudaError_t record(cudaEvent_t handle, cudaStream_t stream_handle, unsign
     return cudaSuccess;
 }
 
-static cudaError_t make_wait(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags)
+cudaError_t event_submit_wait(cudaStream_t stream_handle, cudaEvent_t handle, unsigned flags)
 {
     const struct event *const event = handle_get(HANDLE_EVENT, handle);
     struct stream *const stream = event ? stream_get(stream_handle) : NULL;
@@ -110,27 +110,27 @@ static const struct event *event_of(cudaEvent_t handle)
     return handle_peek(HANDLE_EVENT, handle);
 }
 
-/* A wait for a captured event spoils its capture; a question about its time does not. */
-static cudaError_t check_real(cudaEvent_t handle, bool spoils)
+/* A wait for a captured event invalidates its capture; a question about its time does not. */
+cudaError_t event_check_not_captured(cudaEvent_t handle, bool invalidates)
 {
     return handle_check(HANDLE_EVENT, handle)
                ?: event_of(handle)->capture_id
-                  ? capture_refuse_event(event_of(handle)->capture_id, spoils)
+                  ? capture_refuse_event(event_of(handle)->capture_id, invalidates)
                   : cudaSuccess;
 }
 
-static cudaError_t wait_for(cudaEvent_t handle)
+cudaError_t event_wait(cudaEvent_t handle)
 {
-    queue_wait(&event_of(handle)->horizon);
+    queue_wait(&event_of(handle)->clock);
     return call_waited();
 }
 
-static cudaError_t query(cudaEvent_t handle)
+cudaError_t event_query(cudaEvent_t handle)
 {
     const struct event *const event = event_of(handle);
     if (!event)
         return HANDLE_ERROR;
-    return queue_query(&event->horizon) ? call_waited() : cudaErrorNotReady;
+    return queue_query(&event->clock) ? call_waited() : cudaErrorNotReady;
 }
 
 static bool is_timed(cudaEvent_t handle)
@@ -139,61 +139,15 @@ static bool is_timed(cudaEvent_t handle)
     return event && event->is_recorded && !(event->flags & cudaEventDisableTiming);
 }
 
-static cudaError_t elapsed(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
+cudaError_t event_elapsed(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
 {
     if (!is_timed(start) || !is_timed(end))
         return cudaErrorInvalidResourceHandle;
     /* On a GPU it succeeds only once both are over, so a program may poll with it. */
-    horizon_learn(&event_of(start)->horizon);
-    horizon_learn(&event_of(end)->horizon);
-    device_notice(life_device(),
+    work_clock_learn(&event_of(start)->clock);
+    work_clock_learn(&event_of(end)->clock);
+    device_notice(program_device(),
                   "event times are virtual: they repeat from run to run, and are no benchmark");
     const int64_t nanoseconds = (int64_t)(event_of(end)->time - event_of(start)->time);
     return GIVE(milliseconds, (float)((double)nanoseconds / 1e6));
-}
-
-cudaError_t cudaEventCreate(cudaEvent_t *event)
-{
-    return API(NEED(event) ?: create(event, cudaEventDefault));
-}
-
-cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
-{
-    return API(NEED(event) ?: create(event, flags));
-}
-
-cudaError_t cudaEventDestroy(cudaEvent_t event)
-{
-    return API(handle_destroy(HANDLE_EVENT, event));
-}
-
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
-{
-    return API(record(event, stream, cudaEventRecordDefault));
-}
-
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags)
-{
-    return API(VALID(flags <= cudaEventRecordExternal) ?: record(event, stream, flags));
-}
-
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags)
-{
-    return API(VALID(flags <= cudaEventWaitExternal) ?: make_wait(stream, event, flags));
-}
-
-cudaError_t cudaEventQuery(cudaEvent_t event)
-{
-    return API(check_real(event, true) ?: capture_check_unsafe() ?: query(event));
-}
-
-cudaError_t cudaEventSynchronize(cudaEvent_t event)
-{
-    return API(check_real(event, true) ?: capture_check_unsafe() ?: wait_for(event));
-}
-
-cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end)
-{
-    return API(check_real(start, false) ?: check_real(end, false) ?: query(start) ?: query(end)
-        ?: elapsed(milliseconds, start, end));
 }

@@ -72,7 +72,7 @@ static void free_graph(void *object)
     struct graph *const graph = object;
     for (size_t i = 0; i < graph->node_count; i++)
         free_node(graph->nodes[i]);
-    horizon_free(&graph->last_launch);
+    work_clock_free(&graph->last_launch);
     free(graph->nodes);
     free(graph);
 }
@@ -214,26 +214,26 @@ static bool is_chain(const struct graph *graph, const size_t *order)
     return true;
 }
 
-static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizon,
+static cudaError_t issue_nodes(const struct graph *graph, struct work_clock *clock,
                                enum overlap overlap)
 {
     size_t count = 0;
     size_t *const order = sort(graph, &count);
-    struct horizon *const ends = alloc_zeroed(count, sizeof *ends);
+    struct work_clock *const ends = alloc_zeroed(count, sizeof *ends);
     cudaError_t status = cudaSuccess;
     overlap = is_chain(graph, order) ? overlap : OVERLAP_NOW;
     for (size_t i = 0; i < count && status == cudaSuccess; i++) {
         const struct node *const node = graph->nodes[order[i]];
-        struct horizon *const end = &ends[node->index];
-        horizon_join(end, horizon);
+        struct work_clock *const end = &ends[node->index];
+        work_clock_join(end, clock);
         for (size_t j = 0; j < node->after.count; j++)
-            horizon_join(end, &ends[node->after.indices[j]]);
+            work_clock_join(end, &ends[node->after.indices[j]]);
         if (!node->is_disabled)
             status = graph_issue(&node->operation, end, overlap);
     }
     for (size_t i = 0; i < count; i++) {
-        horizon_join(horizon, &ends[i]);
-        horizon_free(&ends[i]);
+        work_clock_join(clock, &ends[i]);
+        work_clock_free(&ends[i]);
     }
     free(ends);
     free(order);
@@ -241,36 +241,30 @@ static cudaError_t issue_nodes(const struct graph *graph, struct horizon *horizo
 }
 
 /* A graph never runs beside an earlier launch of itself. */
-static cudaError_t issue_graph(struct graph *graph, struct horizon *horizon, enum overlap overlap)
+static cudaError_t issue_graph(struct graph *graph, struct work_clock *clock, enum overlap overlap)
 {
-    horizon_join(horizon, &graph->last_launch);
-    const cudaError_t status = issue_nodes(graph, horizon, overlap);
-    horizon_free(&graph->last_launch);
-    horizon_join(&graph->last_launch, horizon);
+    work_clock_join(clock, &graph->last_launch);
+    const cudaError_t status = issue_nodes(graph, clock, overlap);
+    work_clock_free(&graph->last_launch);
+    work_clock_join(&graph->last_launch, clock);
     return status;
 }
 
-static void issue_task(struct operation operation, struct horizon *horizon, enum overlap overlap)
-{
-    operation.records_all_uses = overlap != OVERLAP_NEVER;
-    queue_add(&operation, horizon, overlap == OVERLAP_NOW);
-}
-
-cudaError_t graph_issue(const struct operation *operation, struct horizon *horizon,
+cudaError_t graph_issue(const struct operation *operation, struct work_clock *clock,
                         enum overlap overlap)
 {
     const enum cudaGraphNodeType type = operation->type;
     if (type == cudaGraphNodeTypeGraph)
-        return issue_graph(operation->child, horizon, overlap);
+        return issue_graph(operation->child, clock, overlap);
     const bool has_event =
         type == cudaGraphNodeTypeEventRecord || type == cudaGraphNodeTypeWaitEvent;
     if (has_event && !handle_get(HANDLE_EVENT, operation->event))
         return HANDLE_ERROR;
     if (type == cudaGraphNodeTypeWaitEvent)
-        event_join(operation->event, horizon);
+        event_join(operation->event, clock);
     else if (type != cudaGraphNodeTypeEmpty)
-        issue_task(*operation, horizon, overlap);
+        queue_add(operation, clock, overlap);
     if (type == cudaGraphNodeTypeEventRecord)
-        event_record(operation->event, horizon);
+        event_note_record(operation->event, clock);
     return cudaSuccess;
 }

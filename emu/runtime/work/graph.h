@@ -1,10 +1,10 @@
-/* graph.h - operations and the order among them. graph_api.c and node_api.c put CUDA's
- * functions on top. */
+/* graph.h - operations and the order among them. graph_edit.h, graph_node.h and graph_exec.h
+ * check what a program asks of them. */
 #ifndef CUEMU_RUNTIME_WORK_GRAPH_H
 #define CUEMU_RUNTIME_WORK_GRAPH_H
 
-#include "runtime/work/operation.h"
-#include "runtime/work/work_clock.h"
+#include "runtime/state/handle.h"
+#include "runtime/work/queue.h"
 
 /* Nodes of one graph, by index. Start from {0}. */
 struct node_set {
@@ -36,7 +36,7 @@ struct graph {
     bool is_captured;   /* a capture is still adding to it */
     /* Of an executable graph. */
     unsigned long long flags;
-    struct horizon last_launch;
+    struct work_clock last_launch;
 };
 
 struct graph *graph_new(void);
@@ -63,16 +63,25 @@ void graph_remove(struct node *node);
 bool graph_ends_in(const struct graph *graph, const struct node_set *last);
 bool graph_has_cycle(const struct graph *graph);
 
-/* Whether work may run beside other work that is not in order with it. */
-enum overlap {
-    OVERLAP_NEVER,
-    OVERLAP_LATER, /* only with that of a stream which does not exist yet */
-    OVERLAP_NOW,
-};
-
-/* Queues the operation after the horizon, and adds it to the horizon. A graph's nodes are queued in
- * the order they were added, each after those that it depends on. */
-cudaError_t graph_issue(const struct operation *operation, struct horizon *horizon,
+/* Queues the operation after the work in the clock, and adds it to that. A graph's nodes are queued
+ * in the order they were added, each after those that it depends on. */
+cudaError_t graph_issue(const struct operation *operation, struct work_clock *clock,
                         enum overlap overlap);
+
+/* From a handle that has been checked to its object. */
+static inline struct graph *graph_of(cudaGraph_t handle)
+{
+    return handle_peek(HANDLE_GRAPH, handle);
+}
+
+static inline struct graph *executable_of(cudaGraphExec_t handle)
+{
+    return handle_peek(HANDLE_EXECUTABLE, handle);
+}
+
+static inline struct node *node_of(cudaGraphNode_t handle)
+{
+    return handle_peek(HANDLE_NODE, handle);
+}
 
 #endif

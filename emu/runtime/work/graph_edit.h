@@ -1,32 +1,29 @@
-/* graph_edit.h - from the handles of graphs and nodes to the objects, once they are checked. */
+/* graph_edit.h - listing and changing a graph's nodes and edges, as a program asks. */
 #ifndef CUEMU_RUNTIME_WORK_GRAPH_EDIT_H
 #define CUEMU_RUNTIME_WORK_GRAPH_EDIT_H
 
-#include "runtime/state/handle.h"
 #include "runtime/work/graph.h"
 
-static inline struct graph *graph_of(cudaGraph_t handle)
-{
-    return handle_peek(HANDLE_GRAPH, handle);
-}
-
-static inline struct graph *executable_of(cudaGraphExec_t handle)
-{
-    return handle_peek(HANDLE_EXECUTABLE, handle);
-}
-
-static inline struct node *node_of(cudaGraphNode_t handle)
-{
-    return handle_peek(HANDLE_NODE, handle);
-}
-
 /* Each reports a node that is not the graph's. */
-cudaError_t graph_check_members(const struct graph *graph, const cudaGraphNode_t *nodes,
-                                size_t count);
-cudaError_t graph_check_copied(const struct graph *copy, cudaGraphNode_t node);
+cudaError_t graph_edit_check_members(const struct graph *graph, const cudaGraphNode_t *nodes,
+                                     size_t count);
+cudaError_t graph_edit_check_copied(const struct graph *copy, cudaGraphNode_t node);
 
-/* Whether an executable graph's operation may be replaced by the other. */
-enum cudaGraphExecUpdateResult graph_compare_operations(const struct operation *old,
-                                                        const struct operation *new);
+cudaError_t graph_edit_add_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                 const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
+                                 size_t count);
+cudaError_t graph_edit_remove_edges(cudaGraph_t graph, const cudaGraphNode_t *from,
+                                    const cudaGraphNode_t *to, const cudaGraphEdgeData *edges,
+                                    size_t count);
+cudaError_t graph_edit_destroy_node(struct node *node);
+cudaError_t graph_edit_destroy(cudaGraph_t graph);
+
+/* The count is the room in the arrays, and becomes the number listed. Without arrays they count. */
+cudaError_t graph_edit_list_nodes(const struct graph *graph, bool only_roots,
+                                  cudaGraphNode_t *nodes, size_t *count);
+cudaError_t graph_edit_list_edges(const struct graph *graph, cudaGraphNode_t *from,
+                                  cudaGraphNode_t *to, cudaGraphEdgeData *edges, size_t *count);
+cudaError_t graph_edit_list_neighbours(const struct node *node, bool later, cudaGraphNode_t *nodes,
+                                       cudaGraphEdgeData *edges, size_t *count);
 
 #endif

@@ -1,75 +1,58 @@
 #include "runtime/work/kernel_launch.h"
 
 #include "base/alloc.h"
-#include "cudart/signals.h"
 #include "launch/limits.h"
-#include "runtime/check/host_symbol.h"
-#include "runtime/state/handle.h"
-#include "runtime/state/life.h"
-#include "runtime/state/printf_buffer.h"
+#include "runtime/state/program.h"
+#include "runtime/state/safe_read.h"
 #include "runtime/state/symbol_table.h"
-#include "runtime/texture/binding.h"
 #include "runtime/work/stream.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-struct request {
-    dim3 grid, block;
-    size_t shared_bytes;
-    cudaStream_t stream;
-    const char *file; /* NULL unless it was written with <<<...>>> */
-    const void *caller;
-    int line;
-    bool cooperative;
-};
 
 /* On the heap, because a library with much thread-local storage cannot be loaded by dlopen. */
-static __thread struct pushed {
-    struct request request;
-    struct pushed *outer;
-} * pushed;
+static __thread struct launch_request *pushed;
 
-/* After a bad address every thread still ran to its end, so later launches can be judged too.
+/* After a bad address every thread still ran to its end, so later launches can be checked too.
  * After any other fault they would only add findings that follow from it. */
 static bool was_cut_short;
 
-bool kernel_make_ready(void)
+bool kernel_launch_may_run(void)
 {
-    printf_buffer_flush();
-    reference_update_all();
-    host_copy_note_launch();
     was_cut_short = was_cut_short && call_fault() != cudaSuccess;
     if (was_cut_short)
-        device_notice(life_device(),
+        device_notice(program_device(),
                       "as on a GPU, no kernel runs after one has failed, until cudaDeviceReset");
     return !was_cut_short;
 }
 
-cudaError_t kernel_outcome(enum launch_status status)
+cudaError_t kernel_launch_outcome(enum launch_status status)
 {
-    static const cudaError_t faults[] = {
-        [LAUNCH_ILLEGAL_ADDRESS] = cudaErrorIllegalAddress,
-        [LAUNCH_MISALIGNED_ADDRESS] = cudaErrorMisalignedAddress,
-        [LAUNCH_WRONG_ADDRESS_SPACE] = cudaErrorInvalidAddressSpace,
-        [LAUNCH_ILLEGAL_INSTRUCTION] = cudaErrorIllegalInstruction,
-        [LAUNCH_ASSERT] = cudaErrorAssert,
-        [LAUNCH_TRAP] = cudaErrorLaunchFailure,
-        [LAUNCH_TIMEOUT] = cudaErrorLaunchTimeout,
+    static const struct {
+        cudaError_t fault;
+        bool ends_threads_early;
+    } outcomes[] = {
+        [LAUNCH_ILLEGAL_ADDRESS] = {.fault = cudaErrorIllegalAddress},
+        [LAUNCH_MISALIGNED_ADDRESS] = {.fault = cudaErrorMisalignedAddress},
+        [LAUNCH_WRONG_ADDRESS_SPACE] = {.fault = cudaErrorInvalidAddressSpace},
+        [LAUNCH_ILLEGAL_INSTRUCTION] = {.fault = cudaErrorIllegalInstruction,
+                                        .ends_threads_early = true},
+        [LAUNCH_ASSERT] = {.fault = cudaErrorAssert, .ends_threads_early = true},
+        [LAUNCH_TRAP] = {.fault = cudaErrorLaunchFailure, .ends_threads_early = true},
+        [LAUNCH_TIMEOUT] = {.fault = cudaErrorLaunchTimeout, .ends_threads_early = true},
     };
-    switch (life_session()->interrupted ? LAUNCH_INTERRUPTED : status) {
+    switch (program_session()->interrupted ? LAUNCH_INTERRUPTED : status) {
     case LAUNCH_REJECTED:
         return cudaErrorInvalidValue;
     case LAUNCH_TOO_LARGE_TO_COOPERATE:
         return cudaErrorCooperativeLaunchTooLarge;
     case LAUNCH_INTERRUPTED:
-        life_session()->interrupted = true;
-        life_end(signals_asked_to_stop() ?: SIGINT);
+        program_session()->interrupted = true;
+        program_end(program_stop_signal() ?: SIGINT);
     case LAUNCH_FAILED:
-        life_end(0);
+        program_end(0);
     default:
-        was_cut_short = status >= LAUNCH_ILLEGAL_INSTRUCTION;
-        call_keep_fault(faults[status]);
+        was_cut_short = outcomes[status].ends_threads_early;
+        call_keep_fault(outcomes[status].fault);
         return cudaSuccess;
     }
 }
@@ -86,9 +69,9 @@ static cudaError_t check_shared_limit(const struct kernel_call *call)
     return call_report(finding, cudaErrorInvalidValue);
 }
 
-cudaError_t kernel_check(const struct kernel_call *call)
+cudaError_t kernel_launch_check(const struct kernel_call *call)
 {
-    struct device *const device = life_device();
+    struct device *const device = program_device();
     const size_t before = device->findings.count;
     /* A launch that is refused has a number too. */
     device->launch_count++;
@@ -97,9 +80,9 @@ cudaError_t kernel_check(const struct kernel_call *call)
         device->launch_count--;
         return check_shared_limit(call);
     }
-    session_flush(life_session());
-    life_announce(before);
-    return kernel_outcome(status);
+    session_flush(program_session());
+    program_announce(before);
+    return kernel_launch_outcome(status);
 }
 
 static struct xyz xyz_of(dim3 size)
@@ -108,7 +91,7 @@ static struct xyz xyz_of(dim3 size)
 }
 
 /* The compiler's line is sure; debug information adds the folder. */
-static struct place place_of(const struct request *request)
+static struct place place_of(const struct launch_request *request)
 {
     const struct place found = call_place();
     if (!request->file)
@@ -119,14 +102,14 @@ static struct place place_of(const struct request *request)
 }
 
 static cudaError_t prepare(struct operation *operation, const void *stub, void **args,
-                           const struct request *request)
+                           const struct launch_request *request)
 {
-    const struct function *const function = registry_function(stub);
+    const struct function *const function = symbol_table_function(stub);
     if (!function)
-        return registry_error(stub);
+        return symbol_table_function_error(stub);
     const struct kernel *const kernel = function->kernel;
     for (size_t i = 0; i < kernel->info->parameter_count; i++)
-        if (!args || !args[i] || (!request->file && !signals_peek(&(char){0}, args[i], 1)))
+        if (!args || !args[i] || (!request->file && !safe_read(&(char){0}, args[i], 1)))
             return call_misuse(
                 cudaErrorInvalidValue,
                 "each element of the array is the address of an argument, not its value",
@@ -151,93 +134,37 @@ static cudaError_t prepare(struct operation *operation, const void *stub, void *
     return cudaSuccess;
 }
 
-cudaError_t kernel_operation(struct operation *operation,
-                             const struct cudaKernelNodeParams *parameters)
+cudaError_t kernel_launch_operation(struct operation *operation,
+                                    const struct cudaKernelNodeParams *parameters)
 {
     if (!parameters)
         return NEED(parameters);
     if (parameters->extra)
-        life_refuse("kernel arguments packed in 'extra' are not supported");
-    const struct request request = {.grid = parameters->gridDim,
-                                    .block = parameters->blockDim,
-                                    .shared_bytes = parameters->sharedMemBytes};
+        program_refuse("kernel arguments packed in 'extra' are not supported");
+    const struct launch_request request = {.grid = parameters->gridDim,
+                                           .block = parameters->blockDim,
+                                           .shared_bytes = parameters->sharedMemBytes};
     return prepare(operation, parameters->func, parameters->kernelParams, &request);
 }
 
-static cudaError_t launch(const void *stub, void **args, struct request request)
+cudaError_t kernel_launch_submit(const void *stub, void **args,
+                                 const struct launch_request *request)
 {
     struct operation operation;
-    return prepare(&operation, stub, args, &request) ?: stream_submit(request.stream, &operation);
+    return prepare(&operation, stub, args, request) ?: stream_submit(request->stream, &operation);
 }
 
-static cudaError_t launch_pushed(const void *stub, void **args)
+void kernel_launch_push(const struct launch_request *request)
 {
-    if (!pushed)
-        return call_misuse(cudaErrorMissingConfiguration,
-                           "write kernel<<<grid, block>>>(arguments)", "has no configuration");
-    return launch(stub, args, pushed->request);
-}
-
-static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub,
-                                     void **args)
-{
-    struct request request = {.grid = config->gridDim,
-                              .block = config->blockDim,
-                              .shared_bytes = config->dynamicSmemBytes,
-                              .stream = config->stream};
-    for (size_t i = 0; config->attrs && i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *const attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            request.cooperative = attribute->val.cooperative;
-        else if (attribute->id > cudaLaunchAttributeCooperative &&
-                 attribute->id != cudaLaunchAttributePriority &&
-                 attribute->id != cudaLaunchAttributePreferredSharedMemoryCarveout)
-            life_refuse("launch attribute %d is not supported", (int)attribute->id);
-    }
-    return launch(stub, args, request);
-}
-
-void cuemu_rt_push_launch(const char *file, int line, dim3 grid, dim3 block, size_t shared_bytes,
-                          cudaStream_t stream)
-{
-    struct pushed *const top = alloc_zeroed(1, sizeof *top);
-    *top = (struct pushed){
-        {grid, block, shared_bytes, stream, file, __builtin_return_address(0), line, false},
-        pushed};
+    struct launch_request *const top = alloc_zeroed(1, sizeof *top);
+    *top = *request;
+    top->outer = pushed;
     pushed = top;
 }
 
-void cuemu_rt_launch_stub(const void *stub, void **args)
+struct launch_request *kernel_launch_pop(void)
 {
-    /* The stub is no frame of the user's: the launch is where it was pushed. */
-    struct pushed *const top = pushed;
-    const void *const caller = top ? top->request.caller : __builtin_return_address(0);
-    call_leave(call_enter("a launch", caller) ?: launch_pushed(stub, args), true);
+    struct launch_request *const top = pushed;
     pushed = top ? top->outer : NULL;
-    free(top);
-}
-
-cudaError_t cudaLaunchKernel(const void *function, dim3 grid, dim3 block, void **args,
-                             size_t shared_bytes, cudaStream_t stream)
-{
-    return API(
-        launch(function, args,
-               (struct request){
-                   .grid = grid, .block = block, .shared_bytes = shared_bytes, .stream = stream}));
-}
-
-cudaError_t cudaLaunchCooperativeKernel(const void *function, dim3 grid, dim3 block, void **args,
-                                        size_t shared_bytes, cudaStream_t stream)
-{
-    return API(launch(function, args,
-                      (struct request){.grid = grid,
-                                       .block = block,
-                                       .shared_bytes = shared_bytes,
-                                       .stream = stream,
-                                       .cooperative = true}));
-}
-
-cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *function, void **args)
-{
-    return API(NEED(config) ?: launch_configured(config, function, args));
+    return top;
 }

@@ -4,17 +4,36 @@
 
 #include "runtime/work/operation.h"
 
+struct launch_request {
+    dim3 grid, block;
+    size_t shared_bytes;
+    cudaStream_t stream;
+    const char *file; /* NULL unless it was written with <<<...>>> */
+    const void *caller;
+    int line;
+    bool cooperative;
+    struct launch_request *outer; /* while it is pushed */
+};
+
 /* The launch, at the user's call, as an operation that borrows the arguments. */
-cudaError_t kernel_operation(struct operation *operation,
-                             const struct cudaKernelNodeParams *parameters);
+cudaError_t kernel_launch_operation(struct operation *operation,
+                                    const struct cudaKernelNodeParams *parameters);
 
 /* Reports a configuration that the device refuses. */
-cudaError_t kernel_check(const struct kernel_call *call);
+cudaError_t kernel_launch_check(const struct kernel_call *call);
 
-/* Before a launch. False if the device has failed, and runs no more. */
-bool kernel_make_ready(void);
+/* False if the device has failed, and runs no more. */
+bool kernel_launch_may_run(void);
 
-/* After it: keeps a fault for later calls, and returns what the launch's own call does. */
-cudaError_t kernel_outcome(enum launch_status status);
+/* After a launch: keeps a fault for later calls, and returns what the launch's own call does. */
+cudaError_t kernel_launch_outcome(enum launch_status status);
+
+cudaError_t kernel_launch_submit(const void *stub, void **args,
+                                 const struct launch_request *request);
+
+/* A <<<...>>> waits on its thread's stack while the arguments are worked out, which may launch too.
+ * The caller frees what it pops, which is NULL if there is none. Needs no lock. */
+void kernel_launch_push(const struct launch_request *request);
+struct launch_request *kernel_launch_pop(void);
 
 #endif

@@ -21,7 +21,7 @@ static cudaError_t check(const struct operation *operation)
     case cudaGraphNodeTypeHost:
         return operation->host.callback ? cudaSuccess : NEED(operation->host.parameters.fn);
     case cudaGraphNodeTypeKernel:
-        return kernel_check(&operation->kernel);
+        return kernel_launch_check(&operation->kernel);
     case cudaGraphNodeTypeMemFree:
         return allocation_check_free(operation->memory.pointer);
     case cudaGraphNodeTypeEventRecord:

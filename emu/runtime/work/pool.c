@@ -2,10 +2,9 @@
 
 #include "base/alloc.h"
 #include "memory/address.h"
-#include "runtime/check/host_race.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/handle.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "runtime/work/capture.h"
 #include "runtime/work/stream.h"
 
@@ -25,30 +24,45 @@ struct loan {
 static cudaMemPool_t default_handle, chosen_handle;
 static struct map loans; /* by address */
 
-static cudaMemPool_t new_pool(uint64_t limit)
+cudaMemPool_t pool_new(uint64_t limit)
 {
     struct pool *const pool = alloc_zeroed(1, sizeof *pool);
     *pool = (struct pool){.limit = limit, .may_reuse = {0, 1, 1, 1}};
     return handle_new(HANDLE_POOL, pool, free);
 }
 
-static cudaMemPool_t default_pool(void)
+cudaMemPool_t pool_default(void)
 {
     if (!handle_peek(HANDLE_POOL, default_handle))
-        default_handle = new_pool(0);
+        default_handle = pool_new(0);
     return default_handle;
 }
 
-static cudaMemPool_t current_pool(void)
+cudaMemPool_t pool_current(void)
 {
-    return handle_peek(HANDLE_POOL, chosen_handle) ? chosen_handle : default_pool();
+    return handle_peek(HANDLE_POOL, chosen_handle) ? chosen_handle : pool_default();
 }
 
-void pool_give_back(cudaMemPool_t handle, uint64_t size)
+cudaError_t pool_choose(cudaMemPool_t handle)
 {
-    struct pool *const pool = handle_peek(HANDLE_POOL, handle);
+    const cudaError_t status = handle_check(HANDLE_POOL, handle);
+    if (status == cudaSuccess)
+        chosen_handle = handle;
+    return status;
+}
+
+cudaError_t pool_destroy(cudaMemPool_t handle)
+{
+    return VALID(handle != default_handle) ?: handle_destroy(HANDLE_POOL, handle);
+}
+
+/* The pool may have been destroyed since. */
+static void give_back(const struct region *region)
+{
+    const struct origin *const origin = region->client;
+    struct pool *const pool = origin ? handle_peek(HANDLE_POOL, origin->pool) : NULL;
     if (pool)
-        pool->used -= size;
+        pool->used -= region->size;
 }
 
 static cudaError_t allocate(void **pointer, size_t size, cudaMemPool_t handle)
@@ -102,8 +116,7 @@ void pool_let_go(void *pointer)
     const struct place freed = region->is_freed ? region->freed : call_place();
     if (!loan->is_live) {
         region->is_freed = false;
-        early_use_forget(region);
-        memory_free(life_device()->memory, region, freed);
+        allocation_destroy(region, freed);
     }
     free(map_put(&loans, (uintptr_t)pointer, NULL));
 }
@@ -129,7 +142,8 @@ cudaError_t pool_begin_use(struct ordered_memory memory)
     return cudaSuccess;
 }
 
-bool pool_retire(struct region *region)
+/* A region that a graph holds is only marked as freed. */
+static bool retire_loan(struct region *region)
 {
     struct loan *const loan = map_get(&loans, region->base);
     if (!loan || loan->holders == 0) {
@@ -141,6 +155,8 @@ bool pool_retire(struct region *region)
     region->freed = call_place();
     return true;
 }
+
+SUBSCRIBE(allocation_listener, .defers_free = retire_loan, .before_free = give_back);
 
 static struct region *idle_loan_at(uint64_t address)
 {
@@ -170,7 +186,8 @@ cudaError_t pool_check_as_if_live(cudaError_t (*check)(const struct operation *o
     return status;
 }
 
-static cudaError_t allocate_in(void **pointer, size_t size, cudaMemPool_t pool, cudaStream_t handle)
+cudaError_t pool_submit_allocation(void **pointer, size_t size, cudaMemPool_t pool,
+                                   cudaStream_t handle)
 {
     *pointer = NULL;
     if (size == 0)
@@ -183,7 +200,7 @@ static cudaError_t allocate_in(void **pointer, size_t size, cudaMemPool_t pool, 
                                                             .memory.pointer = *pointer});
 }
 
-static cudaError_t free_in(void *pointer, cudaStream_t stream)
+cudaError_t pool_submit_free(void *pointer, cudaStream_t stream)
 {
     return (stream_get(stream)->capture ? pool_check_loan(pointer) : cudaSuccess)
                ?: stream_submit(stream, &(struct operation){.type = cudaGraphNodeTypeMemFree,
@@ -193,9 +210,9 @@ static cudaError_t free_in(void *pointer, cudaStream_t stream)
 cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties)
 {
     if (properties->handleTypes != cudaMemHandleTypeNone)
-        life_refuse("sharing memory between processes is not supported");
+        program_refuse("sharing memory between processes is not supported");
     if (properties->location.type > cudaMemLocationTypeDevice)
-        life_refuse("pools of host memory are not supported");
+        program_refuse("pools of host memory are not supported");
     return VALID(properties->allocType == cudaMemAllocationTypePinned &&
                  properties->location.type == cudaMemLocationTypeDevice)
                ?: call_check_device(properties->location.id);
@@ -207,8 +224,7 @@ static bool is_reuse_rule(enum cudaMemPoolAttr attribute)
            attribute <= cudaMemPoolReuseAllowInternalDependencies;
 }
 
-static cudaError_t set_attribute(struct pool *pool, enum cudaMemPoolAttr attribute,
-                                 const void *value)
+cudaError_t pool_set_attribute(struct pool *pool, enum cudaMemPoolAttr attribute, const void *value)
 {
     if (is_reuse_rule(attribute))
         pool->may_reuse[attribute] = *(const int *)value;
@@ -223,8 +239,7 @@ static cudaError_t set_attribute(struct pool *pool, enum cudaMemPoolAttr attribu
     return cudaSuccess;
 }
 
-static cudaError_t get_attribute(const struct pool *pool, enum cudaMemPoolAttr attribute,
-                                 void *value)
+cudaError_t pool_get_attribute(const struct pool *pool, enum cudaMemPoolAttr attribute, void *value)
 {
     if (is_reuse_rule(attribute))
         *(int *)value = pool->may_reuse[attribute];
@@ -238,67 +253,4 @@ static cudaError_t get_attribute(const struct pool *pool, enum cudaMemPoolAttr a
     else
         return cudaErrorInvalidValue;
     return cudaSuccess;
-}
-
-cudaError_t cudaMallocAsync(void **pointer, size_t size, cudaStream_t stream)
-{
-    return API(NEED(pointer) ?: stream_check(stream)
-        ?: allocate_in(pointer, size, current_pool(), stream));
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **pointer, size_t size, cudaMemPool_t pool,
-                                    cudaStream_t stream)
-{
-    return API(NEED(pointer) ?: stream_check(stream) ?: handle_check(HANDLE_POOL, pool)
-        ?: allocate_in(pointer, size, pool, stream));
-}
-
-cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream)
-{
-    return API(stream_check(stream) ?: pointer ? free_in(pointer, stream) : cudaSuccess);
-}
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device)
-{
-    return API(call_check_device(device) ?: GIVE(pool, default_pool()));
-}
-
-cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device)
-{
-    return API(call_check_device(device) ?: GIVE(pool, current_pool()));
-}
-
-cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool)
-{
-    return API(call_check_device(device) ?: handle_check(HANDLE_POOL, pool)
-        ?: (chosen_handle = pool, cudaSuccess));
-}
-
-cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const struct cudaMemPoolProps *properties)
-{
-    return API(NEED(properties) ?: pool_check_properties(properties)
-        ?: GIVE(pool, new_pool(properties->maxSize)));
-}
-
-cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool)
-{
-    return API(VALID(pool != default_handle) ?: handle_destroy(HANDLE_POOL, pool));
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
-{
-    return API(handle_check(HANDLE_POOL, pool) ?: NEED(value)
-        ?: set_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
-}
-
-cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, enum cudaMemPoolAttr attribute, void *value)
-{
-    return API(handle_check(HANDLE_POOL, pool) ?: NEED(value)
-        ?: get_attribute(handle_peek(HANDLE_POOL, pool), attribute, value));
-}
-
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t keep)
-{
-    (void)keep;
-    return API(handle_check(HANDLE_POOL, pool));
 }

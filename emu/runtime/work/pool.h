@@ -3,11 +3,9 @@
 #ifndef CUEMU_RUNTIME_WORK_POOL_H
 #define CUEMU_RUNTIME_WORK_POOL_H
 
-#include "memory/memory.h"
 #include "runtime/work/operation.h"
 
-/* Memory from the pool, which may have been destroyed since, is freed. */
-void pool_give_back(cudaMemPool_t handle, uint64_t size);
+struct pool; /* the object of a HANDLE_POOL */
 
 cudaError_t pool_check_properties(const struct cudaMemPoolProps *properties);
 
@@ -24,11 +22,24 @@ void pool_let_go(void *pointer);
 /* The device reaches the allocation. */
 cudaError_t pool_begin_use(struct ordered_memory memory);
 
-/* The region is freed. True if a graph holds it: then it has only been marked so. */
-bool pool_retire(struct region *region);
-
 /* Runs the check as if all graphs' memory were allocated, as it may be when the work runs. */
 cudaError_t pool_check_as_if_live(cudaError_t (*check)(const struct operation *operation),
                                   const struct operation *operation);
+
+/* A limit of 0 is none. The current pool is the chosen one while that lasts, else the default. */
+cudaMemPool_t pool_new(uint64_t limit);
+cudaError_t pool_destroy(cudaMemPool_t handle);
+cudaMemPool_t pool_default(void);
+cudaMemPool_t pool_current(void);
+cudaError_t pool_choose(cudaMemPool_t handle);
+cudaError_t pool_set_attribute(struct pool *pool, enum cudaMemPoolAttr attribute,
+                               const void *value);
+cudaError_t pool_get_attribute(const struct pool *pool, enum cudaMemPoolAttr attribute,
+                               void *value);
+
+/* The pool and the stream have been checked. */
+cudaError_t pool_submit_allocation(void **pointer, size_t size, cudaMemPool_t pool,
+                                   cudaStream_t handle);
+cudaError_t pool_submit_free(void *pointer, cudaStream_t stream);
 
 #endif

@@ -1,9 +1,9 @@
 #include "runtime/work/queue.h"
 
 #include "base/alloc.h"
-#include "runtime/check/host_race.h"
-#include "runtime/state/life.h"
-#include "runtime/work/helper_thread.h"
+#include "runtime/state/host_threads.h"
+#include "runtime/state/program.h"
+#include "runtime/work/observer.h"
 #include "runtime/work/wakers.h"
 
 #include <math.h>
@@ -44,7 +44,7 @@ static double now(void)
 
 static bool is_waiting_kernel(const struct task *task)
 {
-    return task->runner && task->operation.type == cudaGraphNodeTypeKernel;
+    return task->helper && task->operation.type == cudaGraphNodeTypeKernel;
 }
 
 static bool has_working_kernel(void)
@@ -69,13 +69,12 @@ static void rest(void)
 static void show_wait(const struct task *task)
 {
     const struct launch_wait *const wait = &task->result.wait;
-    char *const text = alloc_format(
-        "kernel %s has long been polling at %s:%u, in block (%u,%u,%u), thread (%u,%u,%u); it "
-        "goes on, since the host may yet release it",
-        task->operation.kernel.config.kernel->info->name, wait->place.file ?: "?", wait->place.line,
-        wait->block.x, wait->block.y, wait->block.z, wait->thread.x, wait->thread.y,
-        wait->thread.z);
-    device_notice(life_device(), text);
+    char *const text =
+        alloc_format("kernel %s has long been polling at %s:%u, in block " XYZ_FORMAT
+                     ", thread " XYZ_FORMAT "; it goes on, since the host may yet release it",
+                     task->operation.kernel.config.kernel->info->name, wait->place.file ?: "?",
+                     wait->place.line, XYZ_ARGUMENTS(wait->block), XYZ_ARGUMENTS(wait->thread));
+    device_notice(program_device(), text);
     free(text);
 }
 
@@ -84,9 +83,9 @@ static void show_waits(void)
     for (const struct task *task = first; task; task = task->next)
         if (is_waiting_kernel(task))
             show_wait(task);
-        else if (task->runner && task->next)
-            device_notice(life_device(), "work on the device has long been waiting for a host "
-                                         "function to return");
+        else if (task->helper && task->next)
+            device_notice(program_device(), "work on the device has long been waiting for a host "
+                                            "function to return");
 }
 
 static void note_movement(void)
@@ -100,7 +99,7 @@ static void discard(struct task *task)
     *(task->previous ? &task->previous->next : &first) = task->next;
     *(task->next ? &task->next->previous : &last) = task->previous;
     operation_release(&task->operation);
-    horizon_free(&task->after);
+    work_clock_free(&task->after);
     free(task);
 }
 
@@ -111,8 +110,8 @@ static bool run_from(struct task *task, bool retries, cudaError_t *status)
 {
     bool has_moved = false;
     while (task) {
-        const bool has_begun = task->runner;
-        if (task->is_held || (has_begun ? !retries : !horizon_is_done(&task->after))) {
+        const bool has_begun = task->helper;
+        if (task->is_held || (has_begun ? !retries : !work_clock_is_done(&task->after))) {
             task = task->next;
             continue;
         }
@@ -163,7 +162,7 @@ static void *pace(void *unused)
  * release the rest. */
 static void catch_up(void)
 {
-    if (!life_is_owner())
+    if (!program_is_owner())
         return;
     call_lock();
     while (first && give_turns())
@@ -176,21 +175,22 @@ static void start_pacer(void)
     if (!pacer.is_started) {
         sem_init(&pacer.work, 0, 0);
         atexit(catch_up);
-        pacer.is_started = runner_spawn(pace, NULL);
+        pacer.is_started = host_threads_spawn_own(pace, NULL);
     }
     sem_post(&pacer.work);
 }
 
-void queue_add(const struct operation *operation, struct horizon *horizon, bool may_overlap)
+void queue_add(const struct operation *operation, struct work_clock *clock, enum overlap overlap)
 {
     struct task *const task = alloc_zeroed(1, sizeof *task);
-    *task = (struct task){.operation = operation_keep(operation),
-                          .issuer = call_origin(),
-                          .moment = horizon_issue(horizon),
-                          .may_overlap = may_overlap,
-                          .previous = last};
-    horizon_join(&task->after, horizon);
-    horizon_add(horizon, task->moment);
+    task->operation = operation_keep(operation);
+    task->operation.records_all_uses = overlap != OVERLAP_NEVER;
+    task->may_overlap = overlap == OVERLAP_NOW;
+    task->issuer = call_origin();
+    task->moment = work_clock_issue(clock);
+    task->previous = last;
+    work_clock_join(&task->after, clock);
+    work_clock_add(clock, task->moment);
     *(last ? &last->next : &first) = task;
     last = task;
     first_added = first_added ? first_added : task;
@@ -205,16 +205,16 @@ cudaError_t queue_run_added(void)
     return status;
 }
 
-/* What the host waits for: a horizon, or without one all work up to a serial. */
+/* What the host waits for: a clock, or without one all work up to a serial. */
 struct goal {
-    const struct horizon *horizon;
+    const struct work_clock *clock;
     uint64_t serial;
 };
 
 static bool is_part_of(struct goal goal, const struct task *task)
 {
-    return goal.horizon ? horizon_has(goal.horizon, task->moment)
-                        : task->moment.serial <= goal.serial;
+    return goal.clock ? work_clock_has(goal.clock, task->moment)
+                      : task->moment.serial <= goal.serial;
 }
 
 static struct task *first_obstacle(struct goal goal)
@@ -228,7 +228,7 @@ static struct task *first_obstacle(struct goal goal)
 static bool has_running_host_function(void)
 {
     for (const struct task *task = first; task; task = task->next)
-        if (task->is_held || (task->runner && !is_waiting_kernel(task)))
+        if (task->is_held || (task->helper && !is_waiting_kernel(task)))
             return true;
     return false;
 }
@@ -265,8 +265,7 @@ static void wait_out(struct goal goal)
         const bool has_moved = give_turns();
         struct task *const obstacle = first_obstacle(goal);
         const bool host_is_idle = !has_moved && obstacle && is_waiting_kernel(obstacle) &&
-                                  !has_running_host_function() &&
-                                  !releasers_exist(waits_for_device);
+                                  !has_running_host_function() && !wakers_exist(waits_for_device);
         if (host_is_idle && host_was_idle)
             obstacle->must_end = !other_wait_may_end(obstacle);
         else if (!host_is_idle && !has_moved)
@@ -291,31 +290,32 @@ static void wait_for(struct goal goal)
     free(waiter);
 }
 
-void queue_wait(const struct horizon *goal)
+void queue_wait(const struct work_clock *goal)
 {
     /* Its owner may be changed or destroyed while the lock is let go. */
-    struct horizon copy = {0};
-    horizon_join(&copy, goal);
-    wait_for((struct goal){.horizon = &copy});
-    horizon_learn(&copy);
-    horizon_free(&copy);
-    early_use_renew();
+    struct work_clock copy = {0};
+    work_clock_join(&copy, goal);
+    wait_for((struct goal){.clock = &copy});
+    work_clock_learn(&copy);
+    work_clock_free(&copy);
+    NOTIFY(work_observer, host_resumes);
 }
 
-void queue_wait_for_all(void)
+cudaError_t queue_synchronize(void)
 {
-    const uint64_t serial = horizon_newest();
+    const uint64_t serial = work_clock_newest();
     wait_for((struct goal){.serial = serial});
-    horizon_learn_through(serial);
-    early_use_renew();
+    work_clock_learn_through(serial);
+    NOTIFY(work_observer, host_resumes);
+    return call_waited();
 }
 
-bool queue_query(const struct horizon *goal)
+bool queue_query(const struct work_clock *goal)
 {
-    struct horizon copy = {0};
-    horizon_join(&copy, goal);
-    struct task *const obstacle = first_obstacle((struct goal){.horizon = &copy});
-    const uint64_t budget = life_device()->options.max_steps;
+    struct work_clock copy = {0};
+    work_clock_join(&copy, goal);
+    struct task *const obstacle = first_obstacle((struct goal){.clock = &copy});
+    const uint64_t budget = program_device()->options.max_steps;
     if (obstacle && is_waiting_kernel(obstacle) && budget &&
         ++queries_in_vain > budget / STEPS_PER_QUERY)
         obstacle->must_end = true;
@@ -323,10 +323,10 @@ bool queue_query(const struct horizon *goal)
         rest();
     if (first)
         give_turns();
-    const bool is_done = horizon_is_done(&copy);
+    const bool is_done = work_clock_is_done(&copy);
     if (is_done)
         queue_wait(&copy);
-    horizon_free(&copy);
+    work_clock_free(&copy);
     return is_done;
 }
 

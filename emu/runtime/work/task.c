@@ -2,15 +2,15 @@
 
 #include "launch/footprint.h"
 #include "memory/address.h"
-#include "runtime/check/host_race.h"
-#include "runtime/check/stream_race.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
+#include "runtime/state/printf_buffer.h"
+#include "runtime/state/program.h"
 #include "runtime/state/symbol_table.h"
 #include "runtime/work/event.h"
 #include "runtime/work/helper_thread.h"
 #include "runtime/work/kernel_launch.h"
+#include "runtime/work/observer.h"
 #include "runtime/work/pool.h"
 #include "runtime/work/transfer.h"
 #include "session/interrupt.h"
@@ -18,15 +18,22 @@
 /* A host function that takes longer is likely to be waiting for the thread that enqueued it. */
 enum { HOST_FUNCTION_NANOSECONDS = 1000000000 };
 
+static unsigned unfinished_kernels;
+
+bool task_has_unfinished_kernel(void)
+{
+    return unfinished_kernels > 0;
+}
+
 static bool on_stall(void *context, bool has_moved)
 {
     struct task *const task = context;
     const bool is_interrupted = interrupt_release();
     task->has_moved = has_moved;
     if (!is_interrupted)
-        runner_pause();
-    interrupt_catch(life_device());
-    life_device()->interrupt |= is_interrupted;
+        helper_thread_pause();
+    interrupt_catch(program_device());
+    program_device()->interrupt |= is_interrupted;
     const bool may_wait = !task->must_end && !is_interrupted;
     task->must_end = false;
     return may_wait;
@@ -35,24 +42,23 @@ static bool on_stall(void *context, bool has_moved)
 static void launch(void *context)
 {
     struct task *const task = context;
-    session_launch(life_session(), &task->operation.kernel.config, &task->result);
+    session_launch(program_session(), &task->operation.kernel.config, &task->result);
 }
 
-/* A runner costs two switches of thread, so a kernel gets one only if it may need it. A debugger
- * goes back by running a launch again, which it could not if the host had a part in it. */
+/* A helper thread costs two switches of thread, so a kernel gets one only if it may need it. A
+ * debugger goes back by running a launch again, which it could not if the host had a part in it. */
 static void begin_kernel(struct task *task)
 {
     struct launch_config *const config = &task->operation.kernel.config;
-    races_choose_footprint(task);
-    early_use_begin_kernel();
-    task->launch_number = life_device()->launch_count + 1;
-    if (!life_device()->driver.run &&
-        (task->operation.kernel.has_polls || task->may_overlap || reachable_exists())) {
+    unfinished_kernels++;
+    task->launch_number = program_device()->launch_count + 1;
+    if (!program_device()->driver.run &&
+        (task->operation.kernel.has_polls || task->may_overlap || host_visible_exists())) {
         config->on_stall = on_stall;
         config->stall_context = task;
-        task->runner = runner_start(launch, task);
+        task->helper = helper_thread_start(launch, task);
     }
-    if (!task->runner) {
+    if (!task->helper) {
         config->on_stall = NULL;
         launch(task);
     }
@@ -65,29 +71,37 @@ static void note_exports(const struct footprint *footprint)
         const struct region *const region = allocation_find(address_pointer(page->address));
         const size_t first = page->bytes.first - page->bytes.first % sizeof(void *);
         if (!(USES_READING >> page->use & 1) && region && region_is_in_host_reach(region))
-            registry_note_export(region->host + (page->address - region->base) + first,
-                                 page->bytes.end - first);
+            symbol_table_note_export(region->host + (page->address - region->base) + first,
+                                     page->bytes.end - first);
     }
+}
+
+static bool make_ready(struct task *task)
+{
+    printf_buffer_flush();
+    NOTIFY(work_observer, before_kernel, task);
+    return kernel_launch_may_run();
 }
 
 static bool run_kernel(struct task *task)
 {
-    if (task->runner)
-        runner_resume(task->runner);
-    else if (kernel_make_ready())
+    if (task->helper)
+        helper_thread_resume(task->helper);
+    else if (make_ready(task))
         begin_kernel(task);
     else
         return true;
-    if (task->runner && runner_await(task->runner, RUNNER_FOREVER) == RUNNER_PAUSED) {
+    if (task->helper &&
+        helper_thread_await(task->helper, HELPER_THREAD_FOREVER) == HELPER_THREAD_PAUSED) {
         /* Whoever it waits for may see that it has begun, and so that earlier work is over. */
-        horizon_learn(&task->after);
+        work_clock_learn(&task->after);
         return false;
     }
-    early_use_end_kernel();
+    unfinished_kernels--;
     allocation_note_heap();
     note_exports(task->result.footprint);
-    task->status = kernel_outcome(task->result.status);
-    races_add(task);
+    task->status = kernel_launch_outcome(task->result.status);
+    NOTIFY(work_observer, after_task, task);
     return true;
 }
 
@@ -109,22 +123,24 @@ static void call_host(void *task)
 static bool run_host_function(struct task *task)
 {
     task->has_moved = false;
-    if (task->runner)
-        return runner_await(task->runner, 0) == RUNNER_DONE;
+    if (task->helper)
+        return helper_thread_await(task->helper, 0) == HELPER_THREAD_DONE;
     /* It may tell the host, by means of its own, that it has been reached. */
-    horizon_learn(&task->after);
-    early_use_renew();
+    work_clock_learn(&task->after);
+    NOTIFY(work_observer, host_resumes);
     /* A GPU that has faulted calls no host function, but tells a callback of the fault. */
     task->operation.host.fault = call_fault();
     if (call_fault() != cudaSuccess && !task->operation.host.callback)
         return true;
     call_waited();
-    struct runner *const runner = life_device()->driver.run ? NULL : runner_start(call_host, task);
-    task->runner = runner;
+    struct helper_thread *const helper =
+        program_device()->driver.run ? NULL : helper_thread_start(call_host, task);
+    task->helper = helper;
     call_unlock();
-    if (!runner)
+    if (!helper)
         call_host(task);
-    const bool is_done = !runner || runner_await(runner, HOST_FUNCTION_NANOSECONDS) == RUNNER_DONE;
+    const bool is_done =
+        !helper || helper_thread_await(helper, HOST_FUNCTION_NANOSECONDS) == HELPER_THREAD_DONE;
     call_lock();
     return is_done;
 }
@@ -153,7 +169,7 @@ static cudaError_t run_at_once(struct task *task)
     const cudaError_t status = use_memory(operation);
     if (status != cudaSuccess)
         return status;
-    races_add(task);
+    NOTIFY(work_observer, after_task, task);
     const bool frees = operation->type == cudaGraphNodeTypeMemFree;
     return frees ? allocation_free(operation->memory.pointer) : cudaSuccess;
 }
@@ -171,11 +187,11 @@ bool task_run(struct task *task)
         task->status = run_at_once(task);
     task->is_held = false;
     if (is_done) {
-        horizon_finish(task->moment);
-        if (task->runner)
-            runner_release(task->runner);
+        work_clock_finish(task->moment);
+        if (task->helper)
+            helper_thread_release(task->helper);
     }
-    early_use_renew();
+    NOTIFY(work_observer, host_resumes);
     call_act_for(caller);
     return is_done;
 }

@@ -1,7 +1,7 @@
 /* task.h - an operation that has been issued, and running it.
  *
  * Most run to their end at once. A kernel that does nothing but poll memory, and a host function
- * that does not return, stay on a runner and are taken up again later.
+ * that does not return, stay on a helper thread and are taken up again later.
  */
 #ifndef CUEMU_RUNTIME_WORK_TASK_H
 #define CUEMU_RUNTIME_WORK_TASK_H
@@ -12,14 +12,14 @@
 struct task {
     struct operation operation; /* kept */
     struct call_origin issuer;
-    struct horizon after;
+    struct work_clock after;
     struct moment moment;
     bool may_overlap; /* with the work of a stream that exists now */
 
-    struct runner *runner; /* NULL unless it has begun and not ended */
-    bool is_held;          /* a host thread is running it, and may have let go of the lock */
-    bool has_moved;        /* in its latest turn */
-    bool must_end;         /* set it, and a kernel's next wait runs on to a deadlock finding */
+    struct helper_thread *helper; /* NULL unless it has begun and not ended */
+    bool is_held;                 /* a host thread is running it, and may have let go of the lock */
+    bool has_moved;               /* in its latest turn */
+    bool must_end; /* set it, and a kernel's next wait runs on to a deadlock finding */
     cudaError_t status;
     uint64_t launch_number;
     struct launch_result result;
@@ -28,5 +28,8 @@ struct task {
 
 /* Gives it a turn. True if that was its last. */
 bool task_run(struct task *task);
+
+/* Whether a kernel has begun and not ended, so that no observer knows yet what it has written. */
+bool task_has_unfinished_kernel(void);
 
 #endif

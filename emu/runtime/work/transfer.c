@@ -2,11 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cudart/signals.h"
 #include "memory/address.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/host_bounds.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
+#include "runtime/state/safe_read.h"
 #include "runtime/state/symbol_table.h"
 
 #include <inttypes.h>
@@ -16,8 +16,17 @@
 /* Virtual time: a transfer takes a microsecond to start, and then moves 16 bytes a nanosecond. */
 enum { START_NANOSECONDS = 1000, BYTES_PER_NANOSECOND = 16 };
 
-static const char *const kind_names[] = {"cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
-                                         "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice"};
+static const struct label {
+    const char *name;
+    bool is_to_device, is_from_device;
+} labels[] = {
+    [cudaMemcpyHostToHost] = {"cudaMemcpyHostToHost"},
+    [cudaMemcpyHostToDevice] = {"cudaMemcpyHostToDevice", .is_to_device = true},
+    [cudaMemcpyDeviceToHost] = {"cudaMemcpyDeviceToHost", .is_from_device = true},
+    [cudaMemcpyDeviceToDevice] = {"cudaMemcpyDeviceToDevice", .is_to_device = true,
+                                  .is_from_device = true},
+    [cudaMemcpyDefault] = {"cudaMemcpyDefault"},
+};
 
 /* One end of a transfer. */
 struct end {
@@ -115,7 +124,7 @@ static cudaError_t check_not_heap(const struct end *end, cudaError_t error)
 static struct finding *host_for_device(const struct end *end)
 {
     const struct cuemu_variable *const variable =
-        registry_variable_at(address_pointer(end->box.address));
+        symbol_table_variable_at(address_pointer(end->box.address));
     if (!variable)
         return about(call_finding(FINDING_API_MISUSE,
                                   "needs device memory as its %s, but is given host memory",
@@ -159,16 +168,23 @@ static const char *noun_of(const struct end *end)
     return end->region ? allocation_noun(end->region) : "host memory";
 }
 
+static enum cudaMemcpyKind kind_between(const struct end *to, const struct end *from)
+{
+    if (is_device_only(from))
+        return is_device_only(to) ? cudaMemcpyDeviceToDevice : cudaMemcpyDeviceToHost;
+    return is_device_only(to) ? cudaMemcpyHostToDevice : cudaMemcpyHostToHost;
+}
+
 static struct finding *wrong_label(const struct copy *copy, const struct end *to,
-                                   const struct end *from, const struct end *guilty)
+                                   const struct end *from, const struct end *wrong)
 {
     struct finding *const finding =
         call_finding(FINDING_API_MISUSE, "is labelled %s, but copies from %s to %s",
-                     kind_names[copy->kind], noun_of(from), noun_of(to));
+                     labels[copy->kind].name, noun_of(from), noun_of(to));
     finding->hint = alloc_format(
         "the destination comes first; if both pointers are the right ones, the direction is %s",
-        kind_names[is_device_only(to) + 2 * is_device_only(from)]);
-    return about(finding, guilty);
+        labels[kind_between(to, from)].name);
+    return about(finding, wrong);
 }
 
 /* Managed and pinned memory may go by either name. A copy that calls device memory the host's still
@@ -179,10 +195,11 @@ static cudaError_t check_label(const struct copy *copy, const struct end *to,
     const struct end *const ends[] = {to, from};
     const struct end *missing = NULL, *mislabelled = NULL;
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
-        const bool says_device = copy->kind & 1U << i;
+        const struct label *const label = &labels[copy->kind];
+        const bool says_device = ends[i] == to ? label->is_to_device : label->is_from_device;
         const bool says_host = !says_device && copy->kind != cudaMemcpyDefault;
         if (!ends[i]->region && !says_host &&
-            registry_variable_at(address_pointer(ends[i]->box.address)))
+            symbol_table_variable_at(address_pointer(ends[i]->box.address)))
             return call_report(host_for_device(ends[i]),
                                says_device ? cudaErrorInvalidValue : cudaSuccess);
         if (says_device && !ends[i]->region)
@@ -263,7 +280,7 @@ static void check_contents(const struct plan *plan)
         return;
     const uint64_t to = plan->to.box.address, from = plan->from.box.address;
     const uint64_t distance = to > from ? to - from : from - to;
-    const struct device *const device = life_device();
+    const struct device *const device = program_device();
     if (plan->to.region == source && plan->from.span == plan->extent.width && distance > 0 &&
         distance < plan->extent.width)
         warn(call_finding(FINDING_API_MISUSE,
@@ -287,7 +304,7 @@ static void copy_row(const struct plan *plan, uint64_t to, uint64_t from)
     const struct region *const source = plan->from.region;
     const uint64_t size = plan->extent.width;
     if (source && (!target || region_is_in_host_reach(target)))
-        registry_note_export(source->host + (from - source->base), size);
+        symbol_table_note_export(source->host + (from - source->base), size);
     if (target && source)
         region_copy(target, to - target->base, source, from - source->base, size);
     else if (target)
@@ -308,13 +325,13 @@ static void copy_rows(void *context)
 
 static void take_time(struct cudaExtent extent)
 {
-    life_device()->clock +=
+    program_device()->clock +=
         START_NANOSECONDS + extent.width * extent.height * extent.depth / BYTES_PER_NANOSECOND;
 }
 
 static cudaError_t move(struct plan plan)
 {
-    if (signals_guard(copy_rows, &plan))
+    if (safe_read_guard(copy_rows, &plan))
         return cudaSuccess;
     const struct end *const end = plan.to.region ? &plan.from : &plan.to;
     struct finding *const finding = call_finding(

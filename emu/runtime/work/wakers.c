@@ -2,10 +2,10 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
-#include "cudart/signals.h"
+#include "runtime/state/host_threads.h"
 #include "runtime/state/host_visible.h"
-#include "runtime/state/life.h"
-#include "runtime/work/helper_thread.h"
+#include "runtime/state/program.h"
+#include "runtime/state/signal_action.h"
 
 #include <linux/futex.h>
 #include <signal.h>
@@ -25,7 +25,7 @@ static bool sleeps_for_good(pid_t thread)
     enum { NUMBER, ADDRESS, OPERATION, VALUE, TIMEOUT, FIELD_COUNT };
     enum { MUTEX_CONTENDED = 2 };
     char text[256];
-    if (!runner_read_thread_file(thread, "syscall", text, sizeof text))
+    if (!host_threads_read_file(thread, "syscall", text, sizeof text))
         return false;
     uint64_t call[FIELD_COUNT];
     char *rest = text;
@@ -37,7 +37,7 @@ static bool sleeps_for_good(pid_t thread)
         return false;
     /* pthread_join waits on a shared futex, which holds the other thread's id. */
     if (!(call[OPERATION] & FUTEX_PRIVATE_FLAG))
-        return runner_read_thread_file((pid_t)call[VALUE], "comm", text, sizeof text);
+        return host_threads_read_file((pid_t)call[VALUE], "comm", text, sizeof text);
     /* A mutex may be the API's own, which the caller holds. */
     return command != FUTEX_WAIT || call[VALUE] != MUTEX_CONTENDED;
 }
@@ -49,7 +49,7 @@ static bool is_idle(void *context, pid_t thread)
         return true;
     char status[8192];
     if (!sleeps_for_good(thread) ||
-        !runner_read_thread_file(thread, "status", status, sizeof status))
+        !host_threads_read_file(thread, "status", status, sizeof status))
         return false;
     const char *const switches = strstr(status, "voluntary_ctxt_switches");
     census->hash = hash_string(hash_number(census->hash, (uint64_t)thread), switches);
@@ -60,8 +60,8 @@ static bool is_idle(void *context, pid_t thread)
 static bool has_active_thread(bool (*waits_for_device)(pid_t thread))
 {
     struct census first = {.waits_for_device = waits_for_device}, second = first;
-    return !runner_visit_program_threads(is_idle, &first) ||
-           !runner_visit_program_threads(is_idle, &second) || first.hash != second.hash;
+    return !host_threads_visit(is_idle, &first) || !host_threads_visit(is_idle, &second) ||
+           first.hash != second.hash;
 }
 
 /* The signals by which timers and other processes tell a program to go on. */
@@ -70,7 +70,7 @@ static bool has_signal_handler(void)
     static const int signals[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGCHLD, SIGIO};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
-        if (signals_set_action(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+        if (signal_action_set(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
             action.sa_handler != SIG_IGN)
             return true;
     }
@@ -79,7 +79,7 @@ static bool has_signal_handler(void)
 
 static bool overlaps_registered_memory(uint64_t start, uint64_t end)
 {
-    for (const struct region *region = memory_first(life_device()->memory); region;
+    for (const struct region *region = memory_first(program_device()->memory); region;
          region = region->next)
         if (region->kind == REGION_REGISTERED && region->base < end &&
             start < region->base + region->size)
@@ -107,8 +107,8 @@ static bool shares_memory_with_processes(void)
     return shares;
 }
 
-bool releasers_exist(bool (*waits_for_device)(pid_t thread))
+bool wakers_exist(bool (*waits_for_device)(pid_t thread))
 {
-    return has_active_thread(waits_for_device) || (reachable_exists() && has_signal_handler()) ||
+    return has_active_thread(waits_for_device) || (host_visible_exists() && has_signal_handler()) ||
            shares_memory_with_processes();
 }

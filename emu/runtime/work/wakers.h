@@ -10,6 +10,6 @@
 #include <sys/types.h>
 
 /* `waits_for_device` knows the threads that cannot go on before a waiting kernel does. */
-bool releasers_exist(bool (*waits_for_device)(pid_t thread));
+bool wakers_exist(bool (*waits_for_device)(pid_t thread));
 
 #endif

@@ -14,18 +14,18 @@ static size_t *idle_lanes; /* those whose work is all known to be over */
 static size_t idle_count;
 static uint64_t newest, all_known;
 
-bool horizon_is_known(struct moment moment)
+bool work_clock_is_known(struct moment moment)
 {
     return moment.serial <= all_known || moment.serial <= lanes[moment.lane].known;
 }
 
 /* Where the lane's moment is, or belongs. */
-static size_t position(const struct horizon *horizon, size_t lane)
+static size_t position(const struct work_clock *clock, size_t lane)
 {
-    size_t low = 0, high = horizon->count;
+    size_t low = 0, high = clock->count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        if (horizon->moments[middle].lane < lane)
+        if (clock->moments[middle].lane < lane)
             low = middle + 1;
         else
             high = middle;
@@ -33,37 +33,37 @@ static size_t position(const struct horizon *horizon, size_t lane)
     return low;
 }
 
-void horizon_add(struct horizon *horizon, struct moment moment)
+void work_clock_add(struct work_clock *clock, struct moment moment)
 {
-    const size_t at = position(horizon, moment.lane);
-    if (at == horizon->count || horizon->moments[at].lane != moment.lane) {
-        (void)APPEND(horizon->moments, horizon->count);
-        memmove(&horizon->moments[at + 1], &horizon->moments[at],
-                (horizon->count - 1 - at) * sizeof moment);
-        horizon->moments[at] = moment;
-    } else if (horizon->moments[at].serial < moment.serial) {
-        horizon->moments[at] = moment;
+    const size_t at = position(clock, moment.lane);
+    if (at == clock->count || clock->moments[at].lane != moment.lane) {
+        (void)APPEND(clock->moments, clock->count);
+        memmove(&clock->moments[at + 1], &clock->moments[at],
+                (clock->count - 1 - at) * sizeof moment);
+        clock->moments[at] = moment;
+    } else if (clock->moments[at].serial < moment.serial) {
+        clock->moments[at] = moment;
     }
 }
 
-void horizon_join(struct horizon *into, const struct horizon *other)
+void work_clock_join(struct work_clock *into, const struct work_clock *other)
 {
     for (size_t i = 0; i < other->count; i++)
-        if (!horizon_is_known(other->moments[i]))
-            horizon_add(into, other->moments[i]);
+        if (!work_clock_is_known(other->moments[i]))
+            work_clock_add(into, other->moments[i]);
 }
 
-void horizon_free(struct horizon *horizon)
+void work_clock_free(struct work_clock *clock)
 {
-    free(horizon->moments);
-    *horizon = (struct horizon){0};
+    free(clock->moments);
+    *clock = (struct work_clock){0};
 }
 
-static size_t lane_after(const struct horizon *horizon)
+static size_t lane_after(const struct work_clock *clock)
 {
-    for (size_t i = 0; i < horizon->count; i++) {
-        const struct moment moment = horizon->moments[i];
-        if (!horizon_is_known(moment) && moment.serial == lanes[moment.lane].issued)
+    for (size_t i = 0; i < clock->count; i++) {
+        const struct moment moment = clock->moments[i];
+        if (!work_clock_is_known(moment) && moment.serial == lanes[moment.lane].issued)
             return moment.lane;
     }
     if (idle_count)
@@ -72,46 +72,46 @@ static size_t lane_after(const struct horizon *horizon)
     return lane_count - 1;
 }
 
-struct moment horizon_issue(const struct horizon *after)
+struct moment work_clock_issue(const struct work_clock *after)
 {
     const struct moment moment = {lane_after(after), ++newest};
     lanes[moment.lane].issued = moment.serial;
     return moment;
 }
 
-uint64_t horizon_newest(void)
+uint64_t work_clock_newest(void)
 {
     return newest;
 }
 
-bool horizon_has(const struct horizon *horizon, struct moment moment)
+bool work_clock_has(const struct work_clock *clock, struct moment moment)
 {
-    const size_t at = position(horizon, moment.lane);
-    return horizon_is_known(moment) ||
-           (at < horizon->count && horizon->moments[at].lane == moment.lane &&
-            horizon->moments[at].serial >= moment.serial);
+    const size_t at = position(clock, moment.lane);
+    return work_clock_is_known(moment) ||
+           (at < clock->count && clock->moments[at].lane == moment.lane &&
+            clock->moments[at].serial >= moment.serial);
 }
 
-void horizon_finish(struct moment moment)
+void work_clock_finish(struct moment moment)
 {
     lanes[moment.lane].done = moment.serial;
 }
 
-bool horizon_is_done(const struct horizon *horizon)
+bool work_clock_is_done(const struct work_clock *clock)
 {
-    for (size_t i = 0; i < horizon->count; i++) {
-        const struct moment moment = horizon->moments[i];
-        if (!horizon_is_known(moment) && moment.serial > lanes[moment.lane].done)
+    for (size_t i = 0; i < clock->count; i++) {
+        const struct moment moment = clock->moments[i];
+        if (!work_clock_is_known(moment) && moment.serial > lanes[moment.lane].done)
             return false;
     }
     return true;
 }
 
-void horizon_learn(const struct horizon *horizon)
+void work_clock_learn(const struct work_clock *clock)
 {
-    for (size_t i = 0; i < horizon->count; i++) {
-        const struct moment moment = horizon->moments[i];
-        if (horizon_is_known(moment))
+    for (size_t i = 0; i < clock->count; i++) {
+        const struct moment moment = clock->moments[i];
+        if (work_clock_is_known(moment))
             continue;
         struct lane *const lane = &lanes[moment.lane];
         lane->known = moment.serial < lane->done ? moment.serial : lane->done;
@@ -120,7 +120,7 @@ void horizon_learn(const struct horizon *horizon)
     }
 }
 
-void horizon_learn_through(uint64_t serial)
+void work_clock_learn_through(uint64_t serial)
 {
     if (serial > all_known)
         all_known = serial;

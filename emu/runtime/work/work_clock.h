@@ -1,7 +1,7 @@
 /* work_clock.h - the order that CUDA promises among kernels, copies and other tasks, and what the
  * host knows of it.
  *
- * Work is laid out in lanes, within which each task comes after the one before. A horizon is a
+ * Work is laid out in lanes, within which each task comes after the one before. A work clock is a
  * vector clock over the lanes. It leaves out what the host has waited for, since all later work
  * comes after that; so there are only as many lanes as tasks that may be running at once.
  * The waits of all host threads count for each, since their own ways of meeting are unseen.
@@ -20,30 +20,30 @@ struct moment {
 };
 
 /* Some work, with all that it comes after. Start from {0}. */
-struct horizon {
+struct work_clock {
     struct moment *moments; /* by lane */
     size_t count;
 };
 
-void horizon_join(struct horizon *into, const struct horizon *other);
-void horizon_add(struct horizon *horizon, struct moment moment);
-void horizon_free(struct horizon *horizon);
+void work_clock_join(struct work_clock *into, const struct work_clock *other);
+void work_clock_add(struct work_clock *clock, struct moment moment);
+void work_clock_free(struct work_clock *clock);
 
-/* Issues a task that comes after the horizon. */
-struct moment horizon_issue(const struct horizon *after);
-uint64_t horizon_newest(void);
+/* Issues a task that comes after the work in the clock. */
+struct moment work_clock_issue(const struct work_clock *after);
+uint64_t work_clock_newest(void);
 
-/* Whether the work is in the horizon, or the host has waited for it. */
-bool horizon_has(const struct horizon *horizon, struct moment moment);
+/* Whether the work is in the clock, or the host has waited for it. */
+bool work_clock_has(const struct work_clock *clock, struct moment moment);
 
 /* What has really been run. */
-void horizon_finish(struct moment moment);
-bool horizon_is_done(const struct horizon *horizon);
+void work_clock_finish(struct moment moment);
+bool work_clock_is_done(const struct work_clock *clock);
 
-/* The host learns that work is over: as much of a horizon as has been run, or all up to a serial.
+/* The host learns that work is over: as much of a clock as has been run, or all up to a serial.
  */
-void horizon_learn(const struct horizon *horizon);
-void horizon_learn_through(uint64_t serial);
-bool horizon_is_known(struct moment moment);
+void work_clock_learn(const struct work_clock *clock);
+void work_clock_learn_through(uint64_t serial);
+bool work_clock_is_known(struct moment moment);
 
 #endif

@@ -1,8 +1,8 @@
-#include "runtime/check/uninstrumented.h"
+#include "runtime/check/uninstrumented_host.h"
 
 #include "base/text.h"
 #include "runtime/check/inflight.h"
-#include "runtime/state/life.h"
+#include "runtime/state/program.h"
 #include "symbols/debug_info.h"
 #include "symbols/loaded.h"
 
@@ -13,7 +13,7 @@
 
 enum { DEEPEST_STACK = 64 };
 
-static struct horizon unwaited; /* the work that unseen code could be reading from */
+static struct work_clock unwaited; /* the work that such code could be reading from */
 
 static bool is_runtime(uintptr_t pc)
 {
@@ -26,7 +26,7 @@ static bool is_runtime(uintptr_t pc)
 }
 
 /* GCC writes its command line into the debug information. */
-static bool is_unseen(uintptr_t pc)
+static bool is_uninstrumented(uintptr_t pc)
 {
     if (is_runtime(pc))
         return false;
@@ -43,13 +43,13 @@ static bool is_unseen(uintptr_t pc)
 }
 
 /* The outermost frame is the process's or the thread's entry point. */
-static bool has_unseen_caller(uintptr_t return_address)
+static bool has_uninstrumented_caller(uintptr_t return_address)
 {
     (void)return_address;
     void *returns[DEEPEST_STACK];
     const int depth = backtrace(returns, DEEPEST_STACK);
     for (int i = 0; i + 1 < depth; i++)
-        if (is_unseen((uintptr_t)returns[i] - 1))
+        if (is_uninstrumented((uintptr_t)returns[i] - 1))
             return true;
     return false;
 }
@@ -65,26 +65,26 @@ static bool ask_once(struct map *answers, bool (*question)(uintptr_t), const voi
     return *answer;
 }
 
-bool unseen_code_has(const void *function)
+bool uninstrumented_host_contains(const void *function)
 {
     static struct map answers;
-    return ask_once(&answers, is_unseen, function);
+    return ask_once(&answers, is_uninstrumented, function);
 }
 
 static void report_missing_wait(void)
 {
-    device_unchecked(life_device(), FINDING_RACE,
+    device_unchecked(program_device(), FINDING_RACE,
                      "code that cuemu cc did not compile never waited for work that writes "
                      "managed, pinned or registered memory; its reads are not checked");
 }
 
 static void check_at_exit(void)
 {
-    if (!life_is_owner())
+    if (!program_is_owner())
         return;
     call_lock();
     for (size_t i = 0; i < unwaited.count; i++)
-        if (!horizon_is_known(unwaited.moments[i]))
+        if (!work_clock_is_known(unwaited.moments[i]))
             report_missing_wait();
     call_unlock();
 }
@@ -94,24 +94,25 @@ static bool writes_for_host(const struct mark *mark)
     return mark->buffer->is_in_host_reach && mark_access(mark) != ACCESS_READ;
 }
 
-void unseen_code_note_work(struct record *record)
+void uninstrumented_host_note_work(struct finished_work *work)
 {
     static struct map answers;
-    const struct mark *mark = LIST_FIRST(&record->marks);
+    const struct mark *mark = LIST_FIRST(&work->marks);
     while (mark && !writes_for_host(mark))
-        mark = LIST_NEXT(mark, in_record);
-    record->has_unseen_caller = mark && call_is_running() &&
-                                ask_once(&answers, has_unseen_caller, call_origin().return_address);
-    if (!record->has_unseen_caller)
+        mark = LIST_NEXT(mark, in_work);
+    work->has_uninstrumented_caller =
+        mark && call_is_running() &&
+        ask_once(&answers, has_uninstrumented_caller, call_origin().return_address);
+    if (!work->has_uninstrumented_caller)
         return;
     if (unwaited.count == 0)
         atexit(check_at_exit);
-    horizon_add(&unwaited, record->moment);
+    work_clock_add(&unwaited, work->moment);
 }
 
-void unseen_code_note_wait(const struct mark *mark)
+void uninstrumented_host_note_wait(const struct mark *mark)
 {
-    if (!mark->record->has_unseen_caller || !writes_for_host(mark) || !call_is_running())
+    if (!mark->work->has_uninstrumented_caller || !writes_for_host(mark) || !call_is_running())
         return;
     if (text_starts_with(call_name(), "cudaFree") ||
         strcmp(call_name(), "cudaHostUnregister") == 0 ||
