@@ -23,7 +23,8 @@ static bool save(struct snapshot *snapshot, const struct region *region, struct 
     if (!region)
         return FAIL(error, "there is no memory for a device variable");
     struct saved_region *const saved = APPEND(snapshot->regions, snapshot->count);
-    *saved = (struct saved_region){region->base, region->size, region->variable, NULL, NULL};
+    *saved = (struct saved_region){
+        .base = region->base, .size = region->size, .variable = region->variable};
     const uint64_t written = region_count_written(region, 0, region->size);
     if (written == 0)
         return true;

@@ -91,7 +91,7 @@ static void explain_failure(const struct build *build, const struct process *pro
 }
 
 /* The first that failed, or else the first that had something to say. */
-static const struct process *most_telling(const struct process *processes, size_t count)
+static const struct process *choose_to_show(const struct process *processes, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         if (processes[i].status)
@@ -122,12 +122,12 @@ bool build_run(const struct build *build, struct words *commands, size_t count, 
     for (size_t i = 0; i < started; i++)
         ok &= process_wait(&processes[i], error);
 
-    const struct process *telling = ok ? most_telling(processes, count) : NULL;
-    if (telling && telling->status) {
+    const struct process *shown = ok ? choose_to_show(processes, count) : NULL;
+    if (shown && shown->status) {
         ok = FAIL(error, "cannot %s '%s'", verb, subject);
-        explain_failure(build, telling, error);
-    } else if (telling && !build->quiet) {
-        gcc_output_show(telling);
+        explain_failure(build, shown, error);
+    } else if (shown && !build->quiet) {
+        gcc_output_show(shown);
     }
     for (size_t i = 0; i < count; i++) {
         words_free(&commands[i]);

@@ -67,7 +67,7 @@ static char *cache_folder(struct error *error)
     return private_folder(alloc_format("/tmp/cuemu-cache-%u", (unsigned)geteuid()), error);
 }
 
-static void describe_file(struct text *key, const char *folder, const char *name)
+static void add_file_stamp(struct text *key, const char *folder, const char *name)
 {
     char *path = alloc_format("%s/%s", folder, name);
     struct stat status;
@@ -78,16 +78,16 @@ static void describe_file(struct text *key, const char *folder, const char *name
     free(path);
 }
 
-static void describe_program(struct text *key, const char *name)
+static void add_program_stamps(struct text *key, const char *name)
 {
     char *folders = alloc_string(strchr(name, '/') ? ".:" : getenv("PATH"));
     for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));)
-        describe_file(key, folder, name);
+        add_file_stamp(key, folder, name);
     free(folders);
 }
 
-static void describe_request(const struct build *build, const struct cache_request *request,
-                             struct text *key)
+static void add_request_to_key(const struct build *build, const struct cache_request *request,
+                               struct text *key)
 {
     static const char *const parts[] = {"bin/cuemu", "lib/cuemu/plugin.so", "lib/cuemu/start.o"};
     static const char *const settings[] = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "LIBRARY_PATH"};
@@ -99,11 +99,11 @@ static void describe_request(const struct build *build, const struct cache_reque
     for (size_t i = 0; i < given->count; i++)
         text_add_bytes(key, given->items[i], strlen(given->items[i]) + 1);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        describe_file(key, build->toolchain->prefix, parts[i]);
+        add_file_stamp(key, build->toolchain->prefix, parts[i]);
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         text_addf(key, "%s\n", getenv(settings[i]) ? getenv(settings[i]) : "");
-    describe_program(key, build->toolchain->cc);
-    describe_program(key, build->toolchain->cxx);
+    add_program_stamps(key, build->toolchain->cc);
+    add_program_stamps(key, build->toolchain->cxx);
     /* Libraries are found by the linker, so there is no telling whether they have changed. */
     if (build->flags->inputs.count || build->flags->linker.count)
         text_add(key, build->scratch);
@@ -113,7 +113,7 @@ static char *entry_path(struct build *build, const struct cache_request *request
                         const struct unit *unit, const char *cache, struct error *error)
 {
     struct text key = {0}, digest = {0};
-    describe_request(build, request, &key);
+    add_request_to_key(build, request, &key);
     bool ok = true;
     for (size_t i = 0; ok && i < unit->pass_count; i++)
         ok = file_read_text(unit->passes[i].file, &key, error);
@@ -170,7 +170,7 @@ static void drop_old_entries(const char *cache)
 }
 
 /* On the disk before it has its name, or a power cut could leave half an entry for good. */
-static bool publish(const char *built, const char *entry, struct error *error)
+static bool publish_entry(const char *built, const char *entry, struct error *error)
 {
     int file = open(built, O_RDONLY | O_CLOEXEC);
     bool ok = (file >= 0 && fdatasync(file) == 0 && rename(built, entry) == 0) ||
@@ -189,7 +189,7 @@ static bool fill_entry(struct build *build, const struct unit *unit, const char 
     words_add_all(&inputs, &build->flags->inputs);
     bool ok = unit_compile(build, unit, object, object, error) &&
               link_output(build, &inputs, unit->language == LANGUAGE_C, built, error) &&
-              publish(built, entry, error);
+              publish_entry(built, entry, error);
     words_free(&inputs);
     free(built);
     free(object);
@@ -242,7 +242,7 @@ char *cache_build(const struct cache_request *request, struct error *error)
     struct nvcc_flags flags;
     char *cache = NULL, *entry = NULL;
     if (nvcc_flags_parse(&flags, request->flags, request->flag_count, error) &&
-        check_no_outputs(&flags, error) && refuse_inputs_check_input(request->source, error) &&
+        check_no_outputs(&flags, error) && refuse_inputs_check_file(request->source, error) &&
         (cache = cache_folder(error))) {
         arch_override(&flags.arch, request->arch);
         /* Quiet, so that a run prints the same whether or not it had to build. */

@@ -172,7 +172,7 @@ static bool is_header(const char *path)
 
 static bool check_input(const struct nvcc_flags *flags, const char *input, struct error *error)
 {
-    return refuse_inputs_check_input(input, error) &&
+    return refuse_inputs_check_file(input, error) &&
            (nvcc_flags_language(flags, input) || !is_header(input) ||
             FAIL(error, "'%s' is a header; leave it out, or compile it with -x cu", input));
 }

@@ -416,7 +416,7 @@ static bool parse_variable(struct parser *parser, const char *name)
 }
 
 /* What depends on several flags, or on the last of a kind. */
-static bool settle_flags(struct parser *parser)
+static bool resolve_dependent_flags(struct parser *parser)
 {
     struct nvcc_flags *flags = parser->flags;
     flags->flushes |= flags->fast_math && !parser->chose_flushing;
@@ -433,9 +433,9 @@ bool nvcc_flags_parse(struct nvcc_flags *flags, const char *const *words, size_t
 {
     *flags = (struct nvcc_flags){.fmad = true};
     struct parser parser = {.flags = flags, .error = error};
-    const bool ok = parse_variable(&parser, "NVCC_PREPEND_FLAGS") &&
-                    parse_words(&parser, words, count) &&
-                    parse_variable(&parser, "NVCC_APPEND_FLAGS") && settle_flags(&parser);
+    const bool ok =
+        parse_variable(&parser, "NVCC_PREPEND_FLAGS") && parse_words(&parser, words, count) &&
+        parse_variable(&parser, "NVCC_APPEND_FLAGS") && resolve_dependent_flags(&parser);
     free(parser.last_arch);
     return ok;
 }

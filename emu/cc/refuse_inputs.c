@@ -67,7 +67,7 @@ static const char *library_name(const char *file)
     return NULL;
 }
 
-bool refuse_inputs_check_input(const char *path, struct error *error)
+bool refuse_inputs_check_file(const char *path, struct error *error)
 {
     if (text_ends_with(path, ".ptx") || text_ends_with(path, ".cubin") ||
         text_ends_with(path, ".fatbin"))

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "cc/token.h"
 
-bool refuse_inputs_check_input(const char *path, struct error *error);
+bool refuse_inputs_check_file(const char *path, struct error *error);
 bool refuse_inputs_check_library(const char *name, struct error *error); /* "cublas" for -lcublas */
 
 /* Looks in a compiler's messages for a header that it did not find. */

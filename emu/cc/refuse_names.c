@@ -98,8 +98,8 @@ struct complaint {
     const char *source; /* the line after it, where a compiler quotes the program */
 };
 
-static bool refuse(const struct complaint *complaint, const char *name, const char *feature,
-                   struct error *error)
+static bool refuse_name(const struct complaint *complaint, const char *name, const char *feature,
+                        struct error *error)
 {
     return FAIL(error, "%s: '%s': cuemu does not support %s", complaint->place, name, feature);
 }
@@ -117,7 +117,7 @@ static bool check_name(const struct complaint *complaint, const char *name, cons
     if (strcmp(name, "surface") == 0 && fnmatch("*surface*<*", complaint->source, 0) == 0)
         feature = "surface references; use a surface object";
     if (feature)
-        return refuse(complaint, name, feature, error);
+        return refuse_name(complaint, name, feature, error);
     const char *const family = find_feature(families, COUNT_OF(families), name);
     return !family || is_host_call ||
            FAIL(error,
@@ -144,7 +144,7 @@ static char *take_quoted(const char **at)
 static bool check_complaint(const struct complaint *complaint, struct error *error)
 {
     if (fnmatch("*no matching function*'tex[23]D*, bool\\**", complaint->message, 0) == 0)
-        return refuse(complaint, "isResident", "sparse textures", error);
+        return refuse_name(complaint, "isResident", "sparse textures", error);
     bool is_about_absence = false;
     for (size_t i = 0; i < COUNT_OF(complaints); i++)
         is_about_absence |= strstr(complaint->message, complaints[i]) != NULL;

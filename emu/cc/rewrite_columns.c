@@ -154,7 +154,8 @@ void rewrite_columns(struct tokens *tokens)
         bool is_users = false;
         for (end = first; end < tokens->count; end++) {
             const struct token *next = &tokens->items[end];
-            if (next->kind >= TOKEN_DIRECTIVE || next->line != token->line)
+            if (next->kind == TOKEN_DIRECTIVE || next->kind == TOKEN_MARKER ||
+                next->line != token->line)
                 break;
             is_users |= !next->system;
         }

@@ -113,7 +113,7 @@ static bool find_configuration(const struct tokens *tokens, size_t first,
     return any;
 }
 
-static bool malformed(const struct token *token, const char *why, struct error *error)
+static bool refuse_launch(const struct token *token, const char *why, struct error *error)
 {
     char *file = token_file_name(token);
     error_set(error, "%s:%u: %s; a launch is written kernel<<<grid, block>>>(arguments)", file,
@@ -142,8 +142,8 @@ static void add_launch(struct tokens *out, size_t start, const struct tokens *in
     tokens_free(&kernel);
 }
 
-static bool rewrite(const struct tokens *in, struct tokens *out, bool *ends_launch,
-                    struct error *error)
+static bool rewrite_each_launch(const struct tokens *in, struct tokens *out, bool *ends_launch,
+                                struct error *error)
 {
     for (size_t i = 0; i < in->count; i++) {
         if (tokens_is(in, i, "<<") && tokens_is(in, i + 1, "<") &&
@@ -151,12 +151,12 @@ static bool rewrite(const struct tokens *in, struct tokens *out, bool *ends_laun
             struct configuration configuration = {0};
             size_t start = kernel_start(out);
             if (start == TOKEN_NONE)
-                return malformed(&in->items[i], "'<<<' does not follow a kernel", error);
+                return refuse_launch(&in->items[i], "'<<<' does not follow a kernel", error);
             if (!find_configuration(in, i + 2, &configuration))
-                return malformed(&in->items[i], "this launch lacks a part", error);
+                return refuse_launch(&in->items[i], "this launch lacks a part", error);
             size_t last = tokens_partner(in, configuration.arguments);
             if (!tokens_is(in, last, ")"))
-                return malformed(&in->items[i], "this launch's arguments have no ')'", error);
+                return refuse_launch(&in->items[i], "this launch's arguments have no ')'", error);
             add_launch(out, start, in, i + 2, &configuration);
             ends_launch[last] = true;
             i = configuration.arguments;
@@ -172,7 +172,7 @@ bool rewrite_launches(struct tokens *tokens, struct error *error)
 {
     struct tokens out = {0};
     bool *ends_launch = alloc_zeroed(tokens->count + 1, sizeof *ends_launch);
-    bool ok = rewrite(tokens, &out, ends_launch, error);
+    bool ok = rewrite_each_launch(tokens, &out, ends_launch, error);
     free(ends_launch);
     if (ok)
         tokens_replace(tokens, &out);

@@ -286,7 +286,8 @@ static void go_to_line_start(struct writer *writer, const struct token *token)
     end_line(writer);
     if (!is_same_file(token, &writer->place)) {
         text_addf(writer->text, "# %u %.*s%s%s\n", token->line, (int)token->file.length,
-                  token->file.start, token->system > TOKEN_DEVICE_CODE ? " 3" : "",
+                  token->file.start,
+                  token->system && token->system != TOKEN_DEVICE_CODE ? " 3" : "",
                   token->system == 4 ? " 4" : "");
     } else if (token->line - writer->place.line <= MOST_BLANK_LINES) {
         write_repeated(writer, '\n', token->line - writer->place.line);

@@ -15,7 +15,7 @@
 #define CUEMU_GCC_VERSION __VERSION__
 #endif
 
-static const char *setting(const char *name, const char *otherwise)
+static const char *getenv_or(const char *name, const char *otherwise)
 {
     const char *value = getenv(name);
     return value && *value ? value : otherwise;
@@ -35,8 +35,8 @@ const struct toolchain *toolchain_find(struct error *error)
         *slash = '\0';
         char *plugin = alloc_format("%s/lib/cuemu/plugin.so", prefix);
         if (access(plugin, R_OK) == 0) {
-            toolchain = (struct toolchain){prefix, plugin, setting("CUEMU_CC", CUEMU_GCC),
-                                           setting("CUEMU_CXX", CUEMU_GXX)};
+            toolchain = (struct toolchain){prefix, plugin, getenv_or("CUEMU_CC", CUEMU_GCC),
+                                           getenv_or("CUEMU_CXX", CUEMU_GXX)};
             return &toolchain;
         }
         free(plugin);
@@ -47,7 +47,7 @@ const struct toolchain *toolchain_find(struct error *error)
     return NULL;
 }
 
-static bool succeeds(const struct words *command, struct text *out)
+static bool command_succeeds(const struct words *command, struct text *out)
 {
     struct text ignored = {0};
     struct process process = {.command = command, .out = out, .err = &ignored};
@@ -65,8 +65,8 @@ bool toolchain_check(const struct toolchain *toolchain, const char *compiler, st
               "/dev/null");
     words_addf(&trial, "-fplugin=%s", toolchain->plugin);
     words_add(&trial, "-fplugin-arg-plugin-side=device");
-    bool runs = succeeds(&version, &banner);
-    bool ok = runs && succeeds(&trial, &banner);
+    bool runs = command_succeeds(&version, &banner);
+    bool ok = runs && command_succeeds(&trial, &banner);
     if (!ok)
         error_set(error,
                   "cuemu's compiler plugin was built for GCC " CUEMU_GCC_VERSION ", but '%s' %s%.*s"

@@ -124,8 +124,10 @@ static bool rewrite_file(const struct build *build, struct unit *unit, struct pa
 static void add_pass(struct build *build, struct unit *unit, enum side side)
 {
     bool wants_dependencies = build->flags->dependencies.count && unit->target;
-    unit->passes[unit->pass_count++] = (struct pass){
-        side, build_file(build, ".i"), wants_dependencies ? build_file(build, ".d") : NULL};
+    unit->passes[unit->pass_count++] =
+        (struct pass){.side = side,
+                      .file = build_file(build, ".i"),
+                      .dependency_file = wants_dependencies ? build_file(build, ".d") : NULL};
 }
 
 static bool check_readable(const char *path, struct error *error)

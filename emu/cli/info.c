@@ -76,7 +76,7 @@ static bool list_target(const struct request *request, struct text *text, struct
     struct library *library = target_open_library(request, error);
     if (!library)
         return false;
-    struct listing listing = {request->target, library, NULL};
+    struct listing listing = {.title = request->target, .library = library};
     bool ok = !request->kernel || (listing.only = target_find_kernel(library, request, error));
     if (ok) {
         listing_text(&listing, text);

@@ -18,16 +18,21 @@ static const struct command {
     const char *name;
     int (*run)(int argc, char **argv);
     const char *usage;
-    const char *job;
-    bool reports; /* it takes --json and --sarif for findings */
+    const char *summary;
+    bool takes_report_files; /* --json and --sarif, for findings */
 } commands[] = {
-    {"run", run_command, "TARGET [options]", "run a kernel or a program with every check on", true},
-    {"debug", debug_command, "TARGET [options]", "the same run, under the debugger", true},
-    {"cc", cc_command, "FILE... -o OUT", "compile .c and .cu files, with nvcc's flags", false},
-    {"compare", compare_command, "TARGET [options]", "run here and on a GPU, and compare", true},
-    {"diff", diff_command, "A B", "compare two saved buffers, or two folders", false},
+    {"run", run_command, "TARGET [options]", "run a kernel or a program with every check on",
+     .takes_report_files = true},
+    {"debug", debug_command, "TARGET [options]", "the same run, under the debugger",
+     .takes_report_files = true},
+    {"cc", cc_command, "FILE... -o OUT", "compile .c and .cu files, with nvcc's flags",
+     .takes_report_files = false},
+    {"compare", compare_command, "TARGET [options]", "run here and on a GPU, and compare",
+     .takes_report_files = true},
+    {"diff", diff_command, "A B", "compare two saved buffers, or two folders",
+     .takes_report_files = false},
     {"info", info_command, "TARGET | --cc CC", "list kernels and variables, or a GPU's limits",
-     false},
+     .takes_report_files = false},
 };
 
 static void print_usage(FILE *stream)
@@ -37,7 +42,7 @@ static void print_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(stream, "  cuemu %-7s %-17s %s\n", commands[i].name, commands[i].usage,
-                commands[i].job);
+                commands[i].summary);
     fputs("  cuemu COMMAND --help            a command's options\n"
           "  cuemu --version\n\n"
           "A TARGET is a .c or .cu file, a kernel library, or a program built by `cuemu cc`.\n\n"
@@ -67,7 +72,7 @@ static int run_command_of(const struct command *command, int argc, char **argv)
 {
     /* Each command is a run of its own, even if a checked program has started it. */
     unsetenv(SHARED_LOG_VARIABLE);
-    if (command->reports && (argc != 2 || strcmp(argv[1], "--help") != 0))
+    if (command->takes_report_files && (argc != 2 || strcmp(argv[1], "--help") != 0))
         report_files_withdraw(argc, argv);
     return command->run(argc, argv);
 }

@@ -22,7 +22,7 @@ struct lines {
     size_t count;
 };
 
-static struct lines split(const struct text *text, const regex_t *ignored)
+static struct lines split_lines(const struct text *text, const regex_t *ignored)
 {
     struct lines lines = {.storage = alloc_zeroed(text->length + 1, 1)};
     memcpy(lines.storage, text_string(text), text->length);
@@ -33,7 +33,8 @@ static struct lines split(const struct text *text, const regex_t *ignored)
         stop = stop ? stop : end;
         *stop = '\0';
         if (!ignored || regexec(ignored, start, 0, NULL, 0) != 0)
-            *APPEND(lines.items, lines.count) = (struct line){start, stop - start, number, false};
+            *APPEND(lines.items, lines.count) =
+                (struct line){.start = start, .length = stop - start, .number = number};
     }
     return lines;
 }
@@ -51,7 +52,7 @@ static int by_number(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-static void sort(struct lines *lines, int (*order)(const void *, const void *))
+static void sort_lines(struct lines *lines, int (*order)(const void *, const void *))
 {
     if (lines->count)
         qsort(lines->items, lines->count, sizeof *lines->items, order);
@@ -68,8 +69,8 @@ static void drop_paired(struct lines *lines)
 
 static void drop_common(struct lines *a, struct lines *b)
 {
-    sort(a, by_text);
-    sort(b, by_text);
+    sort_lines(a, by_text);
+    sort_lines(b, by_text);
     for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
         int order = by_text(&a->items[i], &b->items[j]);
         if (order == 0)
@@ -125,7 +126,7 @@ static size_t drop_close(struct lines *a, struct lines *b, const struct toleranc
     return before - a->count;
 }
 
-static void list(const struct lines *lines, const char *side, struct text *report)
+static void list_unpaired(const struct lines *lines, const char *side, struct text *report)
 {
     for (size_t i = 0; i < lines->count && i < LINES_SHOWN; i++)
         text_addf(report, "  %s only, line %zu: %.*s%s\n", side, lines->items[i].number,
@@ -146,7 +147,8 @@ static bool same_in_order(const struct lines *a, const struct lines *b)
 bool compare_lines(const char *name, const struct text *emulator, const struct text *gpu,
                    const struct line_rules *rules, struct text *report)
 {
-    struct lines ours = split(emulator, rules->ignored), theirs = split(gpu, rules->ignored);
+    struct lines ours = split_lines(emulator, rules->ignored),
+                 theirs = split_lines(gpu, rules->ignored);
     size_t total = ours.count, close = 0;
     bool identical = same_in_order(&ours, &theirs);
     bool is_tolerant = rules->tolerance->atol > 0 || rules->tolerance->rtol > 0;
@@ -154,8 +156,8 @@ bool compare_lines(const char *name, const struct text *emulator, const struct t
     /* A line's twin has its place in the alphabet if threads printed them, and in time if not. */
     if (is_tolerant)
         close += drop_close(&ours, &theirs, rules->tolerance);
-    sort(&ours, by_number);
-    sort(&theirs, by_number);
+    sort_lines(&ours, by_number);
+    sort_lines(&theirs, by_number);
     if (is_tolerant)
         close += drop_close(&ours, &theirs, rules->tolerance);
 
@@ -163,8 +165,8 @@ bool compare_lines(const char *name, const struct text *emulator, const struct t
     if (!agree) {
         text_addf(report, "%s: %zu line%s came from the emulator only, and %zu from the GPU only\n",
                   name, ours.count, text_plural(ours.count), theirs.count);
-        list(&ours, "emulator", report);
-        list(&theirs, "GPU", report);
+        list_unpaired(&ours, "emulator", report);
+        list_unpaired(&theirs, "GPU", report);
     } else if (close) {
         text_addf(report, "%s: %zu line%s, %zu of them equal only within the tolerance\n", name,
                   total, text_plural(total), close);

@@ -39,7 +39,7 @@ static const struct {
 static const char elsewhere[] = "For a GPU on another machine, use 'cuemu run --device gpu "
                                 "--save-all DIR' there and 'cuemu diff' here";
 
-static bool load(struct driver *driver, struct error *error)
+static bool load_entry_points(struct driver *driver, struct error *error)
 {
     const char *path = getenv("CUEMU_CUDA_DRIVER");
     path = path && *path ? path : "libcuda.so.1";
@@ -60,7 +60,7 @@ static bool load(struct driver *driver, struct error *error)
 bool driver_open(struct driver *driver, struct error *error)
 {
     *driver = (struct driver){0};
-    if (!load(driver, error))
+    if (!load_entry_points(driver, error))
         return false;
     int major = 0, minor = 0, status = driver->init(0);
     if (status == DRIVER_SUCCESS)

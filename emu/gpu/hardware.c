@@ -92,7 +92,7 @@ static void *argument_bytes(const struct placement *place, const struct buffer *
 
 /* A variable keeps nvcc's initial value where --const gave none: it may hold the GPU's addresses.
  */
-static int upload(const struct placement *place, size_t index, unsigned char filler)
+static int upload_buffer(const struct placement *place, size_t index, unsigned char filler)
 {
     const struct driver *driver = place->driver;
     const struct buffer *buffer = &place->job->buffers[index];
@@ -118,7 +118,7 @@ static bool fill_buffers(struct placement *place, unsigned char filler, struct e
         if (place->job->buffers[i].role == BUFFER_PARAMETER)
             place->arguments[i] = argument_bytes(place, &place->job->buffers[i]);
         else
-            status = upload(place, i, filler);
+            status = upload_buffer(place, i, filler);
     }
     return driver_check(place->driver, status, "receive the inputs", error);
 }

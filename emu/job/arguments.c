@@ -165,8 +165,8 @@ static bool is_default(const struct arguments *arguments, const struct setting *
     return find_setting(&arguments->defaults, setting->name) == setting;
 }
 
-static bool blame(const struct arguments *arguments, const char *flag,
-                  const struct setting *setting)
+static bool name_setting_in_error(const struct arguments *arguments, const char *flag,
+                                  const struct setting *setting)
 {
     struct error *error = arguments->reader.error;
     bool is_file = setting->value[0] == '@';
@@ -186,7 +186,7 @@ static bool read_parameter(struct arguments *arguments, unsigned index)
     bool ok = !setting ? array_create(&parameter.initial, &(struct layout){"", .size = 1},
                                       parameter.type->size, reader->error)
                        : value_read_one(reader, setting->value, &parameter) ||
-                             blame(arguments, "--arg", setting);
+                             name_setting_in_error(arguments, "--arg", setting);
     reader->job->buffers[index] = parameter;
     return ok;
 }
@@ -231,7 +231,7 @@ static bool read_constant(struct arguments *arguments, const struct setting *set
     reader->folder = is_default(arguments, setting) ? arguments->source_folder : NULL;
     bool ok = variable && selection_add_variable(job, variable, &index, reader->error) &&
               fill_variable(reader, index, setting->value);
-    return ok || blame(arguments, "--const", setting);
+    return ok || name_setting_in_error(arguments, "--const", setting);
 }
 
 static bool read_constants(struct arguments *arguments)
@@ -252,7 +252,8 @@ static bool read_constants(struct arguments *arguments)
 }
 
 /* Follows &name to a buffer, through any parameters that are themselves such pointers. */
-static bool resolve(const struct value_reader *reader, struct pointer_slot *slot, size_t hops)
+static bool resolve_reference(const struct value_reader *reader, struct pointer_slot *slot,
+                              size_t hops)
 {
     struct job *job = reader->job;
     if (slot->target < FIRST_REFERENCE)
@@ -274,7 +275,7 @@ static bool resolve(const struct value_reader *reader, struct pointer_slot *slot
                         reference->name, reference->name);
         base = named->slots[0];
         unit = named->type->target->size ? (int64_t)named->type->target->size : 1;
-        if (!resolve(reader, &base, hops + 1))
+        if (!resolve_reference(reader, &base, hops + 1))
             return false;
     }
     if (__builtin_mul_overflow(reference->offset, reference->is_in_bytes ? 1 : unit, &unit) ||
@@ -286,12 +287,12 @@ static bool resolve(const struct value_reader *reader, struct pointer_slot *slot
     return true;
 }
 
-static bool resolve_all(const struct value_reader *reader)
+static bool resolve_references(const struct value_reader *reader)
 {
     const struct job *job = reader->job;
     for (size_t i = 0; i < job->buffer_count; i++)
         for (size_t k = 0; k < job->buffers[i].slot_count; k++)
-            if (!resolve(reader, &job->buffers[i].slots[k], 0))
+            if (!resolve_reference(reader, &job->buffers[i].slots[k], 0))
                 return false;
     return true;
 }
@@ -319,7 +320,7 @@ bool arguments_read(struct job *job, struct error *error)
               read_defaults(&arguments, error) && check_complete(&arguments, error);
     for (unsigned i = 0; ok && i < job->kernel->info->parameter_count; i++)
         ok = read_parameter(&arguments, i);
-    ok = ok && read_constants(&arguments) && resolve_all(&arguments.reader);
+    ok = ok && read_constants(&arguments) && resolve_references(&arguments.reader);
     settings_free(&arguments.defaults);
     free(arguments.source_folder);
     free(arguments.reader.references);

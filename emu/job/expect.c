@@ -126,7 +126,8 @@ static struct place explain_mismatch(const struct job *job, const struct verdict
     return search == WRITER_FOUND ? writer.place : module_kernel_place(job->kernel);
 }
 
-static void report(const struct job *job, const struct verdict *verdict, struct session *session)
+static void report_mismatch(const struct job *job, const struct verdict *verdict,
+                            struct session *session)
 {
     struct place place = module_kernel_place(job->kernel);
     const struct selection *selection = &verdict->expectation->actual;
@@ -162,7 +163,7 @@ void expect_report(const struct job *job, const struct array *results, struct se
     for (size_t i = 0; i < count; i++) {
         struct verdict verdict = {0};
         if (!evaluate_expectation(job, i, results, &verdict)) {
-            report(job, &verdict, session);
+            report_mismatch(job, &verdict, session);
             failures++;
         }
         verdict_free(&verdict, results);

@@ -89,7 +89,7 @@ static bool add_device_variables(struct job *job, struct error *error)
     return true;
 }
 
-static void configure(struct job *job)
+static void set_launch_config(struct job *job)
 {
     const struct request *request = job->request;
     unsigned count = job->kernel->info->parameter_count;
@@ -121,7 +121,7 @@ struct job *job_prepare(const struct request *request, struct error *error)
         job_free(job);
         return NULL;
     }
-    configure(job);
+    set_launch_config(job);
     return job;
 }
 

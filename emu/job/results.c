@@ -43,7 +43,7 @@ static void note_unwritten(const struct selection *selection, const struct array
                      selection->first + first, treatment);
 }
 
-static void print(const struct selection *selection, const struct array *results)
+static void print_selection(const struct selection *selection, const struct array *results)
 {
     struct array array = selection_take(selection, results);
     const char *open = strrchr(selection->text, '[');
@@ -53,8 +53,8 @@ static void print(const struct selection *selection, const struct array *results
     selection_release(&array, selection, results);
 }
 
-static void save(const struct selection *selection, const char *path, const struct array *results,
-                 struct session *session)
+static void save_selection(const struct selection *selection, const char *path,
+                           const struct array *results, struct session *session)
 {
     struct array array = selection_take(selection, results);
     struct error error;
@@ -99,11 +99,11 @@ void job_report(const struct job *job, const struct array *results, struct sessi
     const struct request *request = job->request;
     /* Files first: a reader that closes the pipe early ends the process while it prints. */
     for (size_t i = 0; i < request->saves.count; i++)
-        save(&job->state->saves[i], request->saves.items[i].value, results, session);
+        save_selection(&job->state->saves[i], request->saves.items[i].value, results, session);
     struct error error;
     if (request->save_all && !save_all(job, results, &error))
         session_trouble(session, "--save-all: %s", error.message);
     for (size_t i = 0; i < request->prints.count; i++)
-        print(&job->state->prints[i], results);
+        print_selection(&job->state->prints[i], results);
     expect_report(job, results, session);
 }

@@ -77,7 +77,7 @@ struct variation *schedules_note(struct schedules *schedules, bool is_harmless, 
 
 /* How a finding is known across seeds: "error[race] at k.c:4 and k.c:7". Interned. Which of a
  * race's two places a report blames depends on the order. */
-static const char *name_of(const struct finding *finding)
+static const char *finding_identity(const struct finding *finding)
 {
     const struct place place = finding->place;
     struct place other = {0};
@@ -107,14 +107,14 @@ static struct map name_findings(const struct schedules *schedules,
     struct map names = {0};
     for (size_t i = 0; i < count; i++)
         if (!suppressions_match(&schedules->session->suppressions, findings->items[i]))
-            map_put(&names, (uintptr_t)name_of(findings->items[i]), findings->items[i]);
+            map_put(&names, (uintptr_t)finding_identity(findings->items[i]), findings->items[i]);
     return names;
 }
 
 static void note_if_alone(struct schedules *schedules, const struct finding *finding,
                           const struct map *others, bool is_new)
 {
-    const char *const name = name_of(finding);
+    const char *const name = finding_identity(finding);
     if (map_get(others, (uintptr_t)name) ||
         suppressions_match(&schedules->session->suppressions, finding))
         return;
@@ -134,12 +134,12 @@ void schedules_set_reference(struct schedules *schedules)
                                       .reference = 0};
     schedules->reference_count = reference->count;
     for (size_t i = 0; i < reference->count; i++)
-        map_put(&schedules->gathered, (uintptr_t)name_of(reference->items[i]), schedules);
+        map_put(&schedules->gathered, (uintptr_t)finding_identity(reference->items[i]), schedules);
 }
 
-static void gather(struct schedules *schedules, struct finding *finding)
+static void keep_if_new(struct schedules *schedules, struct finding *finding)
 {
-    const char *const name = name_of(finding);
+    const char *const name = finding_identity(finding);
     if (map_put(&schedules->gathered, (uintptr_t)name, schedules))
         return;
     struct finding *const taken = alloc_zeroed(1, sizeof *taken);
@@ -163,7 +163,7 @@ void schedules_take_findings(struct schedules *schedules, struct finding_list *f
     map_free(&reference, NULL);
     map_free(&current, NULL);
     for (size_t i = 0; i < findings->count; i++)
-        gather(schedules, findings->items[i]);
+        keep_if_new(schedules, findings->items[i]);
     for (size_t i = 0; i < findings->unchecked_count; i++)
         finding_list_add_unchecked(all, findings->unchecked[i].check,
                                    findings->unchecked[i].reason);

@@ -28,7 +28,7 @@ static void on_print(void *context, const struct printed *printed)
 }
 
 /* False if the kernel did not run to its end. */
-static bool launch(struct job *job, struct session *session, struct text *output)
+static bool launch_capturing(struct job *job, struct session *session, struct text *output)
 {
     session->client = output;
     session->device->hooks.print = on_print;
@@ -40,7 +40,7 @@ static bool launch(struct job *job, struct session *session, struct text *output
 static bool run_reference(struct search *search)
 {
     struct job *job = search->job;
-    if (!launch(job, search->session, &search->output))
+    if (!launch_capturing(job, search->session, &search->output))
         return false;
     schedules_set_reference(&search->schedules);
     struct array *results = job_results(job);
@@ -133,7 +133,7 @@ static void try_seed(struct search *search)
     session->quiet = true;
     session->device->hooks.notice = NULL;
     struct text output = {0};
-    if (launch(search->job, session, &output) && !session->interrupted) {
+    if (launch_capturing(search->job, session, &output) && !session->interrupted) {
         schedules_take_findings(&search->schedules, &session->device->findings);
         schedules_compare_output(&search->schedules, &search->output, &output);
         compare_results(search);

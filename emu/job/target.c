@@ -26,7 +26,7 @@ static bool check_target(const struct request *request, struct error *error)
 {
     if (access(request->target, R_OK) != 0)
         return FAIL(error, "cannot read %s: %s", request->target, strerror(errno));
-    if (!output_files_check(request, error) || !refuse_inputs_check_input(request->target, error))
+    if (!output_files_check(request, error) || !refuse_inputs_check_file(request->target, error))
         return false;
     return target_is_source(request->target) || request->compile_flags.count == 0 ||
            FAIL(error,
@@ -34,8 +34,8 @@ static bool check_target(const struct request *request, struct error *error)
                 request->compile_flags.items[0], request->target);
 }
 
-static char *build(const struct request *request, enum cache_product product,
-                   const char *instantiate, struct error *error)
+static char *build_source(const struct request *request, enum cache_product product,
+                          const char *instantiate, struct error *error)
 {
     const struct options *common = &request->common;
     struct cache_request wanted = {
@@ -54,7 +54,7 @@ static char *build(const struct request *request, enum cache_product product,
 static struct library *build_library(const struct request *request, const char *instantiate,
                                      struct error *error)
 {
-    char *path = build(request, CACHE_LIBRARY, instantiate, error);
+    char *path = build_source(request, CACHE_LIBRARY, instantiate, error);
     struct library *library = path ? library_open(path, error) : NULL;
     /* The user knows the file by its source's name, not by its name in the cache. */
     if (library)
@@ -86,7 +86,7 @@ struct library *target_open_library(const struct request *request, struct error 
     if (!request->kernel || !strchr(request->kernel, '<'))
         return build_library(request, NULL, error);
     /* An instance that the file already has may be out of reach by name, as a private one is. */
-    char *path = build(request, CACHE_LIBRARY, NULL, error);
+    char *path = build_source(request, CACHE_LIBRARY, NULL, error);
     if (!path)
         return NULL;
     struct library *library = library_open(path, error);
@@ -98,7 +98,7 @@ struct library *target_open_library(const struct request *request, struct error 
     return build_library(request, request->kernel, error);
 }
 
-static bool mentions(const char *path, const char *word)
+static bool file_contains(const char *path, const char *word)
 {
     char *text = file_read(path, NULL, NULL);
     bool found = text && strstr(text, word);
@@ -110,11 +110,11 @@ static char *build_program(const struct request *request, struct error *error)
 {
     const char *source = request->target;
     /* A main may come from an included file, except in a file that is written as a library. */
-    bool may_lack_main = !mentions(source, "main");
+    bool may_lack_main = !file_contains(source, "main");
     char *path = NULL;
-    if (may_lack_main && mentions(source, "cuemu/kernel.h"))
+    if (may_lack_main && file_contains(source, "cuemu/kernel.h"))
         error_set(error, "%s has no main; " HOW_TO_LAUNCH, source);
-    else if (!(path = build(request, CACHE_PROGRAM, NULL, error)) && may_lack_main)
+    else if (!(path = build_source(request, CACHE_PROGRAM, NULL, error)) && may_lack_main)
         error_set(error, "%s\n%s has no main; " HOW_TO_LAUNCH, error->message, source);
     return path;
 }

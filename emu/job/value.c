@@ -211,7 +211,8 @@ static bool is_covered(const struct record *record, size_t index)
 }
 
 /* After a named member, items without a name carry on its list: {n=3,data=1,2,3}. */
-static bool deal_items(struct record *record, const struct words *items, struct error *error)
+static bool assign_items_to_members(struct record *record, const struct words *items,
+                                    struct error *error)
 {
     size_t index = 0;
     bool is_named = false;
@@ -240,7 +241,7 @@ static bool deal_items(struct record *record, const struct words *items, struct 
 static bool read_members(struct value_reader *reader, const struct record *record)
 {
     for (size_t i = 0; i < record->count; i++) {
-        struct part part = {record->whole.buffer, NULL, record->members[i]};
+        struct part part = {.buffer = record->whole.buffer, .at = record->members[i]};
         if (!record->values[i].data && !is_covered(record, i))
             return FAIL(reader->error, "the member '%s' of %s has no value",
                         type_declaration(part.at.type, part.at.name), record->whole.at.type->name);
@@ -273,8 +274,8 @@ static bool read_record(struct value_reader *reader, const char *text, struct pa
     bool is_wrapper = record.count == 1 && record.members[0].type->kind == TYPE_ARRAY && !name;
     if (is_wrapper)
         text_addf(record.values, "%s", inside);
-    bool ok =
-        (is_wrapper || deal_items(&record, &items, reader->error)) && read_members(reader, &record);
+    bool ok = (is_wrapper || assign_items_to_members(&record, &items, reader->error)) &&
+              read_members(reader, &record);
     for (size_t i = 0; i < record.count; i++)
         text_free(&record.values[i]);
     free(name);
@@ -322,7 +323,7 @@ static bool read_each(struct value_reader *reader, const struct words *items,
     return true;
 }
 
-static void flatten(struct words *numbers, const char *text)
+static void flatten_numbers(struct words *numbers, const char *text)
 {
     struct words items = {0};
     value_syntax_split(&items, text);
@@ -332,7 +333,7 @@ static void flatten(struct words *numbers, const char *text)
             continue;
         }
         char *inside = value_syntax_inside(items.items[i]);
-        flatten(numbers, inside);
+        flatten_numbers(numbers, inside);
         free(inside);
     }
     words_free(&items);
@@ -342,7 +343,7 @@ static bool read_numbers(const char *text, const struct layout *layout, struct b
                          struct error *error)
 {
     struct words numbers = {0};
-    flatten(&numbers, text);
+    flatten_numbers(&numbers, text);
     struct array *array = &buffer->initial;
     bool ok = array_create_for_numbers(array, layout, numbers.count, error);
     for (size_t i = 0; ok && i < numbers.count; i++) {

@@ -70,7 +70,7 @@ static bool read_file(const struct value_reader *reader, const char *name,
     return ok;
 }
 
-static bool fill(struct value_reader *reader, const char *text, struct buffer *buffer)
+static bool fill_with_value(struct value_reader *reader, const char *text, struct buffer *buffer)
 {
     struct array *array = &buffer->initial;
     const struct layout *layout = &array->layout;
@@ -94,7 +94,8 @@ static bool fill(struct value_reader *reader, const char *text, struct buffer *b
     return ok;
 }
 
-static bool draw(char *const *parts, size_t count, struct array *array, struct error *error)
+static bool fill_randomly(char *const *parts, size_t count, struct array *array,
+                          struct error *error)
 {
     uint64_t seed = 0;
     struct random_range range;
@@ -128,8 +129,8 @@ static bool unknown_generator(const char *name, struct error *error)
     return false;
 }
 
-static bool follow(struct value_reader *reader, char *const *parts, size_t count,
-                   const struct layout *layout, struct buffer *buffer)
+static bool run_generator(struct value_reader *reader, char *const *parts, size_t count,
+                          const struct layout *layout, struct buffer *buffer)
 {
     struct error *error = reader->error;
     enum generator generator = find_generator(parts[0]);
@@ -156,9 +157,9 @@ static bool follow(struct value_reader *reader, char *const *parts, size_t count
     case GENERATOR_IOTA:
         return generate_iota(&buffer->initial, error);
     case GENERATOR_FILL:
-        return fill(reader, parts[2], buffer);
+        return fill_with_value(reader, parts[2], buffer);
     case GENERATOR_RANDOM:
-        return draw(parts, count, &buffer->initial, error);
+        return fill_randomly(parts, count, &buffer->initial, error);
     default:
         return true;
     }
@@ -177,7 +178,7 @@ bool value_read_generator(struct value_reader *reader, const char *text,
         parts[count] = strsep(&rest, count + 1 < most ? ":" : "");
         count++;
     } while (rest);
-    bool ok = follow(reader, parts, count, layout, buffer);
+    bool ok = run_generator(reader, parts, count, layout, buffer);
     free(copy);
     return ok;
 }

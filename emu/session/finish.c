@@ -10,8 +10,8 @@
 #include <inttypes.h>
 #include <signal.h>
 
-static void conclusion_draw(struct conclusion *conclusion, const struct session *session,
-                            bool covers_others)
+static void conclusion_gather(struct conclusion *conclusion, const struct session *session,
+                              bool covers_others)
 {
     const struct session_state *const state = session->state;
     struct run_outcome *const others = &conclusion->others;
@@ -59,7 +59,7 @@ void session_write_interim(struct session *session)
     if ((!state->json_path && !state->sarif_path) || (state->log && !shared_log_lead(state->log)))
         return;
     struct conclusion conclusion;
-    conclusion_draw(&conclusion, session, true);
+    conclusion_gather(&conclusion, session, true);
     conclusion.report.incomplete = true;
     if (state->json_path && file_is_replaceable(state->json_path))
         report_files_write(state->json_path, export_json, &conclusion.report, NULL);
@@ -108,7 +108,7 @@ static void conclude(struct session *session)
     show_unfinished(session);
     const bool reports = !state->log || shared_log_begin_report(state->log);
     struct conclusion conclusion;
-    conclusion_draw(&conclusion, session, reports);
+    conclusion_gather(&conclusion, session, reports);
     state->has_failed = report_fails(&conclusion.report);
     if (reports) {
         check_coverage(session, &conclusion);
@@ -146,7 +146,7 @@ int session_status_so_far(const struct session *session, int own_status)
 bool session_has_findings(const struct session *session)
 {
     struct conclusion conclusion;
-    conclusion_draw(&conclusion, session, true);
+    conclusion_gather(&conclusion, session, true);
     const bool has = conclusion.report.count || conclusion.report.missing.unchecked_count ||
                      conclusion.others.totals.trouble || report_fails(&conclusion.report);
     conclusion_free(&conclusion);

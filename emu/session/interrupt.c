@@ -32,7 +32,7 @@ static void on_interrupt(int number)
     }
 }
 
-static void take(struct caught *signal)
+static void install_handler(struct caught *signal)
 {
     const struct sigaction action = {.sa_handler = on_interrupt,
                                      .sa_flags = SA_RESTART | SA_ONSTACK};
@@ -47,7 +47,7 @@ void interrupt_catch(struct device *device)
     target = device;
     for (size_t i = 0; i < COUNT_OF(caught); i++)
         if (caught[i].number == SIGINT || !leaves_termination)
-            take(&caught[i]);
+            install_handler(&caught[i]);
 }
 
 bool interrupt_release(void)

@@ -230,9 +230,9 @@ static void add_checks(struct text *out, uint32_t checks)
     if (has_most || !checks)
         text_add(&list, has_most ? "all" : "none");
     for (int kind = 0; kind < FINDING_KIND_COUNT; kind++)
-        if (differing >> kind & 1)
-            text_addf(&list, "%s%s%s", list.length ? "," : "", checks >> kind & 1 ? "" : "no-",
-                      finding_kind_name(kind));
+        if (checks_include(differing, kind))
+            text_addf(&list, "%s%s%s", list.length ? "," : "",
+                      checks_include(checks, kind) ? "" : "no-", finding_kind_name(kind));
     add_option(out, "--check", checks == CHECKS_DEFAULT ? NULL : list.data);
     text_free(&list);
 }

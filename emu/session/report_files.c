@@ -74,8 +74,8 @@ void report_files_withdraw(int argc, char *const *argv)
     options_free(&options);
 }
 
-static bool check(const char *flag, const char *path, const struct options *options,
-                  struct error *error)
+static bool check_report_file(const char *flag, const char *path, const struct options *options,
+                              struct error *error)
 {
     char *const program = realpath("/proc/thread-self/exe", NULL);
     const bool is_good =
@@ -91,5 +91,6 @@ bool report_files_check(const struct options *options, struct error *error)
     const char *const json = options->json_path, *const sarif = options->sarif_path;
     if (json && sarif && file_is_same(json, sarif))
         return FAIL(error, "--json and --sarif both name %s; give each a file of its own", json);
-    return check("--json", json, options, error) && check("--sarif", sarif, options, error);
+    return check_report_file("--json", json, options, error) &&
+           check_report_file("--sarif", sarif, options, error);
 }
