@@ -93,7 +93,7 @@ static double border_number(const struct texture *texture, size_t channel)
     if (format->f == cudaChannelFormatKindFloat)
         return colour;
     const bool is_signed = format->f == cudaChannelFormatKindSigned;
-    const double steps = (1 << (format->x - is_signed)) - 1;
+    const double steps = (double)((INT64_C(1) << (format->x - is_signed)) - 1);
     return ceil(fmin(fmax(colour, is_signed ? -1 : 0), 1) * steps - 0.5) / steps + 0.0;
 }
 
