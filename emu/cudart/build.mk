@@ -13,6 +13,3 @@ all: $(BUILD)/lib/cuemu/start.o
 $(BUILD)/lib/cuemu/start.o: emu/cudart/parts/start.c $(call setting,start,$(CC))
 	$(call step,CC,$<)
 	$(CC) $(PROJECT_CPPFLAGS) $(WARNINGS) -O2 -fPIC -MMD -MP -MF $(BUILD)/obj/start.d -c $< -o $@
-
-# An older build tree may still name this.
-emu/cc/parts/start.c:
