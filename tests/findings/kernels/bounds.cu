@@ -209,3 +209,55 @@ __global__ void misaligned_vector(int *data, int *unset, int n)
     data[0] = 1;
     *(int4 *)(data + n) = make_int4(1, 2, 3, 4);
 }
+
+__device__ void set_item(Record *record, int at)
+{
+    record->items[at] = 1;
+}
+
+// error[out-of-bounds] <<<1, 2>>>(4)
+// error[null-pointer] <<<1, 1>>>(5)
+__global__ void member_through_pointer(int *data, int *unset, int n)
+{
+    Record own = {};
+    set_item(n == 4 ? &own : NULL, n);
+}
+
+// error[out-of-bounds] <<<1, 1>>>(1)
+__global__ void one_struct_too_many(int *data, int *unset, int n)
+{
+    __shared__ Record only;
+    (&only)[n].before = 1;
+}
+
+// error[out-of-bounds] <<<1, 1>>>(2)
+__global__ void row_too_many(int *data, int *unset, int n)
+{
+    __shared__ float2 rows[2][3];
+    rows[n][1] = make_float2(0, 0);
+}
+
+// error[out-of-bounds] <<<1, 1>>>(4) --shmem 8
+__global__ void second_name_of_dynamic_shared(int *data, int *unset, int n)
+{
+    extern __shared__ float cells[];
+    extern __shared__ short halves[];
+    cells[0] = 1;
+    halves[n] = 1;
+}
+
+// What could not be read is copied as zeros.
+// error[out-of-bounds] <<<1, 1>>>(8)
+__global__ void copies_from_outside(int *data, int *unset, int n)
+{
+    memcpy(unset, data + 255, n);
+    data[0] = unset[1] + 1;
+}
+
+// clean <<<1, 2>>>(512)
+// error[out-of-bounds] <<<1, 2>>>(513)
+__global__ void shorts_run_off(int *data, int *unset, int n)
+{
+    for (int i = threadIdx.x; i < n; i += 2)
+        ((short *)data)[i] += 1;
+}

@@ -41,7 +41,6 @@ __global__ void uses_double(int *data, int *unset, int n)
     *(double *)data *= n;
 }
 
-// Each capability lacks one call more than the next.
 // error[launch-config] <<<1, 1>>>(0) --cc 1.0
 // clean <<<1, 1>>>(0) --cc 6.0
 __global__ void atomics_by_capability(int *data, int *unset, int n)
@@ -77,4 +76,12 @@ __global__ void calls_by_capability(int *data, int *unset, int n)
 __global__ void vote_without_a_mask(int *data, int *unset, int n)
 {
     data[0] = __any(n);
+}
+
+// error[launch-config] <<<1, 1>>>(0) --cc 5.2
+// clean <<<1, 1>>>(0) --cc 7.0
+__global__ void later_atomics(int *data, int *unset, int n)
+{
+    atomicAdd((double *)data, 1);
+    atomicCAS((unsigned short *)data, 0, 1);
 }

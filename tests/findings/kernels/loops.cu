@@ -48,13 +48,11 @@ __global__ void counts_while_it_waits(int *data, int *unset, int n)
     data[1] = tries;
 }
 
-// error[step-limit] <<<1, 1>>>(3)
+// error[step-limit] <<<1, 1024>>>(3)
 __global__ void loop_repeats_itself(int *data, int *unset, int n)
 {
-    int i = 0;
-    while (i != n)
-        i = (i + 2) % 8;
-    data[0] = i;
+    for (int i = 0; i != n; i = (i + 2) % 8)
+        __syncthreads();
 }
 
 // clean <<<1, 1>>>(100) --max-steps 100000
@@ -77,4 +75,23 @@ __global__ void frame_is_too_large(int *data, int *unset, int n)
 {
     volatile int cells[300000];
     cells[n] = 1;
+}
+
+__device__ int descend(const int *data, int depth)
+{
+    return depth ? descend(data, depth - 1) ^ data[0] : 0;
+}
+
+// error[stack-overflow] <<<1, 1>>>(-1)
+__global__ void recursion_never_ends(int *data, int *unset, int n)
+{
+    unset[0] = descend(data, n);
+}
+
+// So many blocks leave few bits for times. The step limit ends the launch in its first block.
+// unchecked[race] <<<2147483647, 1>>>(0) --max-steps 4000000
+__global__ void fences_for_ever(int *data, int *unset, int n)
+{
+    for (;; data[0]++)
+        __threadfence();
 }

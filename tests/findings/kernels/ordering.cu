@@ -235,3 +235,77 @@ __global__ void grid_barrier_orders_all(int *data, int *unset, int n)
     if (n && blockIdx.x + threadIdx.x == 2)
         data[0] = 2;
 }
+
+// What lanes knew of each other before a barrier says nothing of what comes after it.
+// clean <<<1, 32>>>(0)
+// error[race] <<<1, 32>>>(1)
+__global__ void meets_again_after_a_barrier(int *data, int *unset, int n)
+{
+    meet(BY_CHAIN);
+    __syncthreads();
+    if (threadIdx.x == 0)
+        data[0] = 1;
+    meet(n ? BY_HALVES : BY_CHAIN);
+    if (threadIdx.x == 31)
+        data[1] = data[0] + 1;
+}
+
+// A block's barrier and one fence cover all its readers. The last may read too late.
+// clean <<<3, 64>>>(0)
+// error[race] <<<3, 64>>>(1)
+__global__ void last_block_overwrites_an_input(int *data, int *unset, int n)
+{
+    __shared__ bool is_last;
+    const bool is_late = n && blockIdx.x == 1 && threadIdx.x == 50;
+    if (!is_late)
+        unset[64 * blockIdx.x + threadIdx.x] = data[0] + 1;
+    __syncthreads();
+    if (is_late)
+        unset[255] = data[0] + 1;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicAdd(&data[1], 1) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (is_last && threadIdx.x == 9)
+        data[0] = 1;
+}
+
+// A shuffle before the fence covers the other lane's read, and not its write.
+// clean <<<2, 2>>>(0)
+// error[race] <<<2, 2>>>(1)
+__global__ void hands_over_after_a_shuffle(int *data, int *unset, int n)
+{
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
+        if (n)
+            data[0] = 1;
+        else
+            unset[0] = data[0] + 1;
+    }
+    __shfl_sync(0x3, n, 0);
+    if (threadIdx.x == 1) {
+        __threadfence();
+        if (atomicAdd(&data[1], 1) == 1)
+            data[0] = 2;
+    }
+}
+
+// clean <<<1, 64>>>(1)
+// error[race] <<<1, 64>>>(0)
+__global__ void hands_over_in_shared_memory(int *data, int *unset, int n)
+{
+    __shared__ int value, flag;
+    if (threadIdx.x == 0)
+        flag = 0;
+    __syncthreads();
+    if (threadIdx.x == 40) {
+        value = 1;
+        if (n)
+            __threadfence_block();
+        atomicExch(&flag, 1);
+    } else if (threadIdx.x == 0) {
+        while (!atomicOr(&flag, 0))
+            continue;
+        data[0] = value + 1;
+    }
+}

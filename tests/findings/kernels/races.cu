@@ -265,3 +265,68 @@ __global__ void first_and_last_block(int *data, int *unset, int n)
     if (n && grid_rank() == 64 * 256 - 1)
         wide[5] = 1;
 }
+
+// One copy meets more warnings than it has room for, and then an error.
+// error[race] <<<2, 1>>>(0)
+__global__ void error_after_many_warnings(int *data, int *unset, int n)
+{
+    volatile char *bytes = (char *)data;
+    if (blockIdx.x == 0) {
+        bytes[0] = 1;
+        bytes[1] = 1;
+        bytes[2] = 1;
+        bytes[3] = 1;
+        ((char *)data)[4] = 1;
+    } else {
+        unset[0] = *(volatile long long *)data + 1;
+    }
+}
+
+// The atomic comes first, and the store to a spare byte after it.
+// warning[race] <<<1, 2>>>(1)
+__global__ void store_after_enclosing_word(int *data, int *unset, int n)
+{
+    unsigned char *bytes = (unsigned char *)data;
+    if (threadIdx.x == 0)
+        count_byte(bytes);
+    else
+        bytes[n] = 1;
+}
+
+// The look comes first, and the other thread's atomic after it.
+// warning[race] <<<1, 2>>>(0)
+__global__ void atomic_after_a_look(int *data, int *unset, int n)
+{
+    const int value = n + threadIdx.x;
+    if (threadIdx.x == 1)
+        atomicMax(data, value);
+    else if (value > data[0])
+        atomicMax(data, value);
+}
+
+// Reads that have needed no check since the last barrier need one again after it.
+// clean <<<1, 64>>>(0)
+// error[race] <<<1, 64>>>(1)
+__global__ void write_among_settled_reads(int *data, int *unset, int n)
+{
+    __shared__ int tile[4];
+    if (threadIdx.x < 4)
+        tile[threadIdx.x] = 0;
+    for (int round = 0; round < 2; round++) {
+        __syncthreads();
+        for (int i = 0; i < 4; i++)
+            data[threadIdx.x] += tile[i];
+        if (n && round && threadIdx.x == 63)
+            tile[2] = 1;
+    }
+}
+
+// A block's barrier does not retire the reads of the block before.
+// error[race] <<<2, 64>>>(0)
+__global__ void write_after_two_blocks_read(int *data, int *unset, int n)
+{
+    unset[grid_rank()] = data[0] + 1;
+    __syncthreads();
+    if (grid_rank() == 127)
+        data[0] = 1;
+}

@@ -183,3 +183,21 @@ __global__ void unset_local(int *data, int *unset, int n)
         value = 1;
     data[0] = value + 1;
 }
+
+// error[uninitialized] <<<1, 1>>>(8)
+__global__ void copies_unset_to_a_local(int *data, int *unset, int n)
+{
+    int own[2];
+    memcpy(own, unset, n);
+    data[0] = own[0];
+}
+
+// Threads share the bytes that mark what is written, and each marks only its own.
+// clean <<<1, 4>>>(0)
+// error[uninitialized] <<<1, 4>>>(1)
+__global__ void every_other_byte(int *data, int *unset, int n)
+{
+    char *bytes = (char *)unset;
+    bytes[2 * threadIdx.x] = 1;
+    data[threadIdx.x] = bytes[2 * threadIdx.x + n] + 1;
+}

@@ -1,6 +1,7 @@
 // Host code that touches what is the device's, and work that nothing orders.
 #include "scene.h"
 
+#include <dlfcn.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -119,4 +120,47 @@ SCENE(bad_handles)
     cudaStreamWaitEvent(first, event, cudaEventWaitExternal);
     cudaStreamDestroy(first);
     cudaEventRecord(event, first);
+}
+
+extern "C" int read_uninstrumented(const int *place);
+extern "C" void call_uninstrumented(void (*function)());
+
+// unchecked[race]
+SCENE(uninstrumented_reader)
+{
+    put<<<1, 1>>>(managed);
+    read_uninstrumented(managed);
+}
+
+// unchecked[race]
+SCENE(uninstrumented_caller)
+{
+    call_uninstrumented([] { put<<<1, 1>>>(managed); });
+    cudaFree(managed);
+}
+
+__global__ void announce(volatile int *flag)
+{
+    __threadfence_system();
+    *flag = 1;
+}
+
+// unchecked[race]
+SCENE(plain_poll)
+{
+    announce<<<1, 1>>>(pinned);
+    while (!*pinned)
+        usleep(1);
+}
+
+// unchecked[race]
+SCENE(stream_from_code_loaded_late)
+{
+    const auto create =
+        (cudaError_t(*)(cudaStream_t *, unsigned))dlsym(RTLD_DEFAULT, "cudaStreamCreateWithFlags");
+    cudaStreamDestroy(first);
+    cudaStreamDestroy(second);
+    put<<<1, 1>>>(device);
+    create(&first, cudaStreamNonBlocking);
+    put<<<1, 1, 0, first>>>(device);
 }

@@ -131,3 +131,19 @@ SCENE(many_host_constants)
     static const int all[9] = {1};
     pick<<<1, 1>>>(all, all + 1, all + 2, all + 3, all + 4, all + 5, all + 6, all + 7, all + 8);
 }
+
+__global__ void copy_pair(int2 *to, const int2 *from)
+{
+    *to = *from;
+}
+
+// unchecked[uninitialized]
+SCENE(unset_bytes_reach_a_vast_buffer)
+{
+    int2 *vast, *half_set;
+    cudaMalloc(&vast, 256 << 20);
+    cudaMemset(vast, 0, 256 << 20);
+    cudaMalloc(&half_set, sizeof *half_set);
+    cudaMemset(half_set, 0, sizeof(int));
+    copy_pair<<<1, 1>>>(vast, half_set);
+}
