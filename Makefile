@@ -2,6 +2,7 @@
 #   BUILD=dir            where to build
 #   COROUTINES=ucontext  the portable coroutine back end, which is the default off x86-64
 #   SANITIZE=1           AddressSanitizer and UndefinedBehaviorSanitizer
+#   SANITIZE=thread      ThreadSanitizer
 #   WERROR=1             warnings are errors
 #   LAUNCHER=ccache      a prefix for compile commands
 #   V=1                  print each command in full
@@ -43,18 +44,26 @@ later-goals: $(FIRST_GOALS)
 else
 
 ifneq ($(filter-out uninstall dist,$(or $(MAKECMDGOALS),all)),)
-MISSING := $(shell $(PACKAGES) list build $(if $(filter test suites,$(MAKECMDGOALS)),test))
+MISSING := $(shell $(PACKAGES) list build $(if $(filter test suites coverage,$(MAKECMDGOALS)),test))
 $(if $(MISSING),$(error missing packages: $(MISSING). `make setup` installs them))
 endif
 
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
-SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+ifeq ($(SANITIZE),thread)
+# A host thread's fibers take turns, so ThreadSanitizer may take them for that one thread. Only its
+# record of calls would go wrong at a switch, so it keeps none: a report names just the two accesses.
+INSTRUMENTATION := -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 -Wno-tsan
+else ifdef SANITIZE
+INSTRUMENTATION := -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all
+else ifdef COVERAGE
+INSTRUMENTATION := --coverage
+endif
 PROJECT_CPPFLAGS := -D_GNU_SOURCE -DCUEMU_VERSION='"$(VERSION)"' -Iinclude -Iemu -I. -Itests \
     $(if $(filter ucontext,$(COROUTINES)),-DCUEMU_UCONTEXT)
 # The debugger walks from the emulator's frames into the kernel's by their frame pointers.
-PROJECT_CFLAGS := -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(SANITIZERS) \
+PROJECT_CFLAGS := -std=gnu11 $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes $(INSTRUMENTATION) \
     -fPIC -fvisibility=hidden -fno-omit-frame-pointer -pthread
-LINK = $(CC) $(CFLAGS) $(SANITIZERS) -pthread $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) $(INSTRUMENTATION) -pthread $(LDFLAGS)
 
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 
@@ -62,14 +71,17 @@ COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS)
 ifndef V
 .SILENT:
 endif
-IS_SILENT := $(V)$(findstring s,$(firstword -$(MAKEFLAGS)))
+SHORT_OPTIONS := $(filter-out --%,$(firstword -$(MAKEFLAGS)))
+IS_SILENT := $(V)$(findstring s,$(SHORT_OPTIONS))
 step = @$(if $(IS_SILENT),,printf '  %-5s %s\n' $(1) $(patsubst $(BUILD)/%,%,$(or $(2),$@));) mkdir -p $(@D)
 
 # $(call setting,NAME,TEXT) is a file that changes when the text does, for targets to depend on.
 # Installing takes a build as it is, so that its switches need not be repeated under sudo.
+# `make -n` and `make -q` only ask.
 ONLY_INSTALLS := $(if $(filter-out install uninstall deb dist,$(or $(MAKECMDGOALS),all)),,yes)
+ONLY_ASKS := $(findstring n,$(SHORT_OPTIONS))$(findstring q,$(SHORT_OPTIONS))
 differs = $(subst <$(1)>,,<$(2)>)
-is_stale = $(if $(wildcard $(1)),$(if $(ONLY_INSTALLS),,$(call differs,$(strip $(file <$(1))),$(2))),yes)
+is_stale = $(if $(wildcard $(1)),$(if $(ONLY_INSTALLS)$(ONLY_ASKS),,$(call differs,$(strip $(file <$(1))),$(2))),yes)
 remember = $(if $(call is_stale,$(1),$(2)),$(shell mkdir -p $(dir $(1)))$(file >$(1),$(2)))$(1)
 setting = $(call remember,$(BUILD)/obj/$(1).setting,$(strip $(filter-out -Werror,$(2))))
 
@@ -77,7 +89,7 @@ LIBRARY_FOLDERS := base report memory module shadow core check device launch sym
     runtime cudart api
 TOOL_FOLDERS := cc job gpu cli
 LIBRARY_LIBS := -ldw -lelf -ljansson -llz4 -lffi -ldl -lm
-TOOL_LIBS := -lreadline $(LIBRARY_LIBS)
+TOOL_LIBS := -lreadline -liberty $(LIBRARY_LIBS)
 
 # What lies in a folder named parts or preload is for the rules of a build.mk.
 sources = $(sort $(shell find $(wildcard $(1)) -mindepth 1 '(' -name parts -o -name preload ')' -prune -o -name '*.c' -print))
