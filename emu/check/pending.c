@@ -40,7 +40,8 @@ void pending_write_back(unsigned char *to, const unsigned char *from, size_t siz
 void pending_finish(struct worker *worker)
 {
     struct pending *const pending = &check_worker(worker)->run.pending;
-    const bool compares = pending->compares, writes_back = pending->writes_back;
+    const bool compares = pending->compares;
+    const bool writes_back = pending->writes_back;
     worker->has_pending = pending->compares = pending->writes_back = false;
     if (writes_back)
         memcpy(pending->write_to, pending->write_from, pending->write_size);

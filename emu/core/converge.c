@@ -7,7 +7,7 @@ static int compare_sites(const struct cuemu_site *a, const struct cuemu_site *b)
 {
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    /* The targets of an indirect call have unrelated orders. A plain module's sites have no id. */
+    /* The targets of an indirect call have unrelated orders. Uninstrumented sites have no id. */
     return (a->id > b->id) - (a->id < b->id);
 }
 

@@ -5,8 +5,7 @@
  *
  * check/, device/ and launch/ each have a state.h whose structs begin with those of the layer
  * below. launch/ allocates the outermost, so going from one to another is a cast and costs no load.
- * In each struct, a member named `run` is zeroed whenever that launch, worker or block starts
- * again.
+ * A member named `run` is reset whenever its launch, worker or block starts again.
  */
 #ifndef CUEMU_CORE_STATE_H
 #define CUEMU_CORE_STATE_H

@@ -42,12 +42,15 @@ static bool create_threads(struct block *block, const struct launch_plan *plan)
     device_block(block)->meetings = calloc(count, sizeof(struct meeting));
     if (!block->threads || !check_block(block)->threads || !device_block(block)->meetings)
         return false;
-    for (unsigned i = 0; i < count; i++) {
-        block->threads[i].block = block;
-        block->threads[i].warp = &block->warps[i / WARP_SIZE];
-        block->threads[i].number = i;
-        block->threads[i].index = xyz_from_linear(i, plan->config.block);
-    }
+    const struct xyz shape = plan->config.block;
+    unsigned number = 0;
+    for (uint32_t z = 0; z < shape.z; z++)
+        for (uint32_t y = 0; y < shape.y; y++)
+            for (uint32_t x = 0; x < shape.x; x++, number++)
+                block->threads[number] = (struct thread){.block = block,
+                                                         .warp = &block->warps[number / WARP_SIZE],
+                                                         .number = number,
+                                                         .index = {x, y, z}};
     return true;
 }
 

@@ -2,7 +2,6 @@
 #ifndef CUEMU_LAUNCH_LAUNCH_H
 #define CUEMU_LAUNCH_LAUNCH_H
 
-#include "device/running.h"
 #include "launch/gpu_device.h"
 
 /* What a launch that has stalled is doing. */

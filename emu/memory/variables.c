@@ -100,7 +100,7 @@ static struct object *make_variable(struct memory *memory, const struct cuemu_va
 
 struct region *memory_variable(struct memory *memory, const struct cuemu_variable *variable)
 {
-    /* A plain module's variables have no slots: they are used where they are. */
+    /* Uninstrumented code's variables have no slots: they are used where they are. */
     const struct variable_slot *const slot = address_variable(variable->address);
     const uint64_t serial = slot ? slot->serial : hash_string(variable->size, variable->name);
     struct object *object = map_get(&memory->variables, variable->address);

@@ -65,7 +65,7 @@ const struct cuemu_site *module_site(uint32_t id);
 /* Every site's id is below this. */
 uint32_t module_site_limit(void);
 
-/* A site for an address in a plain module's code. It lasts as long as the module. */
+/* A site for an address in uninstrumented code. It lasts as long as the module. */
 const struct cuemu_site *module_site_at(const struct module *module, uintptr_t pc);
 
 /* Whether the range lies in the module's code or constant data. */
