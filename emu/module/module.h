@@ -59,6 +59,14 @@ struct place module_site_place(const struct cuemu_site *site);
 struct place module_variable_place(const struct cuemu_variable *variable);
 struct place module_kernel_place(const struct kernel *kernel);
 
+/* Whether there is one for the whole device, and not one for each block or thread. */
+static inline bool module_variable_is_global(const struct cuemu_variable *variable)
+{
+    const enum cuemu_storage storage = variable->storage;
+    return storage == CUEMU_STORAGE_DEVICE || storage == CUEMU_STORAGE_CONSTANT ||
+           storage == CUEMU_STORAGE_READ_ONLY || storage == CUEMU_STORAGE_MANAGED;
+}
+
 /* The site with this id, or NULL. */
 const struct cuemu_site *module_site(uint32_t id);
 

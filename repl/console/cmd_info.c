@@ -116,7 +116,7 @@ static bool info_memory(struct console *console, const char *arguments, struct e
         debugger->timeline.launch ? debugger_config(debugger)->kernel->unit : NULL;
     /* A variable is listed from its first use on, which this makes now. */
     for (uint32_t i = 0; unit && i < unit->variable_count; i++)
-        if (unit->variables[i].storage <= CUEMU_STORAGE_MANAGED)
+        if (module_variable_is_global(&unit->variables[i]))
             memory_variable(memory, &unit->variables[i]);
     reply("%-16s%-11s%-11s%-11s%s\n", "Address", "Bytes", "Written", "Space", "What");
     for (const struct region *region = memory_first(memory); region && !timeline_interrupted;

@@ -104,7 +104,7 @@ static void offer_variables(const struct frame_view *view, int before_length)
     for (uint32_t i = 0; i < kernel->info->shared_count; i++)
         offer(typed, before_length, kernel->info->shared[i]->name);
     for (uint32_t i = 0; i < kernel->unit->variable_count; i++)
-        if (kernel->unit->variables[i].storage <= CUEMU_STORAGE_MANAGED)
+        if (module_variable_is_global(&kernel->unit->variables[i]))
             offer(typed, before_length, kernel->unit->variables[i].name);
 }
 
