@@ -195,6 +195,17 @@ static void clusters_are_refused_by_name(void **state)
     assert_contains(build.err, "does not support thread block clusters");
 }
 
+static void alias_headers_bring_what_they_name(void **state)
+{
+    (void)state;
+    const char *source =
+        scratch_file("aliases.c", "#include <vector_types.h>\nfloat4 vector;\n"
+                                  "#include <builtin_types.h>\ncudaError_t error;\n"
+                                  "#include <device_launch_parameters.h>\n"
+                                  "cudaError_t (*call)(void) = cudaDeviceSynchronize;\n");
+    assert_status(CUEMU("cc", "-c", source, "-o", scratch_path("aliases.o")), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +223,7 @@ int main(void)
         cmocka_unit_test(a_coalesced_group_holds_the_lanes_in_a_branch),
         cmocka_unit_test(bugs_made_through_headers_are_found_on_the_users_line),
         cmocka_unit_test(host_code_uses_vectors_and_halves_without_the_plugin),
+        cmocka_unit_test(alias_headers_bring_what_they_name),
         cmocka_unit_test(clusters_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

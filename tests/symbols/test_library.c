@@ -212,6 +212,25 @@ static void kernels_are_found_by_any_fair_name(void **state)
     library_close(library);
 }
 
+static void a_launch_and_a_suppression_take_any_spelling(void **state)
+{
+    (void)state;
+    const char *const source = scratch_file(
+        "put.cu", "template <typename T> __global__ void put(float *out, T n)\n"
+                  "{\n"
+                  "    out[0] = 3e9f * n;\n"
+                  "    out[1] = 0;\n"
+                  "}\n"
+                  "template __global__ void put<unsigned long>(float *, unsigned long);\n");
+    const struct outcome run =
+        CUEMU("run", source, "--kernel", "put<unsigned long>", "--grid", "1", "--block", "1",
+              "--arg", "out=zeros:1", "--arg", "n=1", "--print", "out", "--suppressions",
+              scratch_file("rules", "kernel='put<unsigned long>'"));
+    assert_status(run, 0);
+    assert_contains(run.err, "1 suppressed");
+    assert_contains(run.out, "3000000000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +242,7 @@ int main(void)
         cmocka_unit_test(broken_files_are_refused),
         cmocka_unit_test(other_files_are_refused_before_they_run),
         cmocka_unit_test(kernels_are_found_by_any_fair_name),
+        cmocka_unit_test(a_launch_and_a_suppression_take_any_spelling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
