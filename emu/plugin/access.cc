@@ -115,7 +115,7 @@ void isolate_assembly(gasm *assembly)
     update_stmt(assembly);
 }
 
-memory_access describe(gassign *statement, bool is_store)
+memory_access access_of(gassign *statement, bool is_store)
 {
     memory_access access = {statement, is_store, nullptr, NULL_TREE};
     tree reference = access.reference();
@@ -216,9 +216,9 @@ std::vector<memory_access> find_accesses(const std::vector<gimple *> &statements
         if (!gimple_assign_single_p(statement) || gimple_clobber_p(statement))
             continue;
         if (needs_check(gimple_assign_lhs(statement)))
-            accesses.push_back(describe(as_a<gassign *>(statement), true));
+            accesses.push_back(access_of(as_a<gassign *>(statement), true));
         else if (needs_check(gimple_assign_rhs1(statement)))
-            accesses.push_back(describe(as_a<gassign *>(statement), false));
+            accesses.push_back(access_of(as_a<gassign *>(statement), false));
     }
     return accesses;
 }

@@ -54,6 +54,6 @@ void translate_addresses(const std::vector<gimple *> &statements);
 void insert_checks(const std::vector<memory_access> &accesses);
 
 /* The runtime function that checks an access at this site. */
-std::string check_function(const site &place);
+tree check_function(const site &place);
 
 #endif

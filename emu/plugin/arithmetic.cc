@@ -83,7 +83,7 @@ void rewrite_division(gassign *statement)
     tree minus_one = build_all_ones_cst(type);
 
     sequence head(statement), by_zero(statement), usual(statement);
-    by_zero.call("divided_by_zero", {address_of(new_site(statement))});
+    by_zero.call(RUNTIME(cuemu_rt_divided_by_zero), {address_of(new_site(statement))});
     tree result;
     if (TYPE_UNSIGNED(type)) {
         result = usual.binary(code, dividend, divisor);
@@ -205,7 +205,7 @@ void report_if_first(gimple *before, const floating_test &test, tree is_nan)
                          ? finite
                          : head.binary(BIT_AND_EXPR, all_finite, finite);
     }
-    report.call("not_finite", {address_of(new_site(test.statement)), is_nan});
+    report.call(RUNTIME(cuemu_rt_not_finite), {address_of(new_site(test.statement)), is_nan});
     diamond(before, head, {NE_EXPR, all_finite, boolean_false_node}, report);
 }
 

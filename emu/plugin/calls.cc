@@ -24,7 +24,7 @@ void replace_call(gcall *call, sequence &code, tree result)
 /* What follows a call that does not return has to leave its block. */
 void end_thread(gcall *call, sequence &code, tree place, tree condition)
 {
-    code.call("assert_failed", {place, condition});
+    code.call(RUNTIME(cuemu_rt_assert_failed), {place, condition});
     code.insert_before(call);
     gimple_stmt_iterator at = gsi_for_stmt(call);
     gsi_prev(&at);
@@ -75,9 +75,10 @@ void rewrite_print(gcall *call, cuemu_print_channel channel)
             store_print_argument(code, list, i, gimple_call_arg(call, i + 1));
         arguments = address_in(list);
     }
-    replace_call(call, code,
-                 code.call("print", {address_of(new_site(call)), word(channel),
-                                     gimple_call_arg(call, 0), arguments, word(count)}));
+    replace_call(
+        call, code,
+        code.call(RUNTIME(cuemu_rt_print), {address_of(new_site(call)), word(channel),
+                                            gimple_call_arg(call, 0), arguments, word(count)}));
 }
 
 /* The function writes to a temporary, and a checked store follows it. */
@@ -136,8 +137,9 @@ void rewrite_host_call(gcall *call)
     if (!gimple_call_noreturn_p(call)) {
         std::string message = "device code calls '" + source_name(gimple_call_fndecl(call)) +
                               "', which is a host function";
-        code.call("misuse", {place, string_constant("api-misuse"), string_constant(message),
-                             string_constant("declare it __host__ __device__")});
+        code.call(RUNTIME(cuemu_rt_misuse),
+                  {place, string_constant("api-misuse"), string_constant(message),
+                   string_constant("declare it __host__ __device__")});
     }
     end_thread(call, code, place, null_pointer_node);
 }
@@ -173,7 +175,7 @@ void frame::surround(gcall *call, const site *caller)
     sequence before(call), after(call);
     tree place = address_of(caller);
     if (!gimple_call_fndecl(call))
-        before.call("callee", {gimple_call_fn(call), place});
+        before.call(RUNTIME(cuemu_rt_callee), {gimple_call_fn(call), place});
     before.store(field(offsetof(cuemu_frame, call)), place);
     before.store(innermost(), address_in(record));
     before.insert_before(call);
@@ -193,14 +195,16 @@ void rewrite_library_call(gcall *call, library_role role)
     case library_role::copy:
     case library_role::fill:
         return replace_call(call, code,
-                            code.call(role == library_role::copy ? "memmove" : "memset",
+                            code.call(role == library_role::copy ? RUNTIME(cuemu_rt_memmove)
+                                                                 : RUNTIME(cuemu_rt_memset),
                                       {place(), argument(0), argument(1), argument(2)}));
     case library_role::allocate:
-        return replace_call(call, code, code.call("malloc", {place(), argument(0)}));
+        return replace_call(call, code,
+                            code.call(RUNTIME(cuemu_rt_malloc), {place(), argument(0)}));
     case library_role::release:
-        return replace_call(call, code, code.call("free", {place(), argument(0)}));
+        return replace_call(call, code, code.call(RUNTIME(cuemu_rt_free), {place(), argument(0)}));
     case library_role::clock:
-        return replace_call(call, code, code.call("clock", {}));
+        return replace_call(call, code, code.call(RUNTIME(cuemu_rt_clock), {}));
     case library_role::print:
         return rewrite_print(call, CUEMU_PRINT_PRINTF);
     case library_role::cu_print:

@@ -38,7 +38,7 @@ tree base_address(sequence &code, tree base)
     if (is_global_var(base))
         return code.load(memory_at(ptr_type_node, descriptor, offsetof(cuemu_variable, address)));
     align_for_casts(base);
-    return code.call("local", {address_in(base), descriptor});
+    return code.call(RUNTIME(cuemu_rt_local), {address_in(base), descriptor});
 }
 
 bool needs_translation(tree value, bool locals_stay_real)
@@ -151,7 +151,7 @@ void check_local(const memory_access &access)
     condition misses = {GT_EXPR, offset, size_int(last)};
     if (!can_fit)
         misses = {EQ_EXPR, size_zero_node, size_zero_node};
-    tree harmless = fault.call("local_fault", {offset, address_of(access.place)});
+    tree harmless = fault.call(RUNTIME(cuemu_rt_local_fault), {offset, address_of(access.place)});
     tree elsewhere = moved_to(harmless, access.reference(), bytes);
 
     tree to = gimple_assign_lhs(statement);
@@ -199,13 +199,19 @@ tree device_address(sequence &code, const extent &bytes)
     return code.binary(POINTER_PLUS_EXPR, start, offset_of(code, bytes));
 }
 
-std::string check_function(const site &place)
+tree check_function(const site &place)
 {
+    static const tree loads[] = {RUNTIME(cuemu_rt_load),  RUNTIME(cuemu_rt_load1),
+                                 RUNTIME(cuemu_rt_load2), RUNTIME(cuemu_rt_load4),
+                                 RUNTIME(cuemu_rt_load8), RUNTIME(cuemu_rt_load16)};
+    static const tree stores[] = {RUNTIME(cuemu_rt_store),  RUNTIME(cuemu_rt_store1),
+                                  RUNTIME(cuemu_rt_store2), RUNTIME(cuemu_rt_store4),
+                                  RUNTIME(cuemu_rt_store8), RUNTIME(cuemu_rt_store16)};
     const cuemu_site &fields = place.fields;
-    std::string name = fields.flags & CUEMU_SITE_STORE ? "store" : "load";
     bool is_special = fields.flags & CUEMU_SITES_SPECIAL;
     bool is_sized = fields.size <= 16 && pow2p_hwi(fields.size);
-    return is_sized && !is_special ? name + std::to_string(fields.size) : name;
+    int form = is_sized && !is_special ? 1 + exact_log2(fields.size) : 0;
+    return fields.flags & CUEMU_SITE_STORE ? stores[form] : loads[form];
 }
 
 void translate_addresses(const std::vector<gimple *> &statements)

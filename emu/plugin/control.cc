@@ -163,7 +163,7 @@ void insert_loop_check(gimple *before, const back_edge &back, const site *place)
 {
     sequence head(back.location), empty(back.location);
     tree left = take_fuel(head, back.weight);
-    empty.call("loop", {address_of(place)});
+    empty.call(RUNTIME(cuemu_rt_loop), {address_of(place)});
     diamond(before, head, {LT_EXPR, left, build_zero_cst(ptrdiff_type_node)}, empty);
 }
 
@@ -171,7 +171,7 @@ void insert_line_call(gimple *before, location_t location, const site *place)
 {
     sequence head(location), tick(location);
     tree stepping = head.load(running_field(uint32_type_node, offsetof(cuemu_running, stepping)));
-    tick.call("line", {address_of(place)});
+    tick.call(RUNTIME(cuemu_rt_line), {address_of(place)});
     diamond(before, head, {NE_EXPR, stepping, build_zero_cst(uint32_type_node)}, tick);
 }
 

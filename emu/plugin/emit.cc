@@ -12,58 +12,15 @@ const ggc_root_tab roots[] = {
     LAST_GGC_ROOT_TAB,
 };
 
-/* The result and then the parameters: void, pointer, int, unsigned, word, float or double. */
-std::string signature_of(const std::string &name)
+tree declare_runtime(const std::string &name, tree type)
 {
-    static const std::map<std::string, std::string> signatures = {
-        {"fmaf", "ffff"},         {"fma", "dddd"},
-        {"local_fault", "pwp"},   {"loop", "vp"},
-        {"line", "vp"},           {"callee", "vpp"},
-        {"not_finite", "vpi"},    {"divided_by_zero", "vp"},
-        {"memmove", "ppppw"},     {"memset", "pppiw"},
-        {"malloc", "ppw"},        {"free", "vpp"},
-        {"print", "ipippu"},      {"misuse", "vpppp"},
-        {"assert_failed", "vpp"}, {"clock", "w"},
-        {"unset_local", "vpp"},   {"row_overrun", "vpww"},
-        {"local_span", "ppww"},   {"fast", "fpiff"},
-        {"host_use", "vpwi"},     {"member_overrun", "vpwipww"},
-    };
-    auto found = signatures.find(name);
-    return found == signatures.end() ? "ppp" : found->second; /* the checks, and local */
-}
-
-tree type_of_letter(char letter)
-{
-    switch (letter) {
-    case 'v':
-        return void_type_node;
-    case 'i':
-        return integer_type_node;
-    case 'u':
-        return unsigned_type_node;
-    case 'f':
-        return float_type_node;
-    case 'd':
-        return double_type_node;
-    case 'w':
-        return size_type_node;
-    default:
-        return ptr_type_node;
-    }
-}
-
-tree declare_runtime(const std::string &name)
-{
-    std::vector<tree> types;
-    for (char letter : signature_of(name))
-        types.push_back(type_of_letter(letter));
-    tree type = build_function_type_array(types[0], types.size() - 1, types.data() + 1);
-    tree decl = build_fn_decl(("cuemu_rt_" + name).c_str(), type);
+    tree decl = build_fn_decl(name.c_str(), type);
     SET_DECL_ASSEMBLER_NAME(decl, DECL_NAME(decl));
     DECL_VISIBILITY(decl) = VISIBILITY_DEFAULT;
     DECL_VISIBILITY_SPECIFIED(decl) = 1;
-    TREE_READONLY(decl) = name == "local" || name == "fmaf" || name == "fma";
-    TREE_THIS_VOLATILE(decl) = name == "assert_failed";
+    TREE_READONLY(decl) =
+        name == "cuemu_rt_local" || name == "cuemu_rt_fmaf" || name == "cuemu_rt_fma";
+    TREE_THIS_VOLATILE(decl) = name == "cuemu_rt_assert_failed";
     return keep(decl);
 }
 
@@ -81,12 +38,12 @@ void register_kept_trees(const char *plugin_name)
                       const_cast<ggc_root_tab *>(roots));
 }
 
-tree runtime(const std::string &name)
+tree runtime(const std::string &name, tree (*type)())
 {
     static std::map<std::string, tree> declared;
     tree &decl = declared[name];
     if (!decl)
-        decl = declare_runtime(name);
+        decl = declare_runtime(name, type());
     return decl;
 }
 
@@ -213,9 +170,8 @@ void sequence::store(tree reference, tree value)
     add(gimple_build_assign(unshare_expr(reference), unshare_expr(value)));
 }
 
-tree sequence::call(const std::string &runtime_function, std::initializer_list<tree> arguments)
+tree sequence::call(tree callee, std::initializer_list<tree> arguments)
 {
-    tree callee = runtime(runtime_function);
     tree parameter = TYPE_ARG_TYPES(TREE_TYPE(callee));
     auto_vec<tree> values;
     for (tree argument : arguments) {

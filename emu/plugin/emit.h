@@ -8,8 +8,36 @@
 tree keep(tree node);
 void register_kept_trees(const char *plugin_name);
 
-/* A function of abi.h, by its name without cuemu_rt_. */
-tree runtime(const std::string &name);
+/* The tree for a type in a signature of the runtime. All pointers are one, as are all words. */
+template <typename T> struct abi_type {
+    static tree node()
+    {
+        if constexpr (std::is_void_v<T>)
+            return void_type_node;
+        else if constexpr (std::is_pointer_v<T>)
+            return ptr_type_node;
+        else if constexpr (std::is_floating_point_v<T>)
+            return std::is_same_v<T, float> ? float_type_node : double_type_node;
+        else if constexpr (sizeof(T) == sizeof(size_t))
+            return size_type_node;
+        else {
+            static_assert(sizeof(T) == sizeof(int), "no tree is chosen for this type");
+            return std::is_signed_v<T> ? integer_type_node : unsigned_type_node;
+        }
+    }
+};
+
+template <typename Result, typename... Parameters> struct abi_type<Result(Parameters...)> {
+    static tree node()
+    {
+        return build_function_type_list(abi_type<Result>::node(), abi_type<Parameters>::node()...,
+                                        NULL_TREE);
+    }
+};
+
+/* A cuemu_rt_ function, with the signature that its header gives it. */
+#define RUNTIME(name) runtime(#name, abi_type<decltype(name)>::node)
+tree runtime(const std::string &name, tree (*type)());
 
 /* What follows cuemu_rt_ in the name of the function that the statement calls, else "". */
 std::string runtime_name(const gimple *statement);
@@ -46,7 +74,7 @@ public:
     tree evaluate(tree expression);
     tree load(tree reference);
     void store(tree reference, tree value);
-    tree call(const std::string &runtime_function, std::initializer_list<tree> arguments);
+    tree call(tree callee, std::initializer_list<tree> arguments);
 
     void insert_before(gimple *statement);
     void insert_after(gimple *statement);

@@ -75,7 +75,7 @@ void flush_result(gimple *statement)
 gimple *call_fast(gimple *statement, cuemu_fast_function function, tree x, tree y)
 {
     sequence code(statement);
-    tree result = code.call("fast", {null_pointer_node, word(function), x, y});
+    tree result = code.call(RUNTIME(cuemu_rt_fast), {null_pointer_node, word(function), x, y});
     gimple *call = SSA_NAME_DEF_STMT(result);
     tree target = gimple_get_lhs(statement);
     gimple_set_lhs(statement, make_ssa_name(TYPE_MAIN_VARIANT(TREE_TYPE(target))));

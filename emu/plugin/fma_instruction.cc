@@ -2,6 +2,7 @@
 
 #include "emit.h"
 
+#include <cuemu/runtime/fusing.h>
 #include <internal-fn.h>
 
 namespace
@@ -48,7 +49,7 @@ void choose_at_run_time(gcall *call)
     tree target = gimple_call_lhs(call);
     sequence head(call), library(call), hardware(call), tail(call);
     tree computed = library.call(
-        TYPE_PRECISION(TREE_TYPE(target)) == 32 ? "fmaf" : "fma",
+        TYPE_PRECISION(TREE_TYPE(target)) == 32 ? RUNTIME(cuemu_rt_fmaf) : RUNTIME(cuemu_rt_fma),
         {gimple_call_arg(call, 0), gimple_call_arg(call, 1), gimple_call_arg(call, 2)});
     tree direct = add_fma_instruction(hardware, call);
     const condition is_missing = {EQ_EXPR, fma_feature(head), build_zero_cst(unsigned_type_node)};

@@ -46,13 +46,8 @@ tree guard_for(bool is_flag)
 
 tree announcement(const host_memory_use &use)
 {
-    static tree accesses = declare_external(
-        build_fn_decl("cuemu_rt_host_accesses",
-                      build_function_type_list(void_type_node, ptr_type_node, size_type_node,
-                                               integer_type_node, NULL_TREE)));
-    static tree passes = declare_external(build_fn_decl(
-        "cuemu_rt_host_passes",
-        build_function_type_list(void_type_node, ptr_type_node, ptr_type_node, NULL_TREE)));
+    static tree accesses = declare_external(RUNTIME(cuemu_rt_host_accesses));
+    static tree passes = declare_external(RUNTIME(cuemu_rt_host_passes));
     return use.callee ? passes : accesses;
 }
 

@@ -132,7 +132,7 @@ void use_reporter::report(tree address, tree size, cuemu_host_use use)
                                         NULL_TREE, true, GSI_SAME_STMT);
     };
     gcall *call =
-        gimple_build_call(runtime("host_use"), 3, operand(ptr_type_node, address),
+        gimple_build_call(RUNTIME(cuemu_rt_host_use), 3, operand(ptr_type_node, address),
                           operand(size_type_node, size), build_int_cst(integer_type_node, use));
     gimple_set_location(call, gimple_location(statement));
     gsi_insert_before(&at, call, GSI_SAME_STMT);

@@ -71,7 +71,7 @@ void report_overrun(sequence &code, const member_access &access, tree field, tre
     tree local = local_of(access.reference);
     place->named = local ? variable_of(local) : nullptr;
     tree address = local ? offset_of(code, bytes) : device_address(code, bytes);
-    code.call("member_overrun",
+    code.call(RUNTIME(cuemu_rt_member_overrun),
               {address_of(place), address, word(access.is_atomic),
                string_constant(IDENTIFIER_POINTER(DECL_NAME(field))), index, count});
 }
@@ -123,7 +123,7 @@ void check_rows(const member_access &access, tree element, tree array)
         rare.add(anchor);
         diamond(access.statement, head, {GE_EXPR, index, count}, rare);
         tree flat = inner.evaluate(flat_index(element));
-        report.call("row_overrun", {address_of(site_of(access)), index, count});
+        report.call(RUNTIME(cuemu_rt_row_overrun), {address_of(site_of(access)), index, count});
         diamond(anchor, inner, {LT_EXPR, flat, size_int(whole / size)}, report);
         remove_statement(anchor);
     }

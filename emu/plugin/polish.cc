@@ -25,8 +25,8 @@ void hoist_local_addresses()
         });
         if (same == hoisted.end()) {
             sequence entry(DECL_SOURCE_LOCATION(current_function_decl));
-            tree address =
-                entry.call("local", {gimple_call_arg(statement, 0), gimple_call_arg(statement, 1)});
+            tree address = entry.call(RUNTIME(cuemu_rt_local), {gimple_call_arg(statement, 0),
+                                                                gimple_call_arg(statement, 1)});
             entry.append_to(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
             same = hoisted.insert(hoisted.end(), SSA_NAME_DEF_STMT(address));
         }

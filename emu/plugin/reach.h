@@ -30,7 +30,7 @@ void find_device_code(device_code &code);
  * indices, the emulator's state, virtual tables and literals. */
 bool has_real_address(tree variable);
 
-/* threadIdx and its kin. */
+/* threadIdx and the other built-in variables. */
 bool is_built_in_index(tree variable);
 
 /* Whether a call of this function, which has no role in the library, runs device code. */

@@ -44,8 +44,8 @@ local_references::local_references(const std::vector<memory_access> &accesses)
     sequence code(DECL_SOURCE_LOCATION(current_function_decl));
     for (tree parameter : parameters) {
         span &reached = spans[parameter];
-        reached.real =
-            code.call("local_span", {parameter, word(reached.size), word(reached.alignment)});
+        reached.real = code.call(RUNTIME(cuemu_rt_local_span),
+                                 {parameter, word(reached.size), word(reached.alignment)});
         tree address = code.convert(size_type_node, parameter);
         reached.trusted = code.select(code.compare(NE_EXPR, reached.real, null_pointer_node),
                                       address, code.unary(BIT_NOT_EXPR, size_type_node, address));

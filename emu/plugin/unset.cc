@@ -77,8 +77,9 @@ void unset_values::check_operand(gimple *statement, tree operand)
     if (found == variables.end() || !found->second)
         return;
     sequence head(statement), report(statement);
-    report.call("unset_local", {address_of(new_site(statement)),
-                                string_constant(IDENTIFIER_POINTER(DECL_NAME(found->second)))});
+    report.call(RUNTIME(cuemu_rt_unset_local),
+                {address_of(new_site(statement)),
+                 string_constant(IDENTIFIER_POINTER(DECL_NAME(found->second)))});
     diamond(statement, head, {NE_EXPR, flag_of(operand), boolean_false_node}, report);
 }
 

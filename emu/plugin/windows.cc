@@ -58,7 +58,8 @@ void replace_check(gcall *call, const diamond &branch, tree if_taken, tree if_no
 
 tree call_again(sequence &code, const gcall *call)
 {
-    return code.call(runtime_name(call), {gimple_call_arg(call, 0), gimple_call_arg(call, 1)});
+    return code.call(gimple_call_fndecl(call),
+                     {gimple_call_arg(call, 0), gimple_call_arg(call, 1)});
 }
 
 /* `held`, if it is not null, is filled, and is one of `all`. */

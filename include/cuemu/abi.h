@@ -263,6 +263,17 @@ CUEMU_EXPORT void *cuemu_rt_local(void *real, const struct cuemu_variable *varia
  * in it. Reports that, and returns a harmless address to use. */
 CUEMU_EXPORT void *cuemu_rt_local_fault(int64_t offset, const struct cuemu_site *site);
 
+/* The real address of these bytes if they are aligned and inside one live local, else null. It is
+ * good for as long as the calling function runs. */
+CUEMU_EXPORT void *cuemu_rt_local_span(const void *pointer, size_t size, size_t alignment);
+
+/* The next statement computes with this scalar local, which was never set. */
+CUEMU_EXPORT void cuemu_rt_unset_local(const struct cuemu_site *site, const char *name);
+
+/* The next access is inside an array of arrays, but at this index of a row that has `count`. */
+CUEMU_EXPORT void cuemu_rt_row_overrun(const struct cuemu_site *site, int64_t index,
+                                       uint64_t count);
+
 /* The next access is to element `index` of a struct's member that has `count`, all its dimensions
  * taken as one. If site->variable is set it is a local, and address is an offset in it. */
 CUEMU_EXPORT void cuemu_rt_member_overrun(const struct cuemu_site *site, uint64_t address,
