@@ -1,13 +1,14 @@
 #include "cc/gpu_code.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/temp_dir.h"
 #include "base/text.h"
 #include "symbols/library.h"
 
-#include <ctype.h>
+#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,61 +94,51 @@ static const char *without_static_prefix(const char *symbol)
     return length < strlen(end) && length + 2 < strlen(end) ? end + length + 2 : symbol;
 }
 
-/* GCC and nvcc mangle alike but for internal linkage, which each marks in its own way. This adds
- * "::" and the name for each scope that the user wrote, and returns what follows the last: template
- * arguments and parameters. */
-static const char *read_name(const char *symbol, struct text *name)
+/* GCC and nvcc name alike but for internal linkage, for which each adds scopes of its own. This
+ * leaves those out. `options` may ask for the parameters. The caller frees the result. */
+static char *demangle(const char *symbol, int options)
 {
     symbol = without_static_prefix(symbol);
-    if (!text_starts_with(symbol, "_Z")) {
-        text_addf(name, "::%s", symbol);
-        return "";
+    char *const name =
+        cplus_demangle_v3(symbol, options | DMGL_NO_RECURSE_LIMIT) ?: alloc_string(symbol);
+    for (char *at = name; *at;) {
+        const bool is_added =
+            text_starts_with(at, "(anonymous namespace)::") || text_starts_with(at, "_INTERNAL_");
+        const char *const end = is_added ? strstr(at, "::") : NULL;
+        if (end)
+            memmove(at, end + 2, strlen(end + 2) + 1);
+        else
+            at += strcspn(at, " :<(") ?: 1;
     }
-    bool is_nested = symbol[2] == 'N';
-    const char *at = symbol + 2 + is_nested;
-    do {
-        at += *at == 'L';
-        if (!isdigit((unsigned char)*at))
-            break;
-        char *start;
-        size_t length = strtoul(at, &start, 10);
-        length = strnlen(start, length);
-        if (!text_starts_with(start, "_GLOBAL__N") && !text_starts_with(start, "_INTERNAL_"))
-            text_addf(name, "::%.*s", (int)length, start);
-        at = start + length;
-    } while (is_nested);
-    return at;
+    return name;
 }
 
-enum likeness { UNLIKE, LAST_SCOPES, SAME_NAME, SAME_SIGNATURE };
-
-static enum likeness likeness_of(const char *wanted, const char *candidate)
+static enum name_fit fit_of(const char *candidate, const char *wanted, int options)
 {
-    struct text ours = {0}, theirs = {0};
-    const char *our_rest = read_name(wanted, &ours), *their_rest = read_name(candidate, &theirs);
-    enum likeness likeness = UNLIKE;
-    if (strcmp(text_string(&ours), text_string(&theirs)) == 0)
-        likeness = strcmp(our_rest, their_rest) == 0 ? SAME_SIGNATURE : SAME_NAME;
-    else if (ours.length < theirs.length &&
-             strcmp(text_string(&ours), theirs.data + theirs.length - ours.length) == 0)
-        likeness = LAST_SCOPES;
-    text_free(&ours);
-    text_free(&theirs);
-    return likeness;
+    char *const theirs = demangle(candidate, options), *const ours = demangle(wanted, options);
+    const enum name_fit fit = cxx_name_fit(theirs, ours);
+    free(theirs);
+    free(ours);
+    return fit;
 }
 
-static const char *find(const json_t *symbols, const char *wanted, enum likeness least,
-                        size_t *matches)
+static const char *find_best(const json_t *symbols, const char *wanted, enum name_fit least,
+                             size_t *matches)
 {
+    /* A kernel in plain C is known by its name alone. */
+    const int options = text_starts_with(wanted, "_Z") ? DMGL_PARAMS : DMGL_NO_OPTS;
     const char *best = NULL;
     *matches = 0;
     for (size_t i = 0; i < json_array_size(symbols); i++) {
         const char *symbol = json_string_value(json_array_get(symbols, i));
-        enum likeness likeness = symbol ? likeness_of(wanted, symbol) : UNLIKE;
-        if (likeness < least || (best && strcmp(symbol, best) == 0))
+        /* A function's static variable may have the name of any other. */
+        if (!symbol || text_starts_with(symbol, "_ZZ"))
             continue;
-        *matches = likeness > least ? 1 : *matches + 1;
-        least = likeness;
+        const enum name_fit fit = fit_of(symbol, wanted, options);
+        if (fit < least || (best && strcmp(symbol, best) == 0))
+            continue;
+        *matches = fit > least ? 1 : *matches + 1;
+        least = fit;
         best = symbol;
     }
     return *matches == 1 ? best : NULL;
@@ -156,11 +147,10 @@ static const char *find(const json_t *symbols, const char *wanted, enum likeness
 const char *gpu_code_kernel(const struct gpu_code *code, const char *symbol)
 {
     size_t matches;
-    return find(json_object_get(code->facts, "kernels"), symbol,
-                text_starts_with(symbol, "_Z") ? SAME_SIGNATURE : SAME_NAME, &matches);
+    return find_best(json_object_get(code->facts, "kernels"), symbol, NAME_FIT_WHOLE, &matches);
 }
 
 const char *gpu_code_variable(const struct gpu_code *code, const char *name, size_t *matches)
 {
-    return find(json_object_get(code->facts, "variables"), name, LAST_SCOPES, matches);
+    return find_best(json_object_get(code->facts, "variables"), name, NAME_FIT_TEMPLATE, matches);
 }

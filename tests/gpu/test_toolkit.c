@@ -1,6 +1,8 @@
-/* What needs the real nvcc or a real GPU, and is skipped without. */
+/* nvcc's code and its symbols. What needs the real nvcc or a real GPU is skipped without. */
 #include "support/support.h"
 
+#include "base/alloc.h"
+#include "base/intern.h"
 #include "cc/gpu_code.h"
 #include "cc/nvcc.h"
 #include "cc/nvcc_flags.h"
@@ -57,6 +59,32 @@ static void symbols_are_found_across_files_with_odd_names(void **state)
     gpu_code_free(&code);
 }
 
+static void symbols_match_whatever_marks_internal_linkage(void **state)
+{
+    (void)state;
+    static const char *const kernels[][2] = {
+        {"plain", "_Z5plainPi"},
+        {"_ZL4overPf", "_Z4overPf"},
+        {"_ZL4overPi", "__nv_static_3__ab__Z4overPi"},
+        {"_ZN12_GLOBAL__N_16hiddenEPNS_4itemE", "_ZN14_GLOBAL__N__ab6hiddenEPNS_4itemE"},
+        {"_Z6repeatILi7EEvPi", "_Z6repeatILi7EEvPi"},
+        {"_Z6repeatILi8EEvPi", "_Z6repeatILi8EEvPi"},
+    };
+    struct gpu_code code = {.facts = json_pack("{s:[], s:[ssss]}", "kernels", "variables",
+                                               "_ZN12_INTERNAL_ab5tableE", "_ZZ4overPiE5table",
+                                               "_ZN1a4bothE", "_ZN1b4bothE")};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        json_array_append_new(json_object_get(code.facts, "kernels"), json_string(kernels[i][1]));
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        assert_ptr_equal(intern(gpu_code_kernel(&code, kernels[i][0])), intern(kernels[i][1]));
+    assert_null(gpu_code_kernel(&code, "_ZL4overPd"));
+    size_t matches;
+    assert_string_equal(gpu_code_variable(&code, "table", &matches), "_ZN12_INTERNAL_ab5tableE");
+    assert_null(gpu_code_variable(&code, "both", &matches));
+    assert_int_equal(matches, 2);
+    gpu_code_free(&code);
+}
+
 static void every_example_matches_the_gpu(void **state)
 {
     (void)state;
@@ -70,6 +98,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symbols_are_found_across_files_with_odd_names),
+        cmocka_unit_test(symbols_match_whatever_marks_internal_linkage),
         cmocka_unit_test(every_example_matches_the_gpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
