@@ -37,7 +37,7 @@ static bool save(struct snapshot *snapshot, const struct region *region, struct 
 
 static bool can_change(const struct cuemu_variable *variable)
 {
-    return variable->storage <= CUEMU_STORAGE_MANAGED &&
+    return module_variable_is_global(variable) &&
            !(variable->flags & (CUEMU_VARIABLE_CONST | CUEMU_VARIABLE_EXTERN));
 }
 

@@ -73,7 +73,7 @@ static bool unknown_name(const struct job *job, const char *name, struct error *
     const struct module *module = job->library->module;
     for (size_t i = 0; i < module->unit_count; i++)
         for (size_t k = 0; k < module->units[i]->variable_count; k++)
-            if (module->units[i]->variables[k].storage <= CUEMU_STORAGE_MANAGED)
+            if (module_variable_is_global(&module->units[i]->variables[k]))
                 spelling_consider(&spelling, module->units[i]->variables[k].name);
     /* Several variables with the very name: the library's own message lists them. */
     if (!spelling.best || strcmp(spelling.best, name) != 0)
