@@ -1,7 +1,6 @@
 /* An index that leaves an array member of a struct, or a row, but not the object that holds it. */
 #include "base/alloc.h"
 #include "check/access.h"
-#include "check/locals.h"
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
