@@ -146,7 +146,8 @@ void block_activate(struct block *block)
 void block_finish(struct block *block)
 {
     struct worker *const worker = block->worker;
-    const bool cut_short = block->live || worker->launch->run.abandoned || worker->stopped;
+    const bool abandoned = __atomic_load_n(&worker->launch->run.abandoned, __ATOMIC_RELAXED);
+    const bool cut_short = block->live || abandoned || worker->stopped;
     for (unsigned i = 0; cut_short && i < worker->launch->plan.block_threads; i++) {
         struct thread *const thread = &block->threads[i];
         pending_forget_copies(thread);
