@@ -40,6 +40,26 @@ bool is_counting(cuemu_atomic operation)
            operation == CUEMU_ATOMIC_XOR;
 }
 
+bool is_atomic_operand(const gimple *statement, tree value)
+{
+    return runtime_name(statement) == "atomic" &&
+           gimple_call_arg(statement, VALUE_ARGUMENT) == value;
+}
+
+/* Whether the statement at most does to its operands what the atomic does, or chooses among them.
+ */
+bool anticipates(const gimple *statement, cuemu_atomic operation)
+{
+    if (!is_gimple_assign(statement))
+        return is_a<const gphi *>(statement);
+    const tree_code code = gimple_assign_rhs_code(statement);
+    return gimple_assign_single_p(statement) || CONVERT_EXPR_CODE_P(code) || code == COND_EXPR ||
+           (code == MIN_EXPR && operation == CUEMU_ATOMIC_MIN) ||
+           (code == MAX_EXPR && operation == CUEMU_ATOMIC_MAX) ||
+           (code == BIT_IOR_EXPR && operation == CUEMU_ATOMIC_OR) ||
+           (code == BIT_AND_EXPR && operation == CUEMU_ATOMIC_AND);
+}
+
 /* Whether it picks a byte or a half: by the low bits of a pointer, or, if the address has a divided
  * index, in any way. */
 bool selects_part(const gimple *statement, const address_sum &address)
@@ -155,6 +175,30 @@ bool dataflow::reads_at(const nested &load, const address_sum &address)
            address.constant < read.constant + checked(load.statement)->place->fields.size;
 }
 
+/* Whether the value gets into an atomic's operand only as in `min(*p, v)` for atomicMin, or
+ * `*p | bit` for atomicOr. An out-of-date one then changes nothing that the atomic does. */
+bool dataflow::only_anticipates(tree loaded, cuemu_atomic operation) const
+{
+    std::set<tree> seen = {loaded};
+    for (std::vector<tree> pending = {loaded}; !pending.empty();) {
+        tree value = pending.back();
+        pending.pop_back();
+        for (gimple *user : users_of(value)) {
+            tree result = defined_by(user);
+            if (!result || runtime_name(user) == "atomic" || !seen.insert(result).second)
+                continue;
+            if (anticipates(user, operation)) {
+                pending.push_back(result);
+                continue;
+            }
+            for (const use &end : final_uses(result, reach::arithmetic))
+                if (is_atomic_operand(end.statement, end.value))
+                    return false;
+        }
+    }
+    return true;
+}
+
 /* Whether an out-of-date value from the load does no harm, because the atomic has the last word. */
 bool dataflow::is_precheck(const nested &load, const nested &atomic, const site &place) const
 {
@@ -167,9 +211,12 @@ bool dataflow::is_precheck(const nested &load, const nested &atomic, const site 
     const bool drops_result = place.fields.flags & CUEMU_SITE_RESULT_UNUSED;
     if (is_counting(operation) && place.fields.flags & CUEMU_SITE_RESULT_INDEXES)
         return false;
+    const bool is_anticipated = atomic.path.empty() && operation != CUEMU_ATOMIC_EXCH &&
+                                !is_counting(operation) &&
+                                only_anticipates(defined_by(load.outermost()), operation);
     for (const use &end : final_uses(defined_by(load.outermost()), reach::arithmetic)) {
-        const bool is_operand = runtime_name(end.statement) == "atomic" &&
-                                gimple_call_arg(end.statement, VALUE_ARGUMENT) == end.value;
+        const bool is_operand = is_atomic_operand(end.statement, end.value) &&
+                                !(end.statement == atomic.statement && is_anticipated);
         /* `if (v > *p) atomicExch(p, v)` can lose the maximum. */
         const bool loses_update =
             operation == CUEMU_ATOMIC_EXCH && compares_magnitudes(end.statement);

@@ -68,6 +68,7 @@ private:
     std::vector<nested> loads_in(tree function, const slice &members);
     const address_sum &address_read_by(const nested &load);
     bool reads_at(const nested &load, const address_sum &address);
+    bool only_anticipates(tree loaded, cuemu_atomic operation) const;
     bool is_precheck(const nested &load, const nested &atomic, const site &place) const;
     void flag_word_loads(tree function, const nested &atomic, const address_sum &address);
     void flag_idioms_at(tree function, gimple *statement, call_sites &sites);

@@ -264,6 +264,9 @@ KERNEL(checks_min_of_variable) { if (-ID >= best[ID % 4]) return; atomicMin(best
 KERNEL(checks_float_max) { if (ID > *(float *)cells) float_max((float *)cells, ID); }
 KERNEL(checks_for_last) { if (ID / 191 > *cells) atomicMax(cells, 1); }
 KERNEL(checks_bit) { if (!(cells[ID / 32] >> ID % 32 & 1)) atomicOr(&cells[ID / 32], 1 << ID % 32); }
+KERNEL(checks_new_max) { const int old = *cells, best = max(old, (int)ID); if (best != old) atomicMax(cells, best); }
+KERNEL(checks_new_bits) { const int old = *cells, all = old | 1 << ID % 31; if (all != old) atomicOr(cells, all); }
+KERNEL(counts_with_max) { const int old = *cells; if (old < 999) atomicMax(cells, old + 1); }
 KERNEL(checks_visited) { if (!cells[ID % 5] && !atomicExch(&cells[ID % 5], 1)) out[ID] = 1; }
 KERNEL(checks_room) { if (*cells < 9 && atomicAdd(cells, 1) < 9) out[ID] = 1; }
 KERNEL(checks_stock) { if (*cells < 9) atomicAdd(cells, 1); }

@@ -88,7 +88,8 @@ static void a_look_before_an_atomic_is_a_warning(void **state)
     (void)state;
     EXPECT_RACES(WARNING, 3, "checks_max", "checks_min_of_variable", "checks_float_max",
                  "checks_for_last", "checks_bit", "checks_visited", "checks_room",
-                 "checks_slot_in_members", "checks_through_accessor");
+                 "checks_slot_in_members", "checks_through_accessor", "checks_new_max",
+                 "checks_new_bits");
 }
 
 static void a_read_that_decides_more_than_that_is_an_error(void **state)
@@ -96,7 +97,8 @@ static void a_read_that_decides_more_than_that_is_an_error(void **state)
     (void)state;
     EXPECT_RACES(ERROR, 3, "checks_stock", "checks_room_only_before", "exchanges_for_max",
                  "checks_other_element", "keeps_what_it_checked", "reads_after_max", "reads_sum",
-                 "reads_count_last", "checks_before_clearing", "checks_and_reads_too");
+                 "reads_count_last", "checks_before_clearing", "checks_and_reads_too",
+                 "counts_with_max");
 }
 
 static unsigned char *bytes_with(struct cuemu *gpu, size_t size, size_t written)
