@@ -29,6 +29,7 @@ void cuemu_rt_program_start(uint64_t abi_mark)
 static void finish(int own_status, void *unused)
 {
     (void)unused;
+    program_await_children();
     if (!program_has_to_report())
         return;
     call_stop_others(false);
@@ -55,6 +56,7 @@ __attribute__((destructor)) static void finish_last(void)
  * program has not flushed is lost, as it would be without cuemu. */
 int process_leave(int status)
 {
+    program_await_children();
     /* An interrupted run is ended by cuemu or the debugger, which have seen to the report. */
     if (!program_has_to_report() || program_session()->interrupted)
         return status;

@@ -119,6 +119,24 @@ static bool is_alive(pid_t pid)
     return kill(pid, 0) == 0 || errno != ESRCH;
 }
 
+/* A child has the log attached from its fork until it ends or calls exec, whether or not it has
+ * entered. A tool that made the log for the leader has it too. */
+static unsigned count_children(const struct shared_log *log)
+{
+    struct shmid_ds status;
+    if (log->leader != getpid() || shmctl(log->id, IPC_STAT, &status) != 0)
+        return 0;
+    const unsigned others = status.shm_cpid == getpid() ? 1 : 2;
+    return status.shm_nattch > others ? (unsigned)status.shm_nattch - others : 0;
+}
+
+void shared_log_await_children(struct shared_log *log)
+{
+    enum { REST_NANOSECONDS = 5000000, MOST_RESTS = 400 };
+    for (unsigned i = 0; i < MOST_RESTS && count_children(log); i++)
+        nanosleep(&(struct timespec){.tv_nsec = REST_NANOSECONDS}, NULL);
+}
+
 bool shared_log_begin_report(struct shared_log *log)
 {
     /* A process that is stopped, or waits at a debugger's prompt, must not hold up the others. */
@@ -247,6 +265,7 @@ void shared_log_read(struct shared_log *log, const struct run_totals *except,
         at += entry->size;
     }
     outcome->is_cut_short = log->is_full;
+    outcome->running = outcome->running ?: count_children(log);
     outcome->is_complete = log->is_complete;
     if (*log->target_file)
         outcome->target = (struct place){

@@ -45,6 +45,10 @@ struct shared_log *shared_log_open(const char *name, const char *options);
 /* Makes this process the leader unless there is one. True if it is the leader. */
 bool shared_log_lead(struct shared_log *log);
 
+/* The leader gives its forked children some seconds to end, so that their findings reach its exit
+ * status. It cannot wait for good: a child may be a daemon, or be waiting for the leader's end. */
+void shared_log_await_children(struct shared_log *log);
+
 /* Whether this process has to write the report as it ends: the leader does, and so does one that
  * outlives it. If true, no other process writes until shared_log_end_report. */
 bool shared_log_begin_report(struct shared_log *log);

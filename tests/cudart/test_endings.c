@@ -26,6 +26,8 @@ static const struct ending {
     {"child_without_files", 1, "out-of-bounds", "1 error in 1 launch", ""},
     {"child_that_execs", 1, "out-of-bounds", "1 error in 1 launch", ""},
     {"spawned_program", 1, "out-of-bounds", "1 error in 1 launch", ""},
+    {"unawaited_child", 1, "out-of-bounds", "1 error in 1 launch", ""},
+    {"daemon_after_error", 1, "out-of-bounds", "1 error in 1 launch", ""},
     {"fork_after_use", 1, "api-misuse", "1 error in 1 launch",
      "cudaSuccess\ncudaErrorInitializationError\n"},
     {"idle_child_after_use", 0, NULL, "no findings in 1 launch", ""},
@@ -100,6 +102,7 @@ static void a_child_that_outlives_the_program_adds_to_the_report(void **state)
     /* cat ends only when the child has. */
     const struct outcome outcome =
         RUN("sh", "-c", "\"$0\" late_child | cat", scratch_path("endings"));
+    assert_contains(outcome.err, "1 of the program's processes is still running");
     assert_contains(outcome.err, "1 error in 1 launch");
     check_report("out-of-bounds");
 }

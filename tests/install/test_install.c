@@ -125,9 +125,10 @@ static bool is_own_or_cudas(const char *name)
 /* The C library's functions that it stands in front of, to end a run well and to keep its heap. */
 static bool is_stand_in(const char *name)
 {
-    return strstr(" _exit _Exit execl execle execlp execv execve execvp execvpe fexecve sigaction "
-                  "signal __sysv_signal malloc calloc realloc aligned_alloc posix_memalign free ",
-                  formatted(" %.*s ", (int)strcspn(name, " "), name));
+    return strstr(
+        " _exit _Exit daemon execl execle execlp execv execve execvp execvpe fexecve sigaction "
+        "signal __sysv_signal malloc calloc realloc aligned_alloc posix_memalign free ",
+        formatted(" %.*s ", (int)strcspn(name, " "), name));
 }
 
 static void the_library_exports_only_its_names(void **state)

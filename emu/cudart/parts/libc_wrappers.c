@@ -28,6 +28,17 @@ CUEMU_EXPORT void _Exit(int status)
     _exit(status);
 }
 
+/* The C library's own ends the parent past the stand-in for _exit. */
+CUEMU_EXPORT int daemon(int keeps_folder, int keeps_files)
+{
+    const pid_t child = fork();
+    if (child > 0)
+        _exit(EXIT_SUCCESS);
+    return child < 0
+               ? -1
+               : ((__typeof__(daemon) *)dlsym(RTLD_NEXT, "daemon"))(keeps_folder, keeps_files);
+}
+
 CUEMU_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     return signal_action_set(number, action, old);

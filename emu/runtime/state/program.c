@@ -172,6 +172,12 @@ bool program_leads_run(void)
     return run_log && shared_log_lead(run_log);
 }
 
+void program_await_children(void)
+{
+    if (run_log && !has_concluded)
+        shared_log_await_children(run_log);
+}
+
 bool program_has_children_that_report(void)
 {
     struct run_outcome outcome = {0};

@@ -84,6 +84,9 @@ bool program_is_in_run(void);
 bool program_leads_run(void);
 bool program_has_children_that_report(void);
 
+/* Before the end: see shared_log_await_children. */
+void program_await_children(void);
+
 /* ---- The end ---- */
 
 /* Whether this process has yet to write its report. Needs no lock. */

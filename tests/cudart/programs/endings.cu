@@ -113,6 +113,12 @@ static const struct Scene {
      }},
     {"child_that_execs", [] { in_child([] { bad(), execlp("true", "true", nullptr); }); }},
     {"spawned_program", [] { in_child([] { execl(words[0], words[0], "bad", nullptr); }); }},
+    {"unawaited_child",
+     [] {
+         if (fork() == 0)
+             bad();
+     }},
+    {"daemon_after_error", [] { bad(), daemon(1, 1); }},
     {"late_child",
      [] {
          int ends[2];
