@@ -32,6 +32,35 @@ void add_loaded_runs(tree address, uint64_t bytes, std::vector<host_memory_use> 
     }
 }
 
+/* Whether the loaded value may decide a branch, here or, through memory or a result, elsewhere. If
+ * not, the program cannot be waiting for it. */
+bool may_decide_branch(tree value, std::set<tree> &seen)
+{
+    if (!value || !seen.insert(value).second)
+        return false;
+    if (TREE_CODE(value) != SSA_NAME)
+        return true;
+    imm_use_iterator at;
+    use_operand_p use;
+    FOR_EACH_IMM_USE_FAST (use, at, value) {
+        gimple *user = USE_STMT(use);
+        if (is_gimple_debug(user))
+            continue;
+        const bool computes = is_gimple_assign(user) || is_gimple_call(user) || is_a<gphi *>(user);
+        if (!computes ||
+            may_decide_branch(is_a<gphi *>(user) ? gimple_phi_result(user) : gimple_get_lhs(user),
+                              seen))
+            return true;
+    }
+    return false;
+}
+
+cuemu_host_access volatile_load_kind(tree value)
+{
+    std::set<tree> seen;
+    return may_decide_branch(value, seen) ? CUEMU_HOST_POLLS : CUEMU_HOST_PEEKS;
+}
+
 /* `value` is what a load goes to. */
 void add_reference(tree reference, cuemu_host_access kind, std::vector<host_memory_use> &uses,
                    tree value = NULL_TREE)
@@ -49,7 +78,9 @@ void add_reference(tree reference, cuemu_host_access kind, std::vector<host_memo
     if (bytes.variable_offset)
         address = fold_build_pointer_plus(address, bytes.variable_offset);
     if (TREE_THIS_VOLATILE(reference))
-        kind = kind == CUEMU_HOST_STORES ? CUEMU_HOST_SIGNALS : CUEMU_HOST_POLLS;
+        kind = kind == CUEMU_HOST_STORES ? CUEMU_HOST_SIGNALS
+               : value                   ? volatile_load_kind(value)
+                                         : CUEMU_HOST_POLLS;
     bool is_bit_field =
         TREE_CODE(reference) == COMPONENT_REF && DECL_BIT_FIELD_TYPE(TREE_OPERAND(reference, 1));
     uint64_t wanted =
@@ -74,7 +105,8 @@ cuemu_host_access atomic_kind(const gcall *call)
     for (const char *store : {"__atomic_store", "__atomic_clear", "__sync_lock_release"})
         if (startswith(name.c_str(), store))
             return CUEMU_HOST_SIGNALS;
-    return CUEMU_HOST_POLLS;
+    return startswith(name.c_str(), "__atomic_load_") ? volatile_load_kind(gimple_call_lhs(call))
+                                                      : CUEMU_HOST_POLLS;
 }
 
 void add_masked(const gcall *call, std::vector<host_memory_use> &uses)

@@ -106,6 +106,9 @@ static void each_early_use_is_one_race_at_its_line(void **state)
         {"parsed_number", "they meet at byte 0"},
         {"read_from_file", "error[race]: host code writes pinned host memory"},
         {"beside_a_flag", "they meet at byte 4"},
+        {"volatile_sum", "error[race]: host code reads managed memory"},
+        {"atomic_load", "they meet at byte 20"},
+        {"sorted", "error[race]: host code reads managed memory"},
         {"flag_never_polled", "kernel announce writes it"},
         {"fenced_sum", "kernel add_with_fence atomically updates it"},
         {"member_in_a_loop", "they meet at byte 108"},
@@ -148,7 +151,7 @@ static void what_cannot_be_seen_is_named_as_unchecked(void **state)
         {"unseen_read", "did not compile was given memory that a stream may still be writing"},
         {"late_stream", "ran beside earlier work in the default stream"},
         {"plain_poll", "that is taken for a wait"},
-        {"unseen_caller", "did not compile never waited for work"},
+        {"unseen_caller", "did not compile ran while a stream could still be writing"},
     };
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         check_silent(RUN(program, scenes[i][0]));

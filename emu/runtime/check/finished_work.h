@@ -15,11 +15,11 @@ struct finished_work {
     LIST_HEAD(, mark) marks;
     TAILQ_ENTRY(finished_work) in_lane;
     enum cudaGraphNodeType type;
-    bool has_failed;                /* a kernel that faulted */
-    bool has_system_scope;          /* in a fence or an atomic, as one has to talk with the host */
-    bool has_uninstrumented_caller; /* see uninstrumented_host.h */
-    struct footprint *footprint;    /* of a kernel; its pages have become the marks */
-    const char *kernel;             /* NULL unless it is one */
+    bool has_failed;             /* a kernel that faulted */
+    bool has_system_scope;       /* in a fence or an atomic, as one has to talk with the host */
+    uint64_t entry;              /* the call from uninstrumented code that it was issued in, or 0 */
+    struct footprint *footprint; /* of a kernel; its pages have become the marks */
+    const char *kernel;          /* NULL unless it is one */
     struct place launch_place;
     uint64_t launch;
     struct call_origin origin;

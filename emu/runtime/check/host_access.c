@@ -46,12 +46,9 @@ static void clear(enum cuemu_host_access kind, uint64_t start, uint64_t size)
 static void clear_around(const struct host_access *access)
 {
     enum { WIDEST = PAGE_BYTES, NARROWEST = 64, STEP = 8 };
-    const enum cuemu_host_access kind =
-        access->kind == CUEMU_HOST_STORES ? CUEMU_HOST_STORES : CUEMU_HOST_LOADS;
     for (uint64_t size = WIDEST; size >= NARROWEST; size /= STEP) {
         const uint64_t start = access->address - access->address % size;
-        if (!host_race_has_rival(
-                &(struct host_access){.address = start, .size = size, .kind = kind})) {
+        if (host_race_is_clear(start, size, access->kind)) {
             clear(access->kind, start, size);
             return;
         }

@@ -94,7 +94,7 @@ bool host_flags_are_raised_by(const struct finished_work *work)
         may_signal |= host_flags_may_be(mark) || work->has_system_scope ||
                       (mark->use == USE_ATOMIC && finished_work_has_fences(work));
     }
-    return may_signal && (work->has_uninstrumented_caller || host_threads_count() > 1);
+    return may_signal && (work->entry || host_threads_count() > 1);
 }
 
 static void free_flags(void *value)

@@ -179,17 +179,36 @@ static uint64_t string_size(const struct host_access *access)
     return length < most ? length + 1 : most;
 }
 
+/* A peek may watch a kernel's volatile stores and atomics, as a poll in device code may. */
+static enum use use_of(enum cuemu_host_access kind)
+{
+    return kind == CUEMU_HOST_STORES ? USE_WRITE : kind == CUEMU_HOST_PEEKS ? USE_POLL : USE_READ;
+}
+
 static struct host_race race_of(const struct host_access *access)
 {
-    if (access->kind == CUEMU_HOST_LOADS_STRING)
-        return race_in(access->address, string_size(access), USE_READ);
-    return race_in(access->address, access->size,
-                   access->kind == CUEMU_HOST_STORES ? USE_WRITE : USE_READ);
+    return race_in(access->address,
+                   access->kind == CUEMU_HOST_LOADS_STRING ? string_size(access) : access->size,
+                   use_of(access->kind));
 }
 
 bool host_race_has_rival(const struct host_access *access)
 {
     return race_of(access).rival;
+}
+
+static void note_watched(const struct mark *listed, const struct mark *probe, size_t offset,
+                         void *is_found)
+{
+    (void)probe, (void)offset;
+    *(bool *)is_found |= is_watched(listed);
+}
+
+bool host_race_is_clear(uint64_t start, uint64_t size, enum cuemu_host_access kind)
+{
+    bool is_found = false;
+    each_rival(start, start + size, use_of(kind), note_watched, &is_found);
+    return !is_found;
 }
 
 /* A plain load in a loop with a call in it does poll, though nothing promises so. */

@@ -20,7 +20,11 @@ struct host_access {
 /* Whether a load, a store or a string meets work in flight. Either lock of inflight.h will do. */
 bool host_race_has_rival(const struct host_access *access);
 
-/* Reports it if so. With a callee, all that is known is that the function is given the address. */
+/* Whether no access of that kind within the range could, which is much quicker to tell. */
+bool host_race_is_clear(uint64_t start, uint64_t size, enum cuemu_host_access kind);
+
+/* Reports an access that has a rival. With a callee, all that is known is that the function is
+ * given the address. */
 void host_race_check(const struct host_access *access, const void *callee);
 
 /* As inflight_add. */

@@ -10,6 +10,7 @@
 #include <execinfo.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unwind.h>
 
 enum { DEEPEST_STACK = 64 };
 
@@ -42,18 +43,6 @@ static bool is_uninstrumented(uintptr_t pc)
     return !producer || !strstr(producer, "-fplugin-arg-plugin-side=");
 }
 
-/* The outermost frame is the process's or the thread's entry point. */
-static bool has_uninstrumented_caller(uintptr_t return_address)
-{
-    (void)return_address;
-    void *returns[DEEPEST_STACK];
-    const int depth = backtrace(returns, DEEPEST_STACK);
-    for (int i = 0; i + 1 < depth; i++)
-        if (is_uninstrumented((uintptr_t)returns[i] - 1))
-            return true;
-    return false;
-}
-
 static bool ask_once(struct map *answers, bool (*question)(uintptr_t), const void *code)
 {
     static bool yes = true, no = false;
@@ -71,11 +60,40 @@ bool uninstrumented_host_contains(const void *function)
     return ask_once(&answers, is_uninstrumented, function);
 }
 
-static void report_missing_wait(void)
+/* Tells the innermost call from such code on the stack by its place and its callee; 0 if there is
+ * none. The outermost frame is the process's or the thread's entry point. */
+static uint64_t find_entry(void)
+{
+    void *returns[DEEPEST_STACK];
+    const int depth = backtrace(returns, DEEPEST_STACK);
+    for (int i = 1; i + 1 < depth; i++)
+        if (uninstrumented_host_contains((char *)returns[i] - 1))
+            return hash_number((uintptr_t)returns[i],
+                               (uintptr_t)_Unwind_FindEnclosingFunction(returns[i - 1]));
+    return 0;
+}
+
+static uint64_t entry_of_this_call(void)
+{
+    static uint64_t call, entry;
+    if (call != call_origin().number)
+        entry = find_entry();
+    call = call_origin().number;
+    return entry;
+}
+
+static bool has_uninstrumented_caller(uintptr_t return_address)
+{
+    (void)return_address;
+    return entry_of_this_call() != 0;
+}
+
+static void report_unchecked(void)
 {
     device_unchecked(program_device(), FINDING_RACE,
-                     "code that cuemu cc did not compile never waited for work that writes "
-                     "managed, pinned or registered memory; its reads are not checked");
+                     "code that cuemu cc did not compile ran while a stream could still be writing "
+                     "managed, pinned or registered memory, and its reads are not checked; compile "
+                     "it with cuemu cc");
 }
 
 static void check_at_exit(void)
@@ -85,7 +103,7 @@ static void check_at_exit(void)
     call_lock();
     for (size_t i = 0; i < unwaited.count; i++)
         if (!work_clock_is_known(unwaited.moments[i]))
-            report_missing_wait();
+            report_unchecked();
     call_unlock();
 }
 
@@ -100,11 +118,10 @@ void uninstrumented_host_note_work(struct finished_work *work)
     const struct mark *mark = LIST_FIRST(&work->marks);
     while (mark && !writes_for_host(mark))
         mark = LIST_NEXT(mark, in_work);
-    work->has_uninstrumented_caller =
-        mark && call_is_running() &&
-        ask_once(&answers, has_uninstrumented_caller, call_origin().return_address);
-    if (!work->has_uninstrumented_caller)
+    if (!mark || !call_is_running() ||
+        !ask_once(&answers, has_uninstrumented_caller, call_origin().return_address))
         return;
+    work->entry = entry_of_this_call();
     if (unwaited.count == 0)
         atexit(check_at_exit);
     work_clock_add(&unwaited, work->moment);
@@ -112,10 +129,7 @@ void uninstrumented_host_note_work(struct finished_work *work)
 
 void uninstrumented_host_note_wait(const struct mark *mark)
 {
-    if (!mark->work->has_uninstrumented_caller || !writes_for_host(mark) || !call_is_running())
-        return;
-    if (text_starts_with(call_name(), "cudaFree") ||
-        strcmp(call_name(), "cudaHostUnregister") == 0 ||
-        strcmp(call_name(), "cudaDeviceReset") == 0)
-        report_missing_wait();
+    if (mark->work->entry && writes_for_host(mark) && call_is_running() &&
+        mark->work->entry != entry_of_this_call())
+        report_unchecked();
 }

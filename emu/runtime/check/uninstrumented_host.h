@@ -1,8 +1,8 @@
 /* uninstrumented_host.h - host code that the plugin did not compile, whose reads cannot be seen.
  *
- * Most such code waits as it should, so the run says that they went unchecked only on a sign of an
- * early read: the code is handed a pointer to what a stream may still be writing, or it issues work
- * that writes memory within its reach and then frees memory or exits without asking to wait.
+ * The run says that they went unchecked if such code could have made an early read: it is handed a
+ * pointer to what a stream may still be writing, or work that writes memory within its reach is
+ * issued in one call from it and not waited for before that call returns.
  */
 #ifndef CUEMU_RUNTIME_CHECK_UNINSTRUMENTED_HOST_H
 #define CUEMU_RUNTIME_CHECK_UNINSTRUMENTED_HOST_H

@@ -15,7 +15,8 @@ enum cuemu_host_access {
     CUEMU_HOST_LOADS_STRING, /* the size is the most that it reads */
     CUEMU_HOST_LOADS_PARTS,  /* so many iovecs, or those of a msghdr if the size is SIZE_MAX */
     CUEMU_HOST_STORES_PARTS,
-    CUEMU_HOST_POLLS,   /* a volatile or atomic load, or an atomic update */
+    CUEMU_HOST_PEEKS,   /* a volatile or atomic load whose value can decide no branch */
+    CUEMU_HOST_POLLS,   /* any other, or an atomic update */
     CUEMU_HOST_SIGNALS, /* a volatile or atomic store */
 };
 

@@ -393,6 +393,22 @@ static const struct Scene {
         fill<<<1, N>>>(m, N), WAIT;
         show(m[1] + beside); // early
     }},
+    {"volatile_sum", [] {
+        fill<<<1, N>>>(m, N), WAIT;
+        int sum = 0;
+        for (int i = 0; i < 4; i++)
+            sum += ((volatile int *)m)[i]; // early
+        printf("%d\n", sum / 4);
+    }},
+    {"atomic_load", [] {
+        fill<<<1, N>>>(m, N), WAIT;
+        printf("%d\n", __atomic_load_n(m + 5, __ATOMIC_RELAXED)); // early
+    }},
+    {"sorted", [] {
+        fill<<<1, N>>>(m, N), WAIT;
+        qsort(m, 4, sizeof *m, [](const void *, const void *) { return 0; }); // early
+        show(3);
+    }},
     {"flag_never_polled", [] {
         announce<<<1, 1>>>(m, pinned);
         while (!is_faulty && !*(volatile int *)pinned) {}
@@ -453,8 +469,8 @@ static const struct Scene {
         show(*m);
     }},
     {"unseen_caller", [] {
-        call_unseen([] { fill<<<1, N>>>(m, N); });
-        WAIT, cudaFree(m), show(3);
+        call_unseen([] { fill<<<1, N>>>(m, N), WAIT; });
+        cudaDeviceSynchronize(), show(3);
     }},
 
     {"device_rewrites_input", [] {
