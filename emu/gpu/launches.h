@@ -18,7 +18,6 @@ int program_compare(const struct setup *setup, const struct line_rules *rules);
 #define NOT_RUN_ON_GPU "cuemu: not run on the GPU, which it would probably hang\n"
 
 /* And what they add to a difference, if there were findings. */
-#define FIX_ERRORS_FIRST                                                                           \
-    "note: with the errors above a GPU may compute anything; mend those first\n"
+#define FIX_ERRORS_FIRST "note: with the errors above a GPU may compute anything; fix those first\n"
 
 #endif

@@ -153,7 +153,7 @@ const struct kernel *library_kernel_at(const struct library *library, const void
 
 static bool can_be_set(const struct cuemu_variable *variable)
 {
-    return variable->storage <= CUEMU_STORAGE_MANAGED && !(variable->flags & CUEMU_VARIABLE_EXTERN);
+    return module_variable_is_global(variable) && !(variable->flags & CUEMU_VARIABLE_EXTERN);
 }
 
 static void list_variables(struct text *out, const struct module *module, const char *name,
