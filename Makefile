@@ -53,6 +53,8 @@ ifeq ($(SANITIZE),thread)
 # A host thread's fibers take turns, so ThreadSanitizer may take them for that one thread. Only its
 # record of calls would go wrong at a switch, so it keeps none: a report names just the two accesses.
 INSTRUMENTATION := -fsanitize=thread --param=tsan-instrument-func-entry-exit=0 -Wno-tsan
+# Its own handlers would be set through the runtime's sigaction, before it can run instrumented code.
+export TSAN_OPTIONS += handle_segv=0 handle_sigbus=0 handle_sigfpe=0
 else ifdef SANITIZE
 INSTRUMENTATION := -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all
 else ifdef COVERAGE

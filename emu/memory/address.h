@@ -1,6 +1,6 @@
 /* address.h - the layout of device addresses, and the ones that modules' variables are given.
  *
- * The range from ADDRESS_LOW to ADDRESS_HIGH is one that Linux and the sanitizers leave alone.
+ * The range from ADDRESS_LOW to ADDRESS_HIGH is one that Linux and AddressSanitizer leave alone.
  * It is cut into arenas of equal slots, and an object sits well inside a slot or a run of them.
  * Variables' addresses belong to the process, since compiled code reads them from its descriptors.
  */

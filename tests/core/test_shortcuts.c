@@ -255,6 +255,7 @@ static void random_programs_end_the_same_with_and_without_shortcuts(void **state
     assert_in_range(with_findings, count / 10, count);
 }
 
+#ifndef __SANITIZE_THREAD__ /* which occupies the addresses of pinned and managed memory */
 static void what_another_host_thread_can_see_is_never_undone(void **state)
 {
     (void)state;
@@ -267,6 +268,7 @@ static void what_another_host_thread_can_see_is_never_undone(void **state)
         assert_string_equal(outcome.out, "message 1\nmessage 2\nmessage 3\nlost 0\nconsumed 7\n");
     }
 }
+#endif
 
 /* Freed blocks are kept so that the launch can be undone, which must not look like a full heap. */
 static void endless_allocation_is_refused_and_gives_no_null(void **state)
@@ -290,7 +292,9 @@ int main(void)
         cmocka_unit_test(a_late_wait_for_a_later_block_ends),
         cmocka_unit_test(many_workers_are_used_without_checks_too),
         cmocka_unit_test(random_programs_end_the_same_with_and_without_shortcuts),
+#ifndef __SANITIZE_THREAD__
         cmocka_unit_test(what_another_host_thread_can_see_is_never_undone),
+#endif
         cmocka_unit_test(endless_allocation_is_refused_and_gives_no_null),
         cmocka_unit_test(packed_pages_keep_every_stamp),
         cmocka_unit_test(pages_in_use_stay_within_the_allowance),
