@@ -186,13 +186,18 @@ void call_stop_others(bool urgently)
         call_lock_depth++;
 }
 
-void call_back(void (*function)(void *data), void *data)
+struct float_mode call_program_mode(void)
+{
+    return program_mode;
+}
+
+void call_back(void (*function)(void *data), void *data, const struct float_mode *mode)
 {
     const struct call outer = current;
     const cudaError_t outer_error = last_error;
     current.in_callback = true;
     const struct float_mode own_mode = float_mode_reset();
-    float_mode_restore(&program_mode);
+    float_mode_restore(mode);
     function(data);
     float_mode_restore(&own_mode);
     current = outer;

@@ -7,6 +7,7 @@
 #ifndef CUEMU_RUNTIME_STATE_CALL_H
 #define CUEMU_RUNTIME_STATE_CALL_H
 
+#include "base/float_mode.h"
 #include "launch/gpu_device.h"
 
 #include <cuemu/cuda/cuda_runtime_api.h>
@@ -76,8 +77,11 @@ bool call_has_been_made(void);
 /* Whether this thread is inside an API function. Needs no lock. */
 bool call_is_running(void);
 
+/* The program's mode at its latest call, in which its callbacks run. Hold the lock. */
+struct float_mode call_program_mode(void);
+
 /* Runs a function of the program's, which may not call the API. Do not hold the lock. */
-void call_back(void (*function)(void *data), void *data);
+void call_back(void (*function)(void *data), void *data, const struct float_mode *mode);
 
 /* An error at the user's call, whose message starts with the function's name. */
 __attribute__((format(printf, 2, 3))) struct finding *call_finding(enum finding_kind kind,

@@ -117,7 +117,7 @@ static void call_function(void *context)
 
 static void call_host(void *task)
 {
-    call_back(call_function, task);
+    call_back(call_function, task, &((const struct task *)task)->float_mode);
 }
 
 static bool run_host_function(struct task *task)
@@ -133,6 +133,7 @@ static bool run_host_function(struct task *task)
     if (call_fault() != cudaSuccess && !task->operation.host.callback)
         return true;
     call_waited();
+    task->float_mode = call_program_mode();
     struct helper_thread *const helper =
         program_device()->driver.run ? NULL : helper_thread_start(call_host, task);
     task->helper = helper;

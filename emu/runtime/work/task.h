@@ -6,6 +6,7 @@
 #ifndef CUEMU_RUNTIME_WORK_TASK_H
 #define CUEMU_RUNTIME_WORK_TASK_H
 
+#include "base/float_mode.h"
 #include "runtime/work/operation.h"
 #include "runtime/work/work_clock.h"
 
@@ -20,6 +21,7 @@ struct task {
     bool is_held;                 /* a host thread is running it, and may have let go of the lock */
     bool has_moved;               /* in its latest turn */
     bool must_end; /* set it, and a kernel's next wait runs on to a deadlock finding */
+    struct float_mode float_mode; /* for a host function, which runs without the lock */
     cudaError_t status;
     uint64_t launch_number;
     struct launch_result result;
