@@ -390,11 +390,6 @@ uint64_t memory_bytes_free(const struct memory *memory)
     return size;
 }
 
-uint64_t memory_bytes_in_use(const struct memory *memory)
-{
-    return memory->bytes;
-}
-
 uint64_t memory_heap_bytes(const struct memory *memory)
 {
     return memory->heap_bytes;

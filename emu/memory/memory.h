@@ -104,7 +104,6 @@ uint64_t memory_heap_bytes(const struct memory *memory);
 bool memory_holds_pointer(const struct memory *memory, uint64_t pointer);
 
 struct region *memory_first(const struct memory *memory);
-uint64_t memory_bytes_in_use(const struct memory *memory);
 
 /* What is left of the device, or less if the process may not map that much. It can be allocated in
  * one piece. */
