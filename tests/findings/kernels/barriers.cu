@@ -100,3 +100,9 @@ __global__ void a_block_skips_the_grid_barrier(int *data, int *unset, int n)
     if (blockIdx.x != n)
         cooperative_groups::this_grid().sync();
 }
+
+// clean <<<1, 4>>>(0) --print data[0:4]
+__global__ void every_thread_gets_the_count(int *data, int *unset, int n)
+{
+    data[threadIdx.x] = __syncthreads_count(threadIdx.x == n);
+}

@@ -261,3 +261,11 @@ __global__ void shorts_run_off(int *data, int *unset, int n)
     for (int i = threadIdx.x; i < n; i += 2)
         ((short *)data)[i] += 1;
 }
+
+// Capability 1.x tolerates an overrun in shared memory alone.
+// error[out-of-bounds] <<<1, 1>>>(256) --cc 1.3 --print unset[0:1]
+__global__ void global_on_the_first_cards(int *data, int *unset, int n)
+{
+    data[n] = 5;
+    unset[0] = data[n];
+}

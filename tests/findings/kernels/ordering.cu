@@ -309,3 +309,206 @@ __global__ void hands_over_in_shared_memory(int *data, int *unset, int n)
         data[0] = value + 1;
     }
 }
+
+// error[race] <<<2, 2>>>(0)
+__global__ void syncwarp_of_another_block(int *data, int *unset, int n)
+{
+    if (blockIdx.x + threadIdx.x == 0)
+        data[0] = 1;
+    __syncwarp();
+    if (blockIdx.x + threadIdx.x == 2)
+        data[1] = data[0] + 1;
+}
+
+// A shuffle passes on the writes of others that a lane has come after.
+// clean <<<1, 32>>>(1)
+// error[race] <<<1, 32>>>(0)
+__global__ void syncwarp_then_shuffle(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0)
+        data[0] = 1;
+    if (n && threadIdx.x < 2)
+        __syncwarp(0x3);
+    meet(BY_SHUFFLE);
+    if (threadIdx.x == 31)
+        data[1] = data[0] + 1;
+}
+
+__device__ void await(int *flag)
+{
+    while (!*(volatile int *)flag)
+        continue;
+}
+
+enum { FENCE_THEN_BARRIER, PAIR_THEN_FENCE, FLAG_THEN_FENCE, FLAG_THEN_FLAG, UNFENCED_HOP };
+
+// Thread 0 writes, and thread 1 of its block tells the other block.
+// clean <<<2, 32>>>(0)
+// clean <<<2, 32>>>(1)
+// clean <<<2, 32>>>(2)
+// clean <<<2, 32>>>(3)
+// error[race] <<<2, 32>>>(4)
+__global__ void hands_over_through_a_neighbour(int *data, int *unset, int n)
+{
+    const int rank = 32 * blockIdx.x + threadIdx.x;
+    if (rank == 0) {
+        data[0] = 1;
+        if (n == FENCE_THEN_BARRIER || n == FLAG_THEN_FLAG)
+            __threadfence();
+        else if (n != PAIR_THEN_FENCE)
+            __threadfence_block();
+        atomicExch(&data[1], 1);
+    }
+    if (n == FENCE_THEN_BARRIER)
+        __syncthreads();
+    else if (n == PAIR_THEN_FENCE && rank < 2)
+        __syncwarp(0x3);
+    else if (rank == 1)
+        await(&data[1]);
+    if (rank == 1) {
+        if (n == PAIR_THEN_FENCE || n == FLAG_THEN_FENCE)
+            __threadfence();
+        atomicExch(&data[2], 1);
+    }
+    if (rank == 32) {
+        await(&data[2]);
+        unset[0] = data[0] + 1;
+    }
+}
+
+// What one thread has waited for reaches its tile, and neither the next tile nor the next block.
+// clean <<<3, 128>>>(191)
+// error[race] <<<3, 128>>>(192)
+// error[race] <<<3, 128>>>(256)
+__global__ void waits_for_its_tile(int *data, int *unset, int n)
+{
+    auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+    const int rank = 128 * blockIdx.x + threadIdx.x;
+    if (rank == 0) {
+        data[0] = 1;
+        __threadfence();
+        atomicExch(&data[1], 1);
+    }
+    if (rank == 128)
+        await(&data[1]);
+    tile.sync();
+    if (rank == n)
+        unset[0] = data[0] + 1;
+}
+
+// Each block has a flag of its own at this address.
+// error[race] <<<2, 1>>>(0)
+__global__ void shared_flag_stays_in_its_block(int *data, int *unset, int n)
+{
+    __shared__ int flag;
+    flag = 0;
+    if (blockIdx.x == 0)
+        data[0] = 1;
+    __threadfence();
+    if (atomicAdd(&flag, 1) == 0 && blockIdx.x == 1)
+        unset[0] = data[0] + 1;
+}
+
+// clean <<<3, 2>>>(0)
+__global__ void all_who_saw_the_flag_may_read_it(int *data, int *unset, int n)
+{
+    const int rank = 2 * blockIdx.x + threadIdx.x;
+    if (rank == 0)
+        atomicExch(data, 1);
+    await(data);
+    unset[rank] = data[0] + 1;
+}
+
+// An atomic that changes the value outdates what the thread has seen.
+// clean <<<1, 2>>>(0)
+// error[race] <<<1, 2>>>(1)
+__global__ void reads_after_a_later_atomic(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0)
+        unset[0] = atomicAdd(data, 1);
+    __shfl_sync(0x3, n, 0);
+    if (threadIdx.x == 1)
+        atomicAdd(data, n);
+    __shfl_sync(0x3, n, 0);
+    if (threadIdx.x == 0)
+        unset[1] = data[0] + 1;
+}
+
+// error[race] <<<2, 1>>>(0)
+__global__ void reads_the_count_after_taking_a_slot(int *data, int *unset, int n)
+{
+    unset[atomicAdd(data, 1)] = 1;
+    if (blockIdx.x == 1)
+        data[1] = data[0] + 1;
+}
+
+// Whichever arm of the branch runs first.
+// error[race] <<<1, 32>>>(0) --cc 6.1
+// error[race] <<<1, 32>>>(31) --cc 6.1 --seed 1
+__global__ void lockstep_arms(int *data, int *unset, int n)
+{
+    if (threadIdx.x != n)
+        unset[threadIdx.x] = data[0] + 1;
+    else
+        data[0] = 1;
+}
+
+// Having seen the flag orders nothing but its writes.
+// error[race] <<<3, 1>>>(0)
+__global__ void clears_a_flag_that_another_reads(int *data, int *unset, int n)
+{
+    if (blockIdx.x == 0)
+        atomicExch(data, 1);
+    else if (atomicOr(data, 0) && blockIdx.x == 1)
+        unset[0] = data[0] + 1;
+    else
+        data[0] = 0;
+}
+
+// The flag's own accesses give a warning, but the data is in order.
+// warning[race] <<<2, 1>>>(0)
+__global__ void looks_once_at_a_flag(int *data, int *unset, int n)
+{
+    volatile int *flag = &data[1];
+    if (blockIdx.x == 0) {
+        data[0] = 1;
+        __threadfence();
+        *flag = 1;
+    } else if (*flag) {
+        unset[0] = data[0] + 1;
+    }
+}
+
+// clean <<<2, 64>>>(0)
+__global__ void fence_then_tile_barrier(int *data, int *unset, int n)
+{
+    auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+    const int rank = 64 * blockIdx.x + threadIdx.x;
+    if (rank == 0) {
+        data[0] = 1;
+        __threadfence();
+    }
+    tile.sync();
+    if (rank == 63)
+        atomicExch(&data[1], 1);
+    if (rank == 64) {
+        await(&data[1]);
+        unset[0] = data[0] + 1;
+    }
+}
+
+// clean <<<1, 64>>>(0)
+__global__ void block_fence_then_syncwarp(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0) {
+        data[0] = 1;
+        __threadfence_block();
+    }
+    __syncwarp();
+    if (threadIdx.x == 1)
+        atomicExch(&data[1], 1);
+    if (threadIdx.x == 32) {
+        await(&data[1]);
+        unset[0] = data[0] + 1;
+    }
+}

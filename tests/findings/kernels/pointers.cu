@@ -137,3 +137,16 @@ __global__ void cache_hint_outside_global(int *data, int *unset, int n)
     int *const places[] = {data, &common, &own};
     __stcg(places[n], __ldg(places[n]));
 }
+
+// error[invalid-pointer] <<<1, 8>>>(5)
+__global__ void a_later_threads_local(int *data, int *unset, int n)
+{
+    __shared__ int *published;
+    int own[2] = {1, 2};
+    if (threadIdx.x == n)
+        published = own;
+    __syncthreads();
+    if (threadIdx.x == 0)
+        published[1] = 1;
+    __syncthreads();
+}

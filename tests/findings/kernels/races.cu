@@ -330,3 +330,123 @@ __global__ void write_after_two_blocks_read(int *data, int *unset, int n)
     if (grid_rank() == 127)
         data[0] = 1;
 }
+
+enum { READ = 1, WRITE, VOLATILE_READ, VOLATILE_WRITE, ATOMIC, UPDATE };
+
+__device__ void access_as(int kind, int *cell, int *result)
+{
+    if (kind == READ)
+        *result = *cell + 1;
+    if (kind == WRITE)
+        *cell = 0;
+    if (kind == VOLATILE_READ)
+        *result = *(volatile int *)cell + 1;
+    if (kind == VOLATILE_WRITE)
+        *(volatile int *)cell = 0;
+    if (kind == ATOMIC)
+        atomicAdd(cell, 1);
+    if (kind == UPDATE)
+        *cell *= 2;
+}
+
+// The two digits are the kinds of access. Each is first made nearby, which opens its fast path.
+// clean <<<2, 1>>>(11)
+// error[race] <<<2, 1>>>(12)
+// error[race] <<<2, 1>>>(15)
+// error[race] <<<2, 1>>>(21)
+// warning[race] <<<2, 1>>>(22)
+// error[race] <<<2, 1>>>(25)
+// error[race] <<<2, 1>>>(26)
+// clean <<<2, 1>>>(31)
+// error[race] <<<2, 1>>>(32)
+// clean <<<2, 1>>>(35)
+// error[race] <<<2, 1>>>(41)
+// warning[race] <<<1, 2>>>(44)
+// clean <<<2, 1>>>(45)
+// error[race] <<<2, 1>>>(51)
+// error[race] <<<2, 1>>>(52)
+// clean <<<2, 1>>>(55)
+// error[race] <<<2, 1>>>(62)
+__global__ void pair_on_the_fast_path(int *data, int *unset, int n)
+{
+    const int rank = grid_rank(), kind = rank ? n % 10 : n / 10;
+    data[10 + rank] += 1;
+    access_as(kind, &data[20 + rank], &unset[rank]);
+    access_as(kind, &data[0], &unset[rank]);
+}
+
+// The volatile read lets the other thread make its read before the first goes on.
+// error[race] <<<1, 2>>>(2)
+// error[race] <<<1, 2>>>(5)
+// error[race] <<<1, 64>>>(2)
+__global__ void first_reader_writes_last(int *data, int *unset, int n)
+{
+    __shared__ volatile int turn[64];
+    data[100 + threadIdx.x] += 1;
+    access_as(n, &data[20 + threadIdx.x], unset);
+    unset[threadIdx.x] = data[0] + 1;
+    turn[threadIdx.x] = 1;
+    if (threadIdx.x == 0)
+        access_as(n, &data[0], unset);
+}
+
+// clean <<<1, 2>>>(12000)
+// error[race] <<<1, 2>>>(11999)
+__global__ void range_over_several_pages(int *data, int *unset, int n)
+{
+    static __device__ char long_row[12004];
+    if (threadIdx.x == 0)
+        long_row[n] = 1;
+    else
+        memset(long_row, 2, 6000 * blockDim.x);
+}
+
+// A race explains no read of another object, or on another line.
+// error[uninitialized] <<<1, 2>>>(0)
+__global__ void race_beside_unset_reads(int *data, int *unset, int n)
+{
+    if (threadIdx.x == 0)
+        unset[0] = data[0] = 1;
+    if (threadIdx.x == 1) {
+        data[1] = data[0] + unset[5];
+        data[2] = unset[0] + 1;
+        data[3] = unset[6] + 1;
+    }
+}
+
+// clean <<<1, 1>>>(0)
+__global__ void other_caches_are_coherent(int *data, int *unset, int n)
+{
+    data[0] = 1;
+    unset[0] = __ldcg(data) + 1;
+}
+
+// warning[race] <<<1, 2>>>(1)
+// error[race] <<<1, 2>>>(2)
+__global__ void vector_differs_in_its_last_word(int *data, int *unset, int n)
+{
+    for (int i = 0; threadIdx.x == 0 && i < 4; i++)
+        data[i] = 1;
+    if (threadIdx.x == 1)
+        *(int4 *)data = make_int4(1, 1, 1, n);
+}
+
+// error[race] <<<1, 2>>>(0)
+// error[race] <<<1, 2>>>(1)
+__global__ void whole_enclosing_word_is_stored(int *data, int *unset, int n)
+{
+    if (threadIdx.x == n)
+        data[0] = 1;
+    else
+        count_byte((unsigned char *)data);
+}
+
+// error[race] <<<2, 1>>>(0)
+__global__ void quick_atomic_after_a_scoped_one(int *data, int *unset, int n)
+{
+    atomicAdd(&data[1], 1);
+    if (blockIdx.x == 0)
+        atomicAdd_block(data, 1);
+    else
+        atomicAdd(data, 1);
+}

@@ -201,3 +201,56 @@ __global__ void every_other_byte(int *data, int *unset, int n)
     bytes[2 * threadIdx.x] = 1;
     data[threadIdx.x] = bytes[2 * threadIdx.x + n] + 1;
 }
+
+// error[uninitialized] <<<1, 1>>>(0)
+__global__ void half_of_a_word(int *data, int *unset, int n)
+{
+    *(short *)unset = 1;
+    data[0] = unset[0] + 1;
+}
+
+// clean <<<1, 1>>>(0)
+__global__ void vector_sets_narrow_cells(int *data, int *unset, int n)
+{
+    unset[0] = 1;
+    ((int4 *)unset)[1] = make_int4(1, 2, 3, 4);
+    data[0] = unset[7] + 1;
+}
+
+// Bytes stay unwritten through any number of copies.
+// clean <<<1, 1>>>(0)
+// error[uninitialized] <<<1, 1>>>(1)
+__global__ void copies_twice(int *data, int *unset, int n)
+{
+    unset[0] = 1;
+    ((int2 *)data)[0] = ((int2 *)unset)[0];
+    ((int2 *)unset)[2] = ((int2 *)data)[0];
+    if (n)
+        data[9] = unset[5] + 1;
+}
+
+// clean <<<1, 1>>>(8) --print data[0:1]
+__global__ void copies_half_set_to_a_local(int *data, int *unset, int n)
+{
+    int own[2];
+    memset(unset, 1, n / 2);
+    memcpy(own, unset, n);
+    data[0] = own[0];
+}
+
+// The second copy is whole, though it is made by the same line.
+// clean <<<1, 1>>>(2)
+__global__ void copies_half_set_and_then_set(int *data, int *unset, int n)
+{
+    unset[0] = unset[2] = unset[3] = 1;
+    for (int i = 0; i < n; i++)
+        ((int2 *)data)[i] = ((int2 *)unset)[i];
+    data[9] = data[3] + 1;
+}
+
+// error[uninitialized] <<<1, 1>>>(256)
+__global__ void unset_after_a_bad_read(int *data, int *unset, int n)
+{
+    data[0] = unset[n] + 1;
+    data[1] = unset[0] + 1;
+}

@@ -56,3 +56,9 @@ __global__ void prints_an_unended_string(int *data, int *unset, int n)
     data[255] = 0x21212121;
     printf("%s\n", (char *)&data[255]);
 }
+
+// error[uninitialized] <<<1, 1>>>(0)
+__global__ void prints_an_unset_string(int *data, int *unset, int n)
+{
+    printf("%.1s\n", (char *)unset);
+}

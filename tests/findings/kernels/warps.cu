@@ -76,3 +76,20 @@ __global__ void shuffle_width(int *data, int *unset, int n)
 {
     data[threadIdx.x] = __shfl_sync(~0u, n, 0, n);
 }
+
+// The wrong mask explains the division by zero.
+// error[warp-mask] <<<1, 2>>>(0)
+__global__ void consequences_of_a_wrong_mask(int *data, int *unset, int n)
+{
+    data[threadIdx.x] = 1 / __shfl_sync(0x2, n + threadIdx.x, 1);
+}
+
+// error[assert] <<<1, 32>>>(16)
+__global__ void a_fault_explains_the_absence(int *data, int *unset, int n)
+{
+    if (threadIdx.x < n)
+        data[threadIdx.x] = count_lanes();
+    __syncwarp(1u << threadIdx.x);
+    if (threadIdx.x >= n)
+        __trap();
+}
