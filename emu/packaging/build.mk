@@ -36,6 +36,7 @@ install: all
 	ln -sf libcuemu.so.0 $(ROOT)/lib/libcuemu.so
 	install -D -m 644 -t $(ROOT)/share/doc/cuemu LICENSE $(wildcard README.md)
 	install -D -m 644 -t $(ROOT)/share/doc/cuemu/docs docs/*.md
+	install -D -m 644 -t $(ROOT)/share/doc/cuemu/docs/internals docs/internals/*.md
 	sed -i 's|](\.\./tests/install/|](../|; s|](\.\./include/|](../../../../include/|' \
 	    $(ROOT)/share/doc/cuemu/docs/*.md
 	install -D -m 644 -t $(ROOT)/share/doc/cuemu/example tests/install/example/*

@@ -29,6 +29,7 @@ struct exception {
 static const struct exception exceptions[] = {
     /* Not run by this suite on every machine. */
     {"make @(COROUTINES=ucontext|gpu-kernels)", "a build that .ci/run makes", .needs = "false"},
+    {"make coverage", "a second build, and every suite", .needs = "false"},
     {"cuemu debug tests/repl/smooth.c *", "tests/repl replays the tutorial", .needs = "false"},
     {"nvcc -x cu *", "needs nvcc", .needs = "command -v nvcc"},
     {"@(*$\\(pkg-config *|./test_saxpy)", "needs pkg-config", .needs = "command -v pkg-config"},

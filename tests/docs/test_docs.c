@@ -2,9 +2,13 @@
  *
  * Each page gets a folder, in which its commands run in order unless exceptions.h says otherwise.
  *   ```sh        each line is a command that must succeed
- *   ```console   after each `$ command` comes all that it prints; an `error[` means exit status 1
+ *   ```console   after each `$ command` comes all that it prints; an `error[` means exit status 1.
+ *                What follows a `(cuemu)` prompt is typed, and a line of dots stands for any lines.
+ *   ```diff      fixes the file saved last, whose `cuemu run` must then pass under --strict
+ *   ```yaml      each `run:` is a command that must succeed
  *   other blocks are saved as NAME if their first line is `// NAME` or `# NAME`
- *   `a span`     in the text is run after the blocks, if it is a whole command
+ *   `a span`     in the text is run after the blocks, if it is a whole command, and must exist if
+ *                it is a path in the source tree
  */
 #include "docs/exceptions.h"
 #include "support/support.h"
@@ -12,6 +16,7 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "report/finding.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -21,6 +26,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#define PROMPT "(cuemu) "
+#define ANY_LINES "\n...\n"
+
 enum { EXCEPTION_COUNT = sizeof exceptions / sizeof *exceptions, MAX_PAGES = 64 };
 
 /* The files that a page takes its reader to have, besides those in tests/docs/files. */
@@ -29,7 +37,7 @@ static const struct {
 } preparations[] = {
     {"docs/compiling.md", "cp kernels/clear_bins.c kernel.c"},
     {"docs/cuemu.1.in", "cp kernels/clear_bins.c kernel.c"},
-    {"docs/programs.md", "cuemu run kernels/vector_add.c --grid 4 --block 256 --save a=x.npy"},
+    {"docs/one-kernel.md", "cuemu run kernels/vector_add.c --grid 4 --block 256 --save a=x.npy"},
     {"docs/testing.md", "cp tests/install/example/*.c ."},
 };
 
@@ -41,6 +49,7 @@ struct page {
     const char *path, *prose;
     struct block *blocks;
     size_t block_count;
+    const char *example, *example_run; /* the file saved last, and the command that ran it */
 };
 
 static struct page pages[MAX_PAGES];
@@ -131,11 +140,35 @@ static const struct exception *find_exception(const char *command)
 static bool was_made(const char *command)
 {
     static struct map made;
-    if (!matches("make *", command))
+    if (!matches("?(sudo )make *", command))
         return false;
     const bool is_known = map_get(&made, hash_string(0, command)) != NULL;
     map_put(&made, hash_string(0, command), &made);
     return is_known;
+}
+
+static bool shows(const char *shown, const char *output)
+{
+    const char *const gap = strstr(shown, ANY_LINES);
+    if (!gap)
+        return strcmp(shown, output) == 0;
+    const size_t length = (size_t)(gap - shown) + strlen("\n");
+    if (strncmp(shown, output, length) != 0)
+        return false;
+    for (output += length; !shows(gap + strlen(ANY_LINES), output);)
+        if (!next_line(&output))
+            return false;
+    return true;
+}
+
+/* The debugger echoes what is typed. Its summary, on standard error, is no part of the dialogue. */
+static const char *with_typing(const char *command, const char *shown)
+{
+    const char *script = formatted("%s 2>/dev/null <<'END'\nset echo on\n", command);
+    for (const char *line; (line = next_line(&shown));)
+        if (matches(PROMPT "*", line))
+            script = formatted("%s%s\n", script, line + strlen(PROMPT));
+    return formatted("%sEND", script);
 }
 
 /* `shown` is the output that the page shows, or NULL. */
@@ -143,7 +176,8 @@ static void check_command(const struct page *page, const char *command, const ch
 {
     const struct exception *const exception = find_exception(command);
     int status = shown && strstr(shown, "error[") ? 1 : 0;
-    const char *script = command;
+    const char *script =
+        shown && matches(PROMPT "*", shown) ? with_typing(command, shown) : command;
     if (exception) {
         if (was_made(command))
             return;
@@ -160,10 +194,10 @@ static void check_command(const struct page *page, const char *command, const ch
     }
     const struct outcome outcome = shell(page, script);
     if (outcome.status != status)
-        fault(page, formatted("`%s` exits with %d, not %d. Mend it, or give it a row in "
+        fault(page, formatted("`%s` exits with %d, not %d. Fix it, or give it a row in "
                               "tests/docs/exceptions.h.\n%s",
                               command, outcome.status, status, outcome.out));
-    else if (shown && strcmp(shown, outcome.out) != 0)
+    else if (shown && !shows(shown, outcome.out))
         fault(page,
               formatted("`%s` prints\n%sbut the page shows\n%s", command, outcome.out, shown));
 }
@@ -186,7 +220,35 @@ static void check_script(const struct page *page, const char *at)
             check_command(page, read_command(line, &at), NULL);
 }
 
-static void check_console(const struct page *page, const char *at)
+static void check_workflow(const struct page *page, const char *at)
+{
+    for (const char *line; (line = next_line(&at));)
+        if (matches("*( )run: *", line))
+            check_command(page, strchr(line, ':') + strlen(": "), NULL);
+}
+
+static void check_fix(const struct page *page, const char *at)
+{
+    const char *before = "", *after = "";
+    for (const char *line; (line = next_line(&at));) {
+        if (*line != '+')
+            before = formatted("%s%s\n", before, line + (*line != '\0'));
+        if (*line != '-')
+            after = formatted("%s%s\n", after, line + (*line != '\0'));
+    }
+    const char *const name = page->example_run ? in_folder(page, page->example) : NULL;
+    const char *const code = name ? file_contents(scratch_path(name)) : "";
+    const char *const found = strstr(code, before);
+    if (!name || !found) {
+        fault(page, formatted("no example that was run has\n%s", before));
+        return;
+    }
+    scratch_file(name,
+                 formatted("%.*s%s%s", (int)(found - code), code, after, found + strlen(before)));
+    check_command(page, formatted("%s --strict", page->example_run), NULL);
+}
+
+static void check_console(struct page *page, const char *at)
 {
     if (!matches("$ *", at) && strcmp(page->path, "docs/debugger-tutorial.md") != 0)
         fault(page, formatted("no `$ command` starts the console block\n%s", at));
@@ -197,6 +259,8 @@ static void check_console(const struct page *page, const char *at)
         while (*at && !matches("$ *", at))
             shown = formatted("%s%s\n", shown, next_line(&at));
         check_command(page, command, shown);
+        if (page->example && matches(formatted("cuemu run %s*", page->example), command))
+            page->example_run = command;
     }
 }
 
@@ -208,15 +272,26 @@ static void check_excerpt(const struct page *page, const char *code)
         fault(page, formatted("no test builds\n%s", code));
 }
 
-static void check_block(const struct page *page, const struct block *block)
+static void save_example(struct page *page, const char *name, const char *contents)
+{
+    scratch_file(in_folder(page, name), contents);
+    page->example = name;
+    page->example_run = NULL;
+}
+
+static void check_block(struct page *page, const struct block *block)
 {
     const char *const first = up_to(block->body, "\n");
     if (strcmp(block->language, "sh") == 0)
         check_script(page, block->body);
     else if (strcmp(block->language, "console") == 0)
         check_console(page, block->body);
+    else if (strcmp(block->language, "diff") == 0)
+        check_fix(page, block->body);
+    else if (strcmp(block->language, "yaml") == 0)
+        check_workflow(page, block->body);
     else if (matches("@(//|#) +([a-z_]).+([a-z])", first))
-        scratch_file(in_folder(page, strchr(first, ' ') + 1), block->body);
+        save_example(page, strchr(first, ' ') + 1, block->body);
     else if (matches("@(c|cuda)", block->language))
         check_excerpt(page, block->body);
     else if (!matches("@(text|cmake|matlab|python)", block->language))
@@ -230,6 +305,11 @@ static bool is_whole_command(const char *span)
            matches("*(+([A-Z_])=+([! ]) )@(cuemu *.*|@(make|cmake|cc|gcc|g++|nvcc|sudo) *)", span);
 }
 
+static bool is_source_path(const char *span)
+{
+    return matches("@(emu|repl|tests|kernels|.ci)/*([a-z0-9_./-])", span);
+}
+
 static void check_spans(const struct page *page)
 {
     for (const char *at = page->prose; (at = strchr(at, '`'));) {
@@ -240,6 +320,8 @@ static void check_spans(const struct page *page)
             *end = ' ';
         if (is_whole_command(span))
             check_command(page, span, NULL);
+        else if (is_source_path(span) && access(span, F_OK) != 0)
+            fault(page, formatted("there is no %s", span));
         free(span);
     }
 }
@@ -256,7 +338,7 @@ static void prepare(const struct page *page)
 
 static void commands_work(void **state)
 {
-    const struct page *const page = *state;
+    struct page *const page = *state;
     faults = 0;
     prepare(page);
     if (strstr(page->prose, "\n\n    "))
@@ -275,10 +357,31 @@ static void every_exception_is_needed(void **state)
             fail_msg("no page shows `%s`", exceptions[i].pattern);
 }
 
-/* Anchors are made as GitHub makes them. */
-static bool has_heading(const char *path, const char *anchor)
+static void every_kind_of_finding_has_an_example(void **state)
 {
-    const char *at = file_contents(path);
+    (void)state;
+    const char *const page = file_contents("docs/findings.md");
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        assert_contains(page, formatted("\n## %s\n", finding_kind_name(kind)));
+        assert_contains(page, formatted("[%s]: ", finding_kind_name(kind)));
+    }
+}
+
+static const struct page *find_page(const char *path)
+{
+    char *const wanted = realpath(path, NULL);
+    const struct page *found = NULL;
+    for (const struct page *page = pages; wanted && page < pages + page_count; page++)
+        if (strcmp(wanted, formatted("%s/%s", getenv("ROOT"), page->path)) == 0)
+            found = page;
+    free(wanted);
+    return found;
+}
+
+/* Anchors are made as GitHub makes them. */
+static bool has_heading(const struct page *page, const char *anchor)
+{
+    const char *at = page ? page->prose : "";
     for (const char *line; (line = next_line(&at));) {
         if (!matches("+(#) *", line))
             continue;
@@ -295,9 +398,10 @@ static bool has_heading(const char *path, const char *anchor)
 static void check_link(const struct page *page, const char *link)
 {
     const char *const file = up_to(link, "#"), *const anchor = strchr(link, '#');
-    const char *const folder = matches("docs/*", page->path) ? "docs/" : "";
-    const char *const path = *file ? formatted("%s%s", folder, file) : page->path;
-    if (access(path, F_OK) != 0 || (anchor && !has_heading(path, anchor + 1)))
+    const char *const slash = strrchr(page->path, '/');
+    const int folder = slash ? (int)(slash + 1 - page->path) : 0;
+    const char *const path = *file ? formatted("%.*s%s", folder, page->path, file) : page->path;
+    if (access(path, F_OK) != 0 || (anchor && !has_heading(find_page(path), anchor + 1)))
         fault(page, formatted("the link to %s leads nowhere", link));
 }
 
@@ -337,10 +441,10 @@ static int set_environment(void **state)
 int main(void)
 {
     glob_t found;
-    if (glob("{README.md,docs/*.md,docs/cuemu.1.in}", GLOB_BRACE, NULL, &found) != 0 ||
+    if (glob("{README.md,docs/*.md,docs/*/*.md,docs/cuemu.1.in}", GLOB_BRACE, NULL, &found) != 0 ||
         found.gl_pathc > MAX_PAGES)
         return 1;
-    struct CMUnitTest tests[MAX_PAGES + 2];
+    struct CMUnitTest tests[MAX_PAGES + 3];
     for (; page_count < found.gl_pathc; page_count++) {
         struct page *const page = &pages[page_count];
         *page = read_page(formatted("%s", found.gl_pathv[page_count]));
@@ -350,5 +454,7 @@ int main(void)
     globfree(&found);
     tests[page_count] = (struct CMUnitTest)cmocka_unit_test(every_exception_is_needed);
     tests[page_count + 1] = (struct CMUnitTest)cmocka_unit_test(links_resolve);
-    return _cmocka_run_group_tests("docs", tests, page_count + 2, set_environment, NULL);
+    tests[page_count + 2] =
+        (struct CMUnitTest)cmocka_unit_test(every_kind_of_finding_has_an_example);
+    return _cmocka_run_group_tests("docs", tests, page_count + 3, set_environment, NULL);
 }

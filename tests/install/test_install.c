@@ -48,8 +48,9 @@ static void the_manuals_links_lead_somewhere(void **state)
 {
     (void)state;
     glob_t pages;
-    assert_int_equal(
-        glob(formatted("%s/share/doc/cuemu/{,docs/}*.md", prefix), GLOB_BRACE, NULL, &pages), 0);
+    assert_int_equal(glob(formatted("%s/share/doc/cuemu/{,docs/,docs/*/}*.md", prefix), GLOB_BRACE,
+                          NULL, &pages),
+                     0);
     for (char **page = pages.gl_pathv; *page; page++) {
         for (const char *at = file_contents(*page); (at = strstr(at, "]("));) {
             at += strlen("](");
