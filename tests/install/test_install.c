@@ -136,7 +136,7 @@ static void the_library_exports_only_its_names(void **state)
 {
     (void)state;
     const char *const library = formatted("%s/lib/libcuemu.so", prefix);
-    const char *const names = RUN("nm", "-D", "--defined-only", "-P", library).out;
+    const char *const names = RUN("nm", "-D", "--defined-only", "--extern-only", "-P", library).out;
     assert_contains(names, "cuemu_run ");
     for (const char *line = names; *line; line = strchr(line, '\n') + 1)
         if (!is_own_or_cudas(line) && !is_stand_in(line))
