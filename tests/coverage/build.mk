@@ -4,7 +4,8 @@
 coverage:
 	@mkdir -p $(BUILD)/coverage
 	find $(BUILD)/coverage -name '*.gcda' -delete
-	@status=0; $(MAKE) test BUILD=$(BUILD)/coverage COVERAGE=1 CFLAGS="-O0 -g" || status=$$?; \
+	@status=0; CUEMU_SUITE_SECONDS=6000 \
+	    $(MAKE) test BUILD=$(BUILD)/coverage COVERAGE=1 CFLAGS="-O0 -g" || status=$$?; \
 	    GCOV="$(subst gcc,gcov,$(lastword $(CC)))" tests/coverage/report $(BUILD)/coverage && exit $$status
 
 ifdef COVERAGE

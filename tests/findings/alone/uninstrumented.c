@@ -1,5 +1,5 @@
 // Without the plugin, faults show only as signals.
-#include <cuemu/kernel.h>
+#include <cuemu/kernel.h> // NOLINTBEGIN(misc-unused-parameters): all take the same three
 
 // error[arithmetic] <<<1, 1>>>(0)
 __global__ void divides(int *data, int *unset, int n)
@@ -33,3 +33,4 @@ __global__ void stores_nowhere(int *data, int *unset, int n)
 {
     *(int *)((size_t)n << 62) = 1;
 }
+// NOLINTEND(misc-unused-parameters)
