@@ -158,7 +158,7 @@ static void report_changed_source(struct thread *thread, const struct access *re
     if (!findings_is_new(thread, &key))
         return;
     char *const element = wording_element(region, read->address);
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "asynchronous copy from %s in global memory races with a write to it",
         element);
     wording_access(finding, read, region);
@@ -262,7 +262,7 @@ static void report_early_read(struct thread *thread, const struct access *read,
         return;
     char *const element =
         wording_element(region, read->address > copy->address ? read->address : copy->address);
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "read of %s in shared memory races with an asynchronous copy to it", element);
     wording_access(finding, read, region);
     finding->label = alloc_format("read of %s", element);

@@ -53,8 +53,8 @@ static struct finding *begin(struct thread *thread, const struct access *access,
         return NULL;
     char *const what = wording_size(access);
     char *const object = key->region ? wording_object(key->region) : NULL;
-    struct finding *const finding = findings_finding(thread, key, "%s %s%s%s", what, problem,
-                                                     object ? " " : "", object ? object : "");
+    struct finding *const finding = findings_create(thread, key, "%s %s%s%s", what, problem,
+                                                    object ? " " : "", object ? object : "");
     wording_access(finding, access, key->region);
     if (key->region)
         wording_origin(finding, key->region);

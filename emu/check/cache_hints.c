@@ -25,7 +25,7 @@ static void report_space(struct thread *thread, const struct access *access,
     if (!findings_is_new(thread, &key))
         return;
     char *const object = wording_object(region);
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "%s needs an address in global memory, but is given one in %s", name, object);
     wording_access(finding, access, region);
     wording_origin(finding, region);
@@ -62,7 +62,7 @@ static void report_stale(struct thread *thread, const struct access *access,
         return;
     char *const element = wording_element(region, access->address);
     struct finding *const finding =
-        findings_finding(thread, &key, "%s reads %s, which this launch has written", name, element);
+        findings_create(thread, &key, "%s reads %s, which this launch has written", name, element);
     wording_access(finding, access, region);
     finding->label = alloc_format("read of %s", element);
     const struct writer writer = race_writer(launch, write);

@@ -18,7 +18,7 @@ void cuemu_rt_unset_local(const struct cuemu_site *site, const char *name)
     if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        findings_finding(thread, &key, "use of local variable '%s', which was never set", name);
+        findings_create(thread, &key, "use of local variable '%s', which was never set", name);
     finding->space = CUEMU_SPACE_LOCAL;
     finding->hardware = alloc_string("a GPU goes on silently with any value, and nvcc may drop the "
                                      "code that uses it. cuemu gives 0.");

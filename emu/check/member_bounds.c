@@ -64,8 +64,8 @@ void cuemu_rt_member_overrun(const struct cuemu_site *site, uint64_t address, in
     char *const what = wording_size(&access);
     char *const holder = wording_object(&object);
     struct finding *const finding =
-        findings_finding(thread, &key, "%s %s of member '%s', inside %s", what,
-                         index < 0 ? "before the start" : "past the end", member, holder);
+        findings_create(thread, &key, "%s %s of member '%s', inside %s", what,
+                        index < 0 ? "before the start" : "past the end", member, holder);
     wording_access(finding, &access, &object);
     finding->label =
         alloc_format("element %" PRId64 " of '%s', which has %" PRIu64, index, member, count);
@@ -87,7 +87,7 @@ void cuemu_rt_row_overrun(const struct cuemu_site *site, int64_t index, uint64_t
                                   .access = is_store ? ACCESS_WRITE : ACCESS_READ};
     if (!findings_is_new(thread, &key))
         return;
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "%s %s of a row, into another row", is_store ? "write" : "read",
         index < 0 ? "before the start" : "past the end");
     finding->access = key.access;

@@ -196,7 +196,7 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
     char *const element = conflict->access.frees
                               ? wording_object(conflict->region)
                               : wording_element(conflict->region, conflict->address);
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, key, "%s of %s in %s memory races with %s's %s%s", name_of(&conflict->access),
         element, finding_space_name(conflict->region->space), whose, theirs,
         idiom == IDIOM_SAME_VALUE ? " of the same value" : "");

@@ -288,7 +288,7 @@ void spin_deadlock(struct thread *spinner, bool is_proved)
             spin.site->file, spin.site->line);
     if (findings_is_new(spinner, &key)) {
         char *const element = wording_element(region, spin.address);
-        struct finding *const finding = findings_finding(
+        struct finding *const finding = findings_create(
             spinner, &key, "the thread waits for %s to change, and no thread can change it",
             element);
         finding->label = alloc_format("reads %" PRIu64 " every time", spin.value);

@@ -28,14 +28,14 @@ __attribute__((noreturn)) static void report_loop(struct thread *thread,
         schedule_abandon(LAUNCH_TIMEOUT);
     struct finding *finding = NULL;
     if (is_endless) {
-        finding = findings_finding(thread, &key,
-                                   "this loop never ends: the threads' variables and "
-                                   "memory keep coming back to the same values");
+        finding = findings_create(thread, &key,
+                                  "this loop never ends: the threads' variables and "
+                                  "memory keep coming back to the same values");
         finding->hardware = alloc_string("a GPU hangs.");
         finding->hint = alloc_string("check that the loop's condition can become false.");
     } else {
-        finding = findings_finding(thread, &key,
-                                   "the thread is still looping after %" PRIu64 " steps", budget);
+        finding = findings_create(thread, &key,
+                                  "the thread is still looping after %" PRIu64 " steps", budget);
         finding->hardware = alloc_string("if the loop never ends, a GPU hangs.");
         finding->hint = alloc_format(
             "check that the loop's condition can become false. If it is only long, raise the "

@@ -44,7 +44,7 @@ static void report(struct thread *thread, const struct access *access, const str
     char *const element = wording_element(region, region->base + target->offset + first);
     char *const object = wording_object(region);
     char *const what = wording_size(access);
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "%s %s %s, which nothing has written", what,
         access->kind == ACCESS_ATOMIC ? "on" : "of", region->name ? element : object);
     wording_access(finding, access, region);

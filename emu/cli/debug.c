@@ -36,8 +36,8 @@ static bool add_script(void *target, const struct flag *flag, const char *path, 
 }
 
 static const struct flag own_flags[] = {
-    {"-x", "SCRIPT", "obey the commands in a file first; may be repeated", .set = add_script},
-    {"-ex", "COMMAND", "obey one command first; may be repeated", .set = add_command},
+    {"-x", "SCRIPT", "run the commands in a file first; may be repeated", .set = add_script},
+    {"-ex", "COMMAND", "run one command first; may be repeated", .set = add_command},
     {"--batch", NULL, "quit after those, without reading standard input",
      FLAG_SETS(struct first_commands, quits)},
     {0},

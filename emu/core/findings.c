@@ -87,8 +87,8 @@ static bool may_miss_other_blocks(const struct tally_key *key)
                                              key->region->space == CUEMU_SPACE_GLOBAL);
 }
 
-struct finding *findings_finding(const struct thread *thread, const struct tally_key *key,
-                                 const char *format, ...)
+struct finding *findings_create(const struct thread *thread, const struct tally_key *key,
+                                const char *format, ...)
 {
     const struct launch *const launch = launch_of(thread);
     const struct cuemu_site *site = key->site;
@@ -162,7 +162,7 @@ void findings_report(struct thread *thread, const struct tally_key *key, const c
 {
     if (!findings_is_new(thread, key))
         return;
-    struct finding *const finding = findings_finding(thread, key, "%s", message);
+    struct finding *const finding = findings_create(thread, key, "%s", message);
     finding->hardware = alloc_string(hardware);
     finding->hint = alloc_string(hint);
     findings_submit(thread, key, finding);

@@ -3,7 +3,7 @@
  * A launch keeps every distinct finding. The device's list decides which to keep for the report.
  *
  *     if (findings_is_new(thread, &key))
- *         findings_submit(thread, &key, findings_finding(thread, &key, "..."));
+ *         findings_submit(thread, &key, findings_create(thread, &key, "..."));
  */
 #ifndef CUEMU_CORE_FINDINGS_H
 #define CUEMU_CORE_FINDINGS_H
@@ -38,7 +38,7 @@ bool findings_is_unseen(const struct thread *thread, const struct tally_key *key
 
 /* A finding with the thread, its place, its callers and the launch filled in. */
 __attribute__((format(printf, 3, 4), returns_nonnull)) struct finding *
-findings_finding(const struct thread *thread, const struct tally_key *key, const char *format, ...);
+findings_create(const struct thread *thread, const struct tally_key *key, const char *format, ...);
 
 /* Takes the finding. findings_submit then lets the observer stop the launch. */
 struct tally *findings_list(struct thread *thread, const struct tally_key *key,

@@ -21,7 +21,7 @@ void stack_overflow_report(struct thread *thread, const struct cuemu_site *site)
     findings_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
     if (!findings_is_new(thread, &key))
         return;
-    struct finding *const finding = findings_finding(
+    struct finding *const finding = findings_create(
         thread, &key, "the thread ran out of stack, of which a GPU gives it %u KiB at most",
         plan_of(thread)->capability->local_bytes / 1024);
     finding->space = CUEMU_SPACE_LOCAL;

@@ -31,8 +31,8 @@ static void report_exited(struct block *block)
     while (missing->state != THREAD_EXITED)
         missing++;
     struct finding *const finding =
-        findings_finding(first, &key, "only %u of the block's %u threads reach this barrier",
-                         block->live, launch->plan.block_threads);
+        findings_create(first, &key, "only %u of the block's %u threads reach this barrier",
+                        block->live, launch->plan.block_threads);
     finding_note(finding, "the rest have exited, such as thread " XYZ_FORMAT ".",
                  XYZ_ARGUMENTS(missing->index));
     finding->hardware = alloc_string("a GPU tolerates this, though CUDA leaves it undefined.");
@@ -62,7 +62,7 @@ static void report_divergent(struct block *block)
     if (!findings_is_new(first, &key))
         return;
     struct finding *const finding =
-        findings_finding(first, &key, "threads of one block wait at different barriers");
+        findings_create(first, &key, "threads of one block wait at different barriers");
     finding->label =
         alloc_format("%u of %u thread%s here", with_first, block->live, text_plural(block->live));
     const bool same_site = other->site == first->site && other->calls;
@@ -88,7 +88,7 @@ static void report_grid_deadlock(struct worker *worker)
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (findings_is_new(thread, &key)) {
-        struct finding *const finding = findings_finding(
+        struct finding *const finding = findings_create(
             thread, &key,
             "%u of the grid's %u blocks wait at this barrier, and the rest have exited",
             (unsigned)launch->run.grid_arrivals, (unsigned)launch->order.count);

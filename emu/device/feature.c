@@ -14,7 +14,7 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
     if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        findings_finding(thread, &key, "capability %s lacks %s", capability->name, feature->name);
+        findings_create(thread, &key, "capability %s lacks %s", capability->name, feature->name);
     finding->hardware = alloc_string("nvcc would not build this kernel for such a GPU.");
     finding->hint =
         capability->number < feature->first

@@ -138,10 +138,10 @@ static void report_bad_free(struct thread *thread, const struct cuemu_site *site
         return;
     const bool from_malloc = region && region->kind == REGION_HEAP;
     struct finding *const finding =
-        findings_finding(thread, &key, "device code frees %s",
-                         !from_malloc ? "a pointer that malloc or new in device code did not give"
-                         : region->is_freed ? "an allocation for the second time"
-                                            : "a pointer into the middle of an allocation");
+        findings_create(thread, &key, "device code frees %s",
+                        !from_malloc ? "a pointer that malloc or new in device code did not give"
+                        : region->is_freed ? "an allocation for the second time"
+                                           : "a pointer into the middle of an allocation");
     wording_target(finding, region, address);
     if (region)
         wording_origin(finding, region);

@@ -266,7 +266,7 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
         .kind = FINDING_FORMAT, .severity = SEVERITY_WARNING, .site = site};
     struct finding *finding = NULL;
     if (printing.complaint && findings_is_new(thread, &key)) {
-        finding = findings_finding(thread, &key, "%s", printing.complaint);
+        finding = findings_create(thread, &key, "%s", printing.complaint);
         finding->hardware = alloc_string("a GPU prints a wrong value silently.");
         finding->hint = alloc_string(printing.hint);
     }

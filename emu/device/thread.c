@@ -63,8 +63,8 @@ void cuemu_rt_assert_failed(const struct cuemu_site *site, const char *condition
     const bool follows = thread->taint & TAINT_ADDRESS && launch_of(thread)->tally_count;
     if (!follows && findings_is_new(thread, &key)) {
         struct finding *const finding =
-            condition ? findings_finding(thread, &key, "assertion failed: %s", condition)
-                      : findings_finding(thread, &key, "the thread executed a trap");
+            condition ? findings_create(thread, &key, "assertion failed: %s", condition)
+                      : findings_create(thread, &key, "the thread executed a trap");
         finding->hardware = alloc_string("a GPU ends the launch, and every later call fails.");
         findings_submit(thread, &key, finding);
     }

@@ -26,7 +26,7 @@ static struct finding *mask_finding(struct thread *thread, const struct tally_ke
                                     const char *before, uint32_t lanes, const char *after)
 {
     char *const text = wording_lanes(lanes);
-    struct finding *const finding = findings_finding(thread, key, "%s%s%s", before, text, after);
+    struct finding *const finding = findings_create(thread, key, "%s%s%s", before, text, after);
     finding->label = alloc_format("the mask is 0x%08x", meeting_of(thread)->mask);
     free(text);
     return finding;

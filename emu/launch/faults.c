@@ -44,8 +44,8 @@ static void report_crash(struct thread *thread, const struct cuemu_site *site, i
     if (!findings_is_new(thread, &key))
         return;
     struct finding *const finding =
-        findings_finding(thread, &key, "%s, which ended the thread",
-                         signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
+        findings_create(thread, &key, "%s, which ended the thread",
+                        signal == SIGFPE ? "integer division by zero" : "an illegal instruction");
     if (signal == SIGFPE)
         finding->hint = alloc_string("build with `cuemu cc` to get the GPU's value and go on.");
     findings_submit(thread, &key, finding);

@@ -124,7 +124,7 @@ const struct command command_table[] = {
      .heading = "The rest", .subcommands = set_table, .help = "Change a variable or a setting."},
     {"show", NULL, command_show, .usage = "[SETTING]", .help = "Show the settings."},
     {"source", NULL, command_source, COMPLETE_FILE, .usage = "FILE",
-     .help = "Obey the commands in a file."},
+     .help = "Run the commands in a file."},
     {"echo", NULL, command_echo, .usage = "TEXT",
      .help = "Show the text, in which \\n ends a line."},
     {"help", " h ", command_help, COMPLETE_COMMAND, .usage = "[COMMAND]",
