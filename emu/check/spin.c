@@ -1,6 +1,7 @@
 #include "check/spin.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "check/access.h"
 #include "check/race.h"
 #include "check/shared.h"
@@ -260,12 +261,13 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written, bool 
                 lane, lane_of(spinner));
     const struct worker *const worker = spinner->block->worker;
     const struct region *const region = access_region(spinner, check_thread(spinner)->spin.address);
+    const unsigned multiprocessors = device_multiprocessors(&launch->device->options);
     if (worker->full && has_blocks_to_start(worker) && region &&
         region->space != CUEMU_SPACE_SHARED)
         return alloc_format(
-            "the %zu blocks that fit on %u multiprocessors at once are all waiting, "
+            "the %zu blocks that fit on %u multiprocessor%s at once are all waiting, "
             "so the rest can never start. Launch fewer blocks, or split the kernel.",
-            worker->resident_count, device_multiprocessors(&launch->device->options));
+            worker->resident_count, multiprocessors, text_plural(multiprocessors));
     return alloc_format("%s%s",
                         was_written
                             ? "if this is a lock, check that every path releases it."

@@ -18,6 +18,7 @@
 #include "polish.h"
 #include "prepare.h"
 #include "reach.h"
+#include "storage.h"
 #include "symbols.h"
 #include "unset.h"
 
@@ -108,6 +109,35 @@ kernel describe_kernel(const device_function &function, const device_code &code,
     return result;
 }
 
+/* Whether it returns the address of one of its locals, or stores that outside them. */
+bool leaks_local(tree function)
+{
+    const function_storage &memory = *function_storage::of(function);
+    const auto is_local_address = [&](tree value) {
+        if (!value || !POINTER_TYPE_P(TREE_TYPE(value)))
+            return false;
+        const storage target = memory.pointed_to(value);
+        return target.root && !target.is_indirect && VAR_P(target.root) &&
+               !is_global_var(target.root);
+    };
+    for (const function_storage::write &write : memory.outward_writes())
+        if (gimple_assign_single_p(write.statement) &&
+            is_local_address(gimple_assign_rhs1(write.statement)))
+            return true;
+    for (gimple *statement : statements_of(function))
+        if (is_a<greturn *>(statement) &&
+            is_local_address(gimple_return_retval(as_a<greturn *>(statement))))
+            return true;
+    return false;
+}
+
+/* A stale pointer is told by its frame's being gone, which an inlined function's never is. */
+void keep_frame_if_it_leaks(tree function)
+{
+    if (!has_attribute(function, "always_inline") && leaks_local(function))
+        DECL_UNINLINABLE(function) = 1;
+}
+
 /* Checks make a small function look large, yet most of them fold away once it is inlined. */
 void encourage_inlining(const std::vector<function_plan> &plans)
 {
@@ -161,6 +191,8 @@ void compile_device_code(target_choice target)
     for (const device_function &function : code.functions)
         plans.push_back(plan_function(function, sites, flow));
     flow.set_flags(sites);
+    if (is_optimizing())
+        std::for_each(decls.begin(), decls.end(), keep_frame_if_it_leaks);
     for (const function_plan &plan : plans)
         rewrite_function(plan, sites);
     if (is_optimizing())

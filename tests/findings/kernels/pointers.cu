@@ -36,7 +36,7 @@ __global__ void heap_is_full(int *data, int *unset, int n)
     free(own);
 }
 
-__device__ __attribute__((noinline)) void leak(int **to)
+__device__ void leak(int **to)
 {
     int cells[4096];
     cells[0] = 1;
@@ -149,4 +149,10 @@ __global__ void a_later_threads_local(int *data, int *unset, int n)
     if (threadIdx.x == 0)
         published[1] = 1;
     __syncthreads();
+}
+
+// error[invalid-pointer] <<<1, 1>>>(0)
+__global__ void atomic_on_constant(int *data, int *unset, int n)
+{
+    data[0] = atomicAdd(settings + n, 1);
 }
