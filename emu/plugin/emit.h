@@ -27,7 +27,7 @@ template <typename T> struct abi_type {
     }
 };
 
-template <typename Result, typename... Parameters> struct abi_type<Result(Parameters...)> {
+template <typename Result, typename... Parameters> struct abi_signature {
     static tree node()
     {
         return build_function_type_list(abi_type<Result>::node(), abi_type<Parameters>::node()...,
@@ -35,8 +35,12 @@ template <typename Result, typename... Parameters> struct abi_type<Result(Parame
     }
 };
 
+/* Deduced, since to Clang `noreturn` is part of a function's type. It is never called. */
+template <typename Result, typename... Parameters>
+abi_signature<Result, Parameters...> signature_of(Result (*)(Parameters...));
+
 /* A cuemu_rt_ function, with the signature that its header gives it. */
-#define RUNTIME(name) runtime(#name, abi_type<decltype(name)>::node)
+#define RUNTIME(name) runtime(#name, decltype(signature_of(name))::node)
 tree runtime(const std::string &name, tree (*type)());
 
 /* What follows cuemu_rt_ in the name of the function that the statement calls, else "". */

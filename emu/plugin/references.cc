@@ -9,7 +9,7 @@ namespace
 /* The parameter that the access is a constant distance after, unless the emulator has to see it. */
 tree parameter_behind(const memory_access &access)
 {
-    const uint32_t seen = CUEMU_SITE_COPY | CUEMU_SITES_SPECIAL;
+    const uint32_t seen = uint32_t(CUEMU_SITE_COPY) | CUEMU_SITES_SPECIAL;
     const cuemu_site &fields = access.place->fields;
     extent bytes = extent_of(access.reference());
     if (fields.flags & seen || access.place->source || TREE_CODE(bytes.base) != MEM_REF ||
