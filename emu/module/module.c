@@ -136,7 +136,7 @@ static bool add_unit(struct module *module, struct cuemu_unit *unit, struct erro
     if (unit->abi_version != CUEMU_ABI_VERSION)
         return FAIL(error,
                     "this code was built for another cuemu (interface %u, not %d); "
-                    "build it again with this one's `cuemu cc`",
+                    "rebuild it with this one's `cuemu cc`",
                     unit->abi_version, CUEMU_ABI_VERSION);
     *APPEND(module->units, module->unit_count) = unit;
     if (!number_sites(unit))

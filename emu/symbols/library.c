@@ -24,7 +24,7 @@ static bool refuse_version(const char *path, uint32_t version, struct error *err
 {
     return FAIL(error,
                 "%s was built for another version of cuemu (its ABI is %u, this one's is %d); "
-                "build it again with this one",
+                "rebuild it with this one",
                 path, version, CUEMU_ABI_VERSION);
 }
 
