@@ -31,7 +31,7 @@ static const struct exception exceptions[] = {
     {"make @(COROUTINES=ucontext|gpu-kernels)", "a build that .ci/run makes", .needs = "false"},
     {"make coverage", "a second build, and every suite", .needs = "false"},
     {"cuemu debug tests/repl/smooth.c *", "tests/repl replays the tutorial", .needs = "false"},
-    {"nvcc -x cu *", "needs nvcc", .needs = "command -v nvcc"},
+    {"nvcc @(-x cu *|--help)", "needs nvcc", .needs = "command -v nvcc"},
     {"@(*$\\(pkg-config *|./test_saxpy)", "needs pkg-config", .needs = "command -v pkg-config"},
     {"make test-gpu", "needs a GPU", .needs = HAS_GPU, .before = IN_CHECKOUT("")},
     {"make test-gpu RECORD=1", "needs a GPU", .needs = HAS_GPU,
