@@ -11,5 +11,5 @@ coverage:
 ifdef COVERAGE
 PROGRAM_LIBRARIES := $(BUILD)/lib/libcuemu.so.0 $(BUILD)/lib/cuemu/libcuemu-debug.so
 $(PROGRAM_LIBRARIES): $(BUILD)/obj/tests/coverage/dump.o
-$(PROGRAM_LIBRARIES): private LDFLAGS += -Wl,--wrap=syscall,--wrap=__gcov_exit
+$(PROGRAM_LIBRARIES): private LDFLAGS += -Wl,--wrap=syscall,--wrap=__gcov_exit -Wl,--exclude-libs=libgcov.a
 endif
