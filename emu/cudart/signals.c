@@ -4,6 +4,7 @@
  * own handlers run as they would without it.
  */
 #include "base/alloc.h"
+#include "base/deadline.h"
 #include "base/os_signal.h"
 #include "launch/host.h"
 #include "runtime/check/host_fault.h"
@@ -25,7 +26,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NANOSECONDS_PER_SECOND = 1000000000, WATCH_NANOSECONDS = NANOSECONDS_PER_SECOND / 10 };
+enum { WATCH_NANOSECONDS = NANOSECONDS_PER_SECOND / 10 };
 
 /* Those whose default action ends the process, other than faults. */
 static const int stop_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE, SIGALRM,   SIGTERM,
@@ -66,7 +67,7 @@ static void report_handled_fault(siginfo_t *info, void *context)
     call_unlock();
 }
 
-static bool on_fault(int number, siginfo_t *info, void *context)
+static void on_fault(int number, siginfo_t *info, void *context)
 {
     const bool is_access = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
     if (is_access)
@@ -79,7 +80,6 @@ static bool on_fault(int number, siginfo_t *info, void *context)
     else if (is_access)
         report_handled_fault(info, context);
     errno = error;
-    return false;
 }
 
 __attribute__((noreturn)) static void end_by_stop_signal(void)
@@ -149,11 +149,7 @@ static void *watch(void *unused)
 {
     (void)unused;
     for (;;) {
-        struct timespec until;
-        clock_gettime(CLOCK_MONOTONIC, &until);
-        until.tv_nsec += WATCH_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
-        until.tv_nsec %= NANOSECONDS_PER_SECOND;
+        const struct timespec until = deadline_after(CLOCK_MONOTONIC, WATCH_NANOSECONDS);
         if (sem_clockwait(&asked_to_stop, CLOCK_MONOTONIC, &until) == 0)
             end_by_stop_signal();
         if (main_has_left() && host_threads_count() == 0) {

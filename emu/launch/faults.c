@@ -15,7 +15,7 @@ enum { SIGNAL_STACK_BYTES = 512 * 1024 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 static struct sigaction previous_actions[NSIG];
-static bool (*host_fault_handler)(int signal, siginfo_t *info, void *context);
+static void (*host_fault_handler)(int signal, siginfo_t *info, void *context);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 
@@ -26,8 +26,8 @@ static CUEMU_TLS struct {
 
 static void pass_on(int signal, siginfo_t *info, void *context)
 {
-    if (host_fault_handler && host_fault_handler(signal, info, context))
-        return;
+    if (host_fault_handler)
+        host_fault_handler(signal, info, context);
     struct sigaction *const previous = &previous_actions[signal];
     const bool was_sent = info->si_code <= 0;
     if (os_signal_has_handler(previous))
@@ -104,7 +104,7 @@ struct sigaction *faults_host_action(int signal)
     return NULL;
 }
 
-void launch_on_host_fault(bool (*handler)(int signal, siginfo_t *info, void *context))
+void launch_on_host_fault(void (*handler)(int signal, siginfo_t *info, void *context))
 {
     host_fault_handler = handler;
     faults_install();

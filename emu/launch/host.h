@@ -22,9 +22,9 @@ void faults_install(void);
 struct sigaction *faults_host_action(int signal);
 
 /* The emulator handles SIGSEGV, SIGBUS, SIGFPE and SIGILL in device code. A fault anywhere else
- * goes to this function, if one is set. If that returns true the instruction is tried again;
- * otherwise the fault goes on to the handler that the program had before. */
-void launch_on_host_fault(bool (*handler)(int signal, siginfo_t *info, void *context));
+ * goes to this function, if one is set. If that returns, the fault goes on to the
+ * handler that the program had before. */
+void launch_on_host_fault(void (*handler)(int signal, siginfo_t *info, void *context));
 
 /* 0 on a processor that this does not know. */
 static inline uintptr_t program_counter(const ucontext_t *context)

@@ -91,15 +91,6 @@ static void show_unfinished(struct session *session)
         session_show(session, list->items[i]);
 }
 
-static int status_of(const struct session *session, bool fails, int own_status)
-{
-    if (session->trouble)
-        return EXIT_TROUBLE;
-    if (fails)
-        return EXIT_FINDINGS;
-    return session->interrupted ? EXIT_SIGNALLED + (interrupt_signal() ?: SIGINT) : own_status;
-}
-
 static void conclude(struct session *session)
 {
     struct session_state *const state = session->state;
@@ -140,7 +131,11 @@ int session_end(struct session *session, int own_status)
 
 int session_status_so_far(const struct session *session, int own_status)
 {
-    return status_of(session, session->state->has_failed || session->state->errors, own_status);
+    if (session->trouble)
+        return EXIT_TROUBLE;
+    if (session->state->has_failed || session->state->errors)
+        return EXIT_FINDINGS;
+    return session->interrupted ? EXIT_SIGNALLED + (interrupt_signal() ?: SIGINT) : own_status;
 }
 
 bool session_has_findings(const struct session *session)

@@ -77,11 +77,12 @@ void report_files_withdraw(int argc, char *const *argv)
 static bool check_report_file(const char *flag, const char *path, const struct options *options,
                               struct error *error)
 {
+    if (!path)
+        return true;
     char *const program = realpath("/proc/thread-self/exe", NULL);
-    const bool is_good =
-        !path || (report_files_check_output(flag, path, program, error) &&
-                  report_files_check_output(flag, path, options->suppressions_path, error) &&
-                  file_check_writable(path, error));
+    const bool is_good = report_files_check_output(flag, path, program, error) &&
+                         report_files_check_output(flag, path, options->suppressions_path, error) &&
+                         file_check_writable(path, error);
     free(program);
     return is_good;
 }

@@ -147,7 +147,6 @@ void session_post(struct session *session)
             *state->shown[i].posted_count = list->items[i]->count;
     state->totals.dropped = list->dropped;
     state->totals.trouble = session->trouble;
-    state->totals.interrupted = session->interrupted;
     *state->posted_totals = state->totals;
 }
 

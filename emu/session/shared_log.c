@@ -1,6 +1,7 @@
 #include "session/shared_log.h"
 
 #include "base/alloc.h"
+#include "base/deadline.h"
 #include "base/round.h"
 #include "report/wire.h"
 
@@ -140,9 +141,8 @@ void shared_log_await_children(struct shared_log *log)
 bool shared_log_begin_report(struct shared_log *log)
 {
     /* A process that is stopped, or waits at a debugger's prompt, must not hold up the others. */
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += REPORT_WAIT_SECONDS;
+    const struct timespec deadline =
+        deadline_after(CLOCK_REALTIME, REPORT_WAIT_SECONDS * NANOSECONDS_PER_SECOND);
     if (pthread_mutex_timedlock(&log->report_lock, &deadline) == EOWNERDEAD)
         pthread_mutex_consistent(&log->report_lock);
     log->is_reported |= shared_log_lead(log) || !is_alive(log->leader);
@@ -235,7 +235,6 @@ static void read_process(const struct entry *entry, struct run_outcome *outcome)
     outcome->totals.launches += totals->launches;
     outcome->totals.threads += totals->threads;
     outcome->totals.trouble |= totals->trouble;
-    outcome->totals.interrupted |= totals->interrupted;
     outcome->findings.dropped += totals->dropped;
     outcome->processes++;
     outcome->running +=

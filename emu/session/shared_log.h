@@ -18,7 +18,7 @@ struct shared_log;
 /* One process's share, which it keeps up to date. */
 struct run_totals {
     uint64_t launches, threads, dropped;
-    bool trouble, interrupted, has_ended;
+    bool trouble, has_ended;
 };
 
 /* What the processes have posted. Start from {0}, and clear the list when done. */

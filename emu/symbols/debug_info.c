@@ -242,3 +242,14 @@ const char *debug_info_symbol(uintptr_t address, uintptr_t *offset)
     debug_info_unlock();
     return name;
 }
+
+const char *debug_info_producer(uintptr_t pc)
+{
+    Dwarf_Die unit;
+    uintptr_t bias = 0;
+    debug_info_lock();
+    const char *const producer =
+        debug_info_unit(pc, &unit, &bias) ? die_string(&unit, DW_AT_producer) : NULL;
+    debug_info_unlock();
+    return producer;
+}

@@ -22,6 +22,9 @@ Dwarf *debug_info_at(uintptr_t address, uintptr_t *bias);
 /* The compilation unit that holds the code address. It needs no .debug_aranges. */
 bool debug_info_unit(uintptr_t pc, Dwarf_Die *unit, uintptr_t *bias);
 
+/* The compiler of that unit, which for GCC includes its command line; NULL if it is not known. */
+const char *debug_info_producer(uintptr_t pc);
+
 /* The scopes around the code address as they nest in the code, innermost first: lexical blocks and
  * inlined calls, then the out-of-line function, which is always last. Finds methods and lambdas
  * too. Returns how many, and an array to free; 0 and NULL if unknown. */

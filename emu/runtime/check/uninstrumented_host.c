@@ -6,7 +6,6 @@
 #include "symbols/debug_info.h"
 #include "symbols/loaded.h"
 
-#include <dwarf.h>
 #include <execinfo.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,15 +30,7 @@ static bool is_uninstrumented(uintptr_t pc)
 {
     if (is_runtime(pc))
         return false;
-    Dwarf_Die unit;
-    Dwarf_Attribute attribute;
-    uintptr_t bias = 0;
-    debug_info_lock();
-    const char *const producer =
-        debug_info_unit(pc, &unit, &bias)
-            ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
-            : NULL;
-    debug_info_unlock();
+    const char *const producer = debug_info_producer(pc);
     return !producer || !strstr(producer, "-fplugin-arg-plugin-side=");
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/state/call.h"
 
 #include "base/alloc.h"
+#include "base/deadline.h"
 #include "base/float_mode.h"
 #include "base/text.h"
 #include "runtime/state/error_text.h"
@@ -11,7 +12,6 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 __thread unsigned call_lock_depth;
@@ -155,9 +155,7 @@ void call_unlock(void)
 
 bool call_try_lock(void)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
+    const struct timespec deadline = deadline_after(CLOCK_REALTIME, NANOSECONDS_PER_SECOND);
     const bool is_held = pthread_mutex_timedlock(&lock, &deadline) == 0;
     call_lock_depth += is_held;
     return is_held;

@@ -96,13 +96,7 @@ static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *context, void *ar
 /* An optimiser may give one place to several objects, not all of which have a name. */
 static bool is_unoptimised(uintptr_t pc)
 {
-    Dwarf_Die unit;
-    Dwarf_Attribute attribute;
-    uintptr_t bias = 0;
-    const char *const producer =
-        debug_info_unit(pc, &unit, &bias)
-            ? dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute))
-            : NULL;
+    const char *const producer = debug_info_producer(pc);
     if (!producer || strncmp(producer, "GNU C", strlen("GNU C")) != 0 || !strstr(producer, " -g"))
         return false;
     bool is_plain = true;

@@ -1,15 +1,13 @@
 #include "runtime/work/helper_thread.h"
 
 #include "base/alloc.h"
+#include "base/deadline.h"
 #include "runtime/state/host_threads.h"
 
 #include <errno.h>
 #include <semaphore.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
-
-enum { NANOSECONDS_PER_SECOND = 1000000000 };
 
 struct helper_thread {
     sem_t to_job, to_holder;
@@ -76,11 +74,7 @@ enum helper_thread_state helper_thread_await(struct helper_thread *helper, uint6
         take(&helper->to_holder);
         return helper->state;
     }
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    nanoseconds += (uint64_t)deadline.tv_nsec;
-    deadline.tv_sec += (time_t)(nanoseconds / NANOSECONDS_PER_SECOND);
-    deadline.tv_nsec = (long)(nanoseconds % NANOSECONDS_PER_SECOND);
+    const struct timespec deadline = deadline_after(CLOCK_REALTIME, nanoseconds);
     while (sem_timedwait(&helper->to_holder, &deadline) != 0)
         if (errno != EINTR)
             return HELPER_THREAD_BUSY;

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
+#include "base/os_signal.h"
 #include "runtime/state/host_threads.h"
 #include "runtime/state/host_visible.h"
 #include "runtime/state/program.h"
@@ -70,8 +71,7 @@ static bool has_signal_handler(void)
     static const int signals[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGCHLD, SIGIO};
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         struct sigaction action;
-        if (signal_action_set(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
-            action.sa_handler != SIG_IGN)
+        if (signal_action_set(signals[i], NULL, &action) == 0 && os_signal_has_handler(&action))
             return true;
     }
     return false;
