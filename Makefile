@@ -89,7 +89,7 @@ setting = $(call remember,$(BUILD)/obj/$(1).setting,$(strip $(filter-out -Werror
 
 LIBRARY_FOLDERS := base report memory module shadow core check device launch symbols data session \
     runtime cudart api
-TOOL_FOLDERS := cc job gpu cli
+TOOL_FOLDERS := ptx cc job gpu cli
 LIBRARY_LIBS := -ldw -lelf -ljansson -llz4 -lffi -ldl -lm
 TOOL_LIBS := -lreadline -liberty $(LIBRARY_LIBS)
 

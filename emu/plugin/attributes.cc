@@ -60,6 +60,7 @@ const attribute_spec specs[] = {
     {"cuemu_constant", 0, 0, true, false, false, false, handle_variable, nullptr},
     {"cuemu_managed", 0, 0, true, false, false, false, handle_variable, nullptr},
     {"cuemu_launch_bounds", 1, 3, true, false, false, false, handle_function, nullptr},
+    {"cuemu_traits", 1, 1, true, false, false, false, handle_function, nullptr},
 };
 
 } // namespace
@@ -113,6 +114,17 @@ unsigned launch_bound(const_tree kernel)
         return tree_to_uhwi(bound);
     error_at(DECL_SOURCE_LOCATION(kernel), "%<__launch_bounds__%> needs a constant thread count");
     return 0;
+}
+
+uint32_t traits_given_by(const_tree callee)
+{
+    tree attribute = lookup_attribute("cuemu_traits", DECL_ATTRIBUTES(callee));
+    if (!attribute)
+        return 0;
+    tree traits = TREE_VALUE(TREE_VALUE(attribute));
+    STRIP_ANY_LOCATION_WRAPPER(traits);
+    STRIP_NOPS(traits);
+    return tree_to_uhwi(traits);
 }
 
 bool is_cuemu_header(location_t location)

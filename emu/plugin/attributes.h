@@ -17,6 +17,9 @@ bool is_device_variable(const_tree decl);
 /* The first argument of __launch_bounds__, or 0. */
 unsigned launch_bound(const_tree kernel);
 
+/* The argument of CUEMU_GIVES, or 0. */
+uint32_t traits_given_by(const_tree callee);
+
 bool is_cuemu_header(location_t location);
 
 /* Qualified and with template arguments, but without parameters. */

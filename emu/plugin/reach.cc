@@ -60,17 +60,6 @@ std::string on_one_line(const char *text)
     return line;
 }
 
-uint32_t trait_of_call(const std::string &name)
-{
-    if (name == "fence")
-        return CUEMU_TRAIT_FENCE;
-    if (name == "tile_barrier")
-        return CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP;
-    if (name == "warp" || name == "warp_gather")
-        return CUEMU_TRAIT_WARP;
-    return name == "active_mask" ? CUEMU_TRAIT_ACTIVE_MASK : 0;
-}
-
 class search
 {
 public:
@@ -130,7 +119,7 @@ void search::scan_call(gcall *call)
         current->calls_indirectly |= !gimple_call_internal_p(call);
         return;
     }
-    current->traits |= trait_of_call(runtime_name(call));
+    current->traits |= traits_given_by(callee);
     if (library_role_of(callee) != library_role::none)
         return;
     if (is_kernel(callee)) {

@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-#define CUEMU_ABI_VERSION 3
+#define CUEMU_ABI_VERSION 4
 #define CUEMU_EXPORT __attribute__((visibility("default")))
 #define CUEMU_TLS __thread __attribute__((tls_model("initial-exec")))
 
@@ -138,6 +138,13 @@ enum cuemu_trait {
     CUEMU_TRAIT_LINES = 1 << 5,       /* built with a cuemu_rt_line call on every line */
     CUEMU_TRAIT_COVERAGE = 1 << 6,    /* of a unit: it counts its lines for gcov */
 };
+
+/* On a cuemu_rt_ function: any kernel that can call it has these traits. */
+#ifdef __CUEMU_PLUGIN__
+#define CUEMU_GIVES(traits) __attribute__((cuemu_traits((unsigned)(traits))))
+#else
+#define CUEMU_GIVES(traits)
+#endif
 
 struct cuemu_parameter {
     const char *name;
@@ -347,6 +354,7 @@ CUEMU_EXPORT int cuemu_rt_is_cooperative(void);
 
 /* A barrier among count threads of the block from linear index first on: a tile of several warps.
  * If gathered is not null, it receives each member's value. */
+CUEMU_GIVES(CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP)
 CUEMU_EXPORT void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first,
                                         unsigned count, uint64_t value, uint64_t *gathered);
 
@@ -364,6 +372,7 @@ CUEMU_EXPORT void cuemu_rt_global_access(const struct cuemu_site *site, uint64_t
                                          size_t size, int use, const char *name);
 
 enum cuemu_scope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
+CUEMU_GIVES(CUEMU_TRAIT_FENCE)
 CUEMU_EXPORT void cuemu_rt_fence(const struct cuemu_site *site, int scope);
 
 enum cuemu_type {
@@ -427,14 +436,17 @@ enum cuemu_warp_op {
     CUEMU_WARP_MASKLESS = 1 << 8,
 };
 
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
 CUEMU_EXPORT uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask,
                                     uint64_t value, int operand, int width);
 
 /* The lanes of mask meet, and each receives all their values: lane i's size bytes at
  * gathered + i * size. Both pointers are addresses of locals. Returns the lanes that took part. */
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
 CUEMU_EXPORT unsigned cuemu_rt_warp_gather(const struct cuemu_site *site, unsigned mask,
                                            const void *value, size_t size, void *gathered);
 
+CUEMU_GIVES(CUEMU_TRAIT_ACTIVE_MASK)
 CUEMU_EXPORT unsigned cuemu_rt_active_mask(const struct cuemu_site *site);
 
 /* Reports that `what` needs this capability (53 for 5.3), if the launch has an older one. */

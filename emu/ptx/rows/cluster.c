@@ -1,0 +1,6 @@
+/* Clusters: their registers, barriers and addresses. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(cluster);

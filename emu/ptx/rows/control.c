@@ -1,0 +1,6 @@
+/* Branches, calls and ends. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(control);

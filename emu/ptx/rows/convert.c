@@ -1,0 +1,6 @@
+/* Conversions. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(convert);

@@ -1,0 +1,6 @@
+/* Textures and surfaces. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(texture);

@@ -1,0 +1,6 @@
+/* The video instructions. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(video);

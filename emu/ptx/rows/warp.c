@@ -1,0 +1,6 @@
+/* Shuffles, votes and matches. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(warp);

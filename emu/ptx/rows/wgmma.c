@@ -1,0 +1,6 @@
+/* A warpgroup's matrix instructions. */
+#include "ptx/row.h"
+
+static const struct ptx_row rows[] = {};
+
+PTX_TABLE(wgmma);

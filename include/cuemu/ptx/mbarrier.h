@@ -1,0 +1,7 @@
+/* mbarrier.h - what translated PTX calls for barriers in shared memory. */
+#ifndef CUEMU_PTX_MBARRIER_H
+#define CUEMU_PTX_MBARRIER_H
+
+#include "base.h"
+
+#endif

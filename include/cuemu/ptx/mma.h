@@ -1,0 +1,7 @@
+/* mma.h - what translated PTX calls for a warp's matrix instructions. */
+#ifndef CUEMU_PTX_MMA_H
+#define CUEMU_PTX_MMA_H
+
+#include "base.h"
+
+#endif

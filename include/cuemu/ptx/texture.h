@@ -1,0 +1,7 @@
+/* texture.h - what translated PTX calls for textures and surfaces. */
+#ifndef CUEMU_PTX_TEXTURE_H
+#define CUEMU_PTX_TEXTURE_H
+
+#include "base.h"
+
+#endif

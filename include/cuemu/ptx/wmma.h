@@ -1,0 +1,7 @@
+/* wmma.h - what translated PTX calls for the wmma instructions. */
+#ifndef CUEMU_PTX_WMMA_H
+#define CUEMU_PTX_WMMA_H
+
+#include "base.h"
+
+#endif
