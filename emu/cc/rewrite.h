@@ -6,6 +6,7 @@
 #define CUEMU_CC_REWRITE_H
 
 #include "base/error.h"
+#include "base/words.h"
 #include "cc/token.h"
 
 /* The preprocessor loses columns, which errors and findings underline. This reads the user's
@@ -27,7 +28,7 @@ void rewrite_device_code(struct tokens *tokens, bool is_quiet);
 
 /* An asm statement of known PTX instructions becomes calls of the functions in cuda/ptx.h.
  * Any other is left for the plugin, which refuses it if device code can reach it.
- * Returns whether anything changed. */
-bool rewrite_ptx(struct tokens *tokens);
+ * Adds the headers that the calls need and `headers` lacks, and returns whether there were any. */
+bool rewrite_ptx(struct tokens *tokens, struct words *headers);
 
 #endif

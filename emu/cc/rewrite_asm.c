@@ -118,7 +118,7 @@ static void add_statement(struct tokens *out, const struct tokens *in, const str
     tokens_addf(out, at, "(void)0; })");
 }
 
-bool rewrite_ptx(struct tokens *tokens)
+bool rewrite_ptx(struct tokens *tokens, struct words *headers)
 {
     struct tokens out = {0};
     size_t copied = 0;
@@ -141,5 +141,8 @@ bool rewrite_ptx(struct tokens *tokens)
         return false;
     tokens_add(&out, tokens->items, copied, tokens->count);
     tokens_replace(tokens, &out);
+    if (headers->count)
+        return false;
+    words_add(headers, "cuemu/cuda/ptx.h");
     return true;
 }

@@ -41,8 +41,8 @@ static struct words preprocess_command(const struct build *build, const struct u
         gcc_flags_add_compiling(build, unit->language, pass->side, &command);
         words_add(&command, "-w");
     }
-    if (unit->uses_ptx && pass->side == SIDE_DEVICE)
-        WORDS_ADD(&command, "-include", "cuemu/cuda/ptx.h");
+    for (size_t i = 0; pass->side == SIDE_DEVICE && i < unit->ptx_headers.count; i++)
+        WORDS_ADD(&command, "-include", unit->ptx_headers.items[i]);
     if (pass->dependency_file) {
         words_add_all(&command, &flags->dependencies);
         WORDS_ADD(&command, "-MF", pass->dependency_file, flags->dependency_target ? "-MT" : "-MQ",
@@ -90,8 +90,8 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
         return true;
     }
     rewrite_columns(tokens);
-    if (pass->side == SIDE_DEVICE && rewrite_ptx(tokens) && !unit->uses_ptx) {
-        *again = unit->uses_ptx = true;
+    if (pass->side == SIDE_DEVICE && rewrite_ptx(tokens, &unit->ptx_headers)) {
+        *again = true;
         return true;
     }
     if (unit->language == LANGUAGE_CUDA && !rewrite_launches(tokens, error))
@@ -226,4 +226,5 @@ void unit_free(struct unit *unit)
         free(unit->passes[i].file);
         free(unit->passes[i].dependency_file);
     }
+    words_free(&unit->ptx_headers);
 }

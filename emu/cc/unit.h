@@ -23,7 +23,7 @@ struct unit {
 
     struct pass passes[BUILD_MOST_COMMANDS];
     size_t pass_count;
-    bool uses_ptx;
+    struct words ptx_headers; /* what its asm statements need */
     uint64_t hash; /* of the rewritten text */
 };
 

@@ -150,7 +150,8 @@ static void unknown_assembly_is_left_alone(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct tokens tokens = read_code(cases[i]);
-        if (rewrite_ptx(&tokens))
+        struct words headers = {0};
+        if (rewrite_ptx(&tokens, &headers))
             fail_msg("rewrote %s", cases[i]);
         tokens_free(&tokens);
     }
@@ -230,7 +231,9 @@ static void check_random_code(const struct text *code)
     struct text out = {0};
     struct error error = {""};
     rewrite_columns(&tokens);
-    rewrite_ptx(&tokens);
+    struct words headers = {0};
+    rewrite_ptx(&tokens, &headers);
+    words_free(&headers);
     size_t names = count_of(&tokens, "k");
     if (!rewrite_launches(&tokens, &error))
         assert_contains(error.message, "a launch is written");
