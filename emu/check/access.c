@@ -4,6 +4,7 @@
 #include "base/bulk.h"
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
+#include "check/releases.h"
 #include "check/input_guess.h"
 #include "check/ordering.h"
 #include "check/poll.h"
@@ -266,7 +267,7 @@ static bool may_signal_host(const struct launch *launch, const struct access *ac
 {
     if (!region->is_real || !(USES_STRONG_WRITING >> access->use & 1))
         return false;
-    return access->use == USE_VOLATILE_WRITE || access->has_system_scope ||
+    return access->use == USE_VOLATILE_WRITE || access->scope == CUEMU_SCOPE_SYSTEM ||
            launch->plan.precision == PRECISION_THREADS || region->kind == REGION_PINNED ||
            region->kind == REGION_REGISTERED;
 }
@@ -295,10 +296,10 @@ void access_record(struct thread *thread, const struct access *access, const str
         check_block(thread->block)->run.observation = access->site;
     if (access->observes ||
         (access->kind == ACCESS_READ && access->site->flags & CUEMU_SITE_VOLATILE))
-        ordering_acquire(thread, access, is_shared);
+        releases_take(thread, access, target);
     race_check(thread, access, target);
     if (access->use == USE_VOLATILE_WRITE || access->kind == ACCESS_ATOMIC)
-        ordering_release(thread, access, is_shared);
+        releases_leave(thread, access, target);
 }
 
 static enum use use_of(const struct cuemu_site *site, enum access_kind kind, bool is_poll)

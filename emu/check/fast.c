@@ -63,7 +63,7 @@ static bool moves_run(const struct cuemu_window *window, uint64_t offset,
     if (offset >= window->checked_limit || site->size > window->checked_limit - offset)
         return false;
     struct page *const page = (struct page *)window->pages + (offset >> PAGE_SHIFT);
-    if (page->form != FORM_RUNS || site->size != 1U << page->cell_shift ||
+    if (page->form != FORM_RUNS || page->holds_stores || site->size != 1U << page->cell_shift ||
         offset & (site->size - 1) || page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ)) ||
         page->runs[USE_READ][1] || packing_is_hot(page) || site->flags & CUEMU_SITES_SPECIAL)
         return false;

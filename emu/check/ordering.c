@@ -2,23 +2,17 @@
 
 #include "base/alloc.h"
 #include "check/access.h"
-#include "check/vector_clock.h"
+#include "check/releases.h"
 #include "core/schedule_fast.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Times are exclusive bounds: an access is covered if its own time is less. */
-enum { ALL, READS };
-enum { TO_BLOCK, TO_DEVICE };
+enum { ALL = PLANE_ALL, READS = PLANE_READS };
 
-/* A block's keys in a clock: one for each thread, one for all, and one for each thread's reads. */
-enum { KEY_EPOCH = MAX_BLOCK_THREADS, KEY_READS = 2 * MAX_BLOCK_THREADS };
-
-struct released {
-    struct clock *to[2];
-    uint64_t size; /* of the widest write that started at the address */
-};
+/* A block's keys in a clock: one for each thread, one for all, and one for each warp. */
+enum { KEY_EPOCH = MAX_BLOCK_THREADS, KEY_WARPS };
 
 void ordering_begin(const struct launch *launch)
 {
@@ -59,10 +53,23 @@ static uint32_t tick(struct block *block, struct check_warp *warp)
     return warp->time;
 }
 
-static bool is_known(const struct thread *thread, uint64_t key, uint32_t time)
+/* Threads that take the same steps keep equal times, which keeps lists of readers short. */
+static void tick_alone(struct thread *thread)
 {
-    return time < vector_clock_get(check_thread(thread)->knowledge.known, key) ||
-           time < vector_clock_get(check_block(thread->block)->run.knowledge.known, key);
+    struct block *const block = thread->block;
+    struct check_warp *const warp = check_warp(thread);
+    thread->time = time_after(block, thread->time > block->epoch ? thread->time : block->epoch);
+    warp->time = thread->time > warp->time ? thread->time : warp->time;
+    if (thread == here.thread)
+        schedule_fast_set_stamp(launch_of(thread), thread);
+}
+
+static uint32_t known_time(const struct thread *thread, unsigned plane, uint64_t key)
+{
+    const uint32_t own = vector_clock_get(check_thread(thread)->knowledge.known, plane, key);
+    const uint32_t blocks =
+        vector_clock_get(check_block(thread->block)->run.knowledge.known, plane, key);
+    return own > blocks ? own : blocks;
 }
 
 static uint32_t time_of(const struct stamp_layout *layout, stamp_t stamp)
@@ -75,49 +82,123 @@ static uint64_t block_key_of(const struct stamp_layout *layout, stamp_t stamp)
     return ((stamp >> layout->block_shift) - 1) << CLOCK_BLOCK_SHIFT;
 }
 
+static unsigned number_of(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
+}
+
+static bool plane_covers(const struct clock *clock, enum plane plane, stamp_t stamp)
+{
+    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
+    const uint32_t time = time_of(layout, stamp);
+    const uint64_t key = block_key_of(layout, stamp);
+    const unsigned number = number_of(layout, stamp);
+    return clock && (time < vector_clock_get(clock, plane, key | number) ||
+                     time < vector_clock_get(clock, plane, key | KEY_EPOCH) ||
+                     time < vector_clock_get(clock, plane, key | (KEY_WARPS + number / WARP_SIZE)));
+}
+
+bool ordering_clock_covers(const struct clock *clock, stamp_t write)
+{
+    return plane_covers(clock, PLANE_ALL, write) || plane_covers(clock, PLANE_SHARED, write);
+}
+
 bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
 {
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     return stamp - here.block_floor < here.epoch_offset ||
            (check_block(thread->block)->run.has_knowledge &&
-            is_known(thread, block_key_of(layout, stamp) | KEY_EPOCH, time_of(layout, stamp)));
+            time_of(layout, stamp) <
+                known_time(thread, PLANE_ALL, block_key_of(layout, stamp) | KEY_EPOCH));
 }
 
-bool ordering_is_before(const struct thread *thread, stamp_t stamp, bool was_read)
+bool ordering_covers(const struct thread *thread, stamp_t stamp, unsigned planes)
 {
     if (ordering_is_plainly_before(stamp))
         return true;
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     const uint32_t time = time_of(layout, stamp);
-    const unsigned number = (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
+    const unsigned number = number_of(layout, stamp);
     if ((stamp & here.block_mask) == here.block_floor &&
         number / WARP_SIZE == thread->number / WARP_SIZE) {
         const struct check_warp *const warp = check_warp(thread);
-        const unsigned kind = was_read ? READS : ALL;
+        const unsigned kind = planes & PLANE_BIT(READS) ? READS : ALL;
         if (time < warp->floor[kind] ||
             (warp->has_rows && time < warp->rows[lane_of(thread)][kind][number % WARP_SIZE]))
             return true;
     }
     if (!check_block(thread->block)->run.has_knowledge)
         return false;
-    const uint64_t key = block_key_of(layout, stamp);
-    return is_known(thread, key | KEY_EPOCH, time) || is_known(thread, key | number, time) ||
-           (was_read && is_known(thread, key | KEY_READS | number, time)) ||
-           time == layout->last_time;
+    const struct clock *const own = check_thread(thread)->knowledge.known;
+    const struct clock *const blocks = check_block(thread->block)->run.knowledge.known;
+    for (unsigned rest = planes | PLANE_BIT(ALL); rest; rest &= rest - 1)
+        if (plane_covers(own, __builtin_ctz(rest), stamp) ||
+            plane_covers(blocks, __builtin_ctz(rest), stamp))
+            return true;
+    return time == layout->last_time;
 }
 
-static void learn(struct knowledge *to, const struct knowledge *from)
+struct knowledge *ordering_knowledge(const struct thread *thread)
+{
+    check_block(thread->block)->run.has_knowledge = true;
+    return &check_thread(thread)->knowledge;
+}
+
+void ordering_learn(const struct thread *thread, struct clock *clock)
+{
+    if (clock)
+        vector_clock_join(&ordering_knowledge(thread)->known, clock);
+}
+
+_Static_assert(PLANE_COUNTERS + (ORDERING_COUNTERS >> CLOCK_BLOCK_SHIFT) <= CLOCK_PLANES,
+               "each counter needs a key");
+
+static uint64_t counter_key(uint64_t block_rank, unsigned counter)
+{
+    return block_rank << CLOCK_BLOCK_SHIFT | counter % (1U << CLOCK_BLOCK_SHIFT);
+}
+
+static unsigned counter_plane(unsigned counter)
+{
+    return PLANE_COUNTERS + (counter >> CLOCK_BLOCK_SHIFT);
+}
+
+/* Through a join, so that threads which knew the same still share one clock afterwards. */
+void ordering_learn_count(const struct thread *thread, uint64_t block_rank, unsigned counter,
+                          uint32_t count)
+{
+    if (ordering_known_count(thread, block_rank, counter) >= count)
+        return;
+    struct clock **const latest = &check_block(thread->block)->run.latest_count;
+    const uint64_t key = counter_key(block_rank, counter);
+    if (vector_clock_get(*latest, counter_plane(counter), key) != count) {
+        vector_clock_drop(latest);
+        vector_clock_raise(latest, counter_plane(counter), key, count);
+    }
+    ordering_learn(thread, *latest);
+}
+
+uint32_t ordering_known_count(const struct thread *thread, uint64_t block_rank, unsigned counter)
+{
+    return known_time(thread, counter_plane(counter), counter_key(block_rank, counter));
+}
+
+void knowledge_join(struct knowledge *to, const struct knowledge *from)
 {
     vector_clock_join(&to->known, from->known);
-    vector_clock_join(&to->fenced[TO_BLOCK], from->fenced[TO_BLOCK]);
-    vector_clock_join(&to->fenced[TO_DEVICE], from->fenced[TO_DEVICE]);
+    for (unsigned level = 0; level < SCOPE_LEVELS; level++) {
+        vector_clock_join(&to->fenced[level], from->fenced[level]);
+        vector_clock_join(&to->unacquired[level], from->unacquired[level]);
+    }
 }
 
-static void forget(struct knowledge *knowledge)
+void knowledge_drop(struct knowledge *knowledge)
 {
     vector_clock_drop(&knowledge->known);
-    vector_clock_drop(&knowledge->fenced[TO_BLOCK]);
-    vector_clock_drop(&knowledge->fenced[TO_DEVICE]);
+    for (unsigned level = 0; level < SCOPE_LEVELS; level++) {
+        vector_clock_drop(&knowledge->fenced[level]);
+        vector_clock_drop(&knowledge->unacquired[level]);
+    }
 }
 
 void ordering_barrier(struct block *block)
@@ -132,14 +213,15 @@ void ordering_barrier(struct block *block)
     block->epoch = time_after(block, latest);
     ordering_enter_block(block);
     for (unsigned i = 0; check->run.has_knowledge && i < launch->plan.block_threads; i++) {
-        learn(&check->run.knowledge, &check->threads[i].knowledge);
-        forget(&check->threads[i].knowledge);
+        knowledge_join(&check->run.knowledge, &check->threads[i].knowledge);
+        knowledge_drop(&check->threads[i].knowledge);
     }
 }
 
 /* Everything so far is ordered before everything to come, as it is between launches. */
 void ordering_grid_barrier(struct worker *worker)
 {
+    check_worker(worker)->run.grid_barriers++;
     struct shadow *const shadow = &check_worker(worker)->shadow;
     const struct map *const views = &shadow->views;
     for (size_t i = 0; i < views->capacity; i++)
@@ -169,6 +251,16 @@ static void join_rows(struct check_warp *warp, uint32_t lanes, uint32_t learners
         memcpy(warp->rows[lane], row, sizeof row);
 }
 
+static bool know_the_same(const struct thread *neighbour, uint32_t lanes)
+{
+    const struct check_thread *const warp = check_thread(neighbour) - lane_of(neighbour);
+    const struct knowledge *const first = &warp[__builtin_ctz(lanes)].knowledge;
+    FOR_EACH_LANE (lane, lanes)
+        if (memcmp(&warp[lane].knowledge, first, sizeof *first) != 0)
+            return false;
+    return true;
+}
+
 /* The learners, which are among the lanes, come after all that the lanes have done. */
 static void order_lanes(const struct thread *neighbour, uint32_t lanes, uint32_t learners,
                         bool orders_writes)
@@ -190,14 +282,14 @@ static void order_lanes(const struct thread *neighbour, uint32_t lanes, uint32_t
         join_rows(warp, lanes, learners, time, orders_writes);
     FOR_EACH_LANE (lane, lanes)
         lane_thread(neighbour, lane)->time = time;
-    if (!check_block(block)->run.has_knowledge)
+    if (!check_block(block)->run.has_knowledge || !lanes || know_the_same(neighbour, lanes))
         return;
     struct knowledge common = {0};
     FOR_EACH_LANE (lane, lanes)
-        learn(&common, &check_thread(lane_thread(neighbour, lane))->knowledge);
+        knowledge_join(&common, &check_thread(lane_thread(neighbour, lane))->knowledge);
     FOR_EACH_LANE (lane, learners)
-        learn(&check_thread(lane_thread(neighbour, lane))->knowledge, &common);
-    forget(&common);
+        knowledge_join(&check_thread(lane_thread(neighbour, lane))->knowledge, &common);
+    knowledge_drop(&common);
 }
 
 void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool orders_writes)
@@ -210,41 +302,81 @@ void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32
     order_lanes(neighbour, lanes | earlier, lanes, true);
 }
 
-/* Joins in all that is ordered before the thread, its own accesses so far included. */
-static void add_past(struct clock **clock, struct thread *thread)
+enum cuemu_scope ordering_level(const struct launch *launch, enum cuemu_scope scope)
 {
-    struct block *const block = thread->block;
-    struct check_warp *const warp = check_warp(thread);
-    const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
-    check_block(block)->run.has_knowledge = true;
-    thread->time = tick(block, warp);
-    vector_clock_join(clock, check_block(block)->run.knowledge.known);
-    vector_clock_join(clock, check_thread(thread)->knowledge.known);
-    vector_clock_raise(clock, key | KEY_EPOCH, block->epoch);
-    vector_clock_raise(clock, key | thread->number, thread->time);
-    const bool warp_has_met = warp->has_rows || warp->floor[READS] > block->epoch;
-    for (unsigned lane = 0; warp_has_met && lane < WARP_SIZE; lane++) {
-        uint32_t covered = block->epoch;
-        for (unsigned kind = ALL; kind <= READS; kind++) {
-            const uint32_t row = warp->has_rows ? warp->rows[lane_of(thread)][kind][lane] : 0;
-            const uint32_t time = row > warp->floor[kind] ? row : warp->floor[kind];
-            const unsigned number = thread->number - lane_of(thread) + lane;
-            if (time <= covered)
-                continue;
-            vector_clock_raise(clock, key | (kind == READS ? KEY_READS : 0) | number, time);
-            covered = time;
+    (void)launch;
+    if (scope == CUEMU_SCOPE_CLUSTER)
+        return CUEMU_SCOPE_BLOCK;
+    return scope == CUEMU_SCOPE_SYSTEM ? CUEMU_SCOPE_DEVICE : scope;
+}
+
+static void add_warp_past(struct clock **clock, const struct thread *thread, uint64_t key)
+{
+    const struct check_warp *const warp = check_warp(thread);
+    const unsigned first = thread->number - lane_of(thread);
+    uint32_t covered = thread->block->epoch;
+    for (unsigned kind = ALL; kind <= READS; kind++) {
+        if (warp->floor[kind] > covered) {
+            covered = warp->floor[kind];
+            vector_clock_raise(clock, kind, key | (KEY_WARPS + first / WARP_SIZE), covered);
         }
+        for (unsigned lane = 0; warp->has_rows && lane < WARP_SIZE; lane++)
+            if (warp->rows[lane_of(thread)][kind][lane] > covered)
+                vector_clock_raise(clock, kind, key | (first + lane),
+                                   warp->rows[lane_of(thread)][kind][lane]);
     }
 }
 
-void ordering_fence(struct thread *thread, enum cuemu_scope scope)
+void ordering_add_past(struct clock **clock, struct thread *thread)
 {
-    const struct launch *const launch = launch_of(thread);
-    if (!launch->plan.tracking)
+    const struct block *const block = thread->block;
+    const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
+    tick_alone(thread);
+    vector_clock_join(clock, check_block(block)->run.knowledge.known);
+    vector_clock_join(clock, check_thread(thread)->knowledge.known);
+    vector_clock_raise(clock, PLANE_ALL, key | KEY_EPOCH, block->epoch);
+    vector_clock_raise(clock, PLANE_ALL, key | thread->number, thread->time);
+    add_warp_past(clock, thread, key);
+}
+
+void ordering_add_fenced(struct clock **clock, const struct thread *thread, enum cuemu_scope level)
+{
+    vector_clock_join(clock, check_block(thread->block)->run.knowledge.fenced[level]);
+    vector_clock_join(clock, check_thread(thread)->knowledge.fenced[level]);
+}
+
+/* Joins in the part of a clock that the fence is for, and drops that clock. */
+static void take_for_fence(struct clock **clock, struct clock **whole, unsigned form)
+{
+    if (form & CUEMU_FENCE_ONLY_SHARED)
+        vector_clock_move_plane(whole, PLANE_ALL, PLANE_SHARED);
+    if (form & CUEMU_FENCE_ONLY_MBARRIER_INIT)
+        vector_clock_move_plane(whole, PLANE_ALL, PLANE_MBARRIER_INIT);
+    vector_clock_join(clock, *whole);
+    vector_clock_drop(whole);
+}
+
+void ordering_fence(struct thread *thread, unsigned form)
+{
+    if (!plan_of(thread)->tracking)
         return;
-    const unsigned to = scope == CUEMU_SCOPE_BLOCK ? TO_BLOCK : TO_DEVICE;
-    add_past(&check_thread(thread)->knowledge.fenced[to], thread);
-    schedule_fast_set_stamp(launch, thread);
+    const enum cuemu_scope level = ordering_level(launch_of(thread), form & CUEMU_FENCE_SCOPE_MASK);
+    struct knowledge *const own = ordering_knowledge(thread);
+    struct clock *whole = NULL;
+    if (!(form & CUEMU_FENCE_ONLY_RELEASES)) {
+        for (unsigned each = 0; each <= level; each++) {
+            vector_clock_join(&whole, check_block(thread->block)->run.knowledge.unacquired[each]);
+            vector_clock_join(&whole, own->unacquired[each]);
+        }
+        take_for_fence(&own->known, &whole, form);
+    }
+    if (form & (CUEMU_FENCE_ONLY_SHARED | CUEMU_FENCE_ONLY_MBARRIER_INIT) &&
+        !(form & CUEMU_FENCE_ONLY_ACQUIRES)) {
+        ordering_add_past(&whole, thread);
+        take_for_fence(&own->fenced[level], &whole, form);
+    } else if (!(form & CUEMU_FENCE_ONLY_ACQUIRES)) {
+        ordering_add_past(&own->fenced[level], thread);
+    }
 }
 
 void ordering_tile_barrier(struct block *block, unsigned first, unsigned count)
@@ -253,80 +385,12 @@ void ordering_tile_barrier(struct block *block, unsigned first, unsigned count)
         return;
     struct knowledge common = {0};
     for (unsigned i = first; i < first + count; i++) {
-        add_past(&common.known, &block->threads[i]);
-        learn(&common, &check_block(block)->threads[i].knowledge);
+        ordering_add_past(&common.known, &block->threads[i]);
+        knowledge_join(&common, &check_block(block)->threads[i].knowledge);
     }
     for (unsigned i = first; i < first + count; i++)
-        learn(&check_block(block)->threads[i].knowledge, &common);
-    forget(&common);
-}
-
-static struct map *releases_of(const struct thread *thread, unsigned to, bool is_shared)
-{
-    return to == TO_DEVICE && !is_shared ? &check_launch(launch_of(thread))->run.releases
-                                         : &check_block(thread->block)->run.releases;
-}
-
-static void acquire_from(struct thread *thread, unsigned to, const struct released *released)
-{
-    if (!released || !released->to[to])
-        return;
-    check_block(thread->block)->run.has_knowledge = true;
-    vector_clock_join(&check_thread(thread)->knowledge.known, released->to[to]);
-    vector_clock_join(&check_thread(thread)->knowledge.fenced[to], released->to[to]);
-}
-
-/* From the writes that start inside the read, and from wider ones around it, which are aligned. */
-void ordering_acquire(struct thread *thread, const struct access *read, bool is_shared)
-{
-    for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
-        const struct map *const releases = releases_of(thread, to, is_shared);
-        if (!releases->count)
-            continue;
-        for (uint64_t i = 0; i < read->size; i++)
-            acquire_from(thread, to, map_get(releases, read->address + i));
-        for (uint64_t start = read->address; start % (1U << LARGEST_CELL_SHIFT);) {
-            start &= start - 1;
-            const struct released *const wider = map_get(releases, start);
-            if (wider && start + wider->size > read->address)
-                acquire_from(thread, to, wider);
-        }
-    }
-}
-
-void ordering_release(struct thread *thread, const struct access *write, bool is_shared)
-{
-    const uint64_t address = write->address;
-    const bool replaces = write->kind != ACCESS_ATOMIC;
-    if (!replaces && !check_block(thread->block)->run.has_knowledge)
-        return;
-    for (unsigned to = TO_BLOCK; to <= TO_DEVICE; to++) {
-        struct clock *const own = check_thread(thread)->knowledge.fenced[to];
-        struct clock *const blocks = check_block(thread->block)->run.knowledge.fenced[to];
-        if (!own && !blocks && !replaces)
-            continue;
-        struct map *const releases = releases_of(thread, to, is_shared);
-        struct released *released = map_get(releases, address);
-        if (!released && !own && !blocks)
-            continue;
-        if (!released) {
-            released = alloc_zeroed(1, sizeof *released);
-            map_put(releases, address, released);
-        }
-        released->size = write->size > released->size ? write->size : released->size;
-        if (replaces)
-            vector_clock_drop(&released->to[to]);
-        vector_clock_join(&released->to[to], blocks);
-        vector_clock_join(&released->to[to], own);
-    }
-}
-
-static void free_released(void *value)
-{
-    struct released *const released = value;
-    vector_clock_drop(&released->to[TO_BLOCK]);
-    vector_clock_drop(&released->to[TO_DEVICE]);
-    free(released);
+        knowledge_join(ordering_knowledge(&block->threads[i]), &common);
+    knowledge_drop(&common);
 }
 
 void ordering_finish_block(struct block *block)
@@ -334,12 +398,13 @@ void ordering_finish_block(struct block *block)
     struct check_block *const check = check_block(block);
     const unsigned count = block->worker->launch->plan.block_threads;
     for (unsigned i = 0; check->run.has_knowledge && i < count; i++)
-        forget(&check->threads[i].knowledge);
-    forget(&check->run.knowledge);
-    map_free(&check->run.releases, free_released);
+        knowledge_drop(&check->threads[i].knowledge);
+    knowledge_drop(&check->run.knowledge);
+    vector_clock_drop(&check->run.latest_count);
+    releases_finish_block(block);
 }
 
 void ordering_finish_launch(struct launch *launch)
 {
-    map_free(&check_launch(launch)->run.releases, free_released);
+    releases_finish_launch(launch);
 }

@@ -17,9 +17,10 @@ struct access {
     uint32_t alignment, align_offset;
     enum access_kind kind;
     enum use use;
+    enum cuemu_order order; /* these two are an atomic's */
+    enum cuemu_scope scope;
     bool observes;        /* it acts on the value of the latest atomic or volatile write */
     bool changes_nothing; /* an atomic that leaves the value as it was */
-    bool has_system_scope;
     bool frees;    /* the write that a free amounts to */
     bool can_wait; /* an atomic that device/atomic_log.h keeps in order */
 };

@@ -305,9 +305,9 @@ static void open_fast_paths(struct page *page)
     const uint8_t size = 1U << page->cell_shift;
     const unsigned others = page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ));
     page->load_size =
-        !others && !page->has_bad_reads && shadow_has_array(page, USE_READ, 0) ? size : 0;
-    page->store_size = !others && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
-    page->atomic_size = others == USE_BIT(ATOMIC) && shadow_has_array(page, USE_ATOMIC, 1) &&
+        !others && !page->has_bad_reads && !page->holds_loads && shadow_has_array(page, USE_READ, 0) ? size : 0;
+    page->store_size = !others && !page->holds_stores && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+    page->atomic_size = others == USE_BIT(ATOMIC) && !page->holds_stores && shadow_has_array(page, USE_ATOMIC, 1) &&
                                 shadow_has_array(page, USE_WRITE, 1)
                             ? size
                             : 0;

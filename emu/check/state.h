@@ -6,18 +6,21 @@
 #define CUEMU_CHECK_STATE_H
 
 #include "check/pending.h"
+#include "check/vector_clock.h"
 #include "core/state.h"
 
 #include <pthread.h>
 
 enum { MOST_TRUSTED_WINDOWS = 16, MOST_HOST_CONSTANTS = 8 };
 
-struct clock;
+/* Block, cluster and device: within a launch, system scope reaches no further than the device's. */
+enum { SCOPE_LEVELS = CUEMU_SCOPE_DEVICE + 1 };
 
-/* What a thread or a block has learned through fences: see ordering.h. */
+/* What a thread or a block has learned from others: see ordering.h. The arrays go by scope. */
 struct knowledge {
-    struct clock *known;     /* accesses that are ordered before it */
-    struct clock *fenced[2]; /* those it may pass on, to its block and to the device */
+    struct clock *known;                    /* accesses that are ordered before it */
+    struct clock *fenced[SCOPE_LEVELS];     /* those that its next atomic write would release */
+    struct clock *unacquired[SCOPE_LEVELS]; /* those that its next fence would acquire */
 };
 
 /* One of a thread's recent polls. Meeting it again, unchanged, means the thread is spinning. */
@@ -53,8 +56,15 @@ struct check_block {
         const struct cuemu_site *observation; /* its latest look at a flag, a lock or a counter */
         bool has_knowledge;
         struct knowledge knowledge;
-        struct map releases; /* address -> what was released there to this block alone */
+        struct clock *latest_count; /* see ordering_learn_count */
+        /* These two are releases.c's. A cluster's maps are in its first block. */
+        struct map shared_flags;
+        struct map releases[CUEMU_SCOPE_DEVICE];
         struct async_copies *async_copies; /* NULL until it starts one */
+        /* Each of these three is NULL until it is needed. */
+        struct async_block *async;
+        struct mbarriers *mbarriers;
+        struct proxy_fences *proxy_fences;
         bool has_polled;
         uint64_t spin_progress;
         unsigned spin_rounds, spin_position;
@@ -70,12 +80,15 @@ struct check_worker {
     unsigned trusted_count;
     unsigned char *scratch; /* where bad accesses go */
     size_t scratch_bytes;
-    struct clock *spare_clocks;
+    struct clock_store clocks;
     struct polls_seen {
         bool any, global;
     } polls; /* during the search for an endless loop */
     struct check_worker_run {
         struct pending pending;
+        struct holds *holds; /* NULL until an asynchronous operation starts */
+        uint32_t grid_barriers;
+        uint64_t flag_serial;
         uint64_t idle_polls, idle_progress;
         struct thread *solo; /* a spinner that is run ahead, to see whether it ever gives up */
     } run;
@@ -98,7 +111,7 @@ struct check_launch {
     struct check_run {
         struct shadow_ledger ledger;
         struct map guesses;  /* a region's serial -> the site of its first read */
-        struct map releases; /* address -> what was released there to the device */
+        struct map flags;    /* see releases.c */
         struct map damaged;  /* objects that missed a store, whose unwritten bytes are no news */
         const struct cuemu_site *failed_malloc;
         bool guessed_wrong;

@@ -8,6 +8,8 @@
 
 enum { DIGIT_BITS = 4, FANOUT = 1 << DIGIT_BITS };
 
+_Static_assert((int)CLOCK_PLANES == FANOUT, "the planes are the children of the root");
+
 struct clock {
     uint32_t references;
     uint32_t shift; /* of its digit in a key; 0 in a leaf */
@@ -19,7 +21,7 @@ struct clock {
 
 static struct clock *new_node(unsigned shift)
 {
-    struct clock **const spares = &check_worker(here.worker)->spare_clocks;
+    struct clock **const spares = &check_worker(here.worker)->clocks.spares;
     struct clock *const node = *spares ? *spares : alloc_zeroed(1, sizeof *node);
     *spares = node->children[0];
     *node = (struct clock){.references = 1, .shift = shift};
@@ -33,31 +35,46 @@ static struct clock *hold(struct clock *node)
     return node;
 }
 
-void vector_clock_drop(struct clock **clock)
+static void release(struct clock_store *store, struct clock *node)
 {
-    struct clock *const node = *clock;
-    *clock = NULL;
     if (!node || --node->references)
         return;
     for (unsigned i = 0; node->shift && i < FANOUT; i++)
         if (node->children[i])
-            vector_clock_drop(&node->children[i]);
-    node->children[0] = check_worker(here.worker)->spare_clocks;
-    check_worker(here.worker)->spare_clocks = node;
+            release(store, node->children[i]);
+    node->children[0] = store->spares;
+    store->spares = node;
+}
+
+void vector_clock_drop_held(struct clock **clock)
+{
+    release(&check_worker(here.worker)->clocks, *clock);
+    *clock = NULL;
+}
+
+static void forget_join(struct clock_store *store, struct clock_join *join)
+{
+    release(store, join->a);
+    release(store, join->b);
+    release(store, join->result);
+    *join = (struct clock_join){0};
 }
 
 void vector_clock_free_spares(struct worker *worker)
 {
-    struct clock **const spares = &check_worker(worker)->spare_clocks;
-    while (*spares) {
-        struct clock *const node = *spares;
-        *spares = node->children[0];
+    struct clock_store *const store = &check_worker(worker)->clocks;
+    for (unsigned i = 0; i < CLOCK_JOINS_KEPT; i++)
+        forget_join(store, &store->joins[i]);
+    while (store->spares) {
+        struct clock *const node = store->spares;
+        store->spares = node->children[0];
         free(node);
     }
 }
 
-uint32_t vector_clock_get(const struct clock *clock, uint64_t key)
+uint32_t vector_clock_get(const struct clock *clock, unsigned plane, uint64_t key)
 {
+    clock = clock ? clock->children[plane] : NULL;
     while (clock && clock->shift)
         clock = clock->children[(key >> clock->shift) % FANOUT];
     return clock ? clock->times[key % FANOUT] : 0;
@@ -80,13 +97,14 @@ static struct clock *own(struct clock **link, unsigned shift)
     return node;
 }
 
-void vector_clock_raise(struct clock **clock, uint64_t key, uint32_t time)
+void vector_clock_raise(struct clock **clock, unsigned plane, uint64_t key, uint32_t time)
 {
-    if (vector_clock_get(*clock, key) >= time)
+    if (vector_clock_get(*clock, plane, key) >= time)
         return;
     unsigned shift = CLOCK_BLOCK_SHIFT - DIGIT_BITS;
     for (uint64_t rest = here.worker->launch->order.count - 1; rest; rest >>= DIGIT_BITS)
         shift += DIGIT_BITS;
+    clock = &own(clock, shift + DIGIT_BITS)->children[plane];
     for (; shift; shift -= DIGIT_BITS)
         clock = &own(clock, shift)->children[(key >> shift) % FANOUT];
     own(clock, 0)->times[key % FANOUT] = time;
@@ -114,11 +132,35 @@ static struct clock *joined(struct clock *a, struct clock *b)
     return hold(same);
 }
 
-void vector_clock_join(struct clock **clock, struct clock *other)
+static void replace(struct clock **clock, struct clock *held)
 {
-    if (!other || other == *clock)
-        return;
-    struct clock *const result = joined(*clock, other);
     vector_clock_drop(clock);
-    *clock = result;
+    *clock = held;
+}
+
+void vector_clock_join_other(struct clock **clock, struct clock *other)
+{
+    /* Nobody else can ask for a join with a clock that only its owner has. */
+    if (!*clock || (*clock)->references == 1) {
+        replace(clock, joined(*clock, other));
+        return;
+    }
+    struct clock_store *const store = &check_worker(here.worker)->clocks;
+    struct clock_join *const join =
+        &store->joins[hash_number((uintptr_t)*clock, (uintptr_t)other) % CLOCK_JOINS_KEPT];
+    if (join->a != *clock || join->b != other) {
+        forget_join(store, join);
+        *join = (struct clock_join){
+            .a = hold(*clock), .b = hold(other), .result = joined(*clock, other)};
+    }
+    replace(clock, hold(join->result));
+}
+
+void vector_clock_move_plane(struct clock **clock, unsigned from, unsigned to)
+{
+    if (!*clock || !(*clock)->children[from])
+        return;
+    struct clock **const planes = own(clock, (*clock)->shift)->children;
+    replace(&planes[to], joined(planes[to], planes[from]));
+    vector_clock_drop(&planes[from]);
 }

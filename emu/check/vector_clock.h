@@ -1,8 +1,9 @@
 /* vector_clock.h - vector clocks over all the threads of a launch.
  *
- * A clock maps a key to a time, and NULL maps all to 0. It is a trie whose nodes are shared between
- * clocks, so passing one on costs nothing and joining two costs only what they differ by: a lock
- * that a million threads take in turn stays linear. Clocks belong to the running worker.
+ * A clock maps a plane and a key to a time, and NULL maps all to 0. It is a trie whose nodes are
+ * shared between clocks, so passing one on costs nothing and joining two costs only what they
+ * differ by: a lock that a million threads take in turn stays linear. Clocks belong to the running
+ * worker.
  */
 #ifndef CUEMU_CHECK_VECTOR_CLOCK_H
 #define CUEMU_CHECK_VECTOR_CLOCK_H
@@ -12,13 +13,38 @@
 struct clock;
 struct worker;
 
-/* Keys lie below the number of the launch's blocks, shifted left by this. */
-enum { CLOCK_BLOCK_SHIFT = 12 };
+/* Keys lie below the number of the launch's blocks, shifted left by CLOCK_BLOCK_SHIFT. */
+enum { CLOCK_BLOCK_SHIFT = 12, CLOCK_PLANES = 16, CLOCK_JOINS_KEPT = 32 };
 
-uint32_t vector_clock_get(const struct clock *clock, uint64_t key);
-void vector_clock_raise(struct clock **clock, uint64_t key, uint32_t time);
-void vector_clock_join(struct clock **clock, struct clock *other);
-void vector_clock_drop(struct clock **clock);
+/* A worker's. Threads that wait together make the same join, and so go on sharing one clock. */
+struct clock_store {
+    struct clock *spares;
+    struct clock_join {
+        struct clock *a, *b, *result;
+    } joins[CLOCK_JOINS_KEPT];
+};
+
+uint32_t vector_clock_get(const struct clock *clock, unsigned plane, uint64_t key);
+void vector_clock_raise(struct clock **clock, unsigned plane, uint64_t key, uint32_t time);
+void vector_clock_join_other(struct clock **clock, struct clock *other);
+void vector_clock_drop_held(struct clock **clock);
+
+/* Joins one plane into another, and empties the first. */
+void vector_clock_move_plane(struct clock **clock, unsigned from, unsigned to);
+
+/* Once the worker has dropped all its clocks. */
 void vector_clock_free_spares(struct worker *worker);
+
+static inline void vector_clock_join(struct clock **clock, struct clock *other)
+{
+    if (other && other != *clock)
+        vector_clock_join_other(clock, other);
+}
+
+static inline void vector_clock_drop(struct clock **clock)
+{
+    if (*clock)
+        vector_clock_drop_held(clock);
+}
 
 #endif

@@ -174,7 +174,7 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         .kind = ACCESS_ATOMIC,
         .use = operation.scope == CUEMU_SCOPE_BLOCK ? USE_BLOCK_ATOMIC : USE_ATOMIC,
         .observes = uses_result,
-        .has_system_scope = operation.scope == CUEMU_SCOPE_SYSTEM,
+        .scope = operation.scope,
     };
     steps_charge(STEPS_PER_ATOMIC);
     maybe_give_way(thread, site);
@@ -236,9 +236,9 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
     return 0;
 }
 
-void cuemu_rt_fence(const struct cuemu_site *site, int scope)
+void cuemu_rt_fence(const struct cuemu_site *site, int form)
 {
     struct thread *const thread = schedule_caller(site);
-    note_scope(thread, scope);
-    ordering_fence(thread, scope);
+    note_scope(thread, form & CUEMU_FENCE_SCOPE_MASK);
+    ordering_fence(thread, (unsigned)form);
 }

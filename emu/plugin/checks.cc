@@ -35,6 +35,8 @@ tree base_address(sequence &code, tree base)
         return address_in(base);
     variable_of(base)->is_used = true;
     tree descriptor = address_of(variable_of(base));
+    if (variable_of(base)->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
+        return code.load(running_field(ptr_type_node, offsetof(cuemu_running, dynamic_shared)));
     if (is_global_var(base))
         return code.load(memory_at(ptr_type_node, descriptor, offsetof(cuemu_variable, address)));
     align_for_casts(base);

@@ -48,7 +48,9 @@ struct page {
     /* The access size that may take the fast path, or 0. */
     uint8_t load_size, store_size, atomic_size;
     uint8_t cell_shift;
-    bool is_touched, is_written, has_lists;
+    bool is_touched, is_written;
+    bool has_lists : 1;
+    bool holds_loads : 1, holds_stores : 1; /* an asynchronous operation holds bytes here */
     /* A read here has raced, or met unwritten bytes. Elsewhere a full set of readers shows that a
      * further read needs no check. */
     bool has_bad_reads;

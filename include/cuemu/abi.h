@@ -97,6 +97,7 @@ enum cuemu_site_flag {
     CUEMU_SITE_ENCLOSING_WORD = 1 << 21,
     CUEMU_SITE_RESULT_INDEXES = 1 << 22, /* an atomic whose result only goes into addresses */
     CUEMU_SITE_VIA_ARGUMENT = 1 << 23,   /* a kernel's load through one of its pointer parameters */
+    CUEMU_SITE_ATOMIC = 1 << 24,         /* an atomic, be it a load or a store */
 };
 
 enum {
@@ -130,7 +131,7 @@ struct cuemu_site {
 
 /* What a kernel, with all that it calls, may do. */
 enum cuemu_trait {
-    CUEMU_TRAIT_FENCE = 1 << 0,       /* cuemu_rt_fence */
+    CUEMU_TRAIT_FENCE = 1 << 0,       /* it may order single threads, as a fence does */
     CUEMU_TRAIT_WARP = 1 << 1,        /* cuemu_rt_warp or cuemu_rt_warp_gather */
     CUEMU_TRAIT_ACTIVE_MASK = 1 << 2, /* cuemu_rt_active_mask */
     CUEMU_TRAIT_DOUBLE = 1 << 3,      /* arithmetic on doubles */
@@ -152,6 +153,8 @@ struct cuemu_parameter {
     uint32_t alignment;
 };
 
+#define CUEMU_CLUSTER_AT_LAUNCH UINT32_MAX
+
 struct cuemu_kernel {
     const char *name;   /* "scale<8, 32>": qualified, without parameters */
     const char *symbol; /* the mangled name */
@@ -166,6 +169,9 @@ struct cuemu_kernel {
     uint32_t line;
     uint32_t traits;      /* enum cuemu_trait */
     uint32_t max_threads; /* from __launch_bounds__, else 0 */
+    /* From __cluster_dims__, else 0. If that is empty, the first is CUEMU_CLUSTER_AT_LAUNCH. */
+    uint32_t cluster[3];
+    uint32_t max_cluster_blocks; /* from __launch_bounds__, else 0 */
     uint32_t reserved;
 };
 
@@ -237,7 +243,8 @@ struct cuemu_running {
     struct cuemu_window *windows;
     uint32_t stepping;             /* nonzero: call cuemu_rt_line */
     uint32_t lane;                 /* the thread's place in its warp */
-    unsigned char *dynamic_shared; /* for CUEMU_DYNAMIC_SHARED in a build without the plugin */
+    unsigned char *dynamic_shared; /* where the kernel's dynamic shared memory starts */
+    const uint64_t *short_bases;   /* see device/shared_address.h */
 };
 
 /* The emulator also exports threadIdx, blockIdx, blockDim and gridDim, as CUEMU_TLS variables of
@@ -371,9 +378,30 @@ enum cuemu_global_use { CUEMU_GLOBAL_LOAD, CUEMU_GLOBAL_READ_ONLY, CUEMU_GLOBAL_
 CUEMU_EXPORT void cuemu_rt_global_access(const struct cuemu_site *site, uint64_t address,
                                          size_t size, int use, const char *name);
 
-enum cuemu_scope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
+/* Each includes those before it. */
+enum cuemu_scope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_CLUSTER, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
+
+enum cuemu_order {
+    /* None is stated, as in atomicAdd. It is relaxed, but a read needs no fence after it. */
+    CUEMU_ORDER_NONE,
+    CUEMU_ORDER_RELAXED,
+    CUEMU_ORDER_ACQUIRE,
+    CUEMU_ORDER_RELEASE,
+    CUEMU_ORDER_ACQ_REL,
+    CUEMU_ORDER_SEQ_CST,
+};
+
+/* Added to the scope of a fence that does less than __threadfence(). */
+enum cuemu_fence_limit {
+    CUEMU_FENCE_SCOPE_MASK = 3,
+    CUEMU_FENCE_ONLY_ACQUIRES = 1 << 2,
+    CUEMU_FENCE_ONLY_RELEASES = 1 << 3,
+    CUEMU_FENCE_ONLY_SHARED = 1 << 4,        /* it orders no access to global memory */
+    CUEMU_FENCE_ONLY_MBARRIER_INIT = 1 << 5, /* it orders nothing but that */
+};
+
 CUEMU_GIVES(CUEMU_TRAIT_FENCE)
-CUEMU_EXPORT void cuemu_rt_fence(const struct cuemu_site *site, int scope);
+CUEMU_EXPORT void cuemu_rt_fence(const struct cuemu_site *site, int form);
 
 enum cuemu_type {
     CUEMU_TYPE_I32,
@@ -387,6 +415,8 @@ enum cuemu_type {
     CUEMU_TYPE_F16X2,
     CUEMU_TYPE_BF16,
     CUEMU_TYPE_BF16X2,
+    CUEMU_TYPE_U8,
+    CUEMU_TYPE_U128,
 };
 
 enum cuemu_atomic {
@@ -401,9 +431,14 @@ enum cuemu_atomic {
     CUEMU_ATOMIC_OR,
     CUEMU_ATOMIC_XOR,
     CUEMU_ATOMIC_CAS,
+    CUEMU_ATOMIC_LOAD,
+    CUEMU_ATOMIC_STORE,
 };
 
 #define CUEMU_ATOMIC_FORM(atomic, type, scope) ((unsigned)(atomic) | (type) << 8 | (scope) << 16)
+
+/* An enum cuemu_order is added to a form, this many bits up. */
+enum { CUEMU_ATOMIC_ORDER_SHIFT = 20 };
 
 /* Added to the form of an atomic on an enclosing word, if the byte that it is for is known. The
  * bits from CUEMU_ATOMIC_PART_SHIFT up are then the low bits of that byte's address. */

@@ -1,0 +1,187 @@
+#include "check/releases.h"
+
+#include "base/alloc.h"
+#include "check/ordering.h"
+
+#include <stdlib.h>
+
+/* A place where something was released. Maps know it by its host address, which is the same for
+ * all the blocks that can reach it. */
+struct flag {
+    uint64_t size;   /* of the widest write that started there */
+    uint64_t serial; /* new with each store */
+    struct clock *to_device;
+    /* The latest write that itself released. Its thread's later stores release the same. */
+    struct {
+        stamp_t thread;
+        enum cuemu_scope level;
+        struct clock *past;
+    } latest;
+};
+
+/* What one block or one cluster has released at a flag, for its own threads. */
+struct narrow_release {
+    uint64_t serial;
+    struct clock *clock;
+};
+
+static struct check_block_run *run_of(const struct thread *thread, enum cuemu_scope level)
+{
+    (void)level;
+    const struct block *const block = thread->block;
+    return &check_block(block)->run;
+}
+
+static struct map *flags_of(const struct thread *thread, const struct target *target)
+{
+    return target->view->region->space == CUEMU_SPACE_SHARED
+               ? &run_of(thread, CUEMU_SCOPE_CLUSTER)->shared_flags
+               : &check_launch(launch_of(thread))->run.flags;
+}
+
+static bool is_level(const struct thread *thread, enum cuemu_scope scope)
+{
+    return ordering_level(launch_of(thread), scope) == scope;
+}
+
+static struct clock *released_to(const struct thread *thread, enum cuemu_scope level,
+                                 const struct flag *flag, uint64_t key)
+{
+    if (level == CUEMU_SCOPE_DEVICE)
+        return flag->to_device;
+    const struct narrow_release *const release =
+        is_level(thread, level) ? map_get(&run_of(thread, level)->releases[level], key) : NULL;
+    return release && release->serial == flag->serial ? release->clock : NULL;
+}
+
+static void read_flag(struct thread *thread, const struct access *read, const struct flag *flag,
+                      uint64_t key)
+{
+    const enum cuemu_scope reach = ordering_level(launch_of(thread), read->scope);
+    for (unsigned level = SCOPE_LEVELS; flag && level-- > 0;) {
+        struct clock *const released = released_to(thread, level, flag, key);
+        if (!released)
+            continue;
+        struct knowledge *const own = ordering_knowledge(thread);
+        const bool is_classic = read->order == CUEMU_ORDER_NONE;
+        const bool acquires = is_classic || (order_acquires(read->order) && level <= reach);
+        vector_clock_join(acquires ? &own->known : &own->unacquired[level], released);
+        if (is_classic)
+            vector_clock_join(&own->fenced[level], released);
+    }
+}
+
+/* From the writes that start inside the read, and from wider ones around it, which are aligned. */
+void releases_take(struct thread *thread, const struct access *read, const struct target *target)
+{
+    const struct map *const flags = flags_of(thread, target);
+    const uint64_t key = (uintptr_t)target->host;
+    if (!flags->count)
+        return;
+    for (uint64_t i = 0; i < read->size; i++)
+        read_flag(thread, read, map_get(flags, key + i), key + i);
+    for (uint64_t start = read->address; start % (1U << LARGEST_CELL_SHIFT);) {
+        start &= start - 1;
+        const uint64_t before = read->address - start;
+        const struct flag *const wider = map_get(flags, key - before);
+        if (wider && wider->size > before)
+            read_flag(thread, read, wider, key - before);
+    }
+}
+
+static struct clock **clock_for(const struct thread *thread, enum cuemu_scope level,
+                                struct flag *flag, uint64_t key)
+{
+    if (level == CUEMU_SCOPE_DEVICE)
+        return &flag->to_device;
+    struct map *const releases = &run_of(thread, level)->releases[level];
+    struct narrow_release *release = map_get(releases, key);
+    if (!release) {
+        release = alloc_zeroed(1, sizeof *release);
+        map_put(releases, key, release);
+    }
+    if (release->serial != flag->serial)
+        vector_clock_drop(&release->clock);
+    release->serial = flag->serial;
+    return &release->clock;
+}
+
+static bool has_fenced(const struct thread *thread)
+{
+    for (unsigned level = 0; level < SCOPE_LEVELS; level++)
+        if (check_thread(thread)->knowledge.fenced[level] ||
+            check_block(thread->block)->run.knowledge.fenced[level])
+            return true;
+    return false;
+}
+
+static void start_afresh(struct flag *flag)
+{
+    flag->serial = ++check_worker(here.worker)->run.flag_serial;
+    vector_clock_drop(&flag->to_device);
+}
+
+static void note_own_release(struct flag *flag, struct thread *thread, enum cuemu_scope scope)
+{
+    flag->latest.thread = here.mine & here.thread_mask;
+    flag->latest.level = ordering_level(launch_of(thread), scope);
+    vector_clock_drop(&flag->latest.past);
+    ordering_add_past(&flag->latest.past, thread);
+}
+
+void releases_leave(struct thread *thread, const struct access *write, const struct target *target)
+{
+    struct map *const flags = flags_of(thread, target);
+    const uint64_t key = (uintptr_t)target->host;
+    const bool releases = order_releases(write->order);
+    struct flag *flag = map_get(flags, key);
+    if (!flag && !releases && !has_fenced(thread))
+        return;
+    if (!flag) {
+        flag = alloc_zeroed(1, sizeof *flag);
+        map_put(flags, key, flag);
+    }
+    if (!flag->serial || write->kind != ACCESS_ATOMIC)
+        start_afresh(flag);
+    flag->size = write->size > flag->size ? write->size : flag->size;
+    if (releases)
+        note_own_release(flag, thread, write->scope);
+    const bool is_mine = flag->latest.thread == (here.mine & here.thread_mask);
+    struct clock *released = NULL;
+    for (unsigned level = SCOPE_LEVELS; level-- > 0;) {
+        ordering_add_fenced(&released, thread, level);
+        if (is_mine && level == flag->latest.level)
+            vector_clock_join(&released, flag->latest.past);
+        if (released && is_level(thread, level))
+            vector_clock_join(clock_for(thread, level, flag, key), released);
+    }
+    vector_clock_drop(&released);
+}
+
+static void free_flag(void *value)
+{
+    struct flag *const flag = value;
+    vector_clock_drop(&flag->to_device);
+    vector_clock_drop(&flag->latest.past);
+    free(flag);
+}
+
+static void free_release(void *value)
+{
+    struct narrow_release *const release = value;
+    vector_clock_drop(&release->clock);
+    free(release);
+}
+
+void releases_finish_block(struct block *block)
+{
+    struct check_block_run *const run = &check_block(block)->run;
+    map_free(&run->shared_flags, free_flag);
+    for (unsigned level = 0; level < CUEMU_SCOPE_DEVICE; level++)
+        map_free(&run->releases[level], free_release);
+}
+
+void releases_finish_launch(struct launch *launch)
+{
+    map_free(&check_launch(launch)->run.flags, free_flag);
+}
