@@ -20,6 +20,16 @@ static inline uint64_t xyz_volume(struct xyz shape)
                                                                                  : volume;
 }
 
+static inline struct xyz xyz_divide(struct xyz a, struct xyz b)
+{
+    return (struct xyz){a.x / b.x, a.y / b.y, a.z / b.z};
+}
+
+static inline struct xyz xyz_remainder(struct xyz a, struct xyz b)
+{
+    return (struct xyz){a.x % b.x, a.y % b.y, a.z % b.z};
+}
+
 static inline uint64_t xyz_to_linear(struct xyz index, struct xyz shape)
 {
     return ((uint64_t)index.z * shape.y + index.y) * shape.x + index.x;

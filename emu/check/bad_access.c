@@ -1,9 +1,12 @@
 #include "check/bad_access.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "check/overrun_hint.h"
+#include "check/short_address.h"
 #include "check/wording.h"
 #include "core/findings.h"
+#include "core/schedule.h"
 #include "memory/address.h"
 
 #include <inttypes.h>
@@ -267,11 +270,53 @@ static void report_without_object(struct thread *thread, const struct access *ac
         report_nowhere(thread, access);
 }
 
+static void report_stray(struct thread *thread, const struct access *access, enum stray stray)
+{
+    static const struct {
+        const char *problem, *hint;
+    } texts[] = {
+        [STRAY_WILD] = {"at a 32-bit address that is not in shared memory",
+                        "make the address with __cvta_generic_to_shared: a cast only cuts a pointer "
+                        "short. Check that it is set, and that any offset is in bytes."},
+        [STRAY_NOT_SHARED] = {"through a shared address made from a pointer that is not shared",
+                              "__cvta_generic_to_shared and map_shared_rank take only pointers into "
+                              "__shared__ memory. Reach other memory through the pointer itself."},
+        [STRAY_RANK] = {"in the shared memory of a block that the cluster does not have",
+                        "a block's rank must be below cluster.num_blocks(). Check the rank, and that "
+                        "the kernel is launched in clusters of the size that it expects."},
+    };
+    if (stray == STRAY_UNTAGGED)
+        schedule_fail("the kernel has too many shared variables to give each a 32-bit address; put "
+                      "some in one struct");
+    const struct tally_key key = {.kind = FINDING_INVALID_POINTER,
+                                  .severity = SEVERITY_ERROR,
+                                  .site = access->site,
+                                  .access = access->kind};
+    struct finding *const finding = begin(thread, access, &key, texts[stray].problem);
+    if (!finding)
+        return;
+    finding->space = CUEMU_SPACE_SHARED;
+    if (stray == STRAY_WILD)
+        finding->label = alloc_format("the address is %#" PRIx32, access->address == ADDRESS_DYNAMIC_SHARED ? 0 : (uint32_t)access->address);
+    if (stray == STRAY_RANK) {
+        const unsigned blocks = plan_of(thread)->cluster_blocks;
+        finding->label = alloc_format("the cluster has %u block%s", blocks, text_plural(blocks));
+    }
+    finding->hardware = alloc_string("a GPU faults, or goes on silently with other shared bytes.");
+    finding->hint = alloc_string(texts[stray].hint);
+    findings_submit(thread, &key, finding);
+}
+
 void bad_access_report(struct thread *thread, const struct access *access)
 {
     /* The variable that the code names is the one it missed, however far. */
     const struct cuemu_variable *const named = access->site ? access->site->variable : NULL;
     const bool is_named = named && named->storage != CUEMU_STORAGE_LOCAL;
+    const enum stray stray = is_named ? STRAY_NONE : short_address_stray(plan_of(thread), access->address);
+    if (stray != STRAY_NONE) {
+        report_stray(thread, access, stray);
+        return;
+    }
     const struct region *const found =
         access_region(thread, is_named ? named->address : access->address);
     if (!found) {
@@ -281,14 +326,17 @@ void bad_access_report(struct thread *thread, const struct access *access)
     struct region region = *found;
     if (is_named && named->storage == CUEMU_STORAGE_DYNAMIC_SHARED && named != found->variable) {
         region = memory_describe_variable(named);
+        region.base = found->base;
         region.size = found->size;
     }
-    const int64_t offset = (int64_t)(access->address - region.base);
+    const uint64_t address = region.space == CUEMU_SPACE_SHARED && !is_named
+                                 ? address_in_own_block(access->address) : access->address;
+    const int64_t offset = (int64_t)(address - region.base);
     if (region.is_freed)
         report_simply(thread, access, FINDING_USE_AFTER_FREE, &region, "after the freeing of",
                       "a GPU goes on silently, or faults if the memory has been unmapped.",
                       "free it after its last use. A copy of a pointer does not keep it alive.");
-    else if (!region_contains(&region, access->address, access->size ? access->size : 1))
+    else if (!region_contains(&region, address, access->size ? access->size : 1))
         bad_access_report_outside(thread, access, &region, offset);
     else if (region.is_read_only)
         report_simply(thread, access, FINDING_INVALID_POINTER, &region, "to read-only",

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/bits.h"
 #include "base/round.h"
+#include "check/short_address.h"
 #include "memory/address.h"
 
 #include <stdlib.h>
@@ -49,13 +50,15 @@ void shared_lay_out(struct launch_plan *plan)
         else if (!dynamic.variable)
             dynamic = memory_describe_variable(variable);
     }
-    dynamic.base = ADDRESS_DYNAMIC_SHARED;
+    plan->dynamic_shared = ADDRESS_DYNAMIC_SHARED + plan->config.kernel->dynamic_shared_offset;
+    dynamic.base = plan->dynamic_shared;
     dynamic.size = plan->config.shared_bytes;
     add_shared(plan, dynamic);
     if (!plan->capability->faults)
         plan->shared_storage_bytes += plan->capability->shared_bytes;
     if (kernel->traits & CUEMU_TRAIT_OPEN)
         add_other_units_shared(plan);
+    short_address_assign(plan);
 }
 
 bool shared_create(struct block *block)
@@ -101,13 +104,59 @@ void shared_clear(struct block *block)
     }
 }
 
+const struct shared_object *shared_object_at(const struct launch_plan *plan, uint64_t address)
+{
+    const uint64_t slot = address_in_own_block(address) >> SLOT_SHIFT;
+    for (size_t i = 0; i < plan->shared_count; i++)
+        if (plan->shared[i].region.base >> SLOT_SHIFT == slot)
+            return &plan->shared[i];
+    return NULL;
+}
+
+unsigned shared_rank_of(const struct block *block, uint64_t address)
+{
+    return address_is_peers(address) ? address_peer_rank(address) : block->cluster_rank;
+}
+
+struct block *shared_owner(const struct block *block, uint64_t address)
+{
+    const struct launch_plan *const plan = &block->worker->launch->plan;
+    const unsigned rank = shared_rank_of(block, address);
+    return rank < plan->cluster_blocks && shared_object_at(plan, address) ? block->peers[rank] : NULL;
+}
+
 struct view *shared_view(const struct block *block, uint64_t address)
 {
-    const struct launch *const launch = block->worker->launch;
-    for (size_t i = 0; i < launch->plan.shared_count; i++)
-        if (launch->plan.shared[i].region.base >> SLOT_SHIFT == address >> SLOT_SHIFT)
-            return &check_block(block)->views[i];
-    return NULL;
+    const struct launch_plan *const plan = &block->worker->launch->plan;
+    const struct shared_object *const object = shared_object_at(plan, address);
+    const unsigned rank = shared_rank_of(block, address);
+    return object && rank < plan->cluster_blocks
+               ? &check_block(block->peers[rank])->views[object - plan->shared]
+               : NULL;
+}
+
+uint64_t shared_in_rank(const struct block *block, uint64_t address, unsigned rank)
+{
+    return rank == block->cluster_rank ? address_in_own_block(address)
+                                       : address_in_peer(address, rank < PEER_RANKS ? rank : PEER_RANKS - 1);
+}
+
+uint64_t shared_at_offset(const struct block *block, uint32_t offset)
+{
+    const struct launch_plan *const plan = &block->worker->launch->plan;
+    const struct region *before = NULL;
+    for (size_t i = 0; i < plan->shared_count; i++) {
+        const struct region *const region = &plan->shared[i].region;
+        const uint32_t start = address_shared_offset(region->base);
+        if (start > offset || !(region->size || region->variable))
+            continue;
+        if (offset - start < region->size)
+            return region->base + (offset - start);
+        if (!before || start > address_shared_offset(before->base))
+            before = region;
+    }
+    return before ? before->base + (offset - address_shared_offset(before->base))
+                  : CUEMU_SHORT_ORIGIN + offset;
 }
 
 bool shared_has_real_address(const struct block *block, uint64_t address)

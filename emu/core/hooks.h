@@ -21,7 +21,7 @@ struct core_hooks {
     /* thread->needs_full_checks, or other threads wait at a warp call or a barrier. */
     void (*thread_exited)(struct thread *thread);
 
-    /* No thread of the block is ready. Wakes some; false if none waits for another. */
+    /* No thread of the block's cluster is ready. Wakes some; false if none waits for another. */
     bool (*break_standoff)(struct block *block);
 
     /* In lockstep: the lanes of the group, of which the thread is one, go on together. */

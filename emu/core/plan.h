@@ -10,6 +10,7 @@
 struct shared_object {
     struct region region;
     uint64_t offset;
+    uint32_t short_base; /* its first byte's short address, in a block of rank 0 */
 };
 
 struct launch_plan {
@@ -22,12 +23,15 @@ struct launch_plan {
     uint32_t checks;
     uint32_t lacked_features; /* a bit for each enum feature_id */
     unsigned block_threads, block_warps;
+    struct xyz cluster;      /* (1, 1, 1) in a launch without clusters */
+    unsigned cluster_blocks; /* a cluster's blocks have consecutive ranks */
     unsigned resident_limit; /* in blocks */
     unsigned most_jobs;
     uint64_t step_budget;
     struct shared_object *shared;
     size_t shared_count;
     uint64_t shared_storage_bytes;
+    uint64_t dynamic_shared; /* its device address */
     struct stamp_layout stamps;
     enum set_precision precision;
     bool tracking;           /* accesses leave a shadow */

@@ -36,6 +36,19 @@ static inline struct thread *first_ready(struct block *block)
     return &block->threads[block->by_position[position]];
 }
 
+/* Whether some threads of the block's cluster wait, and nothing but another cluster could run. */
+static bool is_at_standoff(const struct block *block)
+{
+    bool waits = false;
+    for (unsigned i = 0; i < block->worker->launch->plan.cluster_blocks; i++) {
+        const struct block *const peer = block->peers[i];
+        if (block_has_ready_thread(peer))
+            return false;
+        waits |= peer->live && !peer->at_grid_barrier;
+    }
+    return waits;
+}
+
 __attribute__((noinline)) static struct thread *choose_when_unusual(struct block *block)
 {
     const struct launch *const launch = block->worker->launch;
@@ -44,7 +57,7 @@ __attribute__((noinline)) static struct thread *choose_when_unusual(struct block
             return NULL;
         const unsigned cursor = block->cursor;
         struct thread *const next = first_ready(block);
-        if (next || !block->live || block->at_grid_barrier) {
+        if (next || !is_at_standoff(block)) {
             if (!launch->run.only)
                 return next;
             block->cursor = cursor;
@@ -170,8 +183,7 @@ static inline void count_exit(struct worker *worker, const struct thread *thread
 
 static inline bool others_may_wait_for(const struct worker *worker, const struct thread *thread)
 {
-    return warp_of(thread)->waiting || thread->block->barrier_waiters ||
-           thread->block->tile_waiters || worker->launch->run.grid_arrivals;
+    return warp_of(thread)->waiting || thread->block->exit_watchers || worker->launch->run.grid_arrivals;
 }
 
 /* Returns the thread to run next. */

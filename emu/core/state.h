@@ -62,10 +62,15 @@ struct block {
     struct thread_set ready, alive; /* by position in the schedule */
     unsigned cursor;                /* the position to try next */
     unsigned live;
-    unsigned barrier_waiters, tile_waiters;
+    unsigned exit_watchers; /* barriers and others that must hear when a thread exits */
     bool at_grid_barrier;
     bool stalled;       /* other blocks should have a turn */
     struct map counted; /* a finding's key -> the thread_set that it has counted */
+    uint64_t cluster;      /* its rank divided by the size of a cluster */
+    unsigned cluster_rank; /* and the remainder */
+    /* Its cluster's blocks by cluster_rank, itself too. They share a worker, and last until all have
+     * ended. */
+    struct block *peers[MAX_CLUSTER_BLOCKS];
 };
 
 struct stacks {
@@ -74,7 +79,7 @@ struct stacks {
     bool lack_guards; /* some of them */
 };
 
-/* A new run keeps only the stacks. */
+/* A new run keeps only the stacks and short_bases. */
 struct worker {
     struct launch *launch;
     struct fiber home;
@@ -83,6 +88,7 @@ struct worker {
     struct block *block;
     struct block **residents;
     size_t resident_count;
+    size_t ended_residents; /* blocks that wait for the rest of their cluster to end */
     bool full; /* no further block can become resident */
 
     int64_t granted;                /* the fuel that the running thread was last given */
@@ -99,6 +105,7 @@ struct worker {
     struct thread *stop_thread;
 
     struct cuemu_window windows[CUEMU_WINDOW_COUNT];
+    uint64_t *short_bases; /* see check/short_address.h */
 };
 
 struct launch {
@@ -175,6 +182,12 @@ static inline uint32_t existing_lanes(const struct launch *launch, unsigned warp
 static inline struct thread *lane_thread(const struct thread *neighbour, unsigned lane)
 {
     return &neighbour->block->threads[neighbour->number - lane_of(neighbour) + lane];
+}
+
+static inline bool block_has_ready_thread(const struct block *block)
+{
+    unsigned position = 0;
+    return block->live && thread_set_next(&block->ready, 0, &position);
 }
 
 static inline bool thread_is_ready(const struct thread *thread)

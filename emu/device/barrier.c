@@ -102,7 +102,7 @@ static void report_grid_deadlock(struct worker *worker)
 static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
 {
     struct launch *const launch = worker->launch;
-    if (launch->run.grid_arrivals + launch->run.blocks_done + ending_blocks < launch->order.count)
+    if (launch->run.grid_arrivals + launch->run.blocks_done + worker->ended_residents + ending_blocks < launch->order.count)
         return;
     if (launch->run.grid_arrivals < launch->order.count)
         report_grid_deadlock(worker);
@@ -122,10 +122,11 @@ static void open_barrier(struct block *block)
         report_divergent(block);
     else if (block->live < worker->launch->plan.block_threads)
         report_exited(block);
-    barrier->last_arrived = block->barrier_waiters;
+    barrier->last_arrived = barrier_of(block)->arrived;
     barrier->last_votes = barrier->votes;
-    block->barrier_waiters = barrier->votes = 0;
+    barrier_of(block)->arrived = barrier->votes = 0;
     barrier->divergent = false;
+    block->exit_watchers--;
     steps_note_meeting(block);
     ordering_barrier(block);
     if (barrier->first->state == THREAD_AT_GRID_BARRIER) {
@@ -141,18 +142,18 @@ static inline __attribute__((always_inline)) void
 arrive(struct thread *thread, const struct cuemu_site *site, enum thread_state state, bool vote)
 {
     struct block *const block = thread->block;
-    if (block->barrier_waiters + 1 == block->live)
+    if (barrier_of(block)->arrived + 1 == block->live)
         steps_check(thread, site);
-    OBSERVE(thread, site, barrier, site, block->barrier_waiters + 1 == block->live);
+    OBSERVE(thread, site, barrier, site, barrier_of(block)->arrived + 1 == block->live);
     schedule_block(thread, state, site);
     const struct thread *const first = barrier_of(block)->first;
-    if (!block->barrier_waiters)
+    if (!barrier_of(block)->arrived)
         barrier_of(block)->first = thread;
     else if (first->site != site || first->calls || thread->calls)
         barrier_of(block)->divergent |= converge_compare(first, thread) != 0;
-    block->barrier_waiters++;
+    block->exit_watchers += !barrier_of(block)->arrived++;
     barrier_of(block)->votes += vote;
-    if (block->barrier_waiters == block->live)
+    if (barrier_of(block)->arrived == block->live)
         open_barrier(block);
     schedule_finish_wait(thread);
 }
@@ -177,10 +178,10 @@ int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
     if (!thread || barrier != CUEMU_BARRIER_SYNC || predicate || cuemu_rt_running.frame)
         return wait_at_barrier(site, barrier, predicate);
     struct block *const block = thread->block;
-    if (!block->barrier_waiters || barrier_of(block)->first->site != site ||
+    if (!barrier_of(block)->arrived || barrier_of(block)->first->site != site ||
         barrier_of(block)->first->calls || !schedule_fast_is_possible(here.worker, thread))
         return wait_at_barrier(site, barrier, predicate);
-    block->barrier_waiters++;
+    barrier_of(block)->arrived++;
     schedule_fast_wait(here.worker, thread, THREAD_AT_BARRIER, site);
     return 0;
 }
@@ -226,7 +227,8 @@ static void try_tile(struct block *block, struct meeting tile, bool regardless)
         for (int j = 0; gathered && j < tile.width; j++)
             gathered[j] = meetings[j].value;
         schedule_wake(&members[i]);
-        block->tile_waiters--;
+        device_block(block)->run.tile_waiters--;
+        block->exit_watchers--;
     }
 }
 
@@ -240,7 +242,8 @@ void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first, unsign
     *tile = (struct meeting){
         .operand = (int32_t)first, .width = (int32_t)(count < room ? count : room), .value = value};
     tile->gathered = gathered;
-    thread->block->tile_waiters++;
+    device_block(thread->block)->run.tile_waiters++;
+    thread->block->exit_watchers++;
     schedule_block(thread, THREAD_AT_TILE_BARRIER, site);
     try_tile(thread->block, *tile, false);
     schedule_finish_wait(thread);
@@ -248,7 +251,7 @@ void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first, unsign
 
 bool barrier_break_tile_standoff(struct block *block)
 {
-    if (!block->tile_waiters)
+    if (!device_block(block)->run.tile_waiters)
         return false;
     struct thread *thread = block->threads;
     while (!thread_is_in(thread, THREAD_AT_TILE_BARRIER))
@@ -264,10 +267,10 @@ bool barrier_break_tile_standoff(struct block *block)
 void barrier_thread_exited(struct thread *thread)
 {
     struct block *const block = thread->block;
-    for (unsigned i = 0; block->tile_waiters && i < plan_of(thread)->block_threads; i++)
+    for (unsigned i = 0; device_block(block)->run.tile_waiters && i < plan_of(thread)->block_threads; i++)
         if (thread_is_in(&block->threads[i], THREAD_AT_TILE_BARRIER))
             try_tile(block, device_block(block)->meetings[i], false);
-    if (block->live && block->barrier_waiters == block->live)
+    if (block->live && barrier_of(block)->arrived == block->live)
         open_barrier(block);
     else if (!block->live && launch_of(thread)->run.grid_arrivals)
         try_grid_barrier(block->worker, 1);

@@ -18,7 +18,7 @@ struct meeting {
 
 struct barrier {
     struct thread *first;
-    unsigned votes;
+    unsigned arrived, votes;
     unsigned last_arrived, last_votes; /* of the one that opened last */
     bool divergent;
 };
@@ -28,7 +28,11 @@ struct device_block {
     struct meeting *meetings; /* one for each thread */
     struct device_block_run {
         struct barrier barrier;
+        unsigned tile_waiters;
         uint64_t random;
+        struct kept_registers *kept;  /* NULL until inline PTX keeps one */
+        struct warpgroup *warpgroups; /* NULL until one is used: see warpgroup.h */
+        uint32_t split_warps;         /* those with a finding at an .aligned instruction */
     } run;
 };
 

@@ -4,6 +4,7 @@
 #include "check/async_copy.h"
 #include "check/ordering.h"
 #include "check/shared.h"
+#include "check/short_address.h"
 #include "check/spin.h"
 #include "core/schedule.h"
 #include "launch/state.h"
@@ -117,6 +118,10 @@ struct block *block_start(struct worker *worker, uint64_t rank)
                             .index = xyz_from_linear(seed_order_number_of(&launch->order, rank),
                                                      launch->plan.config.grid),
                             .live = launch->plan.block_threads};
+    block->cluster = rank / launch->plan.cluster_blocks;
+    block->cluster_rank = rank % launch->plan.cluster_blocks;
+    block->peers[block->cluster_rank] = block;
+    whole_block(block)->has_ended = false;
     check_block(block)->run = (struct check_block_run){0};
     device_block(block)->run = (struct device_block_run){0};
     if (launch->plan.module->is_plain)
@@ -139,7 +144,8 @@ void block_activate(struct block *block)
         worker->block = block;
     }
     cuemu_rt_running.dynamic_shared = address_pointer(
-        plan->has_real_addresses ? check_block(block)->real_dynamic.base : ADDRESS_DYNAMIC_SHARED);
+        plan->has_real_addresses ? check_block(block)->real_dynamic.base : plan->dynamic_shared);
+    short_address_bind(block);
     ordering_enter_block(block);
 }
 
@@ -160,6 +166,7 @@ void block_finish(struct block *block)
     async_copy_finish_block(block);
     spin_finish_block(block);
     ordering_finish_block(block);
+    free(device_block(block)->run.kept);
     map_free(&block->counted, free);
     whole_block(block)->next_spare = whole_worker(worker)->spare_blocks;
     whole_worker(worker)->spare_blocks = block;

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "check/access.h"
 #include "check/ordering.h"
+#include "check/short_address.h"
 #include "check/vector_clock.h"
 #include "core/schedule.h"
 #include "core/steps.h"
@@ -14,12 +15,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each pass admits one block, and one more for this many residents. */
-enum { RESIDENTS_PER_ADMISSION = 32 };
+enum {
+    RESIDENTS_PER_ADMISSION = 32, /* each pass admits one cluster, and one more for this many */
+    /* For each block of a cluster: stalls with nothing changed in between, and stalls in all, after
+     * which it is taken to wait for another cluster. */
+    IDLE_STALLS_PER_TURN = 2,
+    STALLS_PER_TURN = 1 << 12,
+};
 
 struct worker *grid_create_worker(void)
 {
-    return alloc_zeroed(1, sizeof(struct whole_worker));
+    struct worker *const worker = alloc_zeroed(1, sizeof(struct whole_worker));
+    worker->short_bases = alloc_zeroed(SHORT_BASE_COUNT, sizeof *worker->short_bases);
+    return worker;
 }
 
 void grid_destroy_worker(struct worker *worker)
@@ -31,13 +39,13 @@ void grid_destroy_worker(struct worker *worker)
     }
     shadow_destroy(&check_worker(worker)->shadow);
     free(check_worker(worker)->scratch);
+    free(worker->short_bases);
     free(worker);
 }
 
 void grid_begin(struct worker *worker, struct launch *launch)
 {
-    const struct stacks stacks = worker->stacks;
-    *worker = (struct worker){.launch = launch, .stacks = stacks, .next_heartbeat = STEPS_QUANTUM};
+    *worker = (struct worker){.launch = launch, .stacks = worker->stacks, .short_bases = worker->short_bases, .next_heartbeat = STEPS_QUANTUM};
     check_worker(worker)->run = (struct check_worker_run){0};
     device_worker(worker)->run = (struct device_worker_run){0};
     whole_worker(worker)->run = (struct whole_worker_run){0};
@@ -48,26 +56,35 @@ void grid_begin(struct worker *worker, struct launch *launch)
     faults_prepare_thread();
 }
 
-static void dismiss(struct worker *worker, struct block *block)
+static unsigned cluster_size(const struct worker *worker)
 {
-    size_t at = worker->resident_count - 1;
-    while (worker->residents[at] != block)
-        at--;
-    worker->resident_count--;
-    memmove(&worker->residents[at], &worker->residents[at + 1],
-            (worker->resident_count - at) * sizeof(struct block *));
-    size_t *const cursor = &whole_worker(worker)->run.resident_cursor;
-    *cursor -= at < *cursor;
-    worker->full = false;
-    cycle_reset(worker);
+    return worker->launch->plan.cluster_blocks;
+}
+
+/* Takes the block's whole cluster off the worker. */
+static void dismiss(struct worker *worker, const struct block *block)
+{
+    const unsigned size = cluster_size(worker);
+    size_t at = worker->resident_count - size;
+    while (worker->residents[at]->cluster != block->cluster)
+        at -= size;
     struct thread **const solo = &check_worker(worker)->run.solo;
-    if (*solo && (*solo)->block == block)
+    if (*solo && (*solo)->block->cluster == block->cluster)
         *solo = NULL;
-    if (worker->launch->run.only && worker->launch->run.only->block == block) {
+    if (worker->launch->run.only && worker->launch->run.only->block->cluster == block->cluster) {
         worker->launch->run.only = NULL;
         worker->stop_reason = STOP_BLOCKED;
     }
-    block_finish(block);
+    worker->full = false;
+    cycle_reset(worker);
+    for (unsigned i = 0; i < size; i++)
+        block_finish(worker->residents[at + i]);
+    worker->resident_count -= size;
+    memmove(&worker->residents[at], &worker->residents[at + size],
+            (worker->resident_count - at) * sizeof(struct block *));
+    struct whole_worker_run *const run = &whole_worker(worker)->run;
+    run->resident_cursor -= at < run->resident_cursor ? size : 0;
+    run->turn.is_on = false;
 }
 
 static unsigned count_started(const struct block *block)
@@ -80,13 +97,13 @@ static unsigned count_started(const struct block *block)
 
 void grid_end(struct worker *worker)
 {
-    while (worker->resident_count) {
-        struct block *const block = worker->residents[worker->resident_count - 1];
+    for (size_t i = 0; i < worker->resident_count; i++)
         __atomic_fetch_add(&whole_launch(worker->launch)->run.threads_cut_short,
-                           count_started(block), __ATOMIC_RELAXED);
-        dismiss(worker, block);
-    }
+                           count_started(worker->residents[i]), __ATOMIC_RELAXED);
+    while (worker->resident_count)
+        dismiss(worker, worker->residents[worker->resident_count - 1]);
     block_free_spares(worker);
+    short_address_unbind(worker);
     vector_clock_free_spares(worker);
     free(worker->residents);
     worker->residents = NULL;
@@ -107,23 +124,41 @@ static void fail_for_memory(struct launch *launch)
     __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
 }
 
+/* False if memory is short. */
+static bool start_cluster(struct worker *worker, uint64_t position)
+{
+    const unsigned size = cluster_size(worker);
+    struct block *members[MAX_CLUSTER_BLOCKS];
+    for (unsigned i = 0; i < size; i++) {
+        members[i] = block_start(worker, seed_order_rank_at(&worker->launch->order, position + i));
+        if (members[i])
+            continue;
+        while (i)
+            block_finish(members[--i]);
+        return false;
+    }
+    for (unsigned i = 0; i < size; i++) {
+        for (unsigned j = 0; j < size; j++)
+            members[i]->peers[members[j]->cluster_rank] = members[j];
+        *APPEND(worker->residents, worker->resident_count) = members[i];
+    }
+    return true;
+}
+
 /* A block that waits most likely waits for a lower one, whatever the seed. */
 static bool admit(struct worker *worker)
 {
     struct launch *const launch = worker->launch;
     const size_t count = worker->resident_count;
-    uint64_t rank = 0;
+    uint64_t position = 0;
     if (count >= launch->plan.resident_limit ||
-        !(launch->parallel ? workers_claim(worker, &rank)
-                           : seed_order_take(&launch->order, count > 0, &rank)))
+        !(launch->parallel ? workers_claim(worker, &position)
+                           : seed_order_take(&launch->order, count > 0, &position)))
         return false;
-    struct block *const block = block_start(worker, rank);
-    if (!block) {
+    const bool has_started = start_cluster(worker, position);
+    if (!has_started)
         fail_for_memory(launch);
-        return false;
-    }
-    *APPEND(worker->residents, worker->resident_count) = block;
-    return true;
+    return has_started;
 }
 
 bool grid_admit_all(struct worker *worker)
@@ -134,22 +169,74 @@ bool grid_admit_all(struct worker *worker)
     return worker->resident_count > before;
 }
 
-static struct block *next_block(struct worker *worker)
+/* The blocks of the cluster whose turn it is, in the seed's order. */
+static struct block *const *members_in_turn(const struct worker *worker)
 {
-    if (worker->launch->run.only)
-        return worker->launch->run.only->block;
+    return &worker->residents[whole_worker(worker)->run.resident_cursor - cluster_size(worker)];
+}
+
+/* Counts a stall. False if the cluster seems to wait for something outside it. */
+static bool may_stall_again(struct worker *worker, struct turn *turn)
+{
+    const unsigned size = cluster_size(worker);
+    turn->idle_stalls = turn->progress == worker->progress ? turn->idle_stalls + 1 : 0;
+    turn->progress = worker->progress;
+    if (turn->idle_stalls < IDLE_STALLS_PER_TURN * size && ++turn->stalls < STALLS_PER_TURN * size)
+        return true;
+    struct launch *const launch = worker->launch;
+    if (!launch->parallel)
+        return false;
+    /* As for one block in check/spin.c: workers never set a cluster aside. */
+    struct check_run *const run = &check_launch(launch)->run;
+    __atomic_store_n(&run->would_stall, true, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&run->has_deferred, __ATOMIC_RELAXED))
+        __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
+    return true;
+}
+
+/* The next block that can run in the cluster whose turn it is, or NULL if that turn is over. */
+static struct block *next_in_turn(struct worker *worker)
+{
+    struct turn *const turn = &whole_worker(worker)->run.turn;
+    if (!turn->is_on)
+        return NULL;
+    struct block *const *const members = members_in_turn(worker);
+    if (members[turn->member]->stalled && !may_stall_again(worker, turn))
+        return NULL;
+    for (unsigned tried = 0; tried < cluster_size(worker); tried++) {
+        turn->member = (turn->member + 1) % cluster_size(worker);
+        if (block_has_ready_thread(members[turn->member]))
+            return members[turn->member];
+    }
+    return NULL;
+}
+
+static struct block *begin_turn(struct worker *worker)
+{
+    const unsigned size = cluster_size(worker);
     struct whole_worker_run *const run = &whole_worker(worker)->run;
     if (run->resident_cursor == worker->resident_count) {
         const size_t before = worker->resident_count;
         const bool is_closed = (run->admitted && before) || worker->is_searching;
-        const size_t wanted = is_closed ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
+        const size_t wanted = is_closed ? 0 : 1 + before / size / RESIDENTS_PER_ADMISSION;
         for (size_t i = 0; i < wanted; i++)
             worker->full = !admit(worker);
         run->admitted = worker->resident_count > before;
         if (!run->admitted)
             run->resident_cursor = 0;
     }
-    return worker->resident_count ? worker->residents[run->resident_cursor++] : NULL;
+    if (!worker->resident_count)
+        return NULL;
+    run->resident_cursor += size;
+    run->turn = (struct turn){.is_on = size > 1, .progress = worker->progress};
+    return members_in_turn(worker)[0];
+}
+
+static struct block *next_block(struct worker *worker)
+{
+    if (worker->launch->run.only)
+        return worker->launch->run.only->block;
+    return next_in_turn(worker) ?: begin_turn(worker);
 }
 
 /* False if there is nothing to run. */
@@ -165,6 +252,23 @@ static bool run_next_block(struct worker *worker)
     block_activate(block);
     schedule_run(block);
     return true;
+}
+
+/* The block's last thread has exited. Its shared memory stays until its peers' have too. */
+static void end_block(struct worker *worker, struct block *block)
+{
+    struct launch *const launch = worker->launch;
+    const unsigned size = cluster_size(worker);
+    worker->ended_residents += !whole_block(block)->has_ended;
+    whole_block(block)->has_ended = true;
+    for (unsigned i = 0; i < size; i++)
+        if (block->peers[i]->live)
+            return;
+    worker->ended_residents -= size;
+    dismiss(worker, block);
+    __atomic_fetch_add(&launch->run.blocks_done, size, __ATOMIC_RELAXED);
+    if (worker == launch->workers[0])
+        __atomic_store_n(&whole_launch(launch)->run.first_block_is_done, true, __ATOMIC_RELEASE);
 }
 
 enum stop_reason grid_run(struct worker *worker)
@@ -184,13 +288,8 @@ enum stop_reason grid_run(struct worker *worker)
             return worker->stop_reason;
         worker->stop_reason = STOP_END;
         worker->stop_thread = NULL;
-        if (!worker->block->live) {
-            dismiss(worker, worker->block);
-            __atomic_fetch_add(&launch->run.blocks_done, 1, __ATOMIC_RELAXED);
-            if (worker == launch->workers[0])
-                __atomic_store_n(&whole_launch(launch)->run.first_block_is_done, true,
-                                 __ATOMIC_RELEASE);
-        }
+        if (!worker->block->live)
+            end_block(worker, worker->block);
         if (worker->stop_reason == STOP_BLOCKED && launch->run.blocks_done < launch->order.count)
             return STOP_BLOCKED;
         if (worker->steps >= worker->next_heartbeat && !steps_heartbeat(worker) &&

@@ -1,5 +1,6 @@
 #include "launch/hooks.h"
 
+#include "base/alloc.h"
 #include "check/lockstep.h"
 #include "check/step_limit.h"
 #include "device/barrier.h"
@@ -18,7 +19,12 @@ static void on_thread_exited(struct thread *thread)
 
 static bool break_standoff(struct block *block)
 {
-    return warp_break_standoff(block) || barrier_break_tile_standoff(block);
+    static bool (*const breakers[])(struct block *) = {warp_break_standoff, barrier_break_tile_standoff};
+    for (size_t i = 0; i < COUNT_OF(breakers); i++)
+        for (unsigned rank = 0; rank < block->worker->launch->plan.cluster_blocks; rank++)
+            if (breakers[i](block->peers[rank]))
+                return true;
+    return false;
 }
 
 static void on_heartbeat(struct worker *worker)

@@ -215,7 +215,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     if (result->status != LAUNCH_OK)
         return;
     struct order order;
-    seed_order_init(&order, config->grid, &device->options);
+    seed_order_init(&order, config->grid, limits_cluster(config), &device->options);
     const uint64_t threads = xyz_volume(config->block);
     if (order.count <= MOST_THREADS / threads) {
         run_in_order(device, config, &order, result);

@@ -123,6 +123,30 @@ static struct finding *check_kernel(const struct launch_config *config,
     return NULL;
 }
 
+static bool is_given(struct xyz cluster)
+{
+    return cluster.x || cluster.y || cluster.z;
+}
+
+/* All 0 unless the kernel fixes a size. */
+static struct xyz cluster_of_kernel(const struct kernel *kernel)
+{
+    const uint32_t *const dims = kernel->info->cluster;
+    return dims[0] == CUEMU_CLUSTER_AT_LAUNCH ? (struct xyz){0} : (struct xyz){dims[0], dims[1], dims[2]};
+}
+
+bool limits_has_clusters(const struct launch_config *config)
+{
+    return is_given(config->cluster) || is_given(cluster_of_kernel(config->kernel));
+}
+
+struct xyz limits_cluster(const struct launch_config *config)
+{
+    if (!limits_has_clusters(config))
+        return (struct xyz){1, 1, 1};
+    return is_given(config->cluster) ? config->cluster : cluster_of_kernel(config->kernel);
+}
+
 static unsigned occupancy_of(const struct launch_config *config,
                              const struct capability *capability)
 {
@@ -133,7 +157,9 @@ static unsigned occupancy_of(const struct launch_config *config,
 unsigned limits_resident_blocks(const struct device_options *options,
                                 const struct launch_config *config)
 {
-    return device_multiprocessors(options) * occupancy_of(config, options->capability);
+    const unsigned size = (unsigned)xyz_volume(limits_cluster(config));
+    const unsigned blocks = device_multiprocessors(options) * occupancy_of(config, options->capability);
+    return blocks && blocks < size ? size : blocks / size * size;
 }
 
 static struct finding *check_cooperation(const struct launch_config *config,

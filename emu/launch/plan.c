@@ -25,8 +25,11 @@ static uint32_t features_lacked_by(const struct capability *capability)
 static void plan_schedule(struct launch_plan *plan, const struct device *device)
 {
     const struct kernel *const kernel = plan->config.kernel;
-    const uint32_t traits =
+    uint32_t traits =
         kernel->info->traits & CUEMU_TRAIT_OPEN ? kernel->module->traits : kernel->info->traits;
+    /* Whatever orders the blocks of a cluster does so as fences do. */
+    if (plan->cluster_blocks > 1)
+        traits |= CUEMU_TRAIT_FENCE;
     const bool lockstep = plan->capability->lockstep;
     plan->converging = lockstep || traits & CUEMU_TRAIT_ACTIVE_MASK;
     plan->has_fast_schedule = !plan->converging && !device->driver.run;
@@ -80,6 +83,8 @@ struct launch_plan plan_make(const struct device *device, const struct launch_co
         .lacked_features = features_lacked_by(options->capability),
         .block_threads = threads,
         .block_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
+        .cluster = limits_cluster(config),
+        .cluster_blocks = (unsigned)xyz_volume(limits_cluster(config)),
         .resident_limit = limits_resident_blocks(options, config),
         .step_budget = options->max_steps ? options->max_steps : DEFAULT_STEP_BUDGET,
         .has_real_addresses = module->is_plain,

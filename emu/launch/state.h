@@ -17,6 +17,15 @@ struct whole_block {
     struct block *next_spare;
     struct lap *laps; /* its threads', set when a search starts: see cycle.h */
     unsigned lap_waiters;
+    bool has_ended;
+};
+
+/* The time during which one cluster's blocks take turns among themselves. */
+struct turn {
+    bool is_on;
+    unsigned member;              /* the block that ran last, counted in the seed's order */
+    unsigned stalls, idle_stalls; /* in all, and since the worker's progress last changed */
+    uint64_t progress;
 };
 
 struct whole_worker {
@@ -25,7 +34,8 @@ struct whole_worker {
     struct block *spare_blocks;
     struct cycle_search cycle;
     struct whole_worker_run {
-        size_t resident_cursor;
+        size_t resident_cursor; /* just after the cluster whose turn it is */
+        struct turn turn;
         bool admitted;                        /* in this pass over the residents */
         uint64_t next_position, end_position; /* its claim on the order of blocks */
     } run;

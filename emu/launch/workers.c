@@ -1,6 +1,7 @@
 #include "launch/workers.h"
 
 #include "base/alloc.h"
+#include "base/round.h"
 #include "launch/grid.h"
 #include "launch/state.h"
 #include "shadow/clash.h"
@@ -38,7 +39,7 @@ void workers_consider(struct launch *launch)
     struct whole_device *const whole = whole_device(launch->device);
     struct worker *const first = launch->workers[0];
     if (launch->jobs < 2 || launch->parallel || launch->run.needs_order || launch->run.abandoned ||
-        first->resident_count > 1 || launch->order.low_rank)
+        first->resident_count > launch->plan.cluster_blocks || launch->order.low_rank)
         return;
     /* Whatever needs order mostly shows in every block, and so by the end of the first. */
     if (!launch->run.blocks_done &&
@@ -48,7 +49,8 @@ void workers_consider(struct launch *launch)
     const uint64_t left = launch->order.count - launch->order.next_position;
     if (left * (first->steps / launch->order.next_position) < STEPS_WORTH_A_THREAD)
         return;
-    const uint64_t wanted = left + 1 < launch->jobs ? left + 1 : launch->jobs;
+    const uint64_t clusters = left / launch->plan.cluster_blocks + 1;
+    const uint64_t wanted = clusters < launch->jobs ? clusters : launch->jobs;
     while (whole->worker_count < wanted)
         *APPEND(whole->workers, whole->worker_count) = grid_create_worker();
     launch->workers = whole->workers;
@@ -60,7 +62,7 @@ void workers_consider(struct launch *launch)
 }
 
 /* Claims are long at first, so that workers seldom share a page, and short at the end. */
-bool workers_claim(struct worker *worker, uint64_t *rank)
+bool workers_claim(struct worker *worker, uint64_t *position)
 {
     struct order *const order = &worker->launch->order;
     struct whole_worker_run *const run = &whole_worker(worker)->run;
@@ -74,7 +76,7 @@ bool workers_claim(struct worker *worker, uint64_t *rank)
                 return false;
             const uint64_t share =
                 1 + (order->count - first - 1) / (CLAIMS_PER_WORKER * worker->launch->jobs);
-            end = first + (share < longest ? share : longest);
+            end = first + round_up(share < longest ? share : longest, order->cluster_blocks);
         } while (!__atomic_compare_exchange_n(&order->next_position, &first, end, false,
                                               __ATOMIC_RELAXED, __ATOMIC_RELAXED));
         run->next_position = first;
@@ -82,7 +84,8 @@ bool workers_claim(struct worker *worker, uint64_t *rank)
         device_worker(worker)->run.claimed_count += end - first;
         atomic_log_begin_claim(worker, first, end);
     }
-    *rank = seed_order_rank_at(order, run->next_position++);
+    *position = run->next_position;
+    run->next_position += order->cluster_blocks;
     return true;
 }
 

@@ -16,7 +16,8 @@
 /* Starts the other workers if the time has come. Called on the first. */
 void workers_consider(struct launch *launch);
 
-bool workers_claim(struct worker *worker, uint64_t *rank);
+/* Gives the position of the first block of the worker's next cluster. False if none is left. */
+bool workers_claim(struct worker *worker, uint64_t *position);
 
 /* Waits for the others. False if the launch must be run again on one. */
 bool workers_join(struct launch *launch);

@@ -85,6 +85,7 @@ static const struct feature features[] = {
     [FEATURE_NARROW_ATOMICS] = {"16-bit atomics", 70, 0},
     [FEATURE_REDUCE] = {"warp reductions", 80, 0},
     [FEATURE_BFLOAT_ATOMICS] = {"atomics on a bfloat16", 80, 0},
+    [FEATURE_CLUSTERS] = {"thread block clusters", 90, 0},
 };
 
 const struct capability *capability_table(size_t *count)

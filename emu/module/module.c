@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/round.h"
 #include "memory/address.h"
+#include "module/shared_layout.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -193,6 +194,8 @@ static struct module *create(struct cuemu_unit *const *units, size_t unit_count,
         destroy(module);
         return NULL;
     }
+    if (!plain)
+        shared_layout_assign(module);
     dl_iterate_phdr(collect_read_only,
                     &(struct search){.inside = (uintptr_t)inside, .state = module->state});
     module->state->next = modules;
@@ -266,6 +269,12 @@ struct place module_kernel_place(const struct kernel *kernel)
     const struct cuemu_kernel *const info = kernel->info;
     return module_site_place(
         &(struct cuemu_site){.file = info->file, .function = info->name, .line = info->line});
+}
+
+uint64_t module_variable_address(const struct kernel *kernel, const struct cuemu_variable *variable)
+{
+    const bool is_dynamic = variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED;
+    return variable->address + (is_dynamic ? kernel->dynamic_shared_offset : 0);
 }
 
 const struct cuemu_site *module_site(uint32_t id)

@@ -20,6 +20,7 @@ struct kernel {
     const struct cuemu_unit *unit;
     const struct module *module;
     uint64_t static_shared_bytes;
+    uint64_t dynamic_shared_offset; /* see shared_layout.h */
     uint64_t parameter_bytes;
 };
 
@@ -66,6 +67,9 @@ static inline bool module_variable_is_global(const struct cuemu_variable *variab
     return storage == CUEMU_STORAGE_DEVICE || storage == CUEMU_STORAGE_CONSTANT ||
            storage == CUEMU_STORAGE_READ_ONLY || storage == CUEMU_STORAGE_MANAGED;
 }
+
+/* Its device address in a launch of the kernel, which matters only to dynamic shared memory. */
+uint64_t module_variable_address(const struct kernel *kernel, const struct cuemu_variable *variable);
 
 /* The site with this id, or NULL. */
 const struct cuemu_site *module_site(uint32_t id);

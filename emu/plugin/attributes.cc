@@ -60,8 +60,29 @@ const attribute_spec specs[] = {
     {"cuemu_constant", 0, 0, true, false, false, false, handle_variable, nullptr},
     {"cuemu_managed", 0, 0, true, false, false, false, handle_variable, nullptr},
     {"cuemu_launch_bounds", 1, 3, true, false, false, false, handle_function, nullptr},
+    {"cuemu_cluster_dims", 0, 3, true, false, false, false, handle_function, nullptr},
     {"cuemu_traits", 1, 1, true, false, false, false, handle_function, nullptr},
 };
+
+/* The arguments of __launch_bounds__ or __cluster_dims__, with the rest of three set to `absent`.
+ */
+std::vector<uint32_t> counts_in(const_tree kernel, tree attribute, uint32_t absent)
+{
+    std::vector<uint32_t> counts;
+    for (tree rest = attribute ? TREE_VALUE(attribute) : NULL_TREE; rest; rest = TREE_CHAIN(rest)) {
+        tree count = TREE_VALUE(rest);
+        STRIP_ANY_LOCATION_WRAPPER(count);
+        STRIP_NOPS(count);
+        if (DECL_P(count) && TREE_READONLY(count) && DECL_INITIAL(count))
+            count = DECL_INITIAL(count);
+        if (!tree_fits_uhwi_p(count))
+            error_at(DECL_SOURCE_LOCATION(kernel), "%<__%s__%> needs constant counts",
+                     IDENTIFIER_POINTER(get_attribute_name(attribute)) + strlen("cuemu_"));
+        counts.push_back(tree_fits_uhwi_p(count) ? tree_to_uhwi(count) : absent);
+    }
+    counts.resize(3, absent);
+    return counts;
+}
 
 } // namespace
 
@@ -100,20 +121,22 @@ bool is_device_variable(const_tree decl)
            lookup_attribute("cuemu_device", TYPE_ATTRIBUTES(type));
 }
 
-unsigned launch_bound(const_tree kernel)
+void read_launch_limits(const_tree kernel, cuemu_kernel &fields)
 {
-    tree attribute = lookup_attribute("cuemu_launch_bounds", DECL_ATTRIBUTES(kernel));
-    if (!attribute)
-        return 0;
-    tree bound = TREE_VALUE(TREE_VALUE(attribute));
-    STRIP_ANY_LOCATION_WRAPPER(bound);
-    STRIP_NOPS(bound);
-    if (DECL_P(bound) && TREE_READONLY(bound) && DECL_INITIAL(bound))
-        bound = DECL_INITIAL(bound);
-    if (tree_fits_uhwi_p(bound))
-        return tree_to_uhwi(bound);
-    error_at(DECL_SOURCE_LOCATION(kernel), "%<__launch_bounds__%> needs a constant thread count");
-    return 0;
+    tree attributes = DECL_ATTRIBUTES(kernel);
+    std::vector<uint32_t> bounds =
+        counts_in(kernel, lookup_attribute("cuemu_launch_bounds", attributes), 0);
+    fields.max_threads = bounds[0];
+    fields.max_cluster_blocks = bounds[2];
+    tree cluster = lookup_attribute("cuemu_cluster_dims", attributes);
+    if (!cluster)
+        return;
+    std::vector<uint32_t> dims = counts_in(kernel, cluster, 1);
+    if (!dims[0] || !dims[1] || !dims[2])
+        error_at(DECL_SOURCE_LOCATION(kernel), "%<__cluster_dims__%> needs counts of at least 1");
+    fields.cluster[0] = TREE_VALUE(cluster) ? dims[0] : CUEMU_CLUSTER_AT_LAUNCH;
+    fields.cluster[1] = dims[1];
+    fields.cluster[2] = dims[2];
 }
 
 uint32_t traits_given_by(const_tree callee)

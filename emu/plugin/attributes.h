@@ -14,8 +14,8 @@ bool is_shared_variable(const_tree decl);
 /* __device__, __constant__ or __managed__, or of a class that is marked __device__. */
 bool is_device_variable(const_tree decl);
 
-/* The first argument of __launch_bounds__, or 0. */
-unsigned launch_bound(const_tree kernel);
+/* Fills in what __launch_bounds__ and __cluster_dims__ say. */
+void read_launch_limits(const_tree kernel, cuemu_kernel &fields);
 
 /* The argument of CUEMU_GIVES, or 0. */
 uint32_t traits_given_by(const_tree callee);

@@ -228,7 +228,7 @@ void emit_kernel(table &into, const kernel &entry)
     fields.shared_count = entry.shared.size();
     fields.line = DECL_SOURCE_LINE(entry.decl);
     fields.traits = entry.traits;
-    fields.max_threads = launch_bound(entry.decl);
+    read_launch_limits(entry.decl, fields);
     into.add(fields);
     into.link(offsetof(cuemu_kernel, name), source_name(entry.decl));
     into.link(offsetof(cuemu_kernel, symbol), symbol_name(entry.decl));

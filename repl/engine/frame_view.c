@@ -33,17 +33,20 @@ static const struct region *shared_region(const struct frame_view *view, uint64_
     const struct launch_config *config = debugger_config(view->debugger);
     const struct cuemu_kernel *kernel = config->kernel->info;
     const struct cuemu_variable *nearest = NULL;
+    uint64_t base = 0;
     for (uint32_t i = 0; i < kernel->shared_count; i++) {
         const struct cuemu_variable *variable = kernel->shared[i];
-        if (address - variable->address < NEAR_BYTES &&
-            (!nearest || variable->address > nearest->address))
+        const uint64_t start = module_variable_address(config->kernel, variable);
+        if (address - start < NEAR_BYTES && start > base) {
             nearest = variable;
+            base = start;
+        }
     }
     if (!nearest)
         return NULL;
     *room = (struct region){.kind = REGION_VARIABLE,
                             .space = CUEMU_SPACE_SHARED,
-                            .base = nearest->address,
+                            .base = base,
                             .size = nearest->size ? nearest->size : config->shared_bytes,
                             .name = nearest->name,
                             .element_size = nearest->element_size};

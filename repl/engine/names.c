@@ -159,7 +159,8 @@ struct value names_variable_value(const struct frame_view *view,
         type->target->size)
         type = type_array_of(type->target,
                              debugger_config(view->debugger)->shared_bytes / type->target->size);
-    return value_at(type, variable->address);
+    return value_at(type, variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED
+        ? module_variable_address(debugger_config(view->debugger)->kernel, variable) : variable->address);
 }
 
 static bool read_word(void *context, uint64_t address, uint64_t *word)

@@ -24,6 +24,7 @@
 #include "memory_access.h"
 #include "min_max.h"
 #include "rounding.h"
+#include "shared_address.h"
 #include "simd.h"
 #include "threads.h"
 #include "vector_types.h"

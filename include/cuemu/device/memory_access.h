@@ -89,17 +89,6 @@ CUEMU_FORMULA(unsigned, __isLocal, (const void *p), cuemu_rt_space_of(p) == CUEM
 CUEMU_FORMULA(unsigned, __isGlobal, (const void *p),
               !__isShared(p) && !__isConstant(p) && !__isLocal(p))
 
-CUEMU_FORMULA(size_t, __cvta_generic_to_global, (const void *p), (size_t)p)
-CUEMU_FORMULA(void *, __cvta_global_to_generic, (size_t address), (void *)address)
-
-/* Programs keep these addresses in 32 bits, which cuemu's do not fit. */
-#define CUEMU_NO_SHORT_ADDRESSES                                                                   \
-    __attribute__((unavailable("cuemu does not support 32-bit shared addresses")))
-#if __has_attribute(unavailable)
-CUEMU_NO_SHORT_ADDRESSES size_t __cvta_generic_to_shared(const void *p);
-CUEMU_NO_SHORT_ADDRESSES void *__cvta_shared_to_generic(size_t address);
-#endif
-
 /* A promise to the optimiser, whose argument is not evaluated. */
 #ifndef __clang__
 #define __builtin_assume(condition) ((void)sizeof(!(condition)))

@@ -20,6 +20,7 @@
 #define __constant__ __attribute__((cuemu_constant))
 #define __managed__ __attribute__((cuemu_managed))
 #define __launch_bounds__(...) __attribute__((cuemu_launch_bounds(__VA_ARGS__)))
+#define __cluster_dims__(...) __attribute__((cuemu_cluster_dims(__VA_ARGS__)))
 #define __forceinline__ __inline__
 
 /* A shared variable is thread-local to the compiler, so that its address is never a constant. C
@@ -41,6 +42,7 @@
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+#define __cluster_dims__(...) _Pragma("GCC error \"clusters need a build by cuemu cc\"")
 #define __shared__ static __attribute__((section("cuemu_shared")))
 
 /* With no unit to carry the version, this lets the loader refuse a build for another cuemu. */
@@ -69,7 +71,6 @@ static const uint32_t cuemu_plain_version __attribute__((used, section("cuemu_pl
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __attribute__((aligned(bytes)))
 
-#define __cluster_dims__(...) _Pragma("GCC error \"cuemu does not support thread block clusters\"")
 #define __block_size__(...) _Pragma("GCC error \"cuemu does not support __block_size__\"")
 
 /* For the functions of cuemu's own headers, whose code counts as part of the caller's line. */

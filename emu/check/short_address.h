@@ -1,0 +1,33 @@
+/* short_address.h - the 32-bit addresses of shared memory, as shared_address_calls.h has them.
+ *
+ * Each worker has a table of what to add to a short address, by its rank and tag. An entry that is
+ * not in use is 0, which leaves a stray address: one just above CUEMU_SHORT_ORIGIN, where nothing is.
+ */
+#ifndef CUEMU_CHECK_SHORT_ADDRESS_H
+#define CUEMU_CHECK_SHORT_ADDRESS_H
+
+#include "check/state.h"
+
+#include <cuemu/device/shared_address_calls.h>
+
+enum { SHORT_BASE_COUNT = 1 << (32 - CUEMU_SHORT_TAG_SHIFT) };
+
+/* Gives each shared object of the plan its tag. */
+void short_address_assign(struct launch_plan *plan);
+
+/* Fills in its worker's table for a block that is about to run, and empties it after a launch. */
+void short_address_bind(const struct block *block);
+void short_address_unbind(const struct worker *worker);
+
+enum stray {
+    STRAY_NONE,
+    STRAY_WILD,       /* from a short address that names nothing */
+    STRAY_NOT_SHARED, /* from a pointer to another space */
+    STRAY_RANK,       /* in a block that the cluster lacks */
+    STRAY_UNTAGGED,   /* in a variable for which no tag was left */
+};
+
+/* Why a generic address leads to no shared memory, if it was meant to. */
+enum stray short_address_stray(const struct launch_plan *plan, uint64_t generic);
+
+#endif

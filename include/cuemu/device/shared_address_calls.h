@@ -1,0 +1,40 @@
+/* shared_address_calls.h - the 32-bit addresses that PTX has for shared memory.
+ *
+ *     more tag: 4 bits | block's rank in its cluster: 4 | tag: 5 | clear: 1 | offset: 18
+ *
+ * The offset and the rank are a GPU's, so alignment tests and swizzles work, and a generic address
+ * ends in the same offset. The tag says which static variable is meant, which keeps its bounds
+ * exact. Dynamic shared memory has tag 0. Converting never fails: what is no shared address becomes
+ * one that is reported when it is used.
+ */
+#ifndef CUEMU_DEVICE_SHARED_ADDRESS_CALLS_H
+#define CUEMU_DEVICE_SHARED_ADDRESS_CALLS_H
+
+#include "../abi.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    CUEMU_SHORT_OFFSET_MASK = (1 << 18) - 1,
+    CUEMU_SHORT_TAG_SHIFT = 19,
+    CUEMU_SHORT_RANK_SHIFT = 24,
+    /* An address that has strayed this far below offset 0 is still its variable's. */
+    CUEMU_SHORT_SLACK = 1 << 17,
+};
+
+/* A short address's generic one is CUEMU_SHORT_ORIGIN + address + the entry of
+ * cuemu_rt_running.short_bases at (uint32_t)(address + CUEMU_SHORT_SLACK) >> CUEMU_SHORT_TAG_SHIFT.
+ */
+#define CUEMU_SHORT_ORIGIN ((uint64_t)0x2000 << 32)
+
+/* Within one thread, each depends on its argument alone. */
+CUEMU_EXPORT __attribute__((const)) uint32_t cuemu_rt_short_address(uint64_t generic);
+CUEMU_EXPORT __attribute__((const)) void *cuemu_rt_shared_pointer(uint32_t address);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
