@@ -3,6 +3,7 @@
 #include "access.h"
 #include "arguments.h"
 #include "arithmetic.h"
+#include "arithmetic_marks.h"
 #include "attributes.h"
 #include "calls.h"
 #include "constants.h"
@@ -186,6 +187,7 @@ void compile_device_code(target_choice target)
         forget_purity(function);
         decls.push_back(function.node->decl);
     }
+    collect_arithmetic_marks(decls);
     if (is_fusing())
         choose_fusions(decls);
     for (const device_function &function : code.functions)

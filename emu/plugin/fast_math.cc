@@ -1,9 +1,10 @@
 #include "fast_math.h"
 
+#include "arithmetic_marks.h"
 #include "emit.h"
 #include "library.h"
 
-#include <cuemu/device/math_calls.h>
+#include <cuemu/device/instruction_calls.h>
 
 namespace
 {
@@ -25,8 +26,8 @@ bool calls_maths(const gimple *statement)
 bool computes(const gimple *statement)
 {
     static const std::set<std::string> intrinsics = {
-        "double_to_float", "fast",   "float_operation", "float_to_integer",
-        "lengthf",         "rcbrtf", "rsqrtf",
+        "double_to_float", "extreme", "fast",    "float_operation", "float_to_integer",
+        "fmaxf",           "fminf",   "lengthf", "rcbrtf",          "rsqrtf",
     };
     if (is_gimple_assign(statement))
         return !gimple_assign_single_p(statement) && gimple_assign_rhs_code(statement) != COND_EXPR;
@@ -58,6 +59,47 @@ void flush_operands(gimple *statement)
     update_stmt(statement);
 }
 
+/* The arguments of cuemu_rt_flush_least_normal, or none if the result is exact when it is tiny. */
+std::vector<tree> inexact_operation(const gimple *statement)
+{
+    tree nearest = word(CUEMU_ROUND_rn), multiply = word(CUEMU_OPERATION_MUL);
+    tree one = build_one_cst(double_type_node);
+    if (is_gimple_assign(statement)) {
+        const tree_code code = gimple_assign_rhs_code(statement);
+        tree a = gimple_assign_rhs1(statement);
+        if (code == MULT_EXPR || code == RDIV_EXPR)
+            return {code == MULT_EXPR ? multiply : word(CUEMU_OPERATION_DIV), nearest, a,
+                    gimple_assign_rhs2(statement), one};
+        if (CONVERT_EXPR_CODE_P(code) && TYPE_PRECISION(TREE_TYPE(a)) > 32)
+            return {multiply, nearest, a, one, one};
+        return {};
+    }
+    auto argument = [statement](unsigned i) { return gimple_call_arg(statement, i); };
+    if (gimple_call_builtin_p(statement, BUILT_IN_FMAF))
+        return {word(CUEMU_OPERATION_FMA), nearest, argument(0), argument(1), argument(2)};
+    if (runtime_name(statement) == "float_operation")
+        return {argument(1), argument(2), argument(3), argument(4), argument(5)};
+    if (runtime_name(statement) == "double_to_float")
+        return {multiply, argument(1), argument(0), one, one};
+    return {};
+}
+
+/* Rounding among the subnormals may have lifted to the least normal float what a GPU flushes. */
+void reconsider_least_normal(gimple *statement, tree raw, gimple *user)
+{
+    const std::vector<tree> operation = inexact_operation(statement);
+    if (operation.empty())
+        return;
+    sequence head(statement), rare(statement);
+    tree bits = head.unary(VIEW_CONVERT_EXPR, uint32_type_node, raw);
+    tree size = head.binary(BIT_AND_EXPR, bits, build_int_cstu(uint32_type_node, 0x7fffffff));
+    tree settled =
+        rare.call(RUNTIME(cuemu_rt_flush_least_normal),
+                  {operation[0], operation[1], operation[2], operation[3], operation[4]});
+    const condition is_least = {EQ_EXPR, size, build_int_cstu(uint32_type_node, 0x00800000)};
+    replace_value(user, diamond(user, head, is_least, rare).merge(settled, raw));
+}
+
 void flush_result(gimple *statement)
 {
     tree result = gimple_get_lhs(statement);
@@ -67,8 +109,12 @@ void flush_result(gimple *statement)
     gimple_set_lhs(statement, raw);
     update_stmt(statement);
     sequence code(statement);
-    code.store(result, flushed(code, raw));
+    tree settled = make_ssa_name(TREE_TYPE(raw));
+    gassign *copy = gimple_build_assign(settled, raw);
+    code.add(copy);
+    code.store(result, flushed(code, settled));
     code.insert_after(statement);
+    reconsider_least_normal(statement, raw, copy);
 }
 
 /* It gets no site, because rewrite_arithmetic has already put a test for NaNs after it. */
@@ -116,11 +162,18 @@ void choose_fast_math(fast_math_choice choice)
     fast_math = choice;
 }
 
+bool flushes_subnormals(const gimple *statement)
+{
+    const arithmetic_mark mark = arithmetic_mark_of(statement);
+    return mark.is_instruction ? mark.has_ftz : fast_math.flushes;
+}
+
 void rewrite_fast_math(const std::vector<gimple *> &statements)
 {
     for (gimple *statement : statements) {
-        statement = substitute(statement);
-        if (fast_math.flushes && computes(statement)) {
+        if (!arithmetic_mark_of(statement).is_instruction)
+            statement = substitute(statement);
+        if (flushes_subnormals(statement) && computes(statement)) {
             flush_operands(statement);
             flush_result(statement);
         }

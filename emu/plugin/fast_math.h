@@ -12,6 +12,10 @@ struct fast_math_choice {
 
 void choose_fast_math(fast_math_choice choice);
 
+/* Whether the statement does, if it computes with floats: by --ftz, or as an instruction with .ftz.
+ */
+bool flushes_subnormals(const gimple *statement);
+
 /* Call it after rewrite_arithmetic, whose tests then see the final values, and before
  * rewrite_calls. */
 void rewrite_fast_math(const std::vector<gimple *> &statements);

@@ -1,5 +1,6 @@
 #include "fusing.h"
 
+#include "arithmetic_marks.h"
 #include "emit.h"
 #include "options.h"
 #include "products.h"
@@ -68,7 +69,8 @@ bool is_subtrahend(const product_sum &sum, unsigned index)
 }
 
 /* Of two products, nvcc fuses in a difference the one with fewer uses or else the positive one, and
- * in a sum the one whose factors were loaded first. */
+ * in a sum the one whose factors were loaded first. In PTX it is the one with fewer uses, or else
+ * the first. */
 unsigned preferred_term(const product_sum &sum)
 {
     bool is_negative[2];
@@ -78,6 +80,8 @@ unsigned preferred_term(const product_sum &sum)
         is_negative[i] = is_subtrahend(sum, i) != term.has_minus;
         uses[i] = term.source->first->consumers.size();
     }
+    if (arithmetic_mark_of(sum.statement).is_instruction)
+        return uses[0] != 1 && uses[1] == 1;
     if (is_negative[0] == is_negative[1])
         return sum.terms[1].rank < sum.terms[0].rank;
     return (uses[0] == 1) != (uses[1] == 1) ? uses[1] == 1 : is_negative[0];
@@ -248,6 +252,7 @@ tree fuser::fuse_term(sequence &code, const product_sum &sum, unsigned index, tr
     tree result = make_ssa_name(type);
     gimple_call_set_lhs(call, result);
     code.add(call);
+    copy_arithmetic_mark(call, sum.statement);
     fused.push_back(call);
     if (term.is_certain && (!term.is_named || is_optimizing()))
         return result;

@@ -1,7 +1,9 @@
 #include "products.h"
 
+#include "arithmetic_marks.h"
 #include "attributes.h"
 #include "emit.h"
+#include "fast_math.h"
 #include "float_cells.h"
 #include "library.h"
 #include "prepare.h"
@@ -12,12 +14,9 @@
 namespace
 {
 
-/* A statement's uid is copied with it, and is free until control.cc numbers the statements. */
-const unsigned fusable_mark = 0xf05ed;
-
 bool is_fusable(const gimple *statement)
 {
-    return gimple_uid(statement) == fusable_mark &&
+    return arithmetic_mark_of(statement).may_fuse &&
            is_float_or_double(TREE_TYPE(gimple_assign_lhs(statement)));
 }
 
@@ -53,7 +52,7 @@ private:
     uint64_t number_of_reference(tree reference);
     int parameter_of(const float_cell &cell) const;
     void write(const float_cell &cell, product_term term);
-    void consume(const product_term &term, uint64_t consumer, bool is_subtraction);
+    void consume(const product_term &term, uint64_t consumer, bool is_left_to_ptxas);
     void visit(gimple *statement);
     void visit_copy(gassign *statement);
     void visit_arithmetic(gassign *statement);
@@ -214,14 +213,14 @@ void product_search::write(const float_cell &cell, product_term term)
     cells[index->second] = {cell, term, here.block->loop_father};
 }
 
-void product_search::consume(const product_term &term, uint64_t consumer, bool is_subtraction)
+void product_search::consume(const product_term &term, uint64_t consumer, bool is_left_to_ptxas)
 {
     if (!term.source)
         return;
     product &taken = *term.source->first;
     if (!taken.consumers.insert(consumer).second)
         return;
-    taken.is_subtracted |= is_subtraction;
+    taken.is_left_to_ptxas |= is_left_to_ptxas;
     taken.is_used_after_division |= here.divisions != taken.position.divisions;
     taken.is_needed_rounded |= here.loops != taken.position.loops ||
                                here.block->loop_father != taken.position.block->loop_father ||
@@ -261,8 +260,12 @@ void product_search::visit_sum(gassign *statement, uint64_t number)
         {term_of(gimple_assign_rhs1(statement)), term_of(gimple_assign_rhs2(statement))}};
     const bool is_subtraction =
         gimple_assign_rhs_code(statement) == MINUS_EXPR && !sum.terms[1].has_constant;
-    for (const product_term &term : sum.terms)
-        consume(term, number, is_subtraction);
+    for (const product_term &term : sum.terms) {
+        consume(term, number, is_subtraction || arithmetic_mark_of(statement).is_instruction);
+        if (term.source && term.source->kind == product::MULTIPLIED &&
+            flushes_subnormals(term.source->statement) != flushes_subnormals(statement))
+            need_rounded(term);
+    }
     if (sum.terms[0].source || sum.terms[1].source)
         found.sums.push_back(sum);
 }
@@ -473,12 +476,6 @@ function_products *products_of(tree decl)
 
 } // namespace
 
-void mark_fusable_arithmetic(bool is_fusable)
-{
-    for (gimple *statement : all_statements())
-        gimple_set_uid(statement, is_fusable ? fusable_mark : 0);
-}
-
 std::vector<function_products *> follow_products(const std::vector<tree> &functions)
 {
     for (tree function : functions)
@@ -490,7 +487,7 @@ std::vector<function_products *> follow_products(const std::vector<tree> &functi
 bool is_only_summed(const product &candidate)
 {
     const product &first = *candidate.first;
-    const bool is_left_to_second_stage = first.is_subtracted || first.consumers.size() > 4;
+    const bool is_left_to_second_stage = first.is_left_to_ptxas || first.consumers.size() > 4;
     return !first.consumers.empty() && !first.is_needed_rounded && !first.leaves &&
            !(is_left_to_second_stage && first.is_used_after_division);
 }

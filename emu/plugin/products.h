@@ -7,6 +7,7 @@
 #ifndef CUEMU_PLUGIN_PRODUCTS_H
 #define CUEMU_PLUGIN_PRODUCTS_H
 
+#include "arithmetic_marks.h"
 #include "gcc.h"
 
 struct function_products;
@@ -29,7 +30,8 @@ struct product {
     std::set<uint64_t> consumers; /* the distinct sums and calls that take it */
     basic_block consumers_block;  /* where they all are */
     bool is_needed_rounded;       /* for something else than a sum, or out of a sum's reach */
-    bool is_subtracted, leaves;   /* the second: as a result, or through a pointer */
+    bool is_left_to_ptxas;        /* a difference takes it, or a sum that is written in PTX */
+    bool leaves;                  /* as a result, or through a pointer */
     bool is_used_after_division;
 };
 
@@ -73,9 +75,10 @@ struct function_products {
     std::vector<std::pair<product_port, product_term>> outputs;
 };
 
-/* Lets the current function's arithmetic be fused. That of __fmul_rn and the like is not marked,
- * and the mark outlives inlining. */
-void mark_fusable_arithmetic(bool is_fusable);
+inline void mark_fusable_arithmetic(bool)
+{
+    mark_arithmetic();
+}
 
 /* Before the statements are numbered. A function comes after those that it calls. */
 std::vector<function_products *> follow_products(const std::vector<tree> &functions);

@@ -132,15 +132,20 @@ static long double precise_cyl_bessel_i1(long double x)
 CUEMU_EXTRA_FUNCTIONS(DEFINE_EXTRA)
 
 #define DEFINE_REDIRECTED(real, f)                                                                 \
+    /* The one that is no NaN, or else the second, made quiet. */                                  \
+    static real number_of_##real(real a, real b)                                                   \
+    {                                                                                              \
+        return !isnan(a) ? a : !isnan(b) ? b : math_##real##_result(NULL, false, b + b);           \
+    }                                                                                              \
     real cuemu_rt_fmin##f(real a, real b)                                                          \
     {                                                                                              \
-        bool first = a < b || isnan(b) || (a == b && signbit(a));                                  \
-        return math_##real##_result(NULL, false, first ? a : b);                                   \
+        bool first = a < b || (a == b && signbit(a));                                              \
+        return isunordered(a, b) ? number_of_##real(a, b) : first ? a : b;                         \
     }                                                                                              \
     real cuemu_rt_fmax##f(real a, real b)                                                          \
     {                                                                                              \
-        bool first = a > b || isnan(b) || (a == b && !signbit(a));                                 \
-        return math_##real##_result(NULL, false, first ? a : b);                                   \
+        bool first = a > b || (a == b && !signbit(a));                                             \
+        return isunordered(a, b) ? number_of_##real(a, b) : first ? a : b;                         \
     }                                                                                              \
     long long cuemu_rt_llrint##f(real x)                                                           \
     {                                                                                              \
@@ -188,6 +193,8 @@ static float fast(int function, float x, float y)
     switch (function) {
     case CUEMU_FAST_EXP:
         return exp2f(x * (float)M_LOG2E);
+    case CUEMU_FAST_EXP2:
+        return exp2f(x);
     case CUEMU_FAST_EXP10:
         return exp2f(x * (float)(M_LN10 / M_LN2));
     case CUEMU_FAST_LOG:

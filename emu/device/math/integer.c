@@ -66,11 +66,11 @@ unsigned cuemu_rt_simd(int op, int flags, int lanes, unsigned a, unsigned b)
     return result;
 }
 
-unsigned cuemu_rt_dot(int count, int is_signed, unsigned a, unsigned b)
+unsigned cuemu_rt_dot(int count, int a_is_signed, int b_is_signed, unsigned a, unsigned b)
 {
     int64_t sum = 0;
     for (int lane = 0; lane < count; lane++)
-        sum += lane_of(a, lane, 32 / count, is_signed) * lane_of(b, lane, 8, is_signed);
+        sum += lane_of(a, lane, 32 / count, a_is_signed) * lane_of(b, lane, 8, b_is_signed);
     return (unsigned)sum;
 }
 

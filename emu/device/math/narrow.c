@@ -1,18 +1,17 @@
 /* Half and bfloat16: conversions and arithmetic, each rounded exactly once. */
 #include <string.h>
 
-#include "base/float_format.h"
+#include "device/math/number.h"
 #include "device/math/result.h"
-
-_Static_assert(CUEMU_NARROW_HALF == (int)FLOAT_HALF && CUEMU_NARROW_BFLOAT16 == (int)FLOAT_BFLOAT16,
-               "device code names a format by its row");
 
 /* A bfloat16 is only shifted, so its NaNs keep their bits. */
 float cuemu_rt_narrow_to_float(int format, unsigned bits)
 {
     if (format == CUEMU_NARROW_BFLOAT16)
         return float_format_single(bits << 16);
-    return float_format_widen(FLOAT_HALF, bits, GPU_FLOAT_NAN);
+    if (format == CUEMU_NARROW_HALF)
+        return float_format_widen(FLOAT_HALF, bits, GPU_FLOAT_NAN);
+    return float_format_widen(format, bits, GPU_FLOAT_NAN);
 }
 
 static unsigned narrow(int format, double value, int rounding)
@@ -52,7 +51,7 @@ unsigned cuemu_rt_integer_to_narrow(int format, uint64_t value, int is_signed, i
 }
 
 /* Products are exact in a double. Quotients and roots are not, but never come near a tie. */
-static double apply(int operation, double a, double b, double c)
+double number_narrow_result(int operation, double a, double b, double c)
 {
     switch (operation) {
     case CUEMU_OPERATION_ADD:
@@ -75,7 +74,7 @@ unsigned cuemu_rt_narrow_operation(const struct cuemu_site *site, int format, in
 {
     double x = cuemu_rt_narrow_to_float(format, a), y = cuemu_rt_narrow_to_float(format, b);
     double z = cuemu_rt_narrow_to_float(format, c);
-    unsigned result = narrow(format, apply(operation, x, y, z), CUEMU_ROUND_rn);
+    unsigned result = narrow(format, number_narrow_result(operation, x, y, z), CUEMU_ROUND_rn);
     math_double_result(site, isfinite(x + y + z), cuemu_rt_narrow_to_float(format, result));
     return result;
 }

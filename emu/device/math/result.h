@@ -28,4 +28,6 @@ static inline float math_float_result(const struct cuemu_site *site, bool from_f
     return isnan(result) ? GPU_FLOAT_NAN : result;
 }
 
+double math_round_to_whole(double value, int rounding);
+
 #endif

@@ -108,7 +108,7 @@ float cuemu_rt_double_to_float(double value, int rounding)
     return result;
 }
 
-static double round_to_whole(double value, int rounding)
+double math_round_to_whole(double value, int rounding)
 {
     switch (rounding) {
     case CUEMU_ROUND_rz:
@@ -128,7 +128,7 @@ uint64_t cuemu_rt_double_to_integer(double value, int rounding, int bits, int is
     uint64_t top_bit = UINT64_C(1) << (bits - 1);
     if (isnan(value))
         return top_bit;
-    double whole = round_to_whole(value, rounding);
+    double whole = math_round_to_whole(value, rounding);
     if (!is_signed)
         return whole <= 0 ? 0 : whole >= 2.0 * (double)top_bit ? UINT64_MAX : (uint64_t)whole;
     if (fabs(whole) >= (double)top_bit)

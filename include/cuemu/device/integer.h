@@ -83,7 +83,8 @@ CUEMU_FORMULA(unsigned, __usad, (unsigned a, unsigned b, unsigned sum),
     CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(a_type a, b_type b, type sum)                  \
     {                                                                                              \
         CUEMU_REQUIRE(61, #name);                                                                  \
-        return (type)((unsigned)sum + cuemu_rt_dot(count, (type)-1 < 1, CUEMU_PACK##a_lanes(a),    \
+        return (type)((unsigned)sum + cuemu_rt_dot(count, (type)-1 < 1, (type)-1 < 1,              \
+                                                   CUEMU_PACK##a_lanes(a),                         \
                                                    CUEMU_PACK##b_lanes(b) >> shift));              \
     }
 

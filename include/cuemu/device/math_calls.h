@@ -43,8 +43,13 @@ CUEMU_EXPORT float cuemu_rt_integer_to_float(uint64_t value, int is_signed, int 
 CUEMU_EXPORT double cuemu_rt_integer_to_double(uint64_t value, int is_signed, int rounding);
 CUEMU_EXPORT float cuemu_rt_double_to_float(double value, int rounding);
 
-/* The 16-bit formats. Their values travel as bits. */
-enum cuemu_narrow_format { CUEMU_NARROW_HALF, CUEMU_NARROW_BFLOAT16 };
+/* Their values travel as bits. */
+enum cuemu_narrow_format {
+    CUEMU_NARROW_HALF,
+    CUEMU_NARROW_BFLOAT16,
+    CUEMU_NARROW_E4M3,
+    CUEMU_NARROW_E5M2,
+};
 
 CUEMU_EXPORT float cuemu_rt_narrow_to_float(int format, unsigned bits);
 CUEMU_EXPORT unsigned cuemu_rt_float_to_narrow(int format, float value, int rounding);
@@ -91,6 +96,7 @@ CUEMU_EXPORT double cuemu_rt_length(const struct cuemu_site *site, int reciproca
 /* The fast intrinsics, such as __expf. Only POW and DIVIDE read y. */
 enum cuemu_fast_function {
     CUEMU_FAST_EXP,
+    CUEMU_FAST_EXP2,
     CUEMU_FAST_EXP10,
     CUEMU_FAST_LOG,
     CUEMU_FAST_LOG2,
@@ -132,7 +138,8 @@ enum cuemu_simd_flag {
 CUEMU_EXPORT unsigned cuemu_rt_simd(int op, int flags, int lanes, unsigned a, unsigned b);
 
 /* The sum of products of a's `count` lanes with b's low `count` bytes. */
-CUEMU_EXPORT unsigned cuemu_rt_dot(int count, int is_signed, unsigned a, unsigned b);
+CUEMU_EXPORT unsigned cuemu_rt_dot(int count, int a_is_signed, int b_is_signed, unsigned a,
+                                   unsigned b);
 
 /* The place of the offset-th set bit of mask, counting from base, or all ones. */
 CUEMU_EXPORT unsigned cuemu_rt_find_nth_set(unsigned mask, unsigned base, int offset);
