@@ -4,6 +4,7 @@
  *   side=plain         ordinary C or C++, with no device code
  *   arch=N             the value of __CUDA_ARCH__
  *   arch-given         the user chose that architecture
+ *   ptx                the unit is a translated .ptx file
  *   ftz, fast-functions, fast-division   the parts of nvcc's --use_fast_math
  */
 #include "attributes.h"
@@ -12,6 +13,7 @@
 #include "fast_math.h"
 #include "host.h"
 #include "key.h"
+#include "ptx_names.h"
 
 #include <plugin-version.h>
 
@@ -21,7 +23,7 @@ namespace
 {
 
 struct settings {
-    bool is_host = false, is_plain = false;
+    bool is_host = false, is_plain = false, is_ptx = false;
     target_choice target = {900, false};
     fast_math_choice arithmetic = {};
 };
@@ -49,6 +51,8 @@ bool read_argument(const plugin_argument &argument, settings &chosen)
         return read_arch(value.c_str(), chosen.target.arch);
     if (key == "arch-given")
         return chosen.target.given = true;
+    if (key == "ptx")
+        return chosen.is_ptx = true;
     if (key == "ftz")
         return chosen.arithmetic.flushes = true;
     if (key == "fast-functions")
@@ -87,6 +91,8 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *version)
     /* GCC would warn of the attribute in `__shared__ union { ... };`, which works without it. */
     warn_attributes = 0;
     register_callback(plugin->base_name, PLUGIN_ATTRIBUTES, register_attributes, nullptr);
+    if (chosen.is_ptx)
+        register_ptx_names(plugin->base_name);
     if (chosen.is_host) {
         register_host_pass(plugin->base_name);
     } else {

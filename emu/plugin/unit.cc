@@ -3,6 +3,7 @@
 #include "attributes.h"
 #include "emit.h"
 #include "key.h"
+#include "ptx_names.h"
 
 #include <toplev.h>
 #include <tree-pretty-print.h>
@@ -231,7 +232,7 @@ void emit_kernel(table &into, const kernel &entry)
     read_launch_limits(entry.decl, fields);
     into.add(fields);
     into.link(offsetof(cuemu_kernel, name), source_name(entry.decl));
-    into.link(offsetof(cuemu_kernel, symbol), symbol_name(entry.decl));
+    into.link(offsetof(cuemu_kernel, symbol), kernel_symbol(entry.decl));
     into.link(offsetof(cuemu_kernel, key), pairing_key(entry.decl));
     into.link(offsetof(cuemu_kernel, file), file_of(entry.decl));
     into.link(offsetof(cuemu_kernel, entry), address_in(entry.decl));
@@ -295,7 +296,8 @@ site *new_site(location_t location, unsigned order)
     /* A system header's macro, such as assert, marks the user's own line as a system one. */
     bool is_system = where.sysp && DECL_IN_SYSTEM_HEADER(current_function_decl);
     place.fields.flags = is_system ? CUEMU_SITE_SYSTEM : 0;
-    set_columns(place.fields, location);
+    if (!is_translated_ptx())
+        set_columns(place.fields, location);
     place.file = where.file ? where.file : main_input_filename;
     place.function = source_name(current_function_decl);
     place.index = sites.size();

@@ -236,6 +236,18 @@ static struct expr *parse_call(struct parser *parser, char *name)
     return expect(parser, call, ")");
 }
 
+/* One of PTX's, such as %r5. Where an operand is due, a % can mean nothing else. */
+static char *parse_register(struct parser *parser)
+{
+    const char *const start = parser->at;
+    if (!starts_name(start[1]))
+        return NULL;
+    do
+        parser->at++;
+    while (starts_name(*parser->at) || isdigit((unsigned char)*parser->at));
+    return alloc_format("%.*s", (int)(parser->at - start), start);
+}
+
 static struct expr *parse_primary(struct parser *parser)
 {
     char next = peek(parser);
@@ -249,7 +261,7 @@ static struct expr *parse_primary(struct parser *parser)
         expr_free(literal);
         return NULL;
     }
-    char *name = parse_name(parser);
+    char *name = next == '%' ? parse_register(parser) : parse_name(parser);
     if (!name)
         return syntax_error(parser, NULL);
     return accept(parser, "(") ? parse_call(parser, name) : leaf(OP_NAME, name);
