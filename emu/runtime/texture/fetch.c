@@ -3,11 +3,11 @@
  * Texels are read like any device memory, so a freed or unwritten one is a finding. As on a GPU,
  * a coordinate has eight bits of fraction when it is filtered.
  */
+#include "runtime/texture/fetch.h"
+
 #include "base/float_format.h"
 #include "device/running.h"
 #include "memory/address.h"
-#include "runtime/state/handle.h"
-#include "runtime/texture/object.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -40,8 +40,8 @@ struct span {
     int weight;
 };
 
-static const struct texture *find(const struct cuemu_site *site, enum handle_kind kind,
-                                  uint64_t object)
+const struct texture *fetch_find_object(const struct cuemu_site *site, enum handle_kind kind,
+                                        uint64_t object)
 {
     const struct texture *const texture = handle_peek(kind, address_pointer(object));
     if (texture)
@@ -349,12 +349,24 @@ static struct texel fetch_any(struct fetch *fetch, unsigned shape, int layer)
     return sample(fetch);
 }
 
+/* Outside the texture there are zeros, whatever its address mode. */
+static struct texel load_texel(const struct fetch *fetch, int layer)
+{
+    const unsigned *const size = fetch->texture->image.size;
+    const float x = fetch->coordinates[0], y = fetch->coordinates[1];
+    const float z = fetch->axes == AXES ? fetch->coordinates[2] : (float)layer;
+    const bool is_inside = x >= 0 && x < (float)size[0] && y >= 0 && y < (float)size[1] && z >= 0 &&
+                           z < (float)size[2];
+    return is_inside ? read_texel(fetch, (int)x, (int)y, (int)z) : (struct texel){0};
+}
+
 void cuemu_rt_texture(const struct cuemu_site *site, uint64_t object, unsigned shape, float x,
                       float y, float z, int layer, void *texel)
 {
-    const struct texture *const texture = find(site, HANDLE_TEXTURE, object);
+    const struct texture *const texture = fetch_find_object(site, HANDLE_TEXTURE, object);
     const bool wants_floats = shape & CUEMU_TEXTURE_AS_FLOAT;
-    shape &= ~(unsigned)CUEMU_TEXTURE_AS_FLOAT;
+    const bool is_at_texel = shape & FETCH_AT_TEXEL;
+    shape &= ~(unsigned)(CUEMU_TEXTURE_AS_FLOAT | FETCH_AT_TEXEL);
     struct texel result = {0};
     if (texture && suits(site, texture, shape)) {
         /* Channels of 32 bits come through unchanged, and some programs count on that. */
@@ -367,16 +379,15 @@ void cuemu_rt_texture(const struct cuemu_site *site, uint64_t object, unsigned s
                               .texture = texture,
                               .axes = shape == cudaTextureType3D ? 3 : 2,
                               .coordinates = {x, y, z}};
-        result = fetch_any(&fetch, shape, layer);
+        result = is_at_texel ? load_texel(&fetch, layer) : fetch_any(&fetch, shape, layer);
     }
     memcpy(texel, &result, sizeof result);
 }
 
-/* The device address of a surface access, or 0 if there is to be none. */
-static uint64_t surface_address(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
-                                int boundary, size_t size)
+uint64_t fetch_surface_address(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
+                               int boundary, size_t size)
 {
-    const struct texture *const surface = find(site, HANDLE_SURFACE, object);
+    const struct texture *const surface = fetch_find_object(site, HANDLE_SURFACE, object);
     if (!surface)
         return 0;
     const struct image *const image = &surface->image;
@@ -407,7 +418,7 @@ static uint64_t surface_address(const struct cuemu_site *site, uint64_t object, 
 void cuemu_rt_surface_read(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
                            int boundary, void *texel, size_t size)
 {
-    const uint64_t address = surface_address(site, object, x, y, z, boundary, size);
+    const uint64_t address = fetch_surface_address(site, object, x, y, z, boundary, size);
     if (address)
         running_read(site, address, texel, size);
     else
@@ -417,7 +428,7 @@ void cuemu_rt_surface_read(const struct cuemu_site *site, uint64_t object, int x
 void cuemu_rt_surface_write(const struct cuemu_site *site, uint64_t object, int x, int y, int z,
                             int boundary, const void *texel, size_t size)
 {
-    const uint64_t address = surface_address(site, object, x, y, z, boundary, size);
+    const uint64_t address = fetch_surface_address(site, object, x, y, z, boundary, size);
     if (address)
         running_write(site, address, texel, size);
 }

@@ -2,6 +2,7 @@
 #ifndef CUEMU_PTX_TEXTURE_H
 #define CUEMU_PTX_TEXTURE_H
 
+#include "../device/texture_calls.h"
 #include "base.h"
 
 #endif
