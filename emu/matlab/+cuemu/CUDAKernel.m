@@ -2,7 +2,8 @@ classdef CUDAKernel < handle
     % CUDAKernel  A CUDA kernel that runs on the CPU under cuemu, with every check on.
     %
     %   k = cuemu.CUDAKernel(ptx, cu) and cuemu.CUDAKernel(ptx, cu, name) stand in for
-    %   parallel.gpu.CUDAKernel. The .cu file is compiled; the PTX file need not exist.
+    %   parallel.gpu.CUDAKernel. The PTX runs, with the types that `cu` has: a source file or a
+    %   C prototype. If there is no PTX file, the source is compiled.
     %   A finding is raised as the error cuemu:finding, whose message is the report.
 
     properties
@@ -21,7 +22,8 @@ classdef CUDAKernel < handle
     end
 
     properties (Access = private)
-        Source = '';
+        Target = {};  % the words that give cuemu the code
+        Cleanup = [];  % removes the files that were made for it
         Parameters = [];
         Variables = [];
         Constants = {};  % a row for each that has been set: its name and its bytes
@@ -35,8 +37,9 @@ classdef CUDAKernel < handle
             if nargin < 3
                 name = '';
             end
-            k.Source = cuemu.internal.find_source(char(ptx), char(cu));
-            [kernel, k.Variables] = cuemu.internal.describe(k.Source, char(name));
+            [folder, k.Cleanup] = cuemu.internal.scratch_folder();
+            [k.Target, name] = cuemu.internal.find_target(char(ptx), char(cu), char(name), folder);
+            [kernel, k.Variables] = cuemu.internal.describe(k.Target, name, folder);
             k.EntryPoint = kernel.symbol;
             k.Parameters = kernel.parameters;
             k.NumRHSArguments = numel(k.Parameters);
@@ -94,7 +97,8 @@ classdef CUDAKernel < handle
                       k.EntryPoint, k.MaxNumLHSArguments, nargout);
             end
             [folder, cleanup] = cuemu.internal.scratch_folder(); %#ok<ASGLU>
-            words = [{'run', k.Source, '--kernel', k.EntryPoint, ...
+            words = [{'run'}, k.Target, ...
+                     {'--kernel', k.EntryPoint, ...
                       '--grid', sprintf('%d,%d,%d', k.GridSize), ...
                       '--block', sprintf('%d,%d,%d', k.ThreadBlockSize), ...
                       '--shmem', sprintf('%d', k.SharedMemorySize)}, k.Options(:)'];

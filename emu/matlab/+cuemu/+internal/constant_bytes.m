@@ -9,7 +9,9 @@ function bytes = constant_bytes(variables, symbol, value)
     bytes = cuemu.internal.bytes_of(value, ~isreal(value));
     wanted = cuemu.internal.class_of(variable);
     advice = '';
-    if ~isempty(wanted) && ~strcmp(regexprep(wanted, '^u', ''), regexprep(class(value), '^u', ''))
+    % PTX alone declares every array as bytes.
+    is_typed = ~isempty(wanted) && ~strcmp(wanted, 'uint8');
+    if is_typed && ~strcmp(regexprep(wanted, '^u', ''), regexprep(class(value), '^u', ''))
         advice = sprintf(' It is %s and is not converted; pass %s(value).', class(value), wanted);
     end
     if numel(bytes) > variable.bytes

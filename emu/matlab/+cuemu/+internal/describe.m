@@ -1,9 +1,8 @@
-function [kernel, variables] = describe(source, name)
-    % Compiles the source, and finds the one kernel whose name or mangled name has `name` in it.
-    [folder, cleanup] = cuemu.internal.scratch_folder(); %#ok<ASGLU>
+function [kernel, variables] = describe(target, name, folder)
+    % Compiles the target, which is the words that find_target gave, and finds the kernel.
     file = fullfile(folder, 'info.json');
-    words = {'info', source, '--json', file};
-    if any(name == '<')
+    words = [{'info'}, target, {'--json', file}];
+    if ~isempty(name) && (any(name == '<') || any(strcmp(target, '--prototype')))
         words = [words, {'--kernel', name}];
         name = '';
     end
@@ -15,19 +14,8 @@ function [kernel, variables] = describe(source, name)
     variables = info.variables;
     kernels = info.kernels;
     if isempty(kernels)
-        error('cuemu:usage', '%s has no kernel.', source);
+        error('cuemu:usage', '%s has no kernel.', target{1});
     end
-    symbols = {kernels.symbol};
-    matches = strcmp(symbols, name) | strcmp({kernels.name}, name);
-    if ~any(matches)
-        matches = isempty(name) | ~cellfun(@isempty, strfind(symbols, name));
-    end
-    if ~any(matches)
-        error('cuemu:usage', 'No kernel has ''%s'' in its name. There are: %s.', name, ...
-              strjoin(symbols, ', '));
-    elseif sum(matches) > 1
-        error('cuemu:usage', 'The kernel''s name is ambiguous. Give one of: %s.', ...
-              strjoin(symbols(matches), ', '));
-    end
-    kernel = kernels(matches);
+    is_named = strcmp({kernels.symbol}, name) | strcmp({kernels.name}, name);
+    kernel = kernels(cuemu.internal.choose_kernel({kernels.symbol}, is_named, name));
 end
