@@ -76,7 +76,8 @@ static bool has_unmapped_buffer(const struct cuemu *gpu)
 
 bool cuemu_load(struct cuemu *gpu, const char *path)
 {
-    struct library *const library = library_open(path, &gpu->error);
+    struct library *const library = text_ends_with(path, ".ptx") ? api_open_ptx(path, &gpu->error)
+                                                                 : library_open(path, &gpu->error);
     if (!library)
         return false;
     if (library->module->is_plain && has_unmapped_buffer(gpu)) {

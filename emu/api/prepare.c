@@ -86,6 +86,24 @@ static const struct type *type_like(struct cuemu_value value, uint32_t size)
     return type_builtin(name ? name : "void");
 }
 
+/* PTX's types say little, so that the value decides what it can. */
+static const struct type *type_for_ptx(struct cuemu_value value, const struct type *type)
+{
+    const uint32_t size = (uint32_t)type->size;
+    const bool is_half = type->name[1] == 'f' && size == 2;
+    const bool takes_float = type->name[1] == 'b' && size >= sizeof(float);
+    if (is_half)
+        return type_builtin("half");
+    if (type->kind == TYPE_FLOAT || (value.kind == CUEMU_VALUE_REAL && !takes_float) ||
+        (value.kind == CUEMU_VALUE_POINTER && size != sizeof(void *)) ||
+        value.kind == CUEMU_VALUE_BYTES)
+        return type;
+    value.size = size;
+    if (is_integer(value) && (int64_t)value.integer >= 0)
+        value.kind = type->is_signed ? CUEMU_VALUE_SIGNED : CUEMU_VALUE_UNSIGNED;
+    return type_like(value, size);
+}
+
 static bool convert(struct cuemu_value value, const struct type *type, uint32_t size, void *to,
                     struct error *error)
 {
@@ -152,6 +170,8 @@ static bool convert_all(struct cuemu *gpu, const struct cuemu_launch *launch,
         const struct cuemu_parameter *const parameter = &kernel->info->parameters[i];
         const struct type *type = type_of_parameter(kernel, i);
         type = type ? type : type_like(launch->args[i], parameter->size);
+        type = type_is_ptx(type) ? type_for_ptx(launch->args[i], type) : type;
+        prepared->types[i] = type;
         prepared->args[i] = alloc_zeroed(1, parameter->size);
         struct error why;
         if (!convert(launch->args[i], type, parameter->size, prepared->args[i], &why))
@@ -167,6 +187,8 @@ bool api_prepare(struct cuemu *gpu, const struct cuemu_launch *launch, struct pr
     *prepared = (struct prepared){
         .config = {.grid = extent(launch->grid),
                    .block = extent(launch->block),
+                   .cluster = launch->cluster[0] ? extent(launch->cluster) : (struct xyz){0},
+                   .allows_large_clusters = true,
                    .shared_bytes = launch->shared_bytes,
                    .shared_opt_in_bytes = launch->shared_opt_in ? launch->shared_bytes : 0,
                    .cooperative = launch->cooperative}};

@@ -5,7 +5,6 @@
 #include "base/file.h"
 #include "base/words.h"
 #include "report/render.h"
-#include "symbols/loaded.h"
 #include "symbols/value.h"
 #include "symbols/value_text.h"
 
@@ -22,6 +21,7 @@ struct recipe {
     unsigned file_count;
     struct map names; /* of the buffers given so far, by their address */
     const char *caveat;
+    bool is_ptx; /* the parameter that is being written has a type of PTX's */
     bool failed;
 };
 
@@ -64,6 +64,8 @@ static void add_pointer(struct recipe *recipe, struct text *out, const char *nam
     else
         recipe->caveat = "a buffer starts where its pointer points";
     const uint64_t count = (buffer->size - offset) / element;
+    if (type->target->kind == TYPE_VOID)
+        text_add(out, "(unsigned char)");
     if (buffer->bytes && count)
         add_file(recipe, out, buffer->bytes + offset, count * element);
     else
@@ -108,7 +110,11 @@ static void add_value(struct recipe *recipe, struct text *out, const char *name,
         value_text_format(out, type, bytes, NULL,
                           &(struct value_style){.format = type->is_signed ? 'd' : 'u'});
     } else if (type_is_scalar(type)) {
+        const size_t start = out->length;
         value_text_format(out, type, bytes, NULL, NULL);
+        /* PTX's .b32 would take a 2 for an integer. */
+        if (recipe->is_ptx && !out->data[start + strspn(out->data + start, "-0123456789")])
+            text_add(out, ".0");
     } else {
         add_file(recipe, out, bytes, type->size);
     }
@@ -130,9 +136,10 @@ static void add_inputs(struct recipe *recipe)
     const struct cuemu *const gpu = recipe->gpu;
     const struct kernel *const kernel = gpu->launch.config.kernel;
     for (unsigned i = 0; !recipe->failed && i < kernel->info->parameter_count; i++) {
-        const struct type *const type = type_of_parameter(kernel, i);
-        if (type)
-            add_setting(recipe, "--arg", kernel->info->parameters[i].name, type,
+        const struct type *const declared = type_of_parameter(kernel, i);
+        recipe->is_ptx = declared && type_is_ptx(declared);
+        if (declared)
+            add_setting(recipe, "--arg", kernel->info->parameters[i].name, gpu->launch.types[i],
                         gpu->launch.args[i]);
         else
             recipe->failed = !FAIL(&recipe->gpu->error, "the kernel has no debug information");
@@ -147,21 +154,6 @@ static void add_inputs(struct recipe *recipe)
             add_setting(recipe, "--const", variable->name, type_of_variable(variable),
                         saved->bytes);
     }
-}
-
-/* The cuemu that belongs to this library, which need not be on PATH. */
-static void add_program(struct text *command)
-{
-    struct loaded own;
-    char *const library = loaded_at((uintptr_t)add_program, &own) ? realpath(own.path, NULL) : NULL;
-    char *const slash = library ? strrchr(library, '/') : NULL;
-    char *const guess =
-        slash ? alloc_format("%.*s/../bin/cuemu", (int)(slash - library), library) : NULL;
-    char *const program = guess ? realpath(guess, NULL) : NULL;
-    words_quote(command, program ? program : "cuemu");
-    free(program);
-    free(guess);
-    free(library);
 }
 
 static void add_target(struct recipe *recipe)
@@ -197,6 +189,8 @@ static void add_launch(struct recipe *recipe)
     const struct cuemu *const gpu = recipe->gpu;
     add_extent(&recipe->command, "--grid", gpu->launch.config.grid);
     add_extent(&recipe->command, "--block", gpu->launch.config.block);
+    if (gpu->launch.config.cluster.x)
+        add_extent(&recipe->command, "--cluster", gpu->launch.config.cluster);
     if (gpu->launch.config.shared_bytes)
         text_addf(&recipe->command, " --shmem %" PRIu64, gpu->launch.config.shared_bytes);
     if (gpu->launch.config.shared_opt_in_bytes)
@@ -220,7 +214,9 @@ const char *cuemu_debug_command(struct cuemu *gpu)
         return NULL;
     }
     struct recipe recipe = {.gpu = gpu};
-    add_program(&recipe.command);
+    char *const program = api_program();
+    words_quote(&recipe.command, program);
+    free(program);
     words_quote(&recipe.command, "debug");
     add_target(&recipe);
     add_launch(&recipe);

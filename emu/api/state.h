@@ -8,6 +8,7 @@
 #include "report/report.h"
 #include "session/options.h"
 #include "symbols/library.h"
+#include "symbols/type.h"
 
 #include <cuemu/cuemu.h>
 
@@ -16,6 +17,7 @@ struct prepared {
     const struct library *library;
     struct launch_config config;
     void **args;
+    const struct type *types[CUEMU_MAX_ARGS];
     uint64_t seed;
 };
 
@@ -44,6 +46,12 @@ struct cuemu {
 
 /* The live region that holds all of the range. */
 struct region *api_region(struct cuemu *gpu, const void *device, size_t bytes);
+
+/* The cuemu that belongs to this library, which need not be on PATH. The caller frees it. */
+char *api_program(void);
+
+/* Has that program compile the file. */
+struct library *api_open_ptx(const char *path, struct error *error);
 
 bool api_prepare(struct cuemu *gpu, const struct cuemu_launch *launch, struct prepared *prepared);
 void api_release_prepared(struct prepared *prepared);

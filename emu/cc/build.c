@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "base/temp_dir.h"
 #include "cc/gcc_output.h"
+#include "cc/ptx_source.h"
 #include "cc/refuse_inputs.h"
 #include "cc/refuse_names.h"
 #include "report/render.h"
@@ -78,7 +79,8 @@ static bool ran_out_of_stack(const struct process *process, struct error *error)
 static void explain_failure(const struct build *build, const struct process *process,
                             struct error *error)
 {
-    if (ran_out_of_stack(process, error))
+    if (build->silent || !ptx_source_check_messages(process, error) ||
+        ran_out_of_stack(process, error))
         return;
     if (process->status > 128) {
         error_set(error, "%s: '%s' was ended by a signal (%s)", error->message,

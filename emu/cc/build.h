@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "cc/declarations.h"
 #include "cc/nvcc_flags.h"
 #include "cc/toolchain.h"
 
@@ -12,7 +13,10 @@ struct build {
     bool is_library;  /* of kernels, so that every C file in it is device code */
     bool device_only; /* a .cu file's host half is left out */
     bool quiet;       /* a tool that succeeds shows no warnings */
+    bool silent;      /* nor does one that fails show why */
     const char *instantiate;
+    const char *ptx_kernel; /* the symbol of the only kernel to take from PTX; NULL for all */
+    enum prototype_mode prototype;
 
     const struct toolchain *toolchain;
     char *scratch;

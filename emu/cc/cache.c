@@ -114,6 +114,9 @@ static char *entry_path(struct build *build, const struct cache_request *request
 {
     struct text key = {0}, digest = {0};
     add_request_to_key(build, request, &key);
+    if (unit->language == LANGUAGE_PTX)
+        text_addf(&key, "%s %u %d\n", unit->ptx_flags.optimization, unit->ptx_flags.arch.number,
+                  unit->ptx_flags.fmad);
     bool ok = true;
     for (size_t i = 0; ok && i < unit->pass_count; i++)
         ok = file_read_text(unit->passes[i].file, &key, error);
@@ -188,7 +191,7 @@ static bool fill_entry(struct build *build, const struct unit *unit, const char 
     words_add(&inputs, object);
     words_add_all(&inputs, &build->flags->inputs);
     bool ok = unit_compile(build, unit, object, object, error) &&
-              link_output(build, &inputs, unit->language == LANGUAGE_C, built, error) &&
+              link_output(build, &inputs, language_is_c(unit->language), built, error) &&
               publish_entry(built, entry, error);
     words_free(&inputs);
     free(built);
@@ -207,7 +210,8 @@ static char *find_or_build(struct build *build, const struct cache_request *requ
 {
     struct unit unit = {.source = request->source,
                         .language = nvcc_flags_language(build->flags, request->source)};
-    if (!unit.language)
+    if (!unit.language || (request->prototype && unit.language == LANGUAGE_CXX) ||
+        request->prototype == PROTOTYPE_DECLARATIONS)
         unit.language = LANGUAGE_CUDA;
     char *entry = NULL;
     if (unit_preprocess(build, &unit, error))
@@ -245,12 +249,17 @@ char *cache_build(const struct cache_request *request, struct error *error)
         check_no_outputs(&flags, error) && refuse_inputs_check_file(request->source, error) &&
         (cache = cache_folder(error))) {
         arch_override(&flags.arch, request->arch);
+        if (request->is_for_debugger && !flags.optimization)
+            flags.optimization = alloc_string("-O0");
         /* Quiet, so that a run prints the same whether or not it had to build. */
         struct build build = {.flags = &flags,
                               .is_library = request->product == CACHE_LIBRARY,
                               .device_only = request->product == CACHE_LIBRARY,
                               .quiet = true,
-                              .instantiate = request->instantiate};
+                              .silent = request->is_attempt,
+                              .instantiate = request->instantiate,
+                              .ptx_kernel = request->ptx_kernel,
+                              .prototype = request->prototype};
         if (build_begin(&build, cache, error))
             entry = find_or_build(&build, request, cache, error);
         build_end(&build);

@@ -1,10 +1,11 @@
-/* cache.h - the cached builds behind `cuemu run file.c` and `cuemu run file.cu`. */
+/* cache.h - the cached builds behind `cuemu run` of a .c, .cu or .ptx file. */
 #ifndef CUEMU_CC_CACHE_H
 #define CUEMU_CC_CACHE_H
 
 #include <stddef.h>
 
 #include "base/error.h"
+#include "cc/declarations.h"
 
 enum cache_product {
     CACHE_LIBRARY, /* the file's device code alone, as a kernel library */
@@ -24,6 +25,10 @@ struct cache_request {
      * template arguments is ignored. It is looked up at the end of the file, in the global scope.
      */
     const char *instantiate;
+    const char *ptx_kernel; /* the symbol of the only kernel to take from PTX; NULL for all */
+    enum prototype_mode prototype;
+    bool is_for_debugger; /* PTX is then not optimized, unless the flags ask for that */
+    bool is_attempt;      /* if it fails, the compiler's messages are not shown */
 };
 
 /* The absolute path of the built file, for the caller to free. It lies in the user's cache, is

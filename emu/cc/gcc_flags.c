@@ -61,7 +61,7 @@ static void add_cuda_macros(const struct build *build, struct words *command)
 static void add_dialect(const struct nvcc_flags *flags, enum language language, enum side side,
                         struct words *command)
 {
-    const char *standard = language == LANGUAGE_C ? flags->c_standard : flags->cxx_standard;
+    const char *standard = language_is_c(language) ? flags->c_standard : flags->cxx_standard;
     if (standard && language == LANGUAGE_CUDA &&
         (text_ends_with(standard, "++98") || text_ends_with(standard, "++03")))
         standard = "-std=gnu++11"; /* the oldest that cuemu's headers compile in */
@@ -208,6 +208,9 @@ void gcc_flags_add_compiling(const struct build *build, enum language language, 
         words_add(command, "-Wno-error=reorder");
     if (language == LANGUAGE_CUDA && !flags->relocatable)
         words_add(command, "-fplugin-arg-plugin-no-rdc");
+    if (language == LANGUAGE_PTX)
+        WORDS_ADD(command, "-fplugin-arg-plugin-ptx", "-w", "-fno-diagnostics-show-caret",
+                  "-fno-show-column");
     if (side == SIDE_DEVICE)
         add_device_flags(build, command);
 }

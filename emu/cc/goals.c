@@ -94,7 +94,7 @@ static bool take_input(struct build *build, const char *input, struct products *
                        struct error *error)
 {
     enum language language = nvcc_flags_language(build->flags, input);
-    products->only_c &= language == LANGUAGE_C || *input == '-';
+    products->only_c &= language_is_c(language) || *input == '-';
     if (language == LANGUAGE_NONE) {
         words_add(&products->link_inputs, input);
         return true;
@@ -202,8 +202,9 @@ static bool check_request(const struct nvcc_flags *flags, const char *output, st
     bool needs_source = flags->goal == GOAL_OBJECTS || flags->goal == GOAL_PREPROCESS ||
                         flags->goal == GOAL_DEPENDENCIES;
     if (!(needs_source ? sources : files))
-        return FAIL(error,
-                    "no .c, .cu or .cpp file to compile; try `cuemu cc kernel.c -o kernel.so`");
+        return FAIL(
+            error,
+            "no .c, .cu, .cpp or .ptx file to compile; try `cuemu cc kernel.c -o kernel.so`");
     if (!check_output(flags, "-o", output, error) ||
         (flags->dependency_file && !check_output(flags, "-MF", flags->dependency_file, error)))
         return false;

@@ -6,9 +6,9 @@
 #include "base/process.h"
 #include "base/temp_dir.h"
 #include "base/text.h"
+#include "cc/demangle.h"
 #include "symbols/library.h"
 
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,39 +83,12 @@ unsigned gpu_code_capability(const struct gpu_code *code)
     return json_integer_value(json_object_get(code->facts, "capability"));
 }
 
-/* Relocatable code has "__nv_static_", a length and that many characters before a static's name. */
-static const char *without_static_prefix(const char *symbol)
+static enum name_fit fit_of(const char *candidate, const char *wanted)
 {
-    static const char prefix[] = "__nv_static_";
-    if (!text_starts_with(symbol, prefix))
-        return symbol;
-    char *end;
-    size_t length = strtoul(symbol + strlen(prefix), &end, 10);
-    return length < strlen(end) && length + 2 < strlen(end) ? end + length + 2 : symbol;
-}
-
-/* GCC and nvcc name alike but for internal linkage, for which each adds scopes of its own. This
- * leaves those out. `options` may ask for the parameters. The caller frees the result. */
-static char *demangle(const char *symbol, int options)
-{
-    symbol = without_static_prefix(symbol);
-    char *const name =
-        cplus_demangle_v3(symbol, options | DMGL_NO_RECURSE_LIMIT) ?: alloc_string(symbol);
-    for (char *at = name; *at;) {
-        const bool is_added =
-            text_starts_with(at, "(anonymous namespace)::") || text_starts_with(at, "_INTERNAL_");
-        const char *const end = is_added ? strstr(at, "::") : NULL;
-        if (end)
-            memmove(at, end + 2, strlen(end + 2) + 1);
-        else
-            at += strcspn(at, " :<(") ?: 1;
-    }
-    return name;
-}
-
-static enum name_fit fit_of(const char *candidate, const char *wanted, int options)
-{
-    char *const theirs = demangle(candidate, options), *const ours = demangle(wanted, options);
+    /* A kernel in plain C is known by its name alone. */
+    char *(*const demangle)(const char *) =
+        text_starts_with(wanted, "_Z") ? demangle_signature : demangle_name;
+    char *const theirs = demangle(candidate), *const ours = demangle(wanted);
     const enum name_fit fit = cxx_name_fit(theirs, ours);
     free(theirs);
     free(ours);
@@ -125,8 +98,6 @@ static enum name_fit fit_of(const char *candidate, const char *wanted, int optio
 static const char *find_best(const json_t *symbols, const char *wanted, enum name_fit least,
                              size_t *matches)
 {
-    /* A kernel in plain C is known by its name alone. */
-    const int options = text_starts_with(wanted, "_Z") ? DMGL_PARAMS : DMGL_NO_OPTS;
     const char *best = NULL;
     *matches = 0;
     for (size_t i = 0; i < json_array_size(symbols); i++) {
@@ -134,7 +105,7 @@ static const char *find_best(const json_t *symbols, const char *wanted, enum nam
         /* A function's static variable may have the name of any other. */
         if (!symbol || text_starts_with(symbol, "_ZZ"))
             continue;
-        const enum name_fit fit = fit_of(symbol, wanted, options);
+        const enum name_fit fit = fit_of(symbol, wanted);
         if (fit < least || (best && strcmp(symbol, best) == 0))
             continue;
         *matches = fit > least ? 1 : *matches + 1;

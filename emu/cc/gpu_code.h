@@ -10,7 +10,7 @@
 
 /* Start from {0}. */
 struct gpu_code {
-    struct text image; /* a fat binary, or a program's executable */
+    struct text image; /* a fat binary, PTX, or a program's executable */
     /* {"toolkit": "13.0.88", "capability": 90, "kernels": [symbols], "variables": [symbols]} */
     json_t *facts;
 };
@@ -22,6 +22,7 @@ bool gpu_code_embed(const struct gpu_code *code, const char *output, struct erro
 bool gpu_code_extract(const char *path, struct gpu_code *code, struct error *error);
 void gpu_code_free(struct gpu_code *code);
 
+/* "" for PTX. */
 const char *gpu_code_toolkit(const struct gpu_code *code);
 unsigned gpu_code_capability(const struct gpu_code *code);
 

@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/temp_dir.h"
 #include "cc/gcc_output.h"
+#include "cc/ptx_source.h"
 #include "module/capability.h"
 
 #include <ctype.h>
@@ -143,7 +144,14 @@ static bool write_invocation(struct invocation *invocation, unsigned capability,
     WORDS_ADD(command, "env", "NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS=");
     WORDS_ADD(command, nvcc_program(), "-w", "-Wno-deprecated-gpu-targets", "--extended-lambda",
               "--expt-relaxed-constexpr", "--keep", "--keep-dir", invocation->folder);
-    words_addf(command, "-arch=sm_%u%s", capability, build->flags->arch.suffix);
+    /* With a suffix, -arch would also make PTX without it, which lacks that target's instructions.
+     */
+    const char *const suffix = build->flags->arch.suffix;
+    if (*suffix)
+        words_addf(command, "-gencode=arch=compute_%u%s,code=sm_%u%s", capability, suffix,
+                   capability, suffix);
+    else
+        words_addf(command, "-arch=sm_%u", capability);
     words_addf(command, "-Xcompiler=@%s/compiler-flags", invocation->folder);
     if (build->source_count > 1)
         words_add(command, "-rdc=true");
@@ -151,6 +159,8 @@ static bool write_invocation(struct invocation *invocation, unsigned capability,
         words_addf(command, "-Xlinker=@%s/linker-flags", invocation->folder);
     else
         words_add(command, "-fatbin");
+    if (build->is_program && build->flags->links_driver)
+        words_add(command, "-lcuda");
     /* No host code launches these kernels, so the device linker would drop them. */
     if (!build->is_program && build->source_count > 1)
         WORDS_ADD(command, "-dlink", "-Xnvlink=--ignore-host-info");
@@ -198,6 +208,13 @@ static bool ask_version(json_t *facts, struct error *error)
     return ok;
 }
 
+static bool lacks_driver(const struct nvcc_build *build, const char *messages)
+{
+    static const char start[] = "undefined reference to `cu";
+    const char *const found = strstr(messages, start);
+    return found && isupper((unsigned char)found[strlen(start)]) && !build->flags->links_driver;
+}
+
 static bool run_nvcc(const struct invocation *invocation, unsigned capability, struct error *error)
 {
     struct text said = {0};
@@ -215,7 +232,10 @@ static bool run_nvcc(const struct invocation *invocation, unsigned capability, s
                   "'nvcc --list-gpu-arch' names",
                   capability / 10, capability % 10);
     else if (ok && nvcc.status != 0)
-        ok = FAIL(error, "nvcc could not build '%s' for the GPU", invocation->build->sources[0]);
+        ok = FAIL(error, "nvcc could not build '%s' for the GPU%s", invocation->build->sources[0],
+                  lacks_driver(invocation->build, text_string(&said))
+                      ? "; add -lcuda, since it calls the driver"
+                      : "");
     text_free(&said);
     return ok;
 }
@@ -225,10 +245,11 @@ static void read_declaration(char *line, json_t *facts)
 {
     const char *list = NULL;
     char *rest;
-    if (line[0] != '.')
+    if (line[strspn(line, " \t")] != '.')
         return;
-    for (char *word; (word = strtok_r(line, " \t[;=(", &rest)); line = NULL) {
-        if (strcmp(word, ".extern") == 0 || strcmp(word, ".func") == 0)
+    for (char *word; (word = strtok_r(line, " \t\r[;=(", &rest)); line = NULL) {
+        if (strcmp(word, ".extern") == 0 || strcmp(word, ".func") == 0 ||
+            strcmp(word, ".param") == 0)
             return;
         if (strcmp(word, ".entry") == 0)
             list = "kernels";
@@ -241,13 +262,18 @@ static void read_declaration(char *line, json_t *facts)
     }
 }
 
+/* It takes the text, which may be NULL. */
+static void read_declarations(char *ptx, json_t *facts)
+{
+    for (char *rest = ptx, *line; (line = strsep(&rest, "\n"));)
+        read_declaration(line, facts);
+    free(ptx);
+}
+
 static void read_symbols(const struct invocation *invocation, size_t index, json_t *facts)
 {
     char *path = alloc_format("%s/unit%zu.ptx", invocation->folder, index);
-    char *ptx = file_read(path, NULL, NULL), *rest = ptx; /* host code has none */
-    for (char *line; (line = strsep(&rest, "\n"));)
-        read_declaration(line, facts);
-    free(ptx);
+    read_declarations(file_read(path, NULL, NULL), facts); /* host code has none */
     free(path);
 }
 
@@ -267,11 +293,36 @@ static bool read_results(const struct invocation *invocation, struct gpu_code *c
     return ok;
 }
 
+/* The driver compiles it, so that it needs no nvcc. */
+static bool take_ptx(const struct nvcc_build *build, const char *path, struct gpu_code *code,
+                     struct error *error)
+{
+    if (build->source_count > 1 || build->is_program)
+        return FAIL(error, "--gpu takes '%s' only alone, and for a kernel library", path);
+    struct words kernels = {0};
+    struct arch target;
+    const bool ok = ptx_source_survey(path, &kernels, &target, error) &&
+                    ptx_source_read(path, &code->image, error);
+    if (ok) {
+        code->facts = json_pack("{s:s, s:i, s:[], s:[]}", "toolkit", "", "capability",
+                                target.number, "kernels", "variables");
+        read_declarations(alloc_string(text_string(&code->image)), code->facts);
+    }
+    for (size_t i = 0; ok && i < kernels.count; i++)
+        json_array_append_new(json_object_get(code->facts, "kernels"),
+                              json_string(kernels.items[i]));
+    words_free(&kernels);
+    return ok;
+}
+
 bool nvcc_compile(const struct nvcc_build *build, const char *instantiate, struct gpu_code *code,
                   struct error *error)
 {
     if (build->source_count == 0)
         return FAIL(error, "--gpu needs the source files, since nvcc has to compile them");
+    for (size_t i = 0; i < build->source_count; i++)
+        if (language_of(build->sources[i]) == LANGUAGE_PTX)
+            return take_ptx(build, build->sources[i], code, error);
     unsigned capability =
         build->flags->arch.number ? build->flags->arch.number : DEFAULT_CAPABILITY;
     code->facts = json_pack("{s:i, s:[], s:[]}", "capability", capability, "kernels", "variables");

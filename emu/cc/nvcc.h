@@ -6,7 +6,7 @@
 #include "cc/nvcc_flags.h"
 
 struct nvcc_build {
-    const char *const *sources; /* .c, .cu and .cpp files; in a library a .c file is device code */
+    const char *const *sources; /* in a library a .c file is device code; PTX is taken as it is */
     size_t source_count;
     const struct nvcc_flags *flags; /* those of the emulator's build */
     const char *include_directory;  /* the folder that holds cuemu/kernel.h */

@@ -27,6 +27,8 @@ enum language language_of(const char *path)
 {
     if (text_ends_with(path, ".cu"))
         return LANGUAGE_CUDA;
+    if (text_ends_with(path, ".ptx"))
+        return LANGUAGE_PTX;
     if (text_ends_with(path, ".cpp") || text_ends_with(path, ".cc") ||
         text_ends_with(path, ".cxx") || text_ends_with(path, ".C"))
         return LANGUAGE_CXX;
@@ -38,7 +40,8 @@ enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *in
     if (*input == '-' || text_ends_with(input, ".o") || text_ends_with(input, ".a") ||
         text_ends_with(input, ".so"))
         return LANGUAGE_NONE;
-    return flags->forced_language ? flags->forced_language : language_of(input);
+    const enum language own = language_of(input);
+    return flags->forced_language && own != LANGUAGE_PTX ? flags->forced_language : own;
 }
 
 static void set_string(char **field, const char *prefix, const char *value)
@@ -117,6 +120,7 @@ static bool take_tool_flags(struct parser *parser, enum action action, const cha
 
 static bool take_library(struct parser *parser, const char *name)
 {
+    parser->flags->links_driver |= strcmp(name, "cuda") == 0;
     if (!text_starts_with(name, "cudart") && strcmp(name, "cuda") != 0 &&
         strcmp(name, "cudadevrt") != 0 && strcmp(name, "culibos") != 0)
         words_addf(&parser->flags->inputs, "-l%s", name);

@@ -5,7 +5,7 @@
 #include "base/process.h"
 #include "cc/arch.h"
 
-enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
+enum language { LANGUAGE_NONE, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA, LANGUAGE_PTX };
 
 enum goal {
     GOAL_LINK,
@@ -42,6 +42,7 @@ struct nvcc_flags {
     struct words gpu; /* nvcc's own flags that --gpu hands on, each with its value after a = */
     struct arch arch;
     bool relocatable, shared, device_debug, fmad, coverage, embed_gpu, verbose;
+    bool links_driver;                         /* -lcuda, which only the GPU's build needs */
     bool fast_math, flushes, precise_division; /* the last only if it was asked for */
 };
 
@@ -56,6 +57,12 @@ size_t nvcc_flags_word_count(const char *word, const char *next);
 
 /* By its ending alone. */
 enum language language_of(const char *path);
+
+/* Whether GCC compiles it as C, as it does translated PTX. */
+static inline bool language_is_c(enum language language)
+{
+    return language == LANGUAGE_C || language == LANGUAGE_PTX;
+}
 
 /* The language of one of the inputs; LANGUAGE_NONE if it is for the linker. */
 enum language nvcc_flags_language(const struct nvcc_flags *flags, const char *input);

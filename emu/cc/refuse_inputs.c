@@ -1,7 +1,10 @@
 #include "cc/refuse_inputs.h"
 
+#include <elf.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -55,7 +58,6 @@ static const struct {
     {"cuda_tile", "CUDA Tile"},
     {"cuda_fp4", "4-bit floating point"},
     {"cuda_fp6", "6-bit floating point"},
-    {"cuda_fp8", "8-bit floating point"},
     {"cuda_awbarrier", "the asynchronous barrier"},
 };
 
@@ -67,15 +69,33 @@ static const char *library_name(const char *file)
     return NULL;
 }
 
+/* By its first bytes alone: an ELF file's machine, or a fat binary's signature. */
+static const char *gpu_binary_kind(const char *path)
+{
+    static const unsigned char fat_binary[] = {0x50, 0xed, 0x55, 0xba};
+    struct stat status;
+    FILE *const file =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rbe") : NULL;
+    Elf64_Ehdr start = {0};
+    const bool is_read = file && fread(&start, 1, sizeof start, file) > 0;
+    if (file)
+        fclose(file);
+    if (text_ends_with(path, ".fatbin") ||
+        (is_read && memcmp(start.e_ident, fat_binary, sizeof fat_binary) == 0))
+        return "a fat binary";
+    const bool is_gpu_elf =
+        memcmp(start.e_ident, ELFMAG, SELFMAG) == 0 && start.e_machine == EM_CUDA;
+    return is_gpu_elf || text_ends_with(path, ".cubin") ? "a cubin" : NULL;
+}
+
 bool refuse_inputs_check_file(const char *path, struct error *error)
 {
-    if (text_ends_with(path, ".ptx") || text_ends_with(path, ".cubin") ||
-        text_ends_with(path, ".fatbin"))
-        return FAIL(error,
-                    "%s: PTX files and compiled GPU code are not supported; give cuemu the "
-                    "source that it was made from",
-                    path);
-    return true;
+    const char *const kind = gpu_binary_kind(path);
+    return !kind || FAIL(error,
+                         "%s is %s, and compiled GPU code is not supported; give cuemu its source, "
+                         "or its PTX "
+                         "as the text that `nvcc -ptx` writes",
+                         path, kind);
 }
 
 bool refuse_inputs_check_library(const char *name, struct error *error)

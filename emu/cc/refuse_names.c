@@ -13,17 +13,13 @@ struct feature {
 };
 
 static const struct feature features[] = {
-    {"__barrier_sync __barrier_sync_count", "named barriers"},
-    {"__cluster* __isCtaShared __isClusterShared __threadfence_cluster dim_clusters num_clusters "
-     "cluster_index cluster_rank",
-     "thread block clusters"},
     {"__mbarrier_* __pipeline_arrive_on awbarrier", "asynchronous barriers"},
     {"__nv_atomic_* __NV_ATOMIC_* __NV_THREAD_SCOPE_*", "atomics with a memory order"},
     {"__nv_fp128_*", "128-bit floating point"},
     {"__nv_fp[468]* __nv_cvt_*", "8-bit and smaller floating point"},
     {"__nv_is_extended_*", "the type traits of extended lambdas"},
     {"__nv_associate_access_property __nv_memcpy_async_* __nvvm_*", "nvcc's internal functions"},
-    {"__cvta_* __isGridConstant", "addresses within the constant, local and parameter spaces"},
+    {"__isGridConstant", "telling a __grid_constant__ parameter by its address"},
     {"CUDART_TRIG_PLOSS* CUDART_REMQUO_* CUDART_DBL2INT_CVT",
      "the maths library's internal constants"},
     {"__pm[0-3]", "performance counters"},

@@ -11,6 +11,8 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "cc/cache.h"
+#include "cc/line_markers.h"
+#include "cc/ptx_source.h"
 #include "cc/refuse_inputs.h"
 #include "cc/rewrite.h"
 
@@ -21,13 +23,23 @@ static void add_compiler(const struct build *build, const struct unit *unit, enu
         build_add_host_compiler(build, unit->language, command);
     else
         words_add(command,
-                  unit->language == LANGUAGE_C ? build->toolchain->cc : build->toolchain->cxx);
+                  language_is_c(unit->language) ? build->toolchain->cc : build->toolchain->cxx);
 }
 
 static void add_source(const struct unit *unit, struct words *command)
 {
-    WORDS_ADD(command, "-x", unit->language == LANGUAGE_C ? "c" : "c++");
-    words_addf(command, "%s%s", strchr("-@", *unit->source) ? "./" : "", unit->source);
+    const char *const file = unit->stand_in ? unit->stand_in : unit->source;
+    WORDS_ADD(command, "-x", language_is_c(unit->language) ? "c" : "c++");
+    words_addf(command, "%s%s", strchr("-@", *file) ? "./" : "", file);
+}
+
+/* Most flags are about a source's language, and PTX has been through that. */
+static struct build with_own_flags(const struct build *build, const struct unit *unit)
+{
+    struct build own = *build;
+    if (unit->language == LANGUAGE_PTX)
+        own.flags = &unit->ptx_flags;
+    return own;
 }
 
 static struct words preprocess_command(const struct build *build, const struct unit *unit,
@@ -78,6 +90,13 @@ static void add_instance(const char *name, struct text *text)
         name);
 }
 
+static bool write_pass(struct unit *unit, const struct pass *pass, const struct text *text,
+                       struct error *error)
+{
+    unit->hash = hash_string(unit->hash, text_string(text));
+    return file_write(pass->file, text_string(text), text->length, error);
+}
+
 /* Sets *again if the pass turns out to need other flags, and leaves its file alone then. */
 static bool rewrite_tokens(const struct build *build, struct unit *unit, struct pass *pass,
                            struct tokens *tokens, bool *again, struct error *error)
@@ -90,6 +109,8 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
         return true;
     }
     rewrite_columns(tokens);
+    if (build->prototype)
+        declarations_define_kernels(tokens);
     if (pass->side == SIDE_DEVICE && rewrite_ptx(tokens, &unit->ptx_headers)) {
         *again = true;
         return true;
@@ -103,10 +124,18 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
     tokens_write(tokens, &text);
     if (unit->language == LANGUAGE_CUDA)
         add_instance(build->instantiate, &text);
-    unit->hash = hash_string(unit->hash, text_string(&text));
-    bool ok = file_write(pass->file, text_string(&text), text.length, error);
+    bool ok = write_pass(unit, pass, &text, error);
     text_free(&text);
     return ok;
+}
+
+static char *users_file(const char *name, const void *context)
+{
+    const struct unit *const unit = context;
+    if (strcmp(name, unit->stand_in) == 0 || strcmp(name, unit->source) == 0)
+        return alloc_string(unit->source);
+    return unit->language == LANGUAGE_PTX ? ptx_source_locate(unit->source, name)
+                                          : alloc_string(name);
 }
 
 static bool rewrite_file(const struct build *build, struct unit *unit, struct pass *pass,
@@ -114,16 +143,23 @@ static bool rewrite_file(const struct build *build, struct unit *unit, struct pa
 {
     struct text text = {0};
     bool ok = file_read_text(pass->file, &text, error);
-    struct tokens tokens = tokens_read(text_string(&text), text.length, true);
-    ok = ok && rewrite_tokens(build, unit, pass, &tokens, again, error);
-    tokens_free(&tokens);
+    if (unit->stand_in)
+        line_markers_rename(&text, users_file, unit);
+    if (unit->language == LANGUAGE_PTX) {
+        ok = ok && write_pass(unit, pass, &text, error);
+    } else {
+        struct tokens tokens = tokens_read(text_string(&text), text.length, true);
+        ok = ok && rewrite_tokens(build, unit, pass, &tokens, again, error);
+        tokens_free(&tokens);
+    }
     text_free(&text);
     return ok;
 }
 
 static void add_pass(struct build *build, struct unit *unit, enum side side)
 {
-    bool wants_dependencies = build->flags->dependencies.count && unit->target;
+    bool wants_dependencies =
+        build->flags->dependencies.count && unit->target && unit->language != LANGUAGE_PTX;
     unit->passes[unit->pass_count++] =
         (struct pass){.side = side,
                       .file = build_file(build, ".i"),
@@ -138,23 +174,41 @@ static bool check_readable(const char *path, struct error *error)
     return !S_ISDIR(status.st_mode) || FAIL(error, "'%s' is a folder, not a source file", path);
 }
 
+static bool make_stand_in(struct build *build, struct unit *unit, struct error *error)
+{
+    if (unit->language != LANGUAGE_PTX && build->prototype != PROTOTYPE_DECLARATIONS)
+        return true;
+    struct text source = {0}, made = {0};
+    bool ok;
+    if (unit->language == LANGUAGE_PTX)
+        ok = ptx_source_translate(build, unit->source, &made, &unit->ptx_flags, error);
+    else if ((ok = file_read_text(unit->source, &source, error)))
+        declarations_extract(&source, &made);
+    unit->stand_in = build_file(build, ".source");
+    ok = ok && file_write(unit->stand_in, text_string(&made), made.length, error);
+    text_free(&made);
+    text_free(&source);
+    return ok;
+}
+
 bool unit_preprocess(struct build *build, struct unit *unit, struct error *error)
 {
-    if (!check_readable(unit->source, error))
+    if (!check_readable(unit->source, error) || !make_stand_in(build, unit, error))
         return false;
     if (unit->language == LANGUAGE_CUDA && !build->device_only)
         add_pass(build, unit, SIDE_HOST);
-    bool has_kernels =
-        unit->language == LANGUAGE_CUDA || (unit->language == LANGUAGE_C && build->is_library);
+    bool has_kernels = unit->language == LANGUAGE_CUDA || unit->language == LANGUAGE_PTX ||
+                       (unit->language == LANGUAGE_C && build->is_library);
     add_pass(build, unit, has_kernels ? SIDE_DEVICE : SIDE_PLAIN);
 
+    const struct build own = with_own_flags(build, unit);
     /* Only the last pass is ever repeated. */
     bool again = true;
     for (size_t first = 0; again; first = unit->pass_count - 1) {
         again = false;
         struct words commands[BUILD_MOST_COMMANDS];
         for (size_t i = first; i < unit->pass_count; i++)
-            commands[i] = preprocess_command(build, unit, &unit->passes[i]);
+            commands[i] = preprocess_command(&own, unit, &unit->passes[i]);
         if (!build_run(build, commands + first, unit->pass_count - first, "compile", unit->source,
                        error))
             return false;
@@ -177,13 +231,18 @@ static struct words compile_command(const struct build *build, const struct unit
         WORDS_ADD(&command, "-dumpdir", "", "-dumpbase-ext", ".x", "-dumpbase");
         words_addf(&command, "%s.x", notes_stem);
     }
-    WORDS_ADD(&command, "-pipe", "-c", "-o", object);
+    /* The limits would reach only the first stage of a pipe. */
+    if (unit->language == LANGUAGE_PTX)
+        ptx_source_add_limits(&command);
+    else
+        words_add(&command, "-pipe");
+    WORDS_ADD(&command, "-c", "-o", object);
     if (pass->side == SIDE_PLAIN) {
         gcc_flags_add_preprocessing(build, unit->language, pass->side, &command);
         add_source(unit, &command);
     } else {
         words_addf(&command, "-fplugin-arg-plugin-unit=%016" PRIx64, unit->hash);
-        WORDS_ADD(&command, "-x", unit->language == LANGUAGE_C ? "cpp-output" : "c++-cpp-output",
+        WORDS_ADD(&command, "-x", language_is_c(unit->language) ? "cpp-output" : "c++-cpp-output",
                   pass->file);
     }
     return command;
@@ -193,10 +252,11 @@ bool unit_compile(struct build *build, const struct unit *unit, const char *obje
                   const char *notes_stem, struct error *error)
 {
     struct words commands[BUILD_MOST_COMMANDS], join = {0};
+    const struct build own = with_own_flags(build, unit);
     WORDS_ADD(&join, "ld", "-r", "-o", object);
     for (size_t i = 0; i < unit->pass_count; i++) {
         char *half = unit->pass_count > 1 ? build_file(build, ".o") : alloc_string(object);
-        commands[i] = compile_command(build, unit, &unit->passes[i], half, notes_stem);
+        commands[i] = compile_command(&own, unit, &unit->passes[i], half, notes_stem);
         words_add(&join, half);
         free(half);
     }
@@ -227,4 +287,5 @@ void unit_free(struct unit *unit)
         free(unit->passes[i].dependency_file);
     }
     words_free(&unit->ptx_headers);
+    free(unit->stand_in);
 }

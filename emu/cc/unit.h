@@ -1,7 +1,8 @@
 /* unit.h - one source file on its way to an object.
  *
  * A .cu file is compiled twice, once for each side, and the halves are joined. A C file gets the
- * device pass if it includes <cuemu/kernel.h> or goes into a kernel library.
+ * device pass if it includes <cuemu/kernel.h> or goes into a kernel library, and so does the C
+ * that a .ptx file is translated to.
  */
 #ifndef CUEMU_CC_UNIT_H
 #define CUEMU_CC_UNIT_H
@@ -23,8 +24,10 @@ struct unit {
 
     struct pass passes[BUILD_MOST_COMMANDS];
     size_t pass_count;
-    struct words ptx_headers; /* what its asm statements need */
-    uint64_t hash; /* of the rewritten text */
+    char *stand_in;              /* a file made from the source, which GCC reads instead; or NULL */
+    struct nvcc_flags ptx_flags; /* for a .ptx file, in place of the build's */
+    struct words ptx_headers;    /* what its asm statements need */
+    uint64_t hash;               /* of the rewritten text */
 };
 
 /* Fill in the first members. Afterwards the passes' files hold all that the object depends on. */

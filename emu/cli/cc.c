@@ -11,8 +11,8 @@
 static const char help[] =
     "usage: cuemu cc [flags] FILE... -o OUT\n"
     "\n"
-    "Compiles .c, .cu and .cpp files for the emulator, taking nvcc's flags. An OUT that ends in\n"
-    ".so is a kernel library; any other is a program, which runs by itself, checked.\n"
+    "Compiles .c, .cu, .cpp and .ptx files for the emulator, taking nvcc's flags. An OUT that\n"
+    "ends in .so is a kernel library; any other is a program, which runs by itself, checked.\n"
     "\n"
     "  -c, -dc, -rdc=true     objects only; device variables shared between files\n"
     "  -lib, -shared, -dlink  an archive; a shared library; nvcc's device link step\n"

@@ -13,6 +13,7 @@ enum { KIB = 1024 };
 static int print_help(void)
 {
     puts("Usage: cuemu info TARGET [--kernel NAME] [--json FILE] [--cc X.Y] [-D NAME] [-I DIR]\n"
+         "       cuemu info FILE.ptx [--kernel NAME] [--prototype FILE] [--json FILE]\n"
          "       cuemu info --cc X.Y [--multiprocessors N]\n\n"
          "Lists a target's kernels, their parameters and its device variables; or the limits and\n"
          "features of a compute capability.\n\n"

@@ -12,13 +12,13 @@
 static int print_help(void)
 {
     puts("Usage: cuemu run TARGET [options] [-- ARGS]\n\n"
-         "Runs a .c or .cu file, a kernel library or a program with every check on. With --grid "
-         "and\n"
-         "--block one kernel is launched; without them the target's main runs.\n");
+         "Runs a .c, .cu or .ptx file, a kernel library or a program with every check on. With\n"
+         "--grid and --block one kernel is launched; without them the target's main runs.\n");
     request_print_help();
     puts("\nExamples:\n"
          "  cuemu run app.cu -- input.dat\n"
          "  cuemu run app.cu --cc 3.5 --schedules 20\n"
+         "  cuemu run scale.ptx --grid 4 --block 64 --arg '0=(float)iota:256' --arg 1=256\n"
          "  cuemu run kernels/clear_bins.c --grid 4,96 --block 32,8 --shmem 352 --arg bins=88\n"
          "  cuemu run kernels/vector_add.c --grid 1 --block 4 --arg a=iota:4 --arg b=fill:4:10 \\\n"
          "      --arg sum=empty:4 --arg n=4 --print sum --expect sum=10,11,12,13");

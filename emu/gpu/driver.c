@@ -54,6 +54,8 @@ static bool load_entry_points(struct driver *driver, struct error *error)
                         path, entries[i].symbol);
         memcpy((char *)driver + entries[i].offset, &function, sizeof function);
     }
+    void *const optional = dlsym(library, "cuLaunchKernelEx");
+    memcpy(&driver->launch_with_attributes, &optional, sizeof optional);
     return true;
 }
 

@@ -7,6 +7,7 @@
 #define CUEMU_GPU_DRIVER_H
 
 #include "base/error.h"
+#include "base/xyz.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,22 @@ enum {
     DRIVER_NOT_FOUND = 500,
     DRIVER_LIMIT_PRINTF_BYTES = 1,
     DRIVER_FUNCTION_MAX_DYNAMIC_SHARED = 8,
+    DRIVER_FUNCTION_LARGE_CLUSTERS = 14,
+    DRIVER_LAUNCH_COOPERATIVE = 2,
+    DRIVER_LAUNCH_CLUSTER_SIZE = 4,
+};
+
+struct driver_launch_attribute {
+    int id;
+    _Alignas(8) unsigned value[16];
+};
+
+struct driver_launch {
+    struct xyz grid, block;
+    unsigned shared_bytes;
+    void *stream;
+    struct driver_launch_attribute *attributes;
+    unsigned attribute_count;
 };
 
 struct driver {
@@ -50,6 +67,9 @@ struct driver {
     int (*launch_cooperative)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                               unsigned block_x, unsigned block_y, unsigned block_z,
                               unsigned shared_bytes, void *stream, void **arguments);
+    /* NULL in a driver from before clusters. */
+    int (*launch_with_attributes)(const struct driver_launch *launch, void *function,
+                                  void **arguments, void **extra);
 };
 
 /* Makes no context. The library stays loaded, since the driver has threads of its own. */

@@ -123,11 +123,10 @@ static bool fill_buffers(struct placement *place, unsigned char filler, struct e
     return driver_check(place->driver, status, "receive the inputs", error);
 }
 
-static int launch_and_wait(const struct placement *place)
+static int set_function_attributes(const struct placement *place)
 {
     const struct driver *driver = place->driver;
     const struct launch_config *config = &place->job->config;
-    struct xyz grid = config->grid, block = config->block;
     if (config->shared_bytes > INT_MAX)
         return DRIVER_INVALID_VALUE;
     int status = DRIVER_SUCCESS;
@@ -136,14 +135,45 @@ static int launch_and_wait(const struct placement *place)
     if (limit)
         status = driver->function_attribute(place->function, DRIVER_FUNCTION_MAX_DYNAMIC_SHARED,
                                             (int)limit);
-    if (status == DRIVER_SUCCESS && config->cooperative)
-        status =
-            driver->launch_cooperative(place->function, grid.x, grid.y, grid.z, block.x, block.y,
-                                       block.z, config->shared_bytes, NULL, place->arguments);
-    else if (status == DRIVER_SUCCESS)
-        status = driver->launch(place->function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                config->shared_bytes, NULL, place->arguments, NULL);
-    return status == DRIVER_SUCCESS ? driver->synchronize() : status;
+    if (status == DRIVER_SUCCESS && (config->cluster.x || config->kernel->info->cluster[0]))
+        status = driver->function_attribute(place->function, DRIVER_FUNCTION_LARGE_CLUSTERS, 1);
+    return status;
+}
+
+static int launch_in_clusters(const struct placement *place)
+{
+    const struct launch_config *config = &place->job->config;
+    struct driver_launch_attribute attributes[] = {
+        {DRIVER_LAUNCH_CLUSTER_SIZE, {config->cluster.x, config->cluster.y, config->cluster.z}},
+        {DRIVER_LAUNCH_COOPERATIVE, {config->cooperative}},
+    };
+    const struct driver_launch launch = {.grid = config->grid,
+                                         .block = config->block,
+                                         .shared_bytes = (unsigned)config->shared_bytes,
+                                         .attributes = attributes,
+                                         .attribute_count = COUNT_OF(attributes)};
+    if (!place->driver->launch_with_attributes)
+        return DRIVER_INVALID_VALUE;
+    return place->driver->launch_with_attributes(&launch, place->function, place->arguments, NULL);
+}
+
+static int start_launch(const struct placement *place)
+{
+    const struct driver *driver = place->driver;
+    const struct launch_config *config = &place->job->config;
+    struct xyz grid = config->grid, block = config->block;
+    if (config->cluster.x)
+        return launch_in_clusters(place);
+    if (config->cooperative)
+        return driver->launch_cooperative(place->function, grid.x, grid.y, grid.z, block.x, block.y,
+                                          block.z, config->shared_bytes, NULL, place->arguments);
+    return driver->launch(place->function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                          config->shared_bytes, NULL, place->arguments, NULL);
+}
+
+static int launch_and_wait(const struct placement *place)
+{
+    return set_function_attributes(place) ?: start_launch(place) ?: place->driver->synchronize();
 }
 
 /* The driver writes a kernel's printf to this process's standard output. */

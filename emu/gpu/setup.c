@@ -19,7 +19,8 @@ static void choose_capability(struct setup *setup)
     const struct capability *table = capability_table(&count);
     for (size_t i = 0; i < count && table[i].number <= limit; i++)
         common->device.capability = &table[i];
-    common->capability_given = common->device.capability->number != DEFAULT_CAPABILITY;
+    common->capability_given = common->device.capability->number != DEFAULT_CAPABILITY ||
+                               target_is_ptx(setup->request.target);
 }
 
 static bool build_source(struct setup *setup, struct error *error)
@@ -72,7 +73,7 @@ bool setup_prepare(struct setup *setup, const struct request *request, struct er
         setup->job = job_prepare(&setup->request, error);
         if (!setup->job)
             return false;
-    } else if (!target_is_source(request->target)) {
+    } else if (!target_is_source(request->target) || target_is_ptx(request->target)) {
         char *program = target_program(request, error);
         bool is_program = program != NULL;
         free(program);
@@ -96,8 +97,9 @@ void setup_free(struct setup *setup)
 const char *setup_label(const struct setup *setup)
 {
     unsigned capability = setup->driver.capability;
-    char *label = alloc_format("%s (capability %u.%u, nvcc %s)", setup->driver.name,
-                               capability / 10, capability % 10, gpu_code_toolkit(&setup->code));
+    const char *const toolkit = gpu_code_toolkit(&setup->code);
+    char *label = alloc_format("%s (capability %u.%u, %s%s)", setup->driver.name, capability / 10,
+                               capability % 10, *toolkit ? "nvcc " : "from PTX", toolkit);
     const char *kept = intern(label);
     free(label);
     return kept;

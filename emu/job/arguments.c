@@ -3,11 +3,13 @@
 #include "base/alloc.h"
 #include "base/spelling.h"
 #include "job/listing.h"
+#include "job/ptx_argument.h"
 #include "job/selection.h"
 #include "job/type_layout.h"
 #include "job/value.h"
 #include "report/render.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdlib.h>
@@ -24,7 +26,9 @@ struct arguments {
 static void suggest_value(struct text *text, const struct type *type, uint64_t threads)
 {
     uint64_t count;
-    if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE) {
+    if (type_is_ptx(type) && ptx_argument_may_be_pointer(type)) {
+        text_addf(text, "(float)zeros:%" PRIu64, threads);
+    } else if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE) {
         enum scalar scalar;
         const struct type *target = type->target;
         bool is_input = target->is_const && !(target->kind == TYPE_POINTER) &&
@@ -103,20 +107,35 @@ static bool is_parameter(const struct job *job, const char *name)
     return false;
 }
 
+static bool has_ptx_parameter(const struct job *job)
+{
+    for (unsigned i = 0; i < job->kernel->info->parameter_count; i++)
+        if (type_is_ptx(job->buffers[i].type))
+            return true;
+    return false;
+}
+
 static bool check_names(const struct job *job, struct error *error)
 {
     for (size_t i = 0; i < job->request->args.count; i++) {
-        const char *name = job->request->args.items[i].name;
+        const char *name = job_parameter_name(job, job->request->args.items[i].name);
         if (is_parameter(job, name))
             continue;
+        if (isdigit((unsigned char)*name))
+            return FAIL(error, "%s has no parameter %s: positions count from 0\n  %s",
+                        job->kernel->info->name, name, type_kernel_signature(job->kernel));
         if (library_find_variable(job->library, name, NULL))
             return FAIL(error, "'%s' is a variable, not a parameter; set it with --const %s=VALUE",
                         name, name);
         struct spelling spelling = {.word = name};
         for (size_t k = 0; k < job->buffer_count; k++)
             spelling_consider(&spelling, job->buffers[k].name);
-        return FAIL(error, "%s has no parameter '%s'%s\n  %s", job->kernel->info->name, name,
-                    spelling_suggestion(&spelling), type_kernel_signature(job->kernel));
+        return FAIL(error, "%s has no parameter '%s'%s\n  %s%s", job->kernel->info->name, name,
+                    spelling_suggestion(&spelling), type_kernel_signature(job->kernel),
+                    has_ptx_parameter(job)
+                        ? "\nPTX's parameters go by position, from 0; --prototype FILE reads their "
+                          "names from the source."
+                        : "");
     }
     return true;
 }
@@ -130,8 +149,12 @@ static uint64_t suggested_count(const struct request *request)
 
 static const struct setting *find_argument(const struct arguments *arguments, const char *name)
 {
-    const struct setting *given = find_setting(&arguments->reader.job->request->args, name);
-    return given ? given : find_setting(&arguments->defaults, name);
+    const struct job *const job = arguments->reader.job;
+    const struct settings *const given = &job->request->args;
+    for (size_t i = given->count; i-- > 0;)
+        if (strcmp(job_parameter_name(job, given->items[i].name), name) == 0)
+            return &given->items[i];
+    return find_setting(&arguments->defaults, name);
 }
 
 /* An empty struct, such as a functor or a tag, has only one value. */
@@ -150,7 +173,10 @@ static bool check_complete(const struct arguments *arguments, struct error *erro
         if (find_argument(arguments, parameter->name) || !needs_value(parameter->type))
             continue;
         text_addf(&names, "%s'%s'", missing++ ? ", " : "", parameter->name);
-        suggest_flag(&flags, parameter->name, parameter->type, suggested_count(job->request));
+        char position[24];
+        snprintf(position, sizeof position, "%zu", i);
+        suggest_flag(&flags, has_ptx_parameter(job) ? position : parameter->name, parameter->type,
+                     suggested_count(job->request));
     }
     if (missing > 0)
         error_set(error, "no value for the parameter%s %s of\n  %s\nAdd, for example:\n %s",
@@ -176,6 +202,13 @@ static bool name_setting_in_error(const struct arguments *arguments, const char 
                 !is_file && strlen(setting->value) > 60 ? "..." : "", error->message);
 }
 
+static bool read_argument(struct value_reader *reader, const char *text, struct buffer *parameter)
+{
+    return (!type_is_ptx(parameter->type) ||
+            ptx_argument_choose_type(&parameter->type, &text, reader->error)) &&
+           value_read_one(reader, text, parameter);
+}
+
 static bool read_parameter(struct arguments *arguments, unsigned index)
 {
     struct value_reader *reader = &arguments->reader;
@@ -185,7 +218,7 @@ static bool read_parameter(struct arguments *arguments, unsigned index)
     /* An empty struct has no size in C. */
     bool ok = !setting ? array_create(&parameter.initial, &(struct layout){"", .size = 1},
                                       parameter.type->size, reader->error)
-                       : value_read_one(reader, setting->value, &parameter) ||
+                       : read_argument(reader, setting->value, &parameter) ||
                              name_setting_in_error(arguments, "--arg", setting);
     reader->job->buffers[index] = parameter;
     return ok;

@@ -99,6 +99,8 @@ static void set_launch_config(struct job *job)
     job->config = (struct launch_config){.kernel = job->kernel,
                                          .grid = request->grid,
                                          .block = request->block,
+                                         .cluster = request->cluster,
+                                         .allows_large_clusters = true,
                                          .shared_bytes = request->shared_bytes,
                                          .shared_opt_in_bytes = request->shared_opt_in_bytes,
                                          .cooperative = request->is_cooperative,

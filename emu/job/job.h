@@ -63,6 +63,9 @@ struct job {
 struct job *job_prepare(const struct request *request, struct error *error);
 void job_free(struct job *job);
 
+/* The name of the parameter whose position the text is; any other text as it stands. */
+const char *job_parameter_name(const struct job *job, const char *text);
+
 /* The allocation or variable with this name, else the parameter, else NULL. */
 const struct buffer *job_find_buffer(const struct job *job, const char *name);
 

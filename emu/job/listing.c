@@ -27,7 +27,7 @@ const char *listing_defaults(const struct library *library, const struct kernel 
     while (start > 0 && name[start - 1] != ':')
         start--;
     char *symbol = alloc_format("cuemu_defaults_%.*s", (int)(end - start), name + start);
-    const char *text = listing_export(library, symbol);
+    const char *text = listing_export(library->prototype ? library->prototype : library, symbol);
     free(symbol);
     return text;
 }

@@ -31,6 +31,7 @@ static bool check_report(const char *flag, const char *path, const struct reques
         if (!report_files_check_output(flag, path, request->saves.items[i].value, error))
             return false;
     return report_files_check_output(flag, path, request->target, error) &&
+           report_files_check_output(flag, path, request->prototype, error) &&
            spares_inputs(flag, path, &request->args, error) &&
            spares_inputs(flag, path, &request->constants, error) &&
            spares_inputs(flag, path, &request->expects, error);
@@ -41,6 +42,7 @@ bool output_files_check(const struct request *request, struct error *error)
     for (size_t i = 0; i < request->saves.count; i++) {
         const char *const path = request->saves.items[i].value;
         if (!report_files_check_output("--save", path, request->target, error) ||
+            !report_files_check_output("--save", path, request->prototype, error) ||
             !report_files_check_output("--save", path, request->common.suppressions_path, error))
             return false;
     }

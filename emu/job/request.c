@@ -64,6 +64,13 @@ static bool set_block(void *target, const struct flag *flag, const char *value, 
     return read_size(flag->name, value, &request->block, error);
 }
 
+static bool set_cluster(void *target, const struct flag *flag, const char *value,
+                        struct error *error)
+{
+    struct request *const request = target;
+    return read_size(flag->name, value, &request->cluster, error);
+}
+
 static bool set_schedules(void *target, const struct flag *flag, const char *value,
                           struct error *error)
 {
@@ -124,6 +131,7 @@ static bool set_tolerance(void *tolerance, const struct flag *flag, const char *
 static const struct flag launch_flags[] = {
     {"--grid", "X[,Y[,Z]]", "blocks in the grid", .set = set_grid, LAUNCH_INPUT},
     {"--block", "X[,Y[,Z]]", "threads in a block", .set = set_block, LAUNCH_INPUT},
+    {"--cluster", "X[,Y[,Z]]", "blocks in a cluster", .set = set_cluster, LAUNCH_INPUT},
     {"--shmem", "BYTES", "dynamic shared memory for each block", SETS(shared_bytes),
      .high = UINT32_MAX, LAUNCH_INPUT},
     {"--max-shmem", "BYTES", "raise its limit, as cudaFuncSetAttribute does",
@@ -132,7 +140,10 @@ static const struct flag launch_flags[] = {
      LAUNCH_INPUT},
     {"--kernel", "NAME", "which kernel, if there are several: 'scale<8, 32>'", SETS(kernel),
      LAUNCH_INPUT},
-    {"--arg", "NAME=VALUE", "a parameter of the kernel", ADDS_TO(args), LAUNCH_INPUT},
+    {"--prototype", "FILE", "the source that has a .ptx file's names and types", SETS(prototype),
+     LAUNCH_INPUT},
+    {"--arg", "NAME=VALUE", "a parameter of the kernel, by name or by position from 0",
+     ADDS_TO(args), LAUNCH_INPUT},
     {"--const", "NAME=VALUE", "a __constant__ or __device__ variable", ADDS_TO(constants),
      LAUNCH_INPUT},
     {"--print", "NAME", "show a buffer afterwards, or a part: 'out[16:32]'", .set = add_print,
@@ -268,7 +279,7 @@ static bool check_whole(const struct parser *parser)
     bool launches = strcmp(request->command, "info") != 0;
     if (!request->target && (launches || !request->common.capability_given))
         return FAIL(error,
-                    "`cuemu %s` needs a target: a .c or .cu file, a kernel library or a "
+                    "`cuemu %s` needs a target: a .c, .cu or .ptx file, a kernel library or a "
                     "program\n`cuemu %s --help` has examples.",
                     request->command, request->command);
     if (has_grid != request->has_block)
@@ -336,6 +347,7 @@ void request_free(struct request *request)
     free(request->command);
     free(request->target);
     free(request->kernel);
+    free(request->prototype);
     free(request->save_all);
     *request = (struct request){0};
 }
@@ -376,5 +388,6 @@ void request_print_help(void)
          "  empty:N                   allocated, but never written\n"
          "  random:N[:SEED[:LOW:HIGH]]\n"
          "  @FILE:COLUMN              one column of a text file, by heading or by number from 1\n"
-         "  @FILE                     .npy, .csv, .tsv, .txt, .mat[:VARIABLE] or raw .bin");
+         "  @FILE                     .npy, .csv, .tsv, .txt, .mat[:VARIABLE] or raw .bin\n"
+         "  '(float)iota:N'           a buffer with a type of its own, as void * and PTX need");
 }

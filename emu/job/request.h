@@ -30,10 +30,10 @@ struct request {
     struct words program_args;  /* what follows "--" */
     bool has_launch;            /* --grid and --block; without them the target's main runs */
     bool has_block;
-    struct xyz grid, block;
+    struct xyz grid, block, cluster; /* the last is all 0 if it is not given */
     uint64_t shared_bytes, shared_opt_in_bytes;
     bool is_cooperative;
-    char *kernel; /* NULL if not given, as is save_all */
+    char *kernel, *prototype; /* NULL if not given, as is save_all */
     struct settings args, constants, prints, saves, expects;
     char *save_all;
     struct tolerance tolerance;

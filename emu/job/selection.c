@@ -8,8 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *job_parameter_name(const struct job *job, const char *text)
+{
+    uint64_t position;
+    const bool is_position = job->kernel && !text[strspn(text, "0123456789")] &&
+                             flags_parse_number("", text, 0, UINT32_MAX, &position, NULL) &&
+                             position < job->kernel->info->parameter_count;
+    return is_position ? job->buffers[position].name : text;
+}
+
 const struct buffer *job_find_buffer(const struct job *job, const char *name)
 {
+    name = job_parameter_name(job, name);
     for (size_t i = job->buffer_count; i-- > 0;) {
         const struct buffer *buffer = &job->buffers[i];
         if (buffer->name && strcmp(buffer->name, name) == 0)
@@ -99,7 +109,7 @@ bool selection_find_buffer(struct job *job, const char *name, size_t *index, str
 static bool select_whole(struct job *job, const char *name, struct selection *selection,
                          struct error *error)
 {
-    selection->name = intern(name);
+    selection->name = intern(job_parameter_name(job, name));
     if (!selection_find_buffer(job, name, &selection->buffer, error))
         return false;
     const struct buffer *buffer = &job->buffers[selection->buffer];

@@ -4,9 +4,11 @@
 #include "base/file.h"
 #include "cc/cache.h"
 #include "cc/nvcc_flags.h"
+#include "cc/ptx_source.h"
 #include "cc/refuse_inputs.h"
 #include "job/listing.h"
 #include "job/output_files.h"
+#include "job/ptx_target.h"
 #include "session/message.h"
 
 #include <errno.h>
@@ -22,20 +24,28 @@ bool target_is_source(const char *path)
     return language_of(path) != LANGUAGE_NONE;
 }
 
+bool target_is_ptx(const char *path)
+{
+    return language_of(path) == LANGUAGE_PTX;
+}
+
 static bool check_target(const struct request *request, struct error *error)
 {
     if (access(request->target, R_OK) != 0)
         return FAIL(error, "cannot read %s: %s", request->target, strerror(errno));
     if (!output_files_check(request, error) || !refuse_inputs_check_file(request->target, error))
         return false;
+    if (request->prototype && !target_is_ptx(request->target))
+        return FAIL(error, "--prototype is for a .ptx file, and %s is none", request->target);
     return target_is_source(request->target) || request->compile_flags.count == 0 ||
            FAIL(error,
                 "%s is for compiling, and %s is compiled already; name its source file instead",
                 request->compile_flags.items[0], request->target);
 }
 
+/* `kernel` is a template's instance to make, or the one kernel to take from PTX. */
 static char *build_source(const struct request *request, enum cache_product product,
-                          const char *instantiate, struct error *error)
+                          const char *kernel, struct error *error)
 {
     const struct options *common = &request->common;
     struct cache_request wanted = {
@@ -44,17 +54,19 @@ static char *build_source(const struct request *request, enum cache_product prod
         .flags = (const char *const *)request->compile_flags.items,
         .flag_count = request->compile_flags.count,
         .arch = common->capability_given ? common->device.capability->number : 0,
-        .instantiate = instantiate};
+        .instantiate = kernel,
+        .ptx_kernel = kernel,
+        .is_for_debugger = strcmp(request->command, "debug") == 0};
     char *path = cache_build(&wanted, error);
     if (path && request->verbose)
         message_line("%s is built as %s", request->target, path);
     return path;
 }
 
-static struct library *build_library(const struct request *request, const char *instantiate,
+static struct library *build_library(const struct request *request, const char *kernel,
                                      struct error *error)
 {
-    char *path = build_source(request, CACHE_LIBRARY, instantiate, error);
+    char *path = build_source(request, CACHE_LIBRARY, kernel, error);
     struct library *library = path ? library_open(path, error) : NULL;
     /* The user knows the file by its source's name, not by its name in the cache. */
     if (library)
@@ -70,11 +82,26 @@ static struct library *build_library(const struct request *request, const char *
 const struct kernel *target_find_kernel(const struct library *library,
                                         const struct request *request, struct error *error)
 {
+    if (target_is_ptx(request->target) && library->module->kernel_count == 1)
+        return &library->module->kernels[0];
     const struct kernel *kernel = library_find_kernel(library, request->kernel, error);
     if (kernel || !request->kernel)
         return kernel;
     void *const *instance = listing_export(library, CACHE_INSTANCE);
     return instance ? library_kernel_at(library, *instance) : NULL;
+}
+
+static struct library *open_ptx(const struct request *request, struct error *error)
+{
+    char *symbol;
+    if (!ptx_target_choose_kernel(request, &symbol, error))
+        return NULL;
+    struct library *const library = build_library(request, symbol, error);
+    free(symbol);
+    if (!library || !request->prototype || ptx_target_apply_prototype(request, library, error))
+        return library;
+    library_close(library);
+    return NULL;
 }
 
 struct library *target_open_library(const struct request *request, struct error *error)
@@ -83,6 +110,8 @@ struct library *target_open_library(const struct request *request, struct error 
         return NULL;
     if (!target_is_source(request->target))
         return library_open_kernels(request->target, error);
+    if (target_is_ptx(request->target))
+        return open_ptx(request, error);
     if (!request->kernel || !strchr(request->kernel, '<'))
         return build_library(request, NULL, error);
     /* An instance that the file already has may be out of reach by name, as a private one is. */
@@ -124,6 +153,13 @@ char *target_program(const struct request *request, struct error *error)
     const char *target = request->target;
     if (!check_target(request, error))
         return NULL;
+    if (target_is_ptx(target)) {
+        struct words kernels = {0};
+        if (ptx_source_survey(target, &kernels, NULL, error))
+            error_set(error, "%s is PTX, with no main to run; " HOW_TO_LAUNCH, target);
+        words_free(&kernels);
+        return NULL;
+    }
     if (target_is_source(target))
         return build_program(request, error);
     struct file_facts facts;

@@ -7,6 +7,7 @@
 
 /* Whether the path names a file to compile. */
 bool target_is_source(const char *path);
+bool target_is_ptx(const char *path);
 
 /* The kernels of a library or a program, after compiling a source target (with --kernel
  * instantiated). The compiler's own messages go to standard error. */

@@ -393,7 +393,11 @@ static bool read_cast(const struct value_reader *reader, const char **text, stru
     if (!end)
         return true;
     char *name = alloc_format("%.*s", (int)(end - *text - 1), *text + 1);
-    const struct kernel *kernel = reader->job->kernel;
+    const struct library *const library = reader->job->library;
+    const struct module *const source =
+        library && library->prototype ? library->prototype->module : NULL;
+    const struct kernel *kernel =
+        source && source->kernel_count ? source->kernels : reader->job->kernel;
     const struct type *type = type_find(kernel ? (uintptr_t)kernel->info->entry : 0, name);
     if (type)
         buffer->type = type;

@@ -18,6 +18,7 @@ struct ptx_file {
 struct ptx_translation {
     struct text source;
     char target[16]; /* "sm_90a" */
+    bool is_debug;   /* the target says so too */
 };
 
 /* An error starts with PATH:LINE. The caller frees translation->source. */

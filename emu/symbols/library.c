@@ -2,6 +2,7 @@
 #include "symbols/library.h"
 
 #include "base/alloc.h"
+#include "symbols/prototype.h"
 #include "symbols/uninstrumented_unit.h"
 
 #include <dlfcn.h>
@@ -325,6 +326,9 @@ void library_close(struct library *library)
     if (!library)
         return;
     struct library_state *const state = library->state;
+    if (library->prototype)
+        prototype_forget(library->module);
+    library_close(library->prototype);
     if (library->module)
         module_remove(library->module);
     uninstrumented_unit_free(state->uninstrumented);

@@ -31,6 +31,7 @@ struct library {
     struct module *module;
     struct cuemu_host_unit **host_units;
     size_t host_unit_count;
+    struct library *prototype; /* what prototype.h took names and types from; closed with this */
     struct library_state *state;
 };
 

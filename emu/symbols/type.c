@@ -58,6 +58,8 @@ static const struct type builtins[] = {
     {SCALAR(TYPE_BFLOAT16, "__nv_bfloat16", 2)},
 };
 
+static struct map assigned_types; /* by descriptor */
+
 const struct type *type_builtin(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(builtins); i++)
@@ -162,8 +164,30 @@ const struct type *type_find(uintptr_t pc, const char *name)
     return type;
 }
 
+bool type_is_ptx(const struct type *type)
+{
+    return type->name[0] == '.';
+}
+
+void type_assign(const void *descriptor, const struct type *type)
+{
+    debug_info_lock();
+    map_put(&assigned_types, (uintptr_t)descriptor, (void *)type);
+    debug_info_unlock();
+}
+
+static const struct type *assigned_type(const void *descriptor)
+{
+    debug_info_lock();
+    const struct type *const type = map_get(&assigned_types, (uintptr_t)descriptor);
+    debug_info_unlock();
+    return type;
+}
+
 const struct type *type_of_parameter(const struct kernel *kernel, unsigned index)
 {
+    if (index < kernel->info->parameter_count && assigned_type(&kernel->info->parameters[index]))
+        return assigned_type(&kernel->info->parameters[index]);
     Dwarf_Die function, *parameters = NULL;
     const struct type *type = NULL;
     debug_info_lock();
@@ -212,6 +236,8 @@ static bool has_element_named(const struct type *type, const char *name)
 
 const struct type *type_of_variable(const struct cuemu_variable *variable)
 {
+    if (assigned_type(variable))
+        return assigned_type(variable);
     /* A plain library's descriptors are on the heap; its images are in the file. */
     const void *const inside = variable->image ? variable->image : variable;
     Dwarf_Die *dies = NULL;

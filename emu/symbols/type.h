@@ -82,6 +82,13 @@ bool type_find_member(const struct type *type, const char *name, struct type_mem
 /* A number, an enum, a pointer or a reference. */
 bool type_is_scalar(const struct type *type);
 
+/* A parameter's type in PTX, such as .u64, which tells little more than its size. */
+bool type_is_ptx(const struct type *type);
+
+/* Gives a parameter's or a variable's descriptor a type that its debug information lacks. NULL
+ * takes that back. */
+void type_assign(const void *descriptor, const struct type *type);
+
 /* NULL if the kernel was built without debug information. */
 const struct type *type_of_parameter(const struct kernel *kernel, unsigned index);
 

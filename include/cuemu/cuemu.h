@@ -33,7 +33,8 @@ void cuemu_close(struct cuemu *gpu);
 /* Why the latest call that failed did so; "" if none has. */
 const char *cuemu_error(const struct cuemu *gpu);
 
-/* Adds a kernel library. One built without `cuemu cc` must be loaded before any allocation. */
+/* Adds a kernel library, or compiles a .ptx file and adds that. A library that was built without
+ * `cuemu cc` must be loaded before any allocation. */
 bool cuemu_load(struct cuemu *gpu, const char *path);
 
 /* "3.5" or "sm_35". The default is the first library's -arch, else 9.0. */
@@ -75,6 +76,7 @@ struct cuemu_launch {
     struct cuemu_value args[CUEMU_MAX_ARGS] CUEMU_ZERO; /* {CUEMU_ARGS(in, out, 2.5f, n)} */
     bool shared_opt_in CUEMU_ZERO;                      /* allows more than 48 KiB */
     bool cooperative CUEMU_ZERO;
+    unsigned cluster[3] CUEMU_ZERO; /* blocks in a cluster; an x of 0 leaves it to the kernel */
 };
 
 enum cuemu_verdict {

@@ -76,12 +76,7 @@ static void what_cuemu_lacks_is_refused_by_name(void **state)
         assert_contains(built.err, "bad.cu:2:");
     }
     assert_refused(CUEMU("cc", kernel_file(), "-lcublas"), "cuBLAS is not supported");
-    assert_refused(CUEMU("cc", "kernel.ptx"), "PTX files");
     assert_refused(CUEMU("cc", "-ptx", kernel_file()), "PTX files");
-    const char *ptx = scratch_file("kernel.ptx", ".version 8.0\n");
-    assert_refused(CUEMU("run", ptx), "PTX files");
-    assert_refused(CUEMU("run", ptx, "--grid", "1", "--block", "1"), "PTX files");
-    assert_refused(CUEMU("debug", ptx, "--grid", "1", "--block", "1"), "PTX files");
 
     struct outcome built = compile_cuda("__global__ void k(float *x)\n{\n"
                                         "asm(\"tanh.approx.f32 %0, %0;\" : \"+f\"(*x));\n}\n");

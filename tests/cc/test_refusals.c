@@ -25,10 +25,8 @@ static void each_complaint_of_the_compiler_is_understood(void **state)
     (void)state;
     static const char *const lines[][2] = {
         {"surface<void, 2> image;", "surface references"},
-        {"void a() { __barrier_sync(1); }", "named barriers"},
         {"void b() { tex1DLayeredLod<float>(1, 0, 0, 0); }", "mipmapped textures"},
         {"void c(bool *is) { tex2D<float>(1, 0.f, 0.f, is); }", "sparse textures"},
-        {"void d() { cooperative_groups::this_grid().cluster_rank(); }", "thread block clusters"},
         {"cooperative_groups::multi_grid_group grids;", "multi-device launches"},
         {"void e(int4 *p) { atomicCAS(p, *p, *p); }", "128-bit atomics"},
         {"int f(cudaDeviceProp p) { return p.colour; }", "'colour' is not supported, if"},
@@ -52,15 +50,13 @@ static void plain_c_and_the_linker_refuse_too(void **state)
 {
     (void)state;
     assert_contains(compile("k.c", "#include <cuemu/kernel.h>\n"
-                                   "__global__ void k(void) { __threadfence_cluster(); }\n")
+                                   "__global__ void k(void) { __pm0(); }\n")
                         .err,
-                    "k.c:2:27: '__threadfence_cluster': cuemu does not support thread block");
+                    "k.c:2:27: '__pm0': cuemu does not support performance counters");
     assert_contains(compile("m.c", "int cudaUnheardOf(void);\n"
                                    "int main(void) { return cudaUnheardOf(); }\n")
                         .err,
                     "m.c:2: 'cudaUnheardOf' is not supported");
-    assert_contains(compile("q.cu", "\n__global__ void __cluster_dims__(2) k() {}\n").err,
-                    "cuemu does not support thread block clusters");
 }
 
 static void a_programs_own_mistakes_are_not_refusals(void **state)
