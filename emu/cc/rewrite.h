@@ -26,9 +26,8 @@ void rewrite_attribute_order(struct tokens *tokens);
  * and a lambda is known by its column. */
 void rewrite_device_code(struct tokens *tokens, bool is_quiet);
 
-/* An asm statement of known PTX instructions becomes calls of the functions in cuda/ptx.h.
- * Any other is left for the plugin, which refuses it if device code can reach it.
- * Adds the headers that the calls need and `headers` lacks, and returns whether there were any. */
+/* An asm statement of PTX becomes C. Any other gets the reason as a comment (cuemu/ptx/refusal.h).
+ * Adds the headers that the code needs and `headers` lacks, and returns whether there were any. */
 bool rewrite_ptx(struct tokens *tokens, struct words *headers);
 
 #endif

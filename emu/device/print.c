@@ -1,5 +1,7 @@
 /* printf in device code: formatting it, and holding the format against the arguments. */
 #include "base/alloc.h"
+#include "base/intern.h"
+#include "base/round.h"
 #include "base/text.h"
 #include "check/access.h"
 #include "check/uninitialized.h"
@@ -9,7 +11,9 @@
 #include "device/feature.h"
 #include "device/running.h"
 #include "device/state.h"
+#include "memory/address.h"
 
+#include <cuemu/ptx/calls.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +21,9 @@
 #define MOST_PRINTED_BYTES ((uint64_t)256 << 20)
 
 enum { MOST_ARGUMENTS = 32, LONGEST_STRING = 1 << 16, WIDEST_FIELD = 4096, STEPS_PER_PRINT = 400 };
+
+/* The last conversion may have a width and a precision too. */
+enum { MOST_EXPECTED = MOST_ARGUMENTS + 2 };
 
 struct conversion {
     const char *start, *end; /* its text in the format */
@@ -128,12 +135,12 @@ static bool take(struct printing *printing, const struct conversion *conversion,
     return argument->type == type;
 }
 
-static char *read_string(const struct printing *printing, uint64_t address, int most)
+static char *read_string(const struct cuemu_site *site, uint64_t address, int most)
 {
     struct text text = {0};
     for (int i = 0; i < (most < 0 ? LONGEST_STRING : most); i++) {
         char letter = 0;
-        running_read(printing->site, address + (uint64_t)i, &letter, 1);
+        running_read(site, address + (uint64_t)i, &letter, 1);
         if (!letter)
             break;
         text_add_bytes(&text, &letter, 1);
@@ -172,7 +179,7 @@ static void print_conversion(struct printing *printing, const struct conversion 
         memcpy(&value, &bits, sizeof value);
         text_addf(text, format, width, precision, value);
     } else if (letter == 's') {
-        char *const string = bits && fits ? read_string(printing, bits, precision) : NULL;
+        char *const string = bits && fits ? read_string(printing->site, bits, precision) : NULL;
         text_addf(text, format, width, precision, string ? string : "(null)");
         free(string);
     } else if (letter == 'p') {
@@ -245,23 +252,14 @@ static void emit(const struct printing *printing, enum cuemu_print_channel chann
         device->hooks.print(device->hooks.context, &printed);
 }
 
-int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *format,
-                   const struct cuemu_argument *arguments, unsigned count)
+static int print(const struct cuemu_site *site, enum cuemu_print_channel channel,
+                 const char *format, const struct cuemu_argument *arguments, unsigned count)
 {
     struct thread *const thread = schedule_caller(site);
-    struct launch *const launch = launch_of(thread);
-    schedule_rerun_serially_if_parallel(launch);
-    if (channel == CUEMU_PRINT_PRINTF)
-        feature_require(thread, site, FEATURE_PRINTF);
-    if (!format)
-        return -1;
     steps_charge(STEPS_PER_PRINT);
     struct printing printing = {
         .thread = thread, .site = site, .arguments = arguments, .count = count};
-    const bool is_literal = module_is_read_only(launch->plan.module, (uintptr_t)format, 1);
-    char *const copy = is_literal ? NULL : read_string(&printing, (uintptr_t)format, -1);
-    print_format(&printing, is_literal ? format : copy);
-    free(copy);
+    print_format(&printing, format);
     const struct tally_key key = {
         .kind = FINDING_FORMAT, .severity = SEVERITY_WARNING, .site = site};
     struct finding *finding = NULL;
@@ -279,13 +277,32 @@ int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *forma
     return (int)count;
 }
 
-/* Without the plugin the format is all that tells the arguments' types. */
-int cuemu_rt_printf(const struct cuemu_site *site, const char *format, ...)
+/* The format's text, for the caller to free; NULL if it is null. */
+static char *begin_print(const struct cuemu_site *site, enum cuemu_print_channel channel,
+                         const char *format)
 {
-    struct cuemu_argument arguments[MOST_ARGUMENTS + 2];
+    struct thread *const thread = schedule_caller(site);
+    schedule_rerun_serially_if_parallel(launch_of(thread));
+    if (channel == CUEMU_PRINT_PRINTF)
+        feature_require(thread, site, FEATURE_PRINTF);
+    if (!format || module_is_read_only(plan_of(thread)->module, (uintptr_t)format, 1))
+        return alloc_string(format);
+    return read_string(site, (uintptr_t)format, -1);
+}
+
+int cuemu_rt_print(const struct cuemu_site *site, int channel, const char *format,
+                   const struct cuemu_argument *arguments, unsigned count)
+{
+    char *const text = begin_print(site, channel, format);
+    const int result = text ? print(site, channel, text, arguments, count) : -1;
+    free(text);
+    return result;
+}
+
+/* For callers that have only the format to tell the arguments' types. Returns their count. */
+static unsigned expect_arguments(const char *format, struct cuemu_argument arguments[MOST_EXPECTED])
+{
     unsigned count = 0;
-    va_list list;
-    va_start(list, format);
     for (const char *at = format; at && (at = strchr(at, '%')) && count < MOST_ARGUMENTS;) {
         const struct conversion conversion = parse(at);
         const enum cuemu_argument_class type = class_of(conversion.letter);
@@ -293,17 +310,49 @@ int cuemu_rt_printf(const struct cuemu_site *site, const char *format, ...)
         if (type == CUEMU_ARGUMENT_OTHER)
             continue;
         for (int i = conversion.width_is_argument + conversion.precision_is_argument; i; i--)
-            arguments[count++] = (struct cuemu_argument){
-                .bits = va_arg(list, unsigned), .type = CUEMU_ARGUMENT_INTEGER, .size = 4};
-        struct cuemu_argument *const argument = &arguments[count++];
+            arguments[count++] = (struct cuemu_argument){.type = CUEMU_ARGUMENT_INTEGER, .size = 4};
         const bool is_int =
             type == CUEMU_ARGUMENT_INTEGER && (conversion.size < 8 || conversion.letter == 'c');
-        *argument = (struct cuemu_argument){.type = type, .size = is_int ? 4 : 8};
-        if (type == CUEMU_ARGUMENT_FLOAT)
+        arguments[count++] = (struct cuemu_argument){.type = type, .size = is_int ? 4 : 8};
+    }
+    return count;
+}
+
+int cuemu_rt_printf(const struct cuemu_site *site, const char *format, ...)
+{
+    struct cuemu_argument arguments[MOST_EXPECTED];
+    const unsigned count = expect_arguments(format, arguments);
+    va_list list;
+    va_start(list, format);
+    for (struct cuemu_argument *argument = arguments; argument < arguments + count; argument++) {
+        if (argument->type == CUEMU_ARGUMENT_FLOAT)
             memcpy(&argument->bits, &(double){va_arg(list, double)}, sizeof(double));
         else
-            argument->bits = is_int ? va_arg(list, unsigned) : va_arg(list, uint64_t);
+            argument->bits = argument->size == 4 ? va_arg(list, unsigned) : va_arg(list, uint64_t);
     }
     va_end(list);
     return cuemu_rt_print(site, CUEMU_PRINT_PRINTF, format, arguments, count);
+}
+
+int cuemu_rt_vprintf(const struct cuemu_site *site, uint64_t format, uint64_t packed)
+{
+    char *const text = begin_print(site, CUEMU_PRINT_PRINTF, address_pointer(format));
+    struct cuemu_argument arguments[MOST_EXPECTED];
+    const unsigned count = packed ? expect_arguments(text, arguments) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        packed = round_up(packed, arguments[i].size);
+        running_read(site, packed, &arguments[i].bits, arguments[i].size);
+        packed += arguments[i].size;
+    }
+    const int result = text ? print(site, CUEMU_PRINT_PRINTF, text, arguments, count) : -1;
+    free(text);
+    return result;
+}
+
+void cuemu_rt_assert_failed_at(const struct cuemu_site *site, uint64_t condition)
+{
+    char *const text = read_string(site, condition, -1);
+    const char *const kept = intern(text);
+    free(text);
+    cuemu_rt_assert_failed(site, kept);
 }

@@ -11,6 +11,8 @@
 #include <symbol-summary.h>
 #include <symtab-thunks.h>
 
+#include <cuemu/ptx/refusal.h>
+
 namespace
 {
 
@@ -51,13 +53,16 @@ bool computes_with_doubles()
     return false;
 }
 
-std::string on_one_line(const char *text)
+std::string reason_to_refuse(const char *text)
 {
-    std::string line;
-    for (; *text; text++)
-        if (!ISSPACE(*text) || (!line.empty() && line.back() != ' '))
-            line += ISSPACE(*text) ? ' ' : *text;
-    return line;
+    const char *start = strstr(text, CUEMU_REFUSAL_START);
+    if (!start)
+        return "cuemu cannot read '" + std::string(text) + "' as an instruction";
+    std::string reason;
+    const char *end = text + strlen(text) - strlen(CUEMU_REFUSAL_END);
+    for (const char *at = start + strlen(CUEMU_REFUSAL_START); at < end; at++)
+        reason += *at == '%' ? *++at : *at;
+    return reason;
 }
 
 class search
@@ -264,7 +269,7 @@ void search::scan_statement(gimple *statement)
     if (gasm *assembly = dyn_cast<gasm *>(statement)) {
         const char *text = gimple_asm_string(assembly);
         if (text[strspn(text, " \t\n")] && is_certain)
-            error_at(place, "inline PTX %qs is not supported", on_one_line(text).c_str());
+            error_at(place, "inline PTX: %s", reason_to_refuse(text).c_str());
     }
     gcall *call = dyn_cast<gcall *>(statement);
     if (call)

@@ -24,7 +24,8 @@
  * an operand like any other, since an asm statement's may depend on a template.
  *
  * The code is an expression, which is the value of the first result, or statements, which end in
- * ; or } and assign each result. It must be both C and C++. Its own locals start with "cuemu_".
+ * ; or } and assign each result. It must be both C and C++, and is not preprocessed. Its own locals
+ * start with "cuemu_".
  *     $a  ${a}         an operand; a group's text, with _ for ::; 1 or 0 for ?word
  *     ${x.given}       1 or 0, of a group or an optional operand
  *     ${x.count}       a vector's length; a group's first number, or 1 (4 for .v4, .x4 and .4d)

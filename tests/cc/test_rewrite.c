@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "cc/ptx.h"
 #include "cc/rewrite.h"
 #include "support/support.h"
 
@@ -139,13 +138,7 @@ static void unknown_assembly_is_left_alone(void **state)
         "asm volatile(\"\" ::: \"memory\");",
         "asm(\"rdtsc\" : \"=a\"(low), \"=d\"(high));",
         "asm(\"mov %1, %0;\" : \"=r\"(a) : \"r\"(b));",
-        "asm(\"bar.sync 1;\");",
-        "asm(\"bar.sync 0, 64;\");",
-        "asm(\"add.cc.u32 %0, %1, %1;\" : \"=r\"(a) : \"r\"(b));",
         "asm(\"mov.u32 %0, %2;\" : \"=r\"(a) : \"r\"(b));",
-        "asm(\"mov.f32 %0, 1.5;\" : \"=f\"(a));",
-        "asm(\"mov.f32 %0, 1;\" : \"=f\"(a));",
-        "asm(\"ld.acquire.gpu.u32 %0, [%1];\" : \"=r\"(a) : \"l\"(p));",
         "asm(\"ld.u32 %0, [%1];\" : \"=r\"(a) : \"r\"(offset));",
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -239,7 +232,6 @@ static void check_random_code(const struct text *code)
         assert_contains(error.message, "a launch is written");
     assert_int_equal(count_of(&tokens, "k"), names);
     tokens_write(&tokens, &out);
-    ptx_translate(strchr(code->data, '\n') + 1, "rl", &out);
     text_free(&out);
     tokens_free(&tokens);
     free(exact);

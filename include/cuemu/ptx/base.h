@@ -7,5 +7,29 @@
 #define CUEMU_PTX_BASE_H
 
 #include "../device/all.h"
+#include "calls.h"
+#include "refusal.h"
+
+#ifdef __cplusplus
+typedef bool cuemu_ptx_pred;
+#else
+typedef _Bool cuemu_ptx_pred;
+#endif
+
+/* The name that users know a translated function or variable by. */
+#define CUEMU_PTX_NAME(...)
+
+#define CUEMU_PTX_CAST(name, from_type, from, to_type, to)                                         \
+    CUEMU_INLINE to_type cuemu_ptx_##name(from_type value)                                         \
+    {                                                                                              \
+        union cuemu_bits bits;                                                                     \
+        bits.from = value;                                                                         \
+        return bits.to;                                                                            \
+    }
+
+CUEMU_PTX_CAST(bits_of_f32, float, f32, uint32_t, u32)
+CUEMU_PTX_CAST(bits_of_f64, double, f64, uint64_t, all)
+CUEMU_PTX_CAST(f32_of_bits, uint32_t, u32, float, f32)
+CUEMU_PTX_CAST(f64_of_bits, uint64_t, all, double, f64)
 
 #endif

@@ -4,4 +4,7 @@
 
 #include "base.h"
 
+CUEMU_FORMULA(uint32_t, cuemu_ptx_thread, (void),
+              threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))
+
 #endif
