@@ -1,8 +1,8 @@
 #include "prepare.h"
 
+#include "arithmetic_marks.h"
 #include "attributes.h"
 #include "emit.h"
-#include "products.h"
 
 #include <except.h>
 #include <tree-inline.h>
@@ -16,13 +16,6 @@ bool is_to_be_inlined(tree decl)
 {
     return is_cuemu_header(DECL_SOURCE_LOCATION(decl)) || startswith(symbol_name(decl), "_ZTW") ||
            (has_attribute(decl, "always_inline") && has_attribute(decl, "artificial"));
-}
-
-/* cuemu's headers round where a GPU's instructions do, but CUDA's complex numbers are plain C. */
-bool is_ordinary_arithmetic(tree decl)
-{
-    return !is_cuemu_header(DECL_SOURCE_LOCATION(decl)) ||
-           strcmp(lbasename(DECL_SOURCE_FILE(decl)), "cuComplex.h") == 0;
 }
 
 void remove_exception_edges()
@@ -231,7 +224,7 @@ void prepare_function(cgraph_node *node)
     remove_shared_construction();
     remove_indirect_clobbers();
     simplify_callees();
-    mark_fusable_arithmetic(is_ordinary_arithmetic(node->decl));
+    mark_arithmetic();
     finish_changes();
     inline_header_functions(node);
     if (is_to_be_inlined(node->decl))

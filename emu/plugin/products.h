@@ -7,7 +7,6 @@
 #ifndef CUEMU_PLUGIN_PRODUCTS_H
 #define CUEMU_PLUGIN_PRODUCTS_H
 
-#include "arithmetic_marks.h"
 #include "gcc.h"
 
 struct function_products;
@@ -74,11 +73,6 @@ struct function_products {
     std::vector<std::pair<product_port, product *>> inputs;
     std::vector<std::pair<product_port, product_term>> outputs;
 };
-
-inline void mark_fusable_arithmetic(bool)
-{
-    mark_arithmetic();
-}
 
 /* Before the statements are numbered. A function comes after those that it calls. */
 std::vector<function_products *> follow_products(const std::vector<tree> &functions);

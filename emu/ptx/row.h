@@ -13,15 +13,19 @@
  * A special register is a row too: {"%ntid axis=x|y|z", "=d:u32", "blockDim.$axis"}.
  *
  * Operands have commas between them. A type is PTX's (u32, pred, f16x2), or a group's name, or
- * T.wide for twice T's width. Types that C lacks are their bits, in an unsigned integer.
+ * T.wide for twice T's width. Types that C lacks are their bits, in an unsigned integer. A constant
+ * is an operand like any other, since an asm statement's may depend on a template.
  *     a:T  =d:T  +d:T  read, written, both. A predicate may be written !p, a result may be _.
  *     ?a:T             may be left out, and is then 0. Optional ones are filled from the left.
  *     =d:T|p:pred      two results, of which the second may be left out
- *     {a}:T*4          a vector: a local array. The count may be a group's number (*v for .v4, and
- * 1 without it), or left open (*). Also ={d} and +{d}. [a]  [a:shared]  an address, as a generic
- * void pointer. Its space is that of the group named "space", or of the group or the space given.
- * Without one it is generic. [a,{c}:s32*dim]  an address or a handle, and coordinates A constant is
- * an operand like any other, since an asm statement's may depend on a template.
+ *     {a}:T*4          a vector: a local array. The count may be a group's number (*v for .v4,
+ *                      and 1 without it), or left open (*). Also ={d} and +{d}.
+ *     [a]  [a:shared]  an address, as a generic void pointer. Its space is that of the group named
+ *                      "space", or of the group or the space given. Without one it is generic.
+ *     [a,{c}:s32*dim]  an address or a handle, and coordinates
+ *     a.:T             may be written -a or a.b0, for the video instructions
+ *     <a>:T  =<a>:T    [name] of a scalar parameter, as its value
+ *     a:label          a C label; a:targets is the cases of a switch that goes to each of a list
  *
  * The code is an expression, which is the value of the first result, or statements, which end in
  * ; or } and assign each result. It must be both C and C++, and is not preprocessed. Its own locals
@@ -31,9 +35,13 @@
  *     ${x.count}       a vector's length; a group's first number, or 1 (4 for .v4, .x4 and .4d)
  *     ${x.index}       a group's place among its alternatives, from 0; -1 if it is not there
  *     ${x.upper}       a group's text in upper case
+ *     ${d.whole}       a vector as one struct, aligned to its size
  *     ${T.c} ${T.bits} ${T.bytes} ${T.signed}      of a group that is a type
  *     ${x.m} ${x.n} ${x.k}                         of a group that is a shape
- *     $site  $mnemonic  the site for one cuemu_rt_ call; the instruction's name as a string
+ *     ${a.selector} ${a.negated}                   of an operand a.:T
+ *     $site            the site for one cuemu_rt_ call
+ *     $mnemonic        the instruction's name as a string
+ *     $carry           the carry flag, to read or assign
  *
  * The first row whose form and operands fit is taken.
  */
