@@ -1,10 +1,51 @@
 #include "symbols/prototype.h"
 
+#include "base/alloc.h"
+#include "base/map.h"
 #include "base/text.h"
-#include "symbols/type.h"
+#include "symbols/debug_info.h"
+#include "symbols/die.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+
+struct declared_parameter {
+    const char *name;
+    const struct type *type;
+};
+
+static struct map parameters_by_entry; /* under debug_info_lock */
+
+/* With no `declared`, it takes that back. */
+static void declare_entries(const struct kernel *kernel, const struct kernel *declared)
+{
+    Dwarf_Die function, *entries = NULL;
+    debug_info_lock();
+    const size_t count = debug_info_function((uintptr_t)kernel->info->entry, &function)
+                             ? die_parameters(&function, &entries)
+                             : 0;
+    for (unsigned i = 0; i < count && i < kernel->info->parameter_count; i++) {
+        struct declared_parameter *const parameter =
+            declared ? alloc_zeroed(1, sizeof *parameter) : NULL;
+        if (parameter)
+            *parameter = (struct declared_parameter){intern(kernel->info->parameters[i].name),
+                                                     type_of_parameter(declared, i)};
+        free(map_put(&parameters_by_entry, (uintptr_t)entries[i].addr, parameter));
+    }
+    debug_info_unlock();
+    free(entries);
+}
+
+void prototype_describe_entry(Dwarf_Die *entry, const char **name, const struct type **type)
+{
+    const struct declared_parameter *const parameter =
+        map_get(&parameters_by_entry, (uintptr_t)entry->addr);
+    if (parameter) {
+        *name = parameter->name;
+        *type = parameter->type;
+    }
+}
 
 /* A .b32 may hold anything, and a struct of one number may be passed as that. */
 static bool kinds_agree(const struct type *own, const struct type *declared)
@@ -64,6 +105,7 @@ bool prototype_adopt_kernel(const struct kernel *kernel, const struct kernel *de
             parameter->name = declared->info->parameters[i].name;
         type_assign(parameter, type_of_parameter(declared, i));
     }
+    declare_entries(kernel, declared);
     for (uint32_t i = 0; i < info->shared_count; i++)
         for (uint32_t k = 0; k < declared->info->shared_count; k++)
             adopt_variable(info->shared[i], declared->info->shared[k]);
@@ -85,9 +127,11 @@ void prototype_adopt_variables(const struct module *module, const struct library
 
 void prototype_forget(const struct module *module)
 {
-    for (size_t i = 0; i < module->kernel_count; i++)
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        declare_entries(&module->kernels[i], NULL);
         for (uint32_t k = 0; k < module->kernels[i].info->parameter_count; k++)
             type_assign(&module->kernels[i].info->parameters[k], NULL);
+    }
     for (size_t i = 0; i < module->unit_count; i++)
         for (size_t k = 0; k < module->units[i]->variable_count; k++)
             type_assign(&module->units[i]->variables[k], NULL);

@@ -6,6 +6,7 @@
 #define CUEMU_SYMBOLS_PROTOTYPE_H
 
 #include "symbols/library.h"
+#include "symbols/type.h"
 
 /* Of the parameters and the shared variables. Fails if the parameters cannot be the same. */
 bool prototype_adopt_kernel(const struct kernel *kernel, const struct kernel *declared,
@@ -13,6 +14,10 @@ bool prototype_adopt_kernel(const struct kernel *kernel, const struct kernel *de
 
 /* Of each device or constant variable that has a namesake of its size. */
 void prototype_adopt_variables(const struct module *module, const struct library *source);
+
+/* If the debug entry is of a parameter that was adopted, replaces its name and type. The caller
+ * holds debug_info_lock. */
+void prototype_describe_entry(Dwarf_Die *entry, const char **name, const struct type **type);
 
 /* Before the module is unloaded. */
 void prototype_forget(const struct module *module);

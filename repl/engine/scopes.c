@@ -5,6 +5,7 @@
 #include "symbols/debug_info.h"
 #include "symbols/die.h"
 #include "symbols/locate.h"
+#include "symbols/prototype.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,7 @@ static void add_children(struct scope *scope, Dwarf_Die *block, Dwarf_Addr addre
         struct local *local = APPEND(scope->locals, scope->local_count);
         local->name = name;
         local->type = type_of_die(&die);
+        prototype_describe_entry(&die, &local->name, &local->type);
         local->line = line;
         local->column = column;
         local->is_parameter = tag == DW_TAG_formal_parameter;

@@ -43,7 +43,8 @@ static void a_build_is_reused_until_anything_changes(void **state)
     assert_int_equal(mkdir(scratch_path("far"), S_IRWXU), 0);
     scratch_file("far/value.h", "#ifndef VALUE\n#define VALUE 3\n#endif\n");
     const char *flags[] = {"-I", scratch_path("far"), "-DVALUE=4"};
-    struct cache_request request = {program_file(), CACHE_PROGRAM, flags, 2, 0, NULL};
+    struct cache_request request = {
+        .source = program_file(), .product = CACHE_PROGRAM, .flags = flags, .flag_count = 2};
     const char *first = built(request);
     assert_status(RUN(first), 3);
     ino_t file = status_of(first).st_ino;

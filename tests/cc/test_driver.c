@@ -39,7 +39,7 @@ static void bad_usage_names_the_cause(void **state)
 {
     (void)state;
     const char *source = kernel_file();
-    assert_refused(CUEMU("cc"), "no .c, .cu or .cpp file");
+    assert_refused(CUEMU("cc"), "no .c, .cu, .cpp or .ptx file");
     assert_refused(CUEMU("cc", source, "--sideways"), "unknown flag '--sideways'");
     assert_refused(CUEMU("cc", source, "-o"), "-o needs a value");
     assert_refused(CUEMU("cc", source, "-arch=sm_999"), "999");

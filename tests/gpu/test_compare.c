@@ -226,7 +226,7 @@ static void nvcc_gets_the_flags_of_the_emulators_build(void **state)
                       "-maxrregcount", "32", "-G", "-o", scratch_path("flagged")),
                   0);
     static const char *const expected[] = {
-        " -arch=sm_90a ", " -maxrregcount=32 -G --fmad=false -std=c++14 ", "\nA\n\\-D\nB\n",
+        " -gencode=arch=compute_90a,code=sm_90a ", " -maxrregcount=32 -G --fmad=false -std=c++14 ", "\nA\n\\-D\nB\n",
         "PER\\_THREAD", "\n\\-O2\n\\-DHOST\n\\-fopenmp\n"};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_contains(file_contents(log), expected[i]);
