@@ -6,7 +6,7 @@
 #include "base/process.h"
 #include "base/temp_dir.h"
 #include "base/text.h"
-#include "cc/demangle.h"
+#include "ptx/demangle.h"
 #include "symbols/library.h"
 
 #include <stdlib.h>

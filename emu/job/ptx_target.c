@@ -3,9 +3,9 @@
 #include "base/alloc.h"
 #include "base/cxx_name.h"
 #include "cc/cache.h"
-#include "cc/demangle.h"
 #include "cc/nvcc_flags.h"
 #include "cc/ptx_source.h"
+#include "ptx/demangle.h"
 #include "symbols/prototype.h"
 #include "symbols/type.h"
 

@@ -1,4 +1,4 @@
-#include "cc/demangle.h"
+#include "ptx/demangle.h"
 
 #include <libiberty/demangle.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
  * The two name alike but for internal linkage, for which each adds scopes of its own. Those are
  * left out. A symbol that is not mangled is its own name. The caller frees each result.
  */
-#ifndef CUEMU_CC_DEMANGLE_H
-#define CUEMU_CC_DEMANGLE_H
+#ifndef CUEMU_PTX_DEMANGLE_H
+#define CUEMU_PTX_DEMANGLE_H
 
 /* "ns::scale<float>" */
 char *demangle_name(const char *symbol);
