@@ -43,8 +43,7 @@ static const char *float_in_c(struct ptx_writer *writer, uint64_t bits, const st
     return ptx_format(writer->arena, "cuemu_ptx_%s_of_bits(0x%" PRIx64 "U)", type->name, bits);
 }
 
-/* A literal float takes the width of the instruction. */
-static uint64_t float_bits(struct ptx_number number, unsigned width)
+uint64_t ptx_float_bits(struct ptx_number number, unsigned width)
 {
     union {
         uint64_t bits;
@@ -70,11 +69,11 @@ const char *ptx_number_in_c(struct ptx_writer *writer, struct ptx_number number,
     if (number.code)
         return ptx_format(writer->arena, "((%s)%s)", c_type, number.code);
     if (is_float(type))
-        return float_in_c(writer, float_bits(number, type->bits), type);
+        return float_in_c(writer, ptx_float_bits(number, type->bits), type);
     if (number.kind == PTX_NUMBER_SINGLE || number.kind == PTX_NUMBER_DOUBLE) {
         if (type->bits != 32 && type->bits != 64)
             return FAIL_NULL(writer->error, "a float cannot be an operand of type .%s", type->name);
-        number.bits = float_bits(number, type->bits);
+        number.bits = ptx_float_bits(number, type->bits);
     }
     if (is_predicate(type))
         return number.bits ? "1" : "0";

@@ -17,7 +17,7 @@ typedef _Bool cuemu_ptx_pred;
 #endif
 
 /* The name that users know a translated function or variable by. */
-#define CUEMU_PTX_NAME(...)
+#define CUEMU_PTX_NAME(...) __attribute__((cuemu_ptx_name(__VA_ARGS__)))
 
 #define CUEMU_PTX_CAST(name, from_type, from, to_type, to)                                         \
     CUEMU_INLINE to_type cuemu_ptx_##name(from_type value)                                         \

@@ -21,4 +21,14 @@ CUEMU_INLINE void cuemu_ptx_call_assertfail(uint64_t condition, uint64_t file, u
     cuemu_rt_assert_failed_at(cuemu_rt_here(), condition);
 }
 
+/* For .reqntid. */
+#define CUEMU_PTX_REQUIRE_BLOCK(x_size, y_size, z_size)                                            \
+    if (blockDim.x != (x_size) || blockDim.y != (y_size) || blockDim.z != (z_size)) {              \
+        cuemu_rt_misuse(cuemu_rt_here(), "launch-config",                                          \
+                        "the block is not the one that the kernel's .reqntid demands",             \
+                        "launch it with blocks of " #x_size " x " #y_size " x " #z_size            \
+                        " threads.");                                                              \
+        return;                                                                                    \
+    }
+
 #endif
