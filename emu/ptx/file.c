@@ -1,6 +1,6 @@
 #include "ptx/file.h"
 
-#include "cc/demangle.h"
+#include "ptx/demangle.h"
 #include "ptx/operand.h"
 #include "ptx/unit.h"
 
