@@ -23,7 +23,6 @@ static const struct feature features[] = {
     {"CUDART_TRIG_PLOSS* CUDART_REMQUO_* CUDART_DBL2INT_CVT",
      "the maths library's internal constants"},
     {"__pm[0-3]", "performance counters"},
-    {"bmma_sync bmmaBitOp* bmmaAccumulateOp*", "1-bit wmma"},
     {"multi_grid_group", "multi-device launches"},
     {"reduce_update_async reduce_store_async ??clusive_scan_update", "libcu++"},
     {"tex*Lod tex*Grad", "mipmapped textures"},

@@ -8,14 +8,12 @@
 #include "core/schedule.h"
 #include "core/schedule_fast.h"
 #include "core/steps.h"
+#include "device/aligned.h"
 #include "device/feature.h"
 #include "device/running.h"
 #include "device/state.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-/* A gather's meeting has the address of its value in `value`, and its size in `width`. */
 
 static struct meeting *meetings_of_warp(const struct thread *thread)
 {
@@ -68,7 +66,7 @@ static void report_absent(struct thread *thread, uint32_t absent)
     const struct thread *const other = lane_thread(thread, (unsigned)__builtin_ctz(absent));
     const struct place place = module_site_place(other->site);
     wording_thread(
-        other->state == THREAD_AT_WARP_CALL
+        other->state == THREAD_AT_WARP_CALL && meeting_of(other)->mask
             ? finding_relate(finding, "waiter", place, "lane %u waits here, with the mask 0x%08x",
                              lane_of(other), meeting_of(other)->mask)
             : finding_relate(finding, "waiter", place, "lane %u waits here", lane_of(other)),
@@ -176,7 +174,6 @@ static uint64_t common_result(const struct meeting *lanes, uint32_t group)
     uint32_t total = (uint32_t)first->value;
     switch (first->op) {
     case CUEMU_WARP_SYNC:
-    case CUEMU_WARP_GATHER:
         return group;
     case CUEMU_WARP_BALLOT:
         return ayes;
@@ -201,22 +198,6 @@ static bool is_shuffle(uint32_t op)
            op == CUEMU_WARP_SHFL_XOR;
 }
 
-static void gather(const struct meeting *lanes, uint32_t group)
-{
-    const struct meeting *const first = &lanes[__builtin_ctz(group)];
-    const size_t size = (size_t)first->width;
-    FOR_EACH_LANE (lane, group)
-        memmove((char *)first->gathered + lane * size, (const void *)(uintptr_t)lanes[lane].value,
-                size);
-    FOR_EACH_LANE (to, group & (group - 1)) {
-        if (group == UINT32_MAX)
-            memcpy(lanes[to].gathered, first->gathered, WARP_SIZE * size);
-        FOR_EACH_LANE (lane, group == UINT32_MAX ? 0 : group)
-            memcpy((char *)lanes[to].gathered + lane * size, (char *)first->gathered + lane * size,
-                   size);
-    }
-}
-
 static void exchange(const struct thread *thread, uint32_t group, uint32_t op)
 {
     struct meeting *const lanes = meetings_of_warp(thread);
@@ -230,8 +211,6 @@ static void exchange(const struct thread *thread, uint32_t group, uint32_t op)
         }
         return;
     }
-    if (op == CUEMU_WARP_GATHER)
-        gather(lanes, group);
     const uint64_t common = op == CUEMU_WARP_MATCH_ANY ? 0 : common_result(lanes, group);
     FOR_EACH_LANE (lane, group)
         lanes[lane].result =
@@ -246,9 +225,7 @@ static uint32_t group_of(const struct thread *thread)
     uint32_t group = 0;
     FOR_EACH_LANE (lane, warp_of(thread)->waiting & mine->mask) {
         const struct meeting *const other = &lanes[lane];
-        group |= (uint32_t)(other->mask == mine->mask && other->op == mine->op &&
-                            (mine->op != CUEMU_WARP_GATHER || other->width == mine->width))
-                 << lane;
+        group |= (uint32_t)(other->mask == mine->mask && other->op == mine->op) << lane;
     }
     return group;
 }
@@ -289,9 +266,10 @@ bool warp_break_standoff(struct block *block)
 {
     for (unsigned i = 0; i < block->worker->launch->plan.block_warps; i++) {
         const struct warp *const warp = &block->warps[i];
-        if (!warp->waiting)
+        const uint32_t waiting = warp->waiting & ~aligned_waiters(block, i);
+        if (!waiting)
             continue;
-        struct thread *const thread = &block->threads[i * WARP_SIZE + __builtin_ctz(warp->waiting)];
+        struct thread *const thread = &block->threads[i * WARP_SIZE + __builtin_ctz(waiting)];
         const uint32_t group = group_of(thread);
         FOR_EACH_LANE (lane, group) {
             report_absent(lane_thread(thread, lane),
@@ -369,19 +347,6 @@ uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask, uin
                        "a shuffle's width is not a power of two up to 32",
                        "the result is undefined. Use 1, 2, 4, 8, 16 or 32.");
     return meet(thread, meeting, site);
-}
-
-unsigned cuemu_rt_warp_gather(const struct cuemu_site *site, unsigned mask, const void *value,
-                              size_t size, void *gathered)
-{
-    struct thread *const thread = schedule_caller(site);
-    struct meeting *const meeting = meeting_of(thread);
-    *meeting = (struct meeting){.op = CUEMU_WARP_GATHER,
-                                .mask = mask,
-                                .width = (int32_t)size,
-                                .value = (uintptr_t)value,
-                                .gathered = gathered};
-    return (unsigned)meet(thread, meeting, site);
 }
 
 unsigned cuemu_rt_active_mask(const struct cuemu_site *site)

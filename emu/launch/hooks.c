@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "check/lockstep.h"
 #include "check/step_limit.h"
+#include "device/aligned.h"
 #include "device/barrier.h"
 #include "device/warp.h"
 #include "launch/state.h"
@@ -19,7 +20,9 @@ static void on_thread_exited(struct thread *thread)
 
 static bool break_standoff(struct block *block)
 {
-    static bool (*const breakers[])(struct block *) = {warp_break_standoff, barrier_break_tile_standoff};
+    static bool (*const breakers[])(struct block *) = {aligned_break_if_passed, warp_break_standoff,
+                                                       aligned_break_standoff,
+                                                       barrier_break_tile_standoff};
     for (size_t i = 0; i < COUNT_OF(breakers); i++)
         for (unsigned rank = 0; rank < block->worker->launch->plan.cluster_blocks; rank++)
             if (breakers[i](block->peers[rank]))

@@ -1,12 +1,13 @@
-/* matrix_calls.h - where a warp keeps the elements of a wmma matrix, and the call that multiplies.
+/* matrix_calls.h - the tensor cores' instructions, as mma.h and translated PTX call them.
  *
- * Like abi.h this is no interface for users. CUDA leaves the layout open; for 16 x 16 matrices this
- * one is that of capability 8.0 and later, on which some programs rely.
+ * Like abi.h this is no interface for users. Every lane of a warp makes each call, or every thread
+ * of a warpgroup. A fragment is a lane's registers of one matrix, in the order that a GPU of
+ * capability 9.0 has them, and is passed as the address of a local.
  */
 #ifndef CUEMU_DEVICE_MATRIX_CALLS_H
 #define CUEMU_DEVICE_MATRIX_CALLS_H
 
-#include "qualifiers.h"
+#include "../abi.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,55 +15,53 @@ extern "C" {
 
 enum cuemu_matrix_role { CUEMU_MATRIX_A, CUEMU_MATRIX_B, CUEMU_MATRIX_ACCUMULATOR };
 
-enum cuemu_matrix_type {
-    CUEMU_MATRIX_HALF,
-    CUEMU_MATRIX_BFLOAT16,
-    CUEMU_MATRIX_TF32,
-    CUEMU_MATRIX_FLOAT,
-    CUEMU_MATRIX_DOUBLE,
-    CUEMU_MATRIX_INT8,
-    CUEMU_MATRIX_UINT8,
-    CUEMU_MATRIX_INT32,
+/* Expands X(name in PTX, bits) for each type of element. */
+#define CUEMU_MATRIX_TYPES(X)                                                                      \
+    X(f16, 16)                                                                                     \
+    X(bf16, 16) X(tf32, 32) X(f32, 32) X(f64, 64) X(e4m3, 8) X(e5m2, 8) X(s32, 32) X(s8, 8)        \
+        X(u8, 8) X(s4, 4) X(u4, 4) X(b1, 1)
+
+#define CUEMU_MATRIX_ENUMERATOR(name, bits) CUEMU_MATRIX_##name,
+enum cuemu_matrix_type { CUEMU_MATRIX_TYPES(CUEMU_MATRIX_ENUMERATOR) CUEMU_MATRIX_TYPE_COUNT };
+
+enum cuemu_matrix_flag {
+    CUEMU_MATRIX_WMMA = 1 << 0,
+    CUEMU_MATRIX_SATURATE = 1 << 1,
+    CUEMU_MATRIX_XOR = 1 << 2,         /* of single bits; otherwise they are multiplied */
+    CUEMU_MATRIX_TRANSPOSE_A = 1 << 3, /* k does not run along its memory or its registers */
+    CUEMU_MATRIX_TRANSPOSE_B = 1 << 4,
+    CUEMU_MATRIX_BY_COLUMNS = 1 << 5, /* of a load or a store */
+    CUEMU_MATRIX_PACKED = 1 << 6,     /* of a load or a store that is given no stride */
+    CUEMU_MATRIX_ROUNDING_SHIFT = 8,  /* an enum cuemu_rounding, for doubles */
 };
 
-struct cuemu_matrix_place {
-    unsigned row, column;
-};
+/* D = A x B + C, where A is m x k and B is k x n. A load or a store has its type in all places. */
+#define CUEMU_MATRIX_FORM(m, n, k, a, b, c, d, flags)                                              \
+    ((uint64_t)(m) << 52 | (uint64_t)(n) << 42 | (uint64_t)(k) << 32 | (uint64_t)(a) << 28 |       \
+     (uint64_t)(b) << 24 | (uint64_t)(c) << 20 | (uint64_t)(d) << 16 | (uint64_t)(flags))
 
-/* Where a lane's element lies. A matrix is cut into pieces 8 lines high, and each line of a piece
- * is shared by four lanes, which take `run` neighbours each. B's lines are its columns. */
-CUEMU_INLINE struct cuemu_matrix_place cuemu_matrix_place_of(int role, unsigned rows,
-                                                             unsigned columns, unsigned size,
-                                                             unsigned lane, unsigned element)
-{
-    unsigned run = role == CUEMU_MATRIX_ACCUMULATOR ? 2 : size < 4 ? 4 / size : 1;
-    unsigned piece = element / run, along = lane % 4 * run + element % run;
-    struct cuemu_matrix_place place;
-    if (role == CUEMU_MATRIX_B) {
-        unsigned pieces_down = rows / (4 * run);
-        place.row = piece % pieces_down * 4 * run + along;
-        place.column = (piece / pieces_down * 8 + lane / 4) % columns;
-    } else {
-        unsigned pieces_down = rows / 8;
-        place.row = piece % pieces_down * 8 + lane / 4;
-        place.column = (piece / pieces_down * 4 * run + along) % columns;
-    }
-    return place;
-}
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT void cuemu_rt_mma(const struct cuemu_site *site, uint64_t form, void *d, const void *a,
+                               const void *b, const void *c);
 
-/* D = A x B + C, where A is m x k and B is k x n. */
-struct cuemu_matrix_product {
-    unsigned m, n, k;
-    unsigned operand_type, c_type, d_type; /* enum cuemu_matrix_type */
-    unsigned a_bytes, b_bytes;             /* of one lane's fragment */
-    unsigned saturate;
-    unsigned lane;
-};
+/* wmma's loads and stores. The stride counts elements. */
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT void cuemu_rt_load_fragment(const struct cuemu_site *site, uint64_t form, int role,
+                                         void *fragment, const void *matrix, unsigned stride);
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT void cuemu_rt_store_fragment(const struct cuemu_site *site, uint64_t form,
+                                          void *fragment, void *matrix, unsigned stride);
 
-/* Works out one lane's fragment of D from its own of C and all 32 of A and of B. Every pointer is
- * the address of a local. */
-CUEMU_EXPORT void cuemu_rt_matrix_product(const struct cuemu_matrix_product *product, const void *a,
-                                          const void *b, const void *c, void *d);
+/* These move `count` matrices of 8 x 8 halves, one to a register. Lane i names row i % 8 of matrix
+ * i / 8. */
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT void cuemu_rt_ldmatrix(const struct cuemu_site *site, unsigned count, int transposes,
+                                    void *registers, const void *row);
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT void cuemu_rt_stmatrix(const struct cuemu_site *site, unsigned count, int transposes,
+                                    void *registers, void *row);
+CUEMU_GIVES(CUEMU_TRAIT_WARP)
+CUEMU_EXPORT uint32_t cuemu_rt_movmatrix(const struct cuemu_site *site, uint32_t pair);
 
 #ifdef __cplusplus
 }

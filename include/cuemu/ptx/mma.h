@@ -2,6 +2,7 @@
 #ifndef CUEMU_PTX_MMA_H
 #define CUEMU_PTX_MMA_H
 
+#include "../device/matrix_calls.h"
 #include "base.h"
 
 #endif
