@@ -211,6 +211,8 @@ bool ptx_write_function(struct ptx_unit *unit, const struct ptx_symbol *symbol)
     writer->function = symbol->function;
     writer->line = symbol->function->line;
     writer->mark_line = mark_line;
+    writer->frame = NULL;
+    writer->has_short_frame = false;
     ptx_scope_open(&writer->scope);
     ptx_declare_carry(writer);
     const bool ok = add_definition(unit, symbol, &heading, &entry);

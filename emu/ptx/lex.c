@@ -62,6 +62,8 @@ static void skip_space_and_comments(struct ptx_lexer *lexer)
         if (isspace((unsigned char)*lexer->at)) {
             skip_to(lexer, lexer->at + 1);
         } else if (starts_with(lexer, lexer->at, "//")) {
+            lexer->is_pasted |= starts_with(lexer, lexer->at, "// begin inline asm");
+            lexer->is_pasted &= !starts_with(lexer, lexer->at, "// end inline asm");
             skip_to(lexer, memchr(lexer->at, '\n', left) ?: lexer->end);
         } else if (starts_with(lexer, lexer->at, "/*")) {
             const char *const close = memmem(lexer->at + 2, left - 2, "*/", 2);

@@ -32,7 +32,8 @@ struct ptx_lexer {
     struct ptx_arena *arena;
     const char *at, *end;
     uint32_t line;
-    bool is_inline;         /* the text is an asm statement's */
+    bool is_inline; /* the text is an asm statement's */
+    bool is_pasted; /* a compiler's comments say that the next token is from an asm statement */
     struct ptx_token token; /* the next one */
     unsigned depth;         /* of what is nested at this point */
     bool failed;

@@ -174,7 +174,8 @@ static const char *read_address_of(struct ptx_writer *writer, struct ptx_symbol 
                                    const struct ptx_value *value, const struct ptx_type *type)
 {
     const bool is_shared = ptx_symbol_is_in(symbol, PTX_SPACE_SHARED);
-    if (symbol->kind == PTX_SYMBOL_LABEL || type->bits < (is_shared ? 32 : 64) || is_float(type))
+    const bool may_be_short = is_shared || symbol == writer->frame;
+    if (symbol->kind == PTX_SYMBOL_LABEL || type->bits < (may_be_short ? 32 : 64) || is_float(type))
         return FAIL_NULL(writer->error, "the address of '%s' cannot be an operand of type .%s",
                          symbol->name, type->name);
     if (symbol->kind == PTX_SYMBOL_FUNCTION &&
@@ -182,14 +183,14 @@ static const char *read_address_of(struct ptx_writer *writer, struct ptx_symbol 
         return FAIL_NULL(writer->error, "cuemu does not support taking the address of %s '%s'",
                          symbol->function->is_kernel ? "the kernel" : "the undefined function",
                          symbol->name);
-    symbol->is_address_taken = true;
+    writer->has_short_frame |= symbol == writer->frame && type->bits == 32;
     const char *const address = symbol->kind == PTX_SYMBOL_FUNCTION
                                     ? ptx_use(writer, symbol)
                                     : variable_address(writer, symbol, value);
-    return address
-               ? ptx_format(writer->arena, is_shared ? "((%s)cuemu_short_address(%s))" : "((%s)%s)",
-                            ptx_type_in_c(type), address)
-               : NULL;
+    return address ? ptx_format(writer->arena,
+                                is_shared ? "((%s)cuemu_short_address(%s))" : "((%s)(uint64_t)%s)",
+                                ptx_type_in_c(type), address)
+                   : NULL;
 }
 
 const char *ptx_read(struct ptx_writer *writer, const struct ptx_value *value,
@@ -234,6 +235,15 @@ const char *ptx_assign(struct ptx_writer *writer, const struct ptx_value *target
                       ptx_convert(writer, typed, type, ptx_stored_type(symbol->declaration)));
 }
 
+/* 32 bits of a local address are its low ones, and the function's frame has the rest. */
+static const char *short_local_address(struct ptx_writer *writer, const struct ptx_value *value)
+{
+    const char *const low = ptx_read(writer, value, ptx_type_find("b32"));
+    return low ? ptx_format(writer->arena, "cuemu_ptx_in_frame(&%s, %s)",
+                            ptx_use(writer, writer->frame), low)
+               : NULL;
+}
+
 const char *ptx_address(struct ptx_writer *writer, const struct ptx_value *value,
                         enum ptx_space space)
 {
@@ -242,6 +252,8 @@ const char *ptx_address(struct ptx_writer *writer, const struct ptx_value *value
         return NULL;
     const bool is_variable =
         symbol && symbol->kind == PTX_SYMBOL_DATA && !ptx_symbol_is_in(symbol, PTX_SPACE_REGISTER);
+    if (space == PTX_SPACE_LOCAL && !is_variable && writer->has_short_frame)
+        return short_local_address(writer, value);
     const bool is_short = !is_variable && space == PTX_SPACE_SHARED;
     if (is_variable && space != PTX_SPACE_GENERIC && space != symbol->declaration->space)
         return FAIL_NULL(writer->error, "'%s' is not in the instruction's state space",

@@ -135,10 +135,13 @@ static struct ptx_place parse_place(struct ptx_lexer *lexer)
     return place;
 }
 
+/* LLVM counts on from an asm statement's line for each line of its text, which leads astray. */
 static void parse_loc(struct builder *builder)
 {
     struct ptx_lexer *const lexer = builder->lexer;
-    struct ptx_statement *const statement = add_statement(builder, PTX_STATEMENT_PLACE);
+    struct ptx_statement ignored;
+    struct ptx_statement *const statement =
+        lexer->is_pasted ? &ignored : add_statement(builder, PTX_STATEMENT_PLACE);
     statement->place = parse_place(lexer);
     while (ptx_lex_accept(lexer, ",")) {
         if (ptx_lex_accept(lexer, "inlined_at")) {

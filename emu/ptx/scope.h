@@ -23,7 +23,6 @@ struct ptx_symbol {
     bool is_parameter;         /* C declares it, as a function's parameter or an asm's operand */
     bool is_used;              /* it is in the writer's list */
     bool is_written;           /* by some instruction */
-    bool is_address_taken;     /* of a function */
     unsigned number;           /* symbols are numbered from 1 as they are made */
     unsigned depth;            /* of its block */
     unsigned block;            /* which one */

@@ -104,7 +104,11 @@ static bool declare(struct ptx_writer *writer, const struct ptx_declaration *dec
                     "cuemu does not support an initial value inside a function: "
                     "declare '%s' before the function",
                     declaration->name);
-    return ptx_scope_declare(&writer->scope, declaration) || !writer->function ||
+    struct ptx_symbol *const symbol = ptx_scope_declare(&writer->scope, declaration);
+    if (writer->function && space == PTX_SPACE_LOCAL &&
+        text_starts_with(declaration->name, "__local_depot"))
+        writer->frame = symbol;
+    return symbol || !writer->function ||
            FAIL(writer->error, "'%s' is declared twice", declaration->name);
 }
 

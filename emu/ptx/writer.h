@@ -24,6 +24,8 @@ struct ptx_writer {
     /* In a file. An asm statement has no function, and its capability is checked when it runs. */
     const struct ptx_function *function;
     const char *return_statement;
+    struct ptx_symbol *frame; /* the variable in which LLVM gathers the function's locals */
+    bool has_short_frame;     /* its address was taken in 32 bits */
     unsigned capability;
     bool trusts_spaces; /* no generic address of shared or local memory is ever made */
     /* Comes before each statement of code, to say where it is. */

@@ -1,5 +1,6 @@
 /* Moves, addresses, and loads and stores that are weak or volatile. */
 #include "ptx/match.h"
+#include "ptx/operand.h"
 
 #include <string.h>
 
@@ -60,6 +61,17 @@ static bool define_weak_vector(struct ptx_match *match, struct error *error)
     return !is_volatile(match) ? define_access(match, error) : FAIL(error, "it is volatile");
 }
 
+static bool define_generic(struct ptx_match *match, struct error *error)
+{
+    (void)error;
+    const struct ptx_group *const space =
+        ptx_match_group(match, (struct ptx_span){"space", strlen("space")});
+    const char *const address = ptx_address(match->writer, &match->instruction->operands[1].value,
+                                            ptx_space_find(ptx_group_text(match, space)));
+    ptx_match_define(match, "generic", "%s", address ?: "");
+    return address != NULL;
+}
+
 static const struct ptx_row rows[] = {
     {"mov T=pred|@bits|@integer|b128|f32|f64", "=d:T, a:T", "$a"},
     {"mov v=v2|v4 T=@bits|@integer|f32|f64", "={d}:T*v, {a}:T*v",
@@ -108,9 +120,10 @@ static const struct ptx_row rows[] = {
     {"st" STORE " v=v4" MEMORY_TYPE, "[a], {b}:T*4" POLICY,
      STORE_LANES("$b[0], $b[1], $b[2], $b[3]"), 0, define_access},
 
-    /* Outside shared memory, an address is its generic one. */
-    {"cvta ?to space=global|const|local|" PARAMETER " u64", "=d:u64, a:u64", "$a"},
-    {"cvta space=@shared u64", "=d:u64, a:u32", "(uint64_t)cuemu_shared_pointer($a)"},
+    /* Outside shared memory, a whole address is its generic one. */
+    {"cvta space=global|const|local|@shared|" PARAMETER " u64", "=d:u64, a:u64",
+     "(uint64_t)$generic", 0, define_generic},
+    {"cvta to space=global|const|local|" PARAMETER " u64", "=d:u64, a:u64", "$a"},
     {"cvta to space=@shared u64", "=d:u64, a:u64", "cuemu_short_address((void *)$a)"},
     {"isspacep global", "=p:pred, a:u64", "__isGlobal((void *)$a)"},
     {"isspacep const", "=p:pred, a:u64", "__isConstant((void *)$a)"},

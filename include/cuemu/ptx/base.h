@@ -19,6 +19,9 @@ typedef _Bool cuemu_ptx_pred;
 /* The name that users know a translated function or variable by. */
 #define CUEMU_PTX_NAME(...) __attribute__((cuemu_ptx_name(__VA_ARGS__)))
 
+CUEMU_FORMULA(void *, cuemu_ptx_in_frame, (void *frame, uint32_t address),
+              (char *)frame + (int32_t)(address - (uint32_t)(uintptr_t)frame))
+
 #define CUEMU_PTX_CAST(name, from_type, from, to_type, to)                                         \
     CUEMU_INLINE to_type cuemu_ptx_##name(from_type value)                                         \
     {                                                                                              \
