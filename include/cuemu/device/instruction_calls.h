@@ -85,6 +85,34 @@ CUEMU_EXPORT double cuemu_rt_rough_reciprocal(const struct cuemu_site *site, int
 CUEMU_EXPORT float cuemu_rt_flush_least_normal(int operation, int rounding, double a, double b,
                                                double c);
 
+/* These continue enum cuemu_simd_op. */
+enum cuemu_video_shift { CUEMU_SIMD_LEFT = CUEMU_SIMD_GE + 1, CUEMU_SIMD_RIGHT };
+
+/* What a video instruction does with its result and c. */
+enum cuemu_video_join { CUEMU_JOIN_NONE, CUEMU_JOIN_ADD, CUEMU_JOIN_MIN, CUEMU_JOIN_MAX };
+
+enum cuemu_video_flag {
+    CUEMU_VIDEO_SIGNED = 1 << 0, /* the result */
+    CUEMU_VIDEO_SIGNED_A = 1 << 1,
+    CUEMU_VIDEO_SIGNED_B = 1 << 2,
+    CUEMU_VIDEO_SATURATE = 1 << 3,
+    CUEMU_VIDEO_ACCUMULATE = 1 << 4,
+    CUEMU_VIDEO_NEGATE_PRODUCT = 1 << 5,
+    CUEMU_VIDEO_NEGATE_C = 1 << 6,
+    CUEMU_VIDEO_PLUS_ONE = 1 << 7,
+};
+
+/* vadd and the like. The result joins c, or else replaces the bits of it that `part` has set. */
+CUEMU_EXPORT unsigned cuemu_rt_video(int op, int flags, int join, unsigned part, int64_t a,
+                                     int64_t b, unsigned c);
+
+/* vadd2, vadd4 and the like, on the lanes that `part` covers. */
+CUEMU_EXPORT unsigned cuemu_rt_video_lanes(int op, int flags, int lanes, unsigned part, unsigned a,
+                                           unsigned b, unsigned c);
+
+CUEMU_EXPORT unsigned cuemu_rt_video_multiply_add(int flags, int shift, int32_t a, int32_t b,
+                                                  int32_t c);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,6 +2,7 @@
 #ifndef CUEMU_PTX_VIDEO_H
 #define CUEMU_PTX_VIDEO_H
 
-#include "base.h"
+#include "../device/instruction_calls.h"
+#include "bits.h"
 
 #endif
