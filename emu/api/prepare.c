@@ -124,8 +124,7 @@ static bool convert(struct cuemu_value value, const struct type *type, uint32_t 
     case TYPE_ENUM:
         return convert_integer(value, type, to, error);
     case TYPE_FLOAT:
-    case TYPE_HALF:
-    case TYPE_BFLOAT16:
+    case TYPE_NARROW:
         return convert_real(value, type, to, error);
     default:
         return FAIL(error, "takes %u bytes: pass a variable of its type as CUEMU_STRUCT(variable)",

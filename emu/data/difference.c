@@ -79,7 +79,7 @@ static bool is_rounding(struct walk *walk, const struct unequal *pair, long doub
     const struct field *field = &reference->layout.fields[pair->at.expected_field];
     if (pair->ulps == UINT64_MAX || !scalar_is_float(field->scalar))
         return false;
-    unsigned allowed = scalar_size(field->scalar) == 2 ? SHORT_ROUNDING_ULPS : ROUNDING_ULPS;
+    unsigned allowed = scalar_size(field->scalar) <= 2 ? SHORT_ROUNDING_ULPS : ROUNDING_ULPS;
     if (pair->ulps <= allowed)
         return true;
     long double *typical = &walk->typical[pair->at.expected_field];

@@ -210,10 +210,10 @@ static size_t class_for(const struct layout *layout)
     for (size_t i = 1; i < layout->field_count; i++)
         if (layout->fields[i].scalar != scalar)
             return 0;
-    scalar = scalar == SCALAR_F16 || scalar == SCALAR_BF16 ? SCALAR_F32
-             : scalar == SCALAR_BOOL                       ? SCALAR_U8
-             : scalar == SCALAR_POINTER                    ? SCALAR_U64
-                                                           : scalar;
+    scalar = scalar_is_float(scalar) && scalar != SCALAR_F64 ? SCALAR_F32
+             : scalar == SCALAR_BOOL                         ? SCALAR_U8
+             : scalar == SCALAR_POINTER                      ? SCALAR_U64
+                                                             : scalar;
     size_t kind = 0;
     while (classes[kind].scalar != scalar)
         kind++;

@@ -4,9 +4,15 @@
 
 enum { HEADER_ALIGNMENT = 64 };
 
+/* NumPy lacks these, so they are written as floats. */
+static bool is_widened(enum scalar scalar)
+{
+    return scalar == SCALAR_BF16 || scalar == SCALAR_E4M3 || scalar == SCALAR_E5M2;
+}
+
 static void add_type(struct text *text, enum scalar scalar)
 {
-    unsigned size = scalar == SCALAR_BF16 ? sizeof(float) : scalar_size(scalar);
+    unsigned size = is_widened(scalar) ? sizeof(float) : scalar_size(scalar);
     const char *kind = scalar == SCALAR_BOOL      ? "b"
                        : scalar_is_float(scalar)  ? "f"
                        : scalar_is_signed(scalar) ? "i"
@@ -53,7 +59,7 @@ static void write_numbers(FILE *stream, const struct array *array)
     const struct layout *layout = &array->layout;
     if (array->count == 0 || layout->field_count == 0)
         return;
-    if (layout_is_uniform(layout) && layout->fields[0].scalar != SCALAR_BF16) {
+    if (layout_is_uniform(layout) && !is_widened(layout->fields[0].scalar)) {
         fwrite(array->bytes, 1, array_size(array), stream);
         return;
     }
@@ -61,9 +67,10 @@ static void write_numbers(FILE *stream, const struct array *array)
         for (size_t k = 0; k < layout->field_count; k++) {
             const struct field *field = &layout->fields[k];
             uint64_t bits = field_load(field, array_element(array, i));
-            bool widens = field->scalar == SCALAR_BF16;
-            bits <<= widens ? 16 : 0;
-            fwrite_unlocked(&bits, scalar_size(field->scalar) << widens, 1, stream);
+            const bool widens = is_widened(field->scalar);
+            if (widens)
+                bits = scalar_round(SCALAR_F32, scalar_value(field->scalar, bits));
+            fwrite_unlocked(&bits, widens ? sizeof(float) : scalar_size(field->scalar), 1, stream);
         }
     }
 }

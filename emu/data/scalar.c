@@ -29,6 +29,10 @@ static const struct {
     [SCALAR_U32] = {"unsigned int", .size = 4},
     [SCALAR_I64] = {"long long", .size = 8, .is_signed = true},
     [SCALAR_U64] = {"unsigned long long", .size = 8},
+    [SCALAR_E4M3] = {"fp8 e4m3", .size = 1, .is_signed = true, .is_float = true,
+                     .format = FLOAT_E4M3},
+    [SCALAR_E5M2] = {"fp8 e5m2", .size = 1, .is_signed = true, .is_float = true,
+                     .format = FLOAT_E5M2},
     [SCALAR_F16] = {"half", .size = 2, .is_signed = true, .is_float = true, .format = FLOAT_HALF},
     [SCALAR_BF16] = {"bfloat16", .size = 2, .is_signed = true, .is_float = true,
                      .format = FLOAT_BFLOAT16},
@@ -75,6 +79,14 @@ bool scalar_integer(size_t size, bool is_signed, enum scalar *scalar)
     return false;
 }
 
+bool scalar_of_format(enum float_format format, enum scalar *scalar)
+{
+    for (*scalar = 0; *scalar < SCALAR_POINTER; ++*scalar)
+        if (scalars[*scalar].is_float && scalars[*scalar].format == format)
+            return true;
+    return false;
+}
+
 long double scalar_value(enum scalar scalar, uint64_t bits)
 {
     if (scalar_is_float(scalar))
@@ -105,7 +117,7 @@ static bool float_bits(enum scalar scalar, long double value, uint64_t *bits, st
 {
     *bits = scalar_round(scalar, value);
     long double rounded = scalar_value(scalar, *bits), low, high;
-    if (isinf(rounded) && !isinf(value)) {
+    if (!isfinite(rounded) && !isnan(value) && rounded != value) {
         scalar_range(scalar, &low, &high);
         return FAIL(error, "does not fit %s, whose largest value is %Lg", scalar_name(scalar),
                     high);

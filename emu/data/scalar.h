@@ -21,6 +21,8 @@ enum scalar {
     SCALAR_U32,
     SCALAR_I64,
     SCALAR_U64,
+    SCALAR_E4M3,
+    SCALAR_E5M2,
     SCALAR_F16,
     SCALAR_BF16,
     SCALAR_F32,
@@ -40,6 +42,9 @@ unsigned scalar_precision(enum scalar scalar);
 
 /* False if there is no integer type of that size. */
 bool scalar_integer(size_t size, bool is_signed, enum scalar *scalar);
+
+/* False if no buffer is made of that format. */
+bool scalar_of_format(enum float_format format, enum scalar *scalar);
 
 long double scalar_value(enum scalar scalar, uint64_t bits);
 

@@ -122,14 +122,19 @@ void listing_text(const struct listing *listing, struct text *out)
 /* NumPy's name for the numbers that an array, a vector or a number is made of; else NULL. */
 static const char *dtype_of(const struct type *type)
 {
+    static const char *const narrow_names[] = {
+        [FLOAT_HALF] = "float16",
+        [FLOAT_BFLOAT16] = "bfloat16",
+        [FLOAT_E4M3] = "float8_e4m3fn",
+        [FLOAT_E5M2] = "float8_e5m2",
+    };
     while (type->kind == TYPE_ARRAY)
         type = type->target;
     if (type->is_vector)
         type = type->members[0].type;
-    const char *family = type->kind == TYPE_FLOAT || type->kind == TYPE_HALF ? "float"
-                         : type->kind == TYPE_BFLOAT16                       ? "bfloat"
-                         : type->is_signed                                   ? "int"
-                                                                             : "uint";
+    if (type->kind == TYPE_NARROW)
+        return narrow_names[type->format];
+    const char *family = type->kind == TYPE_FLOAT ? "float" : type->is_signed ? "int" : "uint";
     if (type->kind == TYPE_BOOL)
         return "bool";
     if (!type_is_scalar(type) || type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)

@@ -18,12 +18,8 @@ bool type_scalar(const struct type *type, enum scalar *scalar)
     case TYPE_FLOAT:
         *scalar = type->size == sizeof(float) ? SCALAR_F32 : SCALAR_F64;
         return type->size == scalar_size(*scalar);
-    case TYPE_HALF:
-        *scalar = SCALAR_F16;
-        return true;
-    case TYPE_BFLOAT16:
-        *scalar = SCALAR_BF16;
-        return true;
+    case TYPE_NARROW:
+        return scalar_of_format(type->format, scalar);
     case TYPE_POINTER:
     case TYPE_REFERENCE:
         *scalar = SCALAR_POINTER;

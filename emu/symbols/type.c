@@ -52,10 +52,12 @@ static const struct type builtins[] = {
     {SCALAR(TYPE_FLOAT, "float", sizeof(float))},
     {SCALAR(TYPE_FLOAT, "double", sizeof(double))},
     {SCALAR(TYPE_FLOAT, "long double", sizeof(long double))},
-    {SCALAR(TYPE_HALF, "half", 2)},
-    {SCALAR(TYPE_HALF, "__half", 2)},
-    {SCALAR(TYPE_BFLOAT16, "nv_bfloat16", 2)},
-    {SCALAR(TYPE_BFLOAT16, "__nv_bfloat16", 2)},
+    {SCALAR(TYPE_NARROW, "half", 2), .format = FLOAT_HALF},
+    {SCALAR(TYPE_NARROW, "__half", 2), .format = FLOAT_HALF},
+    {SCALAR(TYPE_NARROW, "nv_bfloat16", 2), .format = FLOAT_BFLOAT16},
+    {SCALAR(TYPE_NARROW, "__nv_bfloat16", 2), .format = FLOAT_BFLOAT16},
+    {SCALAR(TYPE_NARROW, "__nv_fp8_e4m3", 1), .format = FLOAT_E4M3},
+    {SCALAR(TYPE_NARROW, "__nv_fp8_e5m2", 1), .format = FLOAT_E5M2},
 };
 
 static struct map assigned_types; /* by descriptor */

@@ -6,6 +6,7 @@
 #ifndef CUEMU_SYMBOLS_TYPE_H
 #define CUEMU_SYMBOLS_TYPE_H
 
+#include "base/float_format.h"
 #include "module/module.h"
 
 #include <elfutils/libdw.h>
@@ -15,8 +16,7 @@ enum type_kind {
     TYPE_BOOL,
     TYPE_INTEGER, /* characters too */
     TYPE_FLOAT,   /* of 4 or 8 bytes, or a long double */
-    TYPE_HALF,    /* __half, which is a struct in the source, and _Float16 */
-    TYPE_BFLOAT16,
+    TYPE_NARROW,  /* _Float16, and __half and the like, which are structs in the source */
     TYPE_ENUM,
     TYPE_POINTER,
     TYPE_REFERENCE,
@@ -46,8 +46,9 @@ struct type {
     const char *name; /* as C spells it: "const float *", "float4", "int [4][8]"; never NULL */
     uint64_t size;
     uint32_t alignment;
-    bool is_signed;    /* of an integer or an enum */
-    bool is_character; /* char, signed char or unsigned char */
+    enum float_format format; /* of a narrow float */
+    bool is_signed;           /* of an integer or an enum */
+    bool is_character;        /* char, signed char or unsigned char */
     bool is_const, is_volatile;
     bool is_vector;       /* a struct whose members are x, y, z, w (or fewer) of one scalar type */
     bool has_own_copying; /* a C++ class that is never passed in registers, however small */

@@ -29,17 +29,17 @@ static const struct type *read_target(Dwarf_Die *die)
     return read_type(die_reference(die, DW_AT_type, &target));
 }
 
-/* CUDA's 16-bit floats are structs of their bits. */
-static void recognize_half(struct type *type, const char *name)
+/* CUDA's narrow floats are structs of their bits. A program's own `half` may be anything. */
+static void recognize_narrow(struct type *type, const char *name)
 {
-    if (!name || type->size != 2 || type->kind != TYPE_STRUCT)
+    if (!name || strncmp(name, "__", 2) != 0 || type->kind != TYPE_STRUCT)
         return;
-    if (strcmp(name, "__half") == 0)
-        type->kind = TYPE_HALF;
-    else if (strcmp(name, "__nv_bfloat16") == 0)
-        type->kind = TYPE_BFLOAT16;
-    if (type->kind != TYPE_STRUCT)
-        type->is_vector = false;
+    const struct type *const known = type_builtin(name);
+    if (!known || known->kind != TYPE_NARROW || known->size != type->size)
+        return;
+    type->kind = TYPE_NARROW;
+    type->format = known->format;
+    type->is_vector = false;
 }
 
 static void read_base(struct type *type, Dwarf_Die *die)
@@ -48,10 +48,11 @@ static void read_base(struct type *type, Dwarf_Die *die)
     type->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
     type->is_character = encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char;
     type->alignment = type->size ? (uint32_t)type->size : 1;
+    type->format = strcmp(type->name, "__bf16") == 0 ? FLOAT_BFLOAT16 : FLOAT_HALF;
     if (encoding == DW_ATE_boolean)
         type->kind = TYPE_BOOL;
     else if (encoding == DW_ATE_float && type->size == 2)
-        type->kind = strcmp(type->name, "__bf16") == 0 ? TYPE_BFLOAT16 : TYPE_HALF;
+        type->kind = TYPE_NARROW;
     else if (encoding == DW_ATE_float &&
              (type->size <= 8 || strcmp(type->name, "long double") == 0))
         type->kind = TYPE_FLOAT;
@@ -74,7 +75,7 @@ static void read_alias(struct type *type, Dwarf_Die *die)
     type->name = name;
     type->is_const |= dwarf_tag(die) == DW_TAG_const_type;
     type->is_volatile |= dwarf_tag(die) == DW_TAG_volatile_type;
-    recognize_half(type, dwarf_diename(die));
+    recognize_narrow(type, dwarf_diename(die));
     Dwarf_Die peeled;
     if ((type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE) && !type->target &&
         dwarf_peel_type(die, &peeled) == 0)
@@ -248,7 +249,7 @@ static void read_record(struct type *type, Dwarf_Die *die, enum type_kind kind)
     type->member_count = count;
     type->alignment = natural_alignment(type);
     type->is_vector = looks_like_vector(type);
-    recognize_half(type, dwarf_diename(die));
+    recognize_narrow(type, dwarf_diename(die));
 }
 
 static void fill(struct type *type, Dwarf_Die *die)

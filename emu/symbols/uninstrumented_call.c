@@ -32,7 +32,7 @@ static void mark(unsigned char *classes, uint64_t size, enum byte_class class)
 
 static bool is_native_half(const struct type *type)
 {
-    return (type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16) && !type->member_count;
+    return type->kind == TYPE_NARROW && !type->member_count;
 }
 
 static bool classify(const struct type *type, uint64_t offset, unsigned char *classes)

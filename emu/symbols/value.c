@@ -6,13 +6,13 @@
 
 bool value_is_floating(const struct type *type)
 {
-    return type->kind == TYPE_FLOAT || type->kind == TYPE_HALF || type->kind == TYPE_BFLOAT16;
+    return type->kind == TYPE_FLOAT || type->kind == TYPE_NARROW;
 }
 
 enum float_format value_float_format(const struct type *type)
 {
     if (type->kind != TYPE_FLOAT)
-        return type->kind == TYPE_HALF ? FLOAT_HALF : FLOAT_BFLOAT16;
+        return type->format;
     return type->size == sizeof(float) ? FLOAT_SINGLE : FLOAT_DOUBLE;
 }
 

@@ -106,6 +106,8 @@ static void round_trips(const char *name)
     round_trip(name, OF(SCALAR_BOOL), "1 0");
     round_trip(name, OF(SCALAR_F16), "0.333 65504");
     round_trip(name, OF(SCALAR_BF16), "0.333 1e38");
+    round_trip(name, OF(SCALAR_E4M3), "0.4 -448 nan");
+    round_trip(name, OF(SCALAR_E5M2), "0.4 57344 inf");
     round_trip(name, FLOAT2, "1 5 2 25 3 125");
     round_trip(name, PADDED, "-1 0.1 2 1e300");
 }

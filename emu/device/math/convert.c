@@ -82,7 +82,8 @@ static uint64_t convert_real(const struct number_type *to, enum float_format fro
                              uint64_t bits)
 {
     const int rounding = modifiers & CUEMU_ROUNDING_MASK;
-    if ((modifiers & CUEMU_WITH_FTZ) && from == FLOAT_SINGLE)
+    /* On its way to a half nothing is flushed, which shows when it is rounded away from zero. */
+    if ((modifiers & CUEMU_WITH_FTZ) && from == FLOAT_SINGLE && to->format != FLOAT_HALF)
         bits = number_flush(from, bits);
     double value = float_format_value(from, bits);
     if (to->is_integer)

@@ -55,9 +55,6 @@ static double narrow_result(int operation, int modifiers, float a, float b, floa
     case CUEMU_NARROW_EXP2:
         return exp2f(a);
     default:
-        /* Rounding down is rounding the negative up, which also gives an exact zero its sign. */
-        if ((modifiers & CUEMU_ROUNDING_MASK) == CUEMU_ROUND_rd)
-            return -number_narrow_result(operation, -a, b, -c);
         return number_narrow_result(operation, a, b, c);
     }
 }
@@ -87,9 +84,8 @@ static unsigned narrow_lane(const struct cuemu_site *site, enum float_format for
     double value = narrow_result(operation, modifiers, x, y, z);
     if ((modifiers & CUEMU_WITH_FTZ) && is_tiny(format, value))
         value = copysign(0, value);
-    const unsigned bits = isnan(value)
-                              ? GPU_NARROW_NAN
-                              : float_format_narrow(format, value, modifiers & CUEMU_ROUNDING_MASK);
+    const unsigned bits =
+        isnan(value) ? GPU_NARROW_NAN : float_format_narrow(format, value, CUEMU_ROUND_rn);
     if ((bits & 0x7fff) >= float_formats[format].infinity)
         math_double_result(site, isfinite(x) && isfinite(y) && isfinite(z),
                            float_format_value(format, bits));

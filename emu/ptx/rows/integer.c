@@ -80,10 +80,10 @@ static const struct ptx_row rows[] = {
     {"subc cc" FROM_32, BINARY, WITH_CARRY("$a", "~$b", "$carry"), 0, name_wider_type},
     {"madc lo cc" FROM_32, TERNARY, WITH_CARRY(LOW, "$c", "$carry"), 0, name_wider_type},
     {"madc hi cc" FROM_32, TERNARY, WITH_CARRY(HIGH, "$c", "$carry"), 0, name_wider_type},
-    {"addc T=@integer", BINARY, "$a + $b + $carry"},
-    {"subc T=@integer", BINARY, "$a + ~$b + $carry"},
-    {"madc lo T=@integer", TERNARY, LOW " + $c + $carry"},
-    {"madc hi T=@integer", TERNARY, HIGH " + $c + $carry", 0, name_wider_type},
+    {"addc" FROM_32, BINARY, "$a + $b + $carry"},
+    {"subc" FROM_32, BINARY, "$a + ~$b + $carry"},
+    {"madc lo" FROM_32, TERNARY, LOW " + $c + $carry"},
+    {"madc hi" FROM_32, TERNARY, HIGH " + $c + $carry", 0, name_wider_type},
 };
 
 PTX_TABLE(integer);

@@ -14,41 +14,37 @@
 #define XORSIGN " | CUEMU_WITH_XORSIGN"
 
 #define COMPUTE(operation, modifiers, arguments)                                                   \
-    "cuemu_rt_narrow_instruction($site, CUEMU_NUMBER_${T.upper}, " operation ", " modifiers        \
+    "cuemu_rt_narrow_instruction($site, CUEMU_NUMBER_${T.upper}, CUEMU_" operation ", 0" modifiers \
     ", " arguments ")"
-#define NEAREST(operation, modifiers, arguments)                                                   \
-    COMPUTE("CUEMU_" operation, "0" modifiers, arguments)
 
 /* clang-format off */
 #define ARITHMETIC(name, operation)                                                                \
-    {name " ?rn ?ftz ?sat" HALF, BINARY, NEAREST(operation, FTZ SAT, "$a, $b, 0"), 53},            \
-    {name " ?rn" BFLOAT, BINARY, NEAREST(operation, "", "$a, $b, 0"), 90}
+    {name " ?rn ?ftz ?sat" HALF, BINARY, COMPUTE(operation, FTZ SAT, "$a, $b, 0"), 53},            \
+    {name " ?rn" BFLOAT, BINARY, COMPUTE(operation, "", "$a, $b, 0"), 90}
 
 #define SIGN(name, operation)                                                                      \
-    {name " ?ftz" HALF, UNARY, NEAREST(operation, FTZ, "$a, 0, 0"), 53},                           \
-    {name BFLOAT, UNARY, NEAREST(operation, "", "$a, 0, 0"), 80}
+    {name " ?ftz" HALF, UNARY, COMPUTE(operation, FTZ, "$a, 0, 0"), 53},                           \
+    {name BFLOAT, UNARY, COMPUTE(operation, "", "$a, 0, 0"), 80}
 
 #define EXTREME(form, modifiers, capability)                                                       \
     {form " ?ftz ?NaN" HALF, BINARY,                                                               \
-     NEAREST("NARROW_EXTREME", modifiers FTZ WITH("NaN", "NAN"), "$a, $b, 0"), capability},        \
+     COMPUTE("NARROW_EXTREME", modifiers FTZ WITH("NaN", "NAN"), "$a, $b, 0"), capability},        \
     {form " ?NaN" BFLOAT, BINARY,                                                                  \
-     NEAREST("NARROW_EXTREME", modifiers WITH("NaN", "NAN"), "$a, $b, 0"), capability}
+     COMPUTE("NARROW_EXTREME", modifiers WITH("NaN", "NAN"), "$a, $b, 0"), capability}
 /* clang-format on */
 
-#define FMA(modifiers)                                                                             \
-    COMPUTE("CUEMU_OPERATION_FMA", "(int)CUEMU_PTX_$round" modifiers, "$a, $b, $c")
+#define FMA(modifiers) COMPUTE("OPERATION_FMA", modifiers, "$a, $b, $c")
 
 static const struct ptx_row rows[] = {
     ARITHMETIC("add", "OPERATION_ADD"),
     ARITHMETIC("sub", "OPERATION_SUB"),
     ARITHMETIC("mul", "OPERATION_MUL"),
 
-    {"fma round=rn ?ftz ?sat" HALF, TERNARY, FMA(FTZ SAT), 53},
-    {"fma round=rn ?ftz relu" HALF, TERNARY, FMA(FTZ " | CUEMU_WITH_RELU"), 80},
-    {"fma round=rn oob ?sat" HALF, TERNARY, FMA(SAT " | CUEMU_WITH_OOB"), 90},
-    {"fma round=@round ?relu" BFLOAT, TERNARY, FMA(RELU), 80},
-    {"fma round=@round oob ?relu T=f16|f16x2|bf16|bf16x2", TERNARY, FMA(RELU " | CUEMU_WITH_OOB"),
-     90},
+    {"fma rn ?ftz ?sat" HALF, TERNARY, FMA(FTZ SAT), 53},
+    {"fma rn ?ftz relu" HALF, TERNARY, FMA(FTZ " | CUEMU_WITH_RELU"), 80},
+    {"fma rn oob ?sat" HALF, TERNARY, FMA(SAT " | CUEMU_WITH_OOB"), 90},
+    {"fma rn ?relu" BFLOAT, TERNARY, FMA(RELU), 80},
+    {"fma rn oob ?relu T=f16|f16x2|bf16|bf16x2", TERNARY, FMA(RELU " | CUEMU_WITH_OOB"), 90},
 
     SIGN("neg", "NARROW_NEG"),
     SIGN("abs", "NARROW_ABS"),
@@ -57,10 +53,10 @@ static const struct ptx_row rows[] = {
     EXTREME("min xorsign abs", XORSIGN, 86),
     EXTREME("max xorsign abs", " | CUEMU_WITH_MAXIMUM" XORSIGN, 86),
 
-    {"tanh approx" HALF, UNARY, NEAREST("NARROW_TANH", "", "$a, 0, 0"), 75},
-    {"tanh approx" BFLOAT, UNARY, NEAREST("NARROW_TANH", "", "$a, 0, 0"), 90},
-    {"ex2 approx" HALF, UNARY, NEAREST("NARROW_EXP2", "", "$a, 0, 0"), 75},
-    {"ex2 approx ftz" BFLOAT, UNARY, NEAREST("NARROW_EXP2", " | CUEMU_WITH_FTZ", "$a, 0, 0"), 90},
+    {"tanh approx" HALF, UNARY, COMPUTE("NARROW_TANH", "", "$a, 0, 0"), 75},
+    {"tanh approx" BFLOAT, UNARY, COMPUTE("NARROW_TANH", "", "$a, 0, 0"), 90},
+    {"ex2 approx" HALF, UNARY, COMPUTE("NARROW_EXP2", "", "$a, 0, 0"), 75},
+    {"ex2 approx ftz" BFLOAT, UNARY, COMPUTE("NARROW_EXP2", " | CUEMU_WITH_FTZ", "$a, 0, 0"), 90},
 };
 
 PTX_TABLE(narrow);

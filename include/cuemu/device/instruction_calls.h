@@ -56,8 +56,8 @@ enum cuemu_number {
     CUEMU_NUMBER_E5M2X2,
 };
 
-/* cvt, from bits to bits. An integer comes extended by its sign, and a pair is made of two values
- * side by side. */
+/* cvt, from bits to bits, but not from a float or a double to an integer. An integer comes extended
+ * by its sign, and a pair is made of two values side by side. */
 CUEMU_EXPORT uint64_t cuemu_rt_convert(int to, int from, int modifiers, uint64_t bits);
 
 /* These continue enum cuemu_operation. */
@@ -69,7 +69,7 @@ enum cuemu_narrow_operation {
     CUEMU_NARROW_EXP2,
 };
 
-/* On a half or a bfloat16, or on each of a pair. */
+/* On a half or a bfloat16, or on each of a pair. It rounds to nearest. */
 CUEMU_EXPORT unsigned cuemu_rt_narrow_instruction(const struct cuemu_site *site, int type,
                                                   int operation, int modifiers, unsigned a,
                                                   unsigned b, unsigned c);

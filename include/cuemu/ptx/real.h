@@ -46,9 +46,11 @@ CUEMU_PTX_VARIANTS(CUEMU_PTX_ARITHMETIC)
                   cuemu_rt_extreme(modifiers, a, b))
 CUEMU_PTX_SINGLE_VARIANTS(CUEMU_PTX_SINGLE_ARITHMETIC)
 
-/* A NaN keeps its sign, and is made quiet. */
-CUEMU_PTX_UNARY(abs, f64, double, __builtin_isnan(a) ? a + a : __builtin_fabs(a))
-CUEMU_PTX_UNARY(neg, f64, double, __builtin_isnan(a) ? a + a : -a)
+/* A double's NaN keeps its sign, and is made quiet. */
+#define CUEMU_PTX_UNLESS_NAN(name, ...)                                                            \
+    CUEMU_PTX_UNARY(name, f64, double, __builtin_isnan(a) ? a + a : (__VA_ARGS__))
+CUEMU_PTX_UNLESS_NAN(abs, __builtin_fabs(a))
+CUEMU_PTX_UNLESS_NAN(neg, -a)
 
 /* To a GPU, zero is a normal number. */
 #define CUEMU_PTX_CLASSES(type, real, f, least_normal)                                             \
