@@ -294,11 +294,11 @@ void access_record(struct thread *thread, const struct access *access, const str
     }
     if (access->observes)
         check_block(thread->block)->run.observation = access->site;
-    if (access->observes ||
+    if (access->observes || (access->kind != ACCESS_WRITE && order_acquires(access->order)) ||
         (access->kind == ACCESS_READ && access->site->flags & CUEMU_SITE_VOLATILE))
         releases_take(thread, access, target);
     race_check(thread, access, target);
-    if (access->use == USE_VOLATILE_WRITE || access->kind == ACCESS_ATOMIC)
+    if (USES_STRONG_WRITING >> access->use & 1)
         releases_leave(thread, access, target);
 }
 
@@ -315,10 +315,11 @@ static enum use use_of(const struct cuemu_site *site, enum access_kind kind, boo
     return is_volatile ? USE_VOLATILE_READ : USE_READ;
 }
 
-/* Other threads get a turn before a volatile access, which is how they could be seen to. */
-static void give_way(struct thread *thread, const struct access *access,
+void access_give_way(struct thread *thread, const struct access *access,
                      const struct target *target)
 {
+    const uint64_t size = target->view ? access_size_inside(access, target) : access->size;
+    const bool is_strong = access->order || access->site->flags & CUEMU_SITE_VOLATILE;
     steps_charge(STEPS_PER_VOLATILE);
     steps_note_meeting(thread->block);
     steps_check(thread, access->site);
@@ -326,9 +327,9 @@ static void give_way(struct thread *thread, const struct access *access,
         spin_note_change(thread);
     if (access->kind == ACCESS_READ &&
         spin_observe(thread, access->site, access->address,
-                     access_digest(target->host, access_size_inside(access, target))))
+                     access_digest(target->host, size)))
         spin_yield(thread, access->site);
-    else if (access->site->flags & CUEMU_SITE_VOLATILE && !plan_of(thread)->capability->lockstep)
+    else if (is_strong && !plan_of(thread)->capability->lockstep)
         schedule_yield(thread, access->site);
 }
 
@@ -367,7 +368,7 @@ void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access
         return access_scratch(&access);
     if (target.view && access.size) {
         if (site->flags & (CUEMU_SITE_VOLATILE | CUEMU_SITE_PLAIN_SPIN))
-            give_way(thread, &access, &target);
+            access_give_way(thread, &access, &target);
         if (site->flags & CUEMU_SITE_ENCLOSING_WORD)
             return enclosing_word_load(thread, &access, &target);
         access_record(thread, &access, &target);

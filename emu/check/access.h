@@ -52,11 +52,21 @@ static inline uint64_t access_size_inside(const struct access *access, const str
 /* To tell whether bytes have changed: their value, or a hash if there are more than eight. */
 uint64_t access_digest(const unsigned char *bytes, uint64_t size);
 
+/* Other threads get a turn before a volatile access or an atomic load or store, which is how they
+ * could be seen to. */
+void access_give_way(struct thread *thread, const struct access *access,
+                     const struct target *target);
+
 /* Tells the observer, checks for races and records the access. */
 void access_record(struct thread *thread, const struct access *access, const struct target *target);
 
 /* All of a load or a store that compiled code makes. Returns the address to use. */
 void *access_slowly(uint64_t address, const struct cuemu_site *site, enum access_kind kind);
+
+/* For an access that the runtime makes: the host's address of the bytes, if the simple checks show
+ * it to be in order. Else NULL, and it needs the full check. */
+void *access_quickly(uint64_t address, uint32_t size, const struct cuemu_site *site,
+                     enum access_kind kind);
 
 /* All the checks of a 4-byte atomic of device scope whose result is unused, if they are simple.
  * Returns where it happens, or NULL if it needs the full check. */

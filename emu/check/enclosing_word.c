@@ -16,7 +16,7 @@ static void check_read(struct thread *thread, const struct access *word,
     if (written && !bits_count(written, target->offset, read.size))
         uninitialized_check_load(thread, &read, target);
     read.kind = ACCESS_READ;
-    read.use = USE_POLL;
+    read.use = USES_POLL >> word->use & 1 ? word->use : USE_POLL;
     access_record(thread, &read, target);
 }
 

@@ -53,7 +53,7 @@ FAST bool reads_beyond_gap(const struct cuemu_window *window, uint64_t offset, u
            bits_count(window->written, offset, size) == size;
 }
 
-static bool spans_cells(const struct cuemu_window *window, uint64_t offset,
+static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint32_t size,
                         const struct cuemu_site *site, enum access_kind kind);
 
 /* An access to one cell of a page of runs, in which no cell has two readers. */
@@ -108,7 +108,7 @@ access_otherwise(uint64_t address, const struct cuemu_site *site, enum access_ki
         return access_slowly(address, site, kind);
     if ((offset < limit && size <= limit - offset) ||
         (kind == ACCESS_READ && reads_beyond_gap(window, offset, size)) ||
-        spans_cells(window, offset, site, kind) || moves_run(window, offset, site, kind))
+        spans_cells(window, offset, size, site, kind) || moves_run(window, offset, site, kind))
         return window->host + offset;
     return access_slowly(address, site, kind);
 }
@@ -270,16 +270,15 @@ FAST void *store(uint64_t address, const struct cuemu_site *site, unsigned size)
 }
 
 /* If a cell turns out to need the slow path, those before it are merely recorded twice. */
-static bool spans_cells(const struct cuemu_window *window, uint64_t offset,
+static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint32_t size,
                         const struct cuemu_site *site, enum access_kind kind)
 {
-    const uint32_t size = site->size;
     if (offset >= window->checked_limit || size > window->checked_limit - offset ||
         offset % PAGE_BYTES + size > PAGE_BYTES || site->flags & CUEMU_SITES_SPECIAL)
         return false;
     const struct page *const page = page_of(window, offset);
     const unsigned cell_bytes = kind == ACCESS_READ ? page->load_size : page->store_size;
-    if (!cell_bytes || size <= cell_bytes || (offset | size) & (cell_bytes - 1) ||
+    if (!cell_bytes || size < cell_bytes || (offset | size) & (cell_bytes - 1) ||
         (kind == ACCESS_READ && window->written &&
          bits_count(window->written, offset, size) < size))
         return false;
@@ -293,6 +292,16 @@ static bool spans_cells(const struct cuemu_window *window, uint64_t offset,
         here.last_store = site;
     }
     return true;
+}
+
+void *access_quickly(uint64_t address, uint32_t size, const struct cuemu_site *site,
+                     enum access_kind kind)
+{
+    const struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    const uint64_t limit = kind == ACCESS_READ ? window->load_limit : window->store_limit;
+    const bool is_open = offset < limit && size <= limit - offset;
+    return is_open || spans_cells(window, offset, size, site, kind) ? window->host + offset : NULL;
 }
 
 #define SIZED_CHECKS(size)                                                                         \

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/access.h"
+#include "check/handover.h"
 #include "check/releases.h"
 #include "core/schedule_fast.h"
 
@@ -87,20 +88,25 @@ static unsigned number_of(const struct stamp_layout *layout, stamp_t stamp)
     return (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
 }
 
-static bool plane_covers(const struct clock *clock, enum plane plane, stamp_t stamp)
+static bool planes_cover(const struct clock *clock, unsigned planes, stamp_t stamp)
 {
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     const uint32_t time = time_of(layout, stamp);
     const uint64_t key = block_key_of(layout, stamp);
     const unsigned number = number_of(layout, stamp);
-    return clock && (time < vector_clock_get(clock, plane, key | number) ||
-                     time < vector_clock_get(clock, plane, key | KEY_EPOCH) ||
-                     time < vector_clock_get(clock, plane, key | (KEY_WARPS + number / WARP_SIZE)));
+    for (unsigned rest = planes | PLANE_BIT(ALL); clock && rest; rest &= rest - 1) {
+        const enum plane plane = __builtin_ctz(rest);
+        if (time < vector_clock_get(clock, plane, key | number) ||
+            time < vector_clock_get(clock, plane, key | KEY_EPOCH) ||
+            time < vector_clock_get(clock, plane, key | (KEY_WARPS + number / WARP_SIZE)))
+            return true;
+    }
+    return false;
 }
 
 bool ordering_clock_covers(const struct clock *clock, stamp_t write)
 {
-    return plane_covers(clock, PLANE_ALL, write) || plane_covers(clock, PLANE_SHARED, write);
+    return planes_cover(clock, PLANE_BIT(SHARED), write);
 }
 
 bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
@@ -129,13 +135,29 @@ bool ordering_covers(const struct thread *thread, stamp_t stamp, unsigned planes
     }
     if (!check_block(thread->block)->run.has_knowledge)
         return false;
-    const struct clock *const own = check_thread(thread)->knowledge.known;
-    const struct clock *const blocks = check_block(thread->block)->run.knowledge.known;
-    for (unsigned rest = planes | PLANE_BIT(ALL); rest; rest &= rest - 1)
-        if (plane_covers(own, __builtin_ctz(rest), stamp) ||
-            plane_covers(blocks, __builtin_ctz(rest), stamp))
+    return planes_cover(check_thread(thread)->knowledge.known, planes, stamp) ||
+           planes_cover(check_block(thread->block)->run.knowledge.known, planes, stamp) ||
+           time == layout->last_time;
+}
+
+bool ordering_lacks_acquire(const struct thread *thread, stamp_t stamp, unsigned planes)
+{
+    const struct knowledge *const blocks = &check_block(thread->block)->run.knowledge;
+    for (unsigned level = 0; level < SCOPE_LEVELS; level++)
+        if (planes_cover(check_thread(thread)->knowledge.unacquired[level], planes, stamp) ||
+            planes_cover(blocks->unacquired[level], planes, stamp))
             return true;
-    return time == layout->last_time;
+    return false;
+}
+
+enum cuemu_scope ordering_scope_to(stamp_t stamp)
+{
+    if ((stamp & here.block_mask) == here.block_floor)
+        return CUEMU_SCOPE_BLOCK;
+    const struct launch_plan *const plan = &here.worker->launch->plan;
+    const uint64_t rank = (stamp >> plan->stamps.block_shift) - 1;
+    return rank / plan->cluster_blocks == here.thread->block->cluster ? CUEMU_SCOPE_CLUSTER
+                                                                      : CUEMU_SCOPE_DEVICE;
 }
 
 struct knowledge *ordering_knowledge(const struct thread *thread)
@@ -304,8 +326,7 @@ void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32
 
 enum cuemu_scope ordering_level(const struct launch *launch, enum cuemu_scope scope)
 {
-    (void)launch;
-    if (scope == CUEMU_SCOPE_CLUSTER)
+    if (scope == CUEMU_SCOPE_CLUSTER && launch->plan.cluster_blocks == 1)
         return CUEMU_SCOPE_BLOCK;
     return scope == CUEMU_SCOPE_SYSTEM ? CUEMU_SCOPE_DEVICE : scope;
 }
@@ -360,7 +381,7 @@ void ordering_fence(struct thread *thread, unsigned form)
 {
     if (!plan_of(thread)->tracking)
         return;
-    const enum cuemu_scope level = ordering_level(launch_of(thread), form & CUEMU_FENCE_SCOPE_MASK);
+    const enum cuemu_scope level = ordering_level(launch_of(thread), form & CUEMU_SCOPE_MASK);
     struct knowledge *const own = ordering_knowledge(thread);
     struct clock *whole = NULL;
     if (!(form & CUEMU_FENCE_ONLY_RELEASES)) {
@@ -369,6 +390,7 @@ void ordering_fence(struct thread *thread, unsigned form)
             vector_clock_join(&whole, own->unacquired[each]);
         }
         take_for_fence(&own->known, &whole, form);
+        handover_note_fence(thread, level);
     }
     if (form & (CUEMU_FENCE_ONLY_SHARED | CUEMU_FENCE_ONLY_MBARRIER_INIT) &&
         !(form & CUEMU_FENCE_ONLY_ACQUIRES)) {
@@ -402,6 +424,7 @@ void ordering_finish_block(struct block *block)
     knowledge_drop(&check->run.knowledge);
     vector_clock_drop(&check->run.latest_count);
     releases_finish_block(block);
+    handover_finish_block(block);
 }
 
 void ordering_finish_launch(struct launch *launch)

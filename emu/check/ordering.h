@@ -70,18 +70,22 @@ uint32_t ordering_known_count(const struct thread *thread, uint64_t block_rank, 
 
 static inline bool order_acquires(enum cuemu_order order)
 {
-    return order == CUEMU_ORDER_ACQUIRE || order == CUEMU_ORDER_ACQ_REL ||
-           order == CUEMU_ORDER_SEQ_CST;
+    return (order & CUEMU_ORDER_ACQUIRE) == CUEMU_ORDER_ACQUIRE;
 }
 
 static inline bool order_releases(enum cuemu_order order)
 {
-    return order == CUEMU_ORDER_RELEASE || order == CUEMU_ORDER_ACQ_REL ||
-           order == CUEMU_ORDER_SEQ_CST;
+    return (order & CUEMU_ORDER_RELEASE) == CUEMU_ORDER_RELEASE;
 }
 
 /* The narrowest scope that reaches the same threads in this launch. */
 enum cuemu_scope ordering_level(const struct launch *launch, enum cuemu_scope scope);
+
+/* The narrowest scope that includes both the running thread and the stamp's. */
+enum cuemu_scope ordering_scope_to(stamp_t stamp);
+
+/* Whether a fence of a wide enough scope would order the access before the running thread. */
+bool ordering_lacks_acquire(const struct thread *thread, stamp_t stamp, unsigned planes);
 
 /* Joins in all that is ordered before the thread, its own accesses so far included. The thread
  * must be in the running block. */

@@ -19,6 +19,7 @@ struct access {
     enum use use;
     enum cuemu_order order; /* these two are an atomic's */
     enum cuemu_scope scope;
+    const struct async_operation *async; /* if it is such an operation's */
     bool observes;        /* it acts on the value of the latest atomic or volatile write */
     bool changes_nothing; /* an atomic that leaves the value as it was */
     bool frees;    /* the write that a free amounts to */

@@ -1,8 +1,10 @@
 #include "check/race.h"
 
+#include "check/handover.h"
 #include "check/ordering.h"
 #include "check/undo.h"
 #include "core/schedule.h"
+#include "memory/address.h"
 
 enum { MOST_CONFLICTS = 4, NODES_SEARCHED = 8 };
 
@@ -48,15 +50,36 @@ static bool in_my_block(stamp_t stamp)
     return (stamp & here.block_mask) == here.block_floor;
 }
 
-enum wanted { UNORDERED, UNORDERED_ELSEWHERE, ORDERED };
+enum wanted { UNORDERED, UNORDERED_OUTSIDE_BLOCK, UNORDERED_OUTSIDE_CLUSTER, ORDERED };
+
+unsigned race_planes(const struct region *region, enum use use)
+{
+    return (region->space == CUEMU_SPACE_SHARED ? PLANE_BIT(SHARED) : 0) |
+           (USES_READING >> use & 1 ? PLANE_BIT(READS) : 0);
+}
+
+static bool is_before(const struct sweep *sweep, stamp_t stamp, enum use use)
+{
+    return ordering_covers(sweep->thread, stamp, race_planes(sweep->view->region, use));
+}
+
+static bool is_in_scope(stamp_t stamp, enum wanted wanted)
+{
+    return wanted == UNORDERED_OUTSIDE_BLOCK
+               ? in_my_block(stamp)
+               : wanted == UNORDERED_OUTSIDE_CLUSTER &&
+                     ordering_scope_to(stamp) <= CUEMU_SCOPE_CLUSTER;
+}
 
 static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, enum wanted wanted)
 {
-    if (!stamp || (wanted == UNORDERED_ELSEWHERE && in_my_block(stamp)))
+    if (!stamp || is_in_scope(stamp, wanted))
         return false;
     /* A shuffle after a write is enough to order a free, though not a load. */
-    const bool as_read = USES_READING >> use & 1 || sweep->access->frees;
-    return ordering_is_before(sweep->thread, stamp, as_read) == (wanted == ORDERED);
+    const struct access *const access = sweep->access;
+    /* So is handing a buffer back to a peer, for the copy with which that peer fills it. */
+    const bool as_read = access->frees || (access->async && address_is_peers(access->address));
+    return is_before(sweep, stamp, as_read ? USE_READ : use) == (wanted == ORDERED);
 }
 
 static stamp_t find_in_slot(const struct sweep *sweep, enum use use, unsigned slot,
@@ -67,7 +90,8 @@ static stamp_t find_in_slot(const struct sweep *sweep, enum use use, unsigned sl
         return is_wanted(sweep, held, use, wanted) ? held : 0;
     for (uint32_t at = (uint32_t)held; at; at = sweep->shadow->nodes[at].next) {
         const struct stamp_node node = sweep->shadow->nodes[at];
-        if (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp))
+        if (is_in_scope(node.stamp, wanted) ||
+ (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp)))
             continue;
         FOR_EACH_LANE (lane, node.lanes) {
             const stamp_t stamp = node.stamp | (stamp_t)lane
@@ -96,6 +120,12 @@ static bool is_beside_part(const struct cuemu_site *word, const struct cuemu_sit
     return word->flags & CUEMU_SITE_ENCLOSING_WORD && store->size && store->size < sizeof(uint32_t);
 }
 
+static bool is_plain_precheck(const struct cuemu_site *site)
+{
+    enum { KINDS = CUEMU_SITE_PRECHECK | CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED };
+    return site && (site->flags & KINDS) == CUEMU_SITE_PRECHECK;
+}
+
 static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t stamp)
 {
     const enum use mine = sweep->access->use;
@@ -104,10 +134,10 @@ static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t
         module_site(stamp_site_id(&sweep->launch->plan.stamps, stamp));
     if (!other)
         return IDIOM_NONE;
-    if ((mine == USE_POLL && use != USE_WRITE) || (use == USE_POLL && mine != USE_WRITE))
+    if ((mine == USE_POLL && use != USE_WRITE && is_plain_precheck(site)) || (use == USE_POLL && mine != USE_WRITE && is_plain_precheck(other)))
         return IDIOM_PRECHECK;
-    if ((mine == USE_POLL && is_beside_part(site, other)) ||
-        (use == USE_POLL && is_beside_part(other, site)))
+    if ((USES_POLL >> mine & 1 && is_beside_part(site, other)) ||
+        (USES_POLL >> use & 1 && is_beside_part(other, site)))
         return IDIOM_SPARE_BYTE;
     /* An update can still be lost. */
     if (is_volatile_use(mine) && is_volatile_use(use) && !in_my_block(stamp) &&
@@ -157,12 +187,6 @@ static void note_conflict(struct sweep *sweep, enum use use, stamp_t other)
                                       .sets_flag = sets_flag};
 }
 
-static bool is_plain_precheck(const struct cuemu_site *site)
-{
-    enum { KINDS = CUEMU_SITE_PRECHECK | CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED };
-    return site && (site->flags & KINDS) == CUEMU_SITE_PRECHECK;
-}
-
 /* A precheck is recorded as a poll, so that it never takes the place of a read that matters. It
  * gives only a warning, so the first of the polls stands for all. */
 static void find_earlier_precheck(struct sweep *sweep)
@@ -172,20 +196,29 @@ static void find_earlier_precheck(struct sweep *sweep)
         note_conflict(sweep, USE_POLL, poll);
 }
 
+static enum wanted wanted_between(enum use a, enum use b)
+{
+    const unsigned both = 1U << a | 1U << b;
+    return both & USES_PLAIN        ? UNORDERED
+           : both & USES_OF_BLOCK   ? UNORDERED_OUTSIDE_BLOCK
+           : both & USES_OF_CLUSTER ? UNORDERED_OUTSIDE_CLUSTER
+                                    : UNORDERED;
+}
+
 static void find_conflicts(struct sweep *sweep)
 {
     const enum use mine = sweep->access->use;
     unsigned rivals = shadow_rivals[mine];
-    if (mine == USE_POLL && is_plain_precheck(sweep->access->site))
+    const bool is_precheck = mine == USE_POLL && is_plain_precheck(sweep->access->site);
+    if (is_precheck)
         rivals |= USES_STRONG_WRITING;
     if (sweep->page->uses & USE_BIT(POLL) && USES_ATOMIC >> mine & 1)
         find_earlier_precheck(sweep);
     for (unsigned rest = rivals & sweep->page->uses; rest; rest &= rest - 1) {
         const enum use use = __builtin_ctz(rest);
-        if (USES_STRONG_WRITING >> use & 1 && !(USES_ATOMIC >> mine & 1) && has_observed(sweep))
+        if (USES_STRONG_WRITING >> use & 1 && has_observed(sweep))
             continue;
-        const enum wanted wanted =
-            USES_ATOMIC >> mine & 1 && USES_ATOMIC >> use & 1 ? UNORDERED_ELSEWHERE : UNORDERED;
+        const enum wanted wanted = is_precheck ? UNORDERED : wanted_between(mine, use);
         for (unsigned slot = 0; slot < (use == USE_WRITE ? 1U : 2U); slot++) {
             const stamp_t other = find_in_slot(sweep, use, slot, wanted);
             if (other)
@@ -256,7 +289,9 @@ static void add_to_set(const struct sweep *sweep, enum use use)
     if (second && !is_list &&
         ((first ^ second) & here.block_mask || second - here.epoch_floor < here.epoch_span))
         return;
-    if (ordering_is_before(sweep->thread, first, USES_READING >> use & 1)) {
+    /* What has the scope of this block races with another block's atomic, and not with this one. */
+    const bool must_stay = first && !in_my_block(first) && (USES_ATOMIC | USES_POLL) >> use & 1;
+    if (!must_stay && is_before(sweep, first, use)) {
         put(sweep, use, 0, sweep->stamp);
     } else if (completes_set(sweep, use, first)) {
         shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
@@ -286,9 +321,11 @@ static void record(const struct sweep *sweep)
         return;
     }
     add_to_set(sweep, mine);
+    if (sweep->access->observes)
+        handover_note_read(sweep->thread, sweep->access, get(sweep, USE_WRITE, 1));
     /* The write stands for the read of `++*turn`, so whoever has seen it comes after both. */
     if (mine == USE_VOLATILE_WRITE && !get(sweep, USE_VOLATILE_READ, 1) &&
-        ordering_is_before(sweep->thread, get(sweep, USE_VOLATILE_READ, 0), true))
+        is_before(sweep, get(sweep, USE_VOLATILE_READ, 0), USE_VOLATILE_READ))
         clear_set(sweep, USE_VOLATILE_READ);
     if (USES_STRONG_WRITING >> mine & 1 && !sweep->access->changes_nothing) {
         put(sweep, USE_WRITE, 1, sweep->stamp);
@@ -370,7 +407,7 @@ static bool is_too_early(const struct sweep *sweep)
     return sweep->page->uses & USES_ATOMIC && sweep->launch->parallel &&
            sweep->access->kind != ACCESS_ATOMIC &&
            sweep->view->region->space != CUEMU_SPACE_SHARED &&
-           (get(sweep, USE_ATOMIC, 0) || get(sweep, USE_BLOCK_ATOMIC, 0));
+           (get(sweep, USE_ATOMIC, 0) || get(sweep, USE_CLUSTER_ATOMIC, 0) || get(sweep, USE_BLOCK_ATOMIC, 0));
 }
 
 void race_check(struct thread *thread, const struct access *access, const struct target *target)

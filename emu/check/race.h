@@ -7,6 +7,9 @@
 /* Reports what the access races with, and records it. */
 void race_check(struct thread *thread, const struct access *access, const struct target *target);
 
+/* The planes of ordering.h that such a use of the object is in. */
+unsigned race_planes(const struct region *region, enum use use);
+
 /* Keeps later reads near these bytes off the fast path, which would take them on trust. */
 void race_note_bad_read(const struct target *target, uint64_t size);
 

@@ -4,6 +4,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/async_copy.h"
+#include "check/handover.h"
+#include "check/ordering.h"
 #include "check/shared.h"
 #include "check/wording.h"
 #include "core/findings.h"
@@ -63,19 +65,25 @@ bool race_last_writer(const struct launch *launch, const struct thread *thread, 
     return stamp != 0;
 }
 
-static const char *const use_names[USE_COUNT] = {
-    [USE_WRITE] = "write",
-    [USE_READ] = "read",
-    [USE_VOLATILE_WRITE] = "volatile write",
-    [USE_VOLATILE_READ] = "volatile read",
-    [USE_POLL] = "poll",
-    [USE_ATOMIC] = "atomic",
-    [USE_BLOCK_ATOMIC] = "block-scoped atomic",
+static const struct {
+    const char *name;
+    const char *as_atomic_move; /* at the site of an atomic load or an atomic store */
+} use_names[USE_COUNT] = {
+    [USE_WRITE] = {"write", NULL},
+    [USE_READ] = {"read", NULL},
+    [USE_VOLATILE_WRITE] = {"volatile write", NULL},
+    [USE_VOLATILE_READ] = {"volatile read", NULL},
+    [USE_POLL] = {"poll", "atomic load"},
+    [USE_CLUSTER_POLL] = {"cluster-scoped atomic load", "cluster-scoped atomic load"},
+    [USE_BLOCK_POLL] = {"block-scoped atomic load", "block-scoped atomic load"},
+    [USE_ATOMIC] = {"atomic", "atomic store"},
+    [USE_CLUSTER_ATOMIC] = {"cluster-scoped atomic", "cluster-scoped atomic store"},
+    [USE_BLOCK_ATOMIC] = {"block-scoped atomic", "block-scoped atomic store"},
 };
 
 static bool is_atomic(enum use use)
 {
-    return use == USE_ATOMIC || use == USE_BLOCK_ATOMIC;
+    return USES_ATOMIC >> use & 1;
 }
 
 static bool is_update(const struct cuemu_site *site)
@@ -91,8 +99,13 @@ static bool reads_for_copy(const struct cuemu_site *site, enum use use)
 /* Loads that serve an atomic are recorded as polls too. */
 static const char *name_of_use(const struct cuemu_site *site, enum use use)
 {
-    const bool is_plain = site && !(site->flags & CUEMU_SITE_VOLATILE);
-    return use_names[use == USE_POLL && is_plain ? USE_READ : use];
+    const uint32_t flags = site ? site->flags : CUEMU_SITE_VOLATILE;
+    const bool moves = is_atomic(use) ? flags & CUEMU_SITE_STORE
+                                      : USES_POLL >> use & 1 && flags & CUEMU_SITE_ATOMIC &&
+                                            !(flags & CUEMU_SITE_ENCLOSING_WORD);
+    if (moves)
+        return use_names[use].as_atomic_move;
+    return use_names[use == USE_POLL && !(flags & CUEMU_SITE_VOLATILE) ? USE_READ : use].name;
 }
 
 static const char *name_of(const struct access *access)
@@ -152,32 +165,67 @@ static void add_cause(struct text *hint, const struct conflict *conflict, struct
                  "them. If they are meant to take turns, ");
 }
 
+static bool is_narrower(enum use use, enum cuemu_scope needed)
+{
+    return USES_OF_BLOCK >> use & 1 || (USES_OF_CLUSTER >> use & 1 && needed > CUEMU_SCOPE_CLUSTER);
+}
+
+/* For two accesses that race only because a scope leaves one thread out. */
+static char *scope_hint(const struct conflict *conflict, struct party other)
+{
+    const enum cuemu_scope needed = ordering_scope_to(conflict->other);
+    const bool is_mine = is_narrower(conflict->access.use, needed);
+    const struct cuemu_site *const site = is_mine ? conflict->access.site : other.site;
+    const enum use use = is_mine ? conflict->access.use : conflict->other_use;
+    if (!site || (use == USE_BLOCK_ATOMIC && wording_order_at(site) == CUEMU_ORDER_NONE))
+        return alloc_string("an atomic with the _block suffix is atomic only within its block. "
+                            "Drop the suffix.");
+    const char *const scope =
+        wording_scope(USES_OF_BLOCK >> use & 1 ? CUEMU_SCOPE_BLOCK : CUEMU_SCOPE_CLUSTER);
+    const bool is_both = is_mine && is_narrower(conflict->other_use, needed);
+    return alloc_format("the scope at line %u is too narrow: it makes the access atomic only within "
+                        "its %s. Give %s %s scope (%s).",
+                        site->line, scope, is_both ? "both accesses" : "it", wording_scope(needed),
+                        wording_scope_spellings(needed));
+}
+
+static void add_flag_hint(struct text *hint, const struct cuemu_site *observation, bool same_block)
+{
+    text_addf(hint, "if the flag, lock or counter at line %u is meant to order them, ",
+              observation->line);
+    if (wording_order_at(observation) != CUEMU_ORDER_NONE)
+        text_add(hint, "one access must come before its release, and the other after its acquire, "
+                       "with a barrier between where the threads differ");
+    else
+        text_addf(hint,
+                  "call __threadfence() between the data and the atomic or volatile write that "
+                  "sets it%s",
+                  same_block ? "" : "; __threadfence_block() does not reach other blocks");
+    text_add(hint, ". If not: ");
+}
+
 static char *hint_for(const struct thread *thread, const struct conflict *conflict,
-                      struct party other, enum race_idiom idiom)
+                      struct party other, enum race_idiom idiom, struct finding *finding)
 {
     if (idiom)
         return alloc_string(idiom_hints[idiom]);
-    if (is_atomic(conflict->access.use) && is_atomic(conflict->other_use))
-        return alloc_string("an atomic with the _block suffix is atomic only within its block. "
-                            "Drop the suffix.");
+    const unsigned uses = 1U << conflict->access.use | 1U << conflict->other_use;
+    if (!(uses & USES_PLAIN) && uses & (USES_OF_BLOCK | USES_OF_CLUSTER))
+        return scope_hint(conflict, other);
     if (reads_for_copy(conflict->access.site, conflict->access.use) ||
         reads_for_copy(other.site, conflict->other_use))
         return alloc_string(async_copy_source_hint);
+    struct text hint = {0};
+    const enum handover_verdict verdict = handover_explain(thread, conflict, finding, &hint);
+    if (verdict == HANDOVER_CERTAIN)
+        return text_take(&hint);
     const struct cuemu_site *const observation = check_block(thread->block)->run.observation;
     const bool has_observed = observation && observation != conflict->access.site &&
-                              observation != other.site && !is_atomic(conflict->access.use) &&
-                              !is_atomic(conflict->other_use);
-    struct text hint = {0};
-    if (has_observed)
-        text_addf(
-            &hint,
-            "if the flag, lock or counter at line %u is meant to order them, call "
-            "__threadfence() between the data and the atomic or volatile write that sets it%s. "
-            "If not: ",
-            observation->line,
-            other.rank == thread->block->rank
-                ? ""
-                : "; __threadfence_block() does not reach other blocks");
+                              observation != other.site && !(uses & USES_ATOMIC);
+    if (verdict == HANDOVER_LIKELY)
+        text_add(&hint, " If not: ");
+    else if (has_observed)
+        add_flag_hint(&hint, observation, other.rank == thread->block->rank);
     add_cause(&hint, conflict, other, has_observed);
     text_add(&hint, barrier_hint(thread, other));
     return text_take(&hint);
@@ -209,7 +257,7 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
     if (!idiom)
         finding->hardware = alloc_string("a GPU goes on silently, with a result that can change "
                                          "from run to run.");
-    finding->hint = hint_for(thread, conflict, other, idiom);
+    finding->hint = hint_for(thread, conflict, other, idiom, finding);
     free(element);
     return finding;
 }

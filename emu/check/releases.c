@@ -27,9 +27,8 @@ struct narrow_release {
 
 static struct check_block_run *run_of(const struct thread *thread, enum cuemu_scope level)
 {
-    (void)level;
     const struct block *const block = thread->block;
-    return &check_block(block)->run;
+    return &check_block(level == CUEMU_SCOPE_BLOCK ? block : block->peers[0])->run;
 }
 
 static struct map *flags_of(const struct thread *thread, const struct target *target)

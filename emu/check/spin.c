@@ -156,7 +156,8 @@ static void note_round(struct block *block, const struct thread *thread)
     if (run->spin_rounds < (has_solo ? SOLO_POLLS_PER_TURN : ROUNDS_TO_STALL))
         return;
     run->spin_rounds = 0;
-    if (!worker->launch->parallel)
+    /* Peers must get their turn, on any worker. */
+    if (!worker->launch->parallel || worker->launch->plan.cluster_blocks > 1)
         block->stalled = true;
     else if (__atomic_load_n(&check_launch(worker->launch)->run.has_deferred, __ATOMIC_RELAXED))
         schedule_abandon(LAUNCH_OK);
@@ -202,11 +203,14 @@ static const char *wait_name(enum thread_state state)
         return "held here by a lane that spins";
     case THREAD_AT_BARRIER:
     case THREAD_AT_TILE_BARRIER:
+    case THREAD_AT_NAMED_BARRIER:
         return "waiting at this barrier";
     case THREAD_AT_WARP_CALL:
         return "waiting at this warp call";
     case THREAD_AT_GRID_BARRIER:
         return "waiting at this grid barrier";
+    case THREAD_AT_CLUSTER_BARRIER:
+        return "waiting at this cluster barrier";
     default:
         return NULL;
     }

@@ -57,6 +57,7 @@ struct check_block {
         bool has_knowledge;
         struct knowledge knowledge;
         struct clock *latest_count; /* see ordering_learn_count */
+        struct handovers *handovers; /* NULL until there is one */
         /* These two are releases.c's. A cluster's maps are in its first block. */
         struct map shared_flags;
         struct map releases[CUEMU_SCOPE_DEVICE];

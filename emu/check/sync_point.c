@@ -9,13 +9,16 @@ static void release_all(struct knowledge *to, struct thread *thread)
     knowledge_join(to, &check_thread(thread)->knowledge);
 }
 
-void sync_point_release(struct sync_point *point, struct thread *thread, enum cuemu_order order,
+void sync_point_release(struct sync_point *point, struct thread *thread, const struct cuemu_site *site, enum cuemu_order order,
                         enum cuemu_scope scope, bool is_remote)
 {
     if (!plan_of(thread)->tracking)
         return;
     struct knowledge *const to = is_remote ? &point->far : &point->near;
     const bool reaches = !is_remote || scope != CUEMU_SCOPE_BLOCK;
+    if (!order_releases(order) || !reaches || !point->is_weak)
+        point->arrival = handover_side_of(thread, site, "arrival", order, scope);
+    point->is_weak |= !order_releases(order) || !reaches;
     if (order_releases(order) && reaches) {
         release_all(to, thread);
     } else {
@@ -31,14 +34,20 @@ void sync_point_release(struct sync_point *point, struct thread *thread, enum cu
     vector_clock_move_plane(&point->far_reads, PLANE_ALL, PLANE_READS);
 }
 
-void sync_point_acquire(const struct sync_point *point, const struct thread *thread,
+void sync_point_acquire(const struct sync_point *point, const struct thread *thread, const struct cuemu_site *site,
                         enum cuemu_order order, enum cuemu_scope scope)
 {
+    const bool acquires = order_acquires(order);
+    if (point->arrival.site &&
+        (point->is_weak || !acquires || (scope == CUEMU_SCOPE_BLOCK && point->far.known)))
+        handover_note(thread, &(struct handover){
+                                  .write = point->arrival,
+                                  .read = handover_side_of(thread, site, "wait", order, scope),
+                                  .gathers = true});
     if (!point->near.known && !point->far_reads)
         return;
     struct knowledge *const own = ordering_knowledge(thread);
     const enum cuemu_scope level = ordering_level(launch_of(thread), CUEMU_SCOPE_CLUSTER);
-    const bool acquires = order_acquires(order);
     if (acquires)
         knowledge_join(own, &point->near);
     else
@@ -56,6 +65,9 @@ void sync_point_join(struct sync_point *to, const struct sync_point *from)
     knowledge_join(&to->near, &from->near);
     knowledge_join(&to->far, &from->far);
     vector_clock_join(&to->far_reads, from->far_reads);
+    if (from->arrival.site && (from->is_weak || !to->is_weak))
+        to->arrival = from->arrival;
+    to->is_weak |= from->is_weak;
 }
 
 void sync_point_clear(struct sync_point *point)
@@ -63,4 +75,5 @@ void sync_point_clear(struct sync_point *point)
     knowledge_drop(&point->near);
     knowledge_drop(&point->far);
     vector_clock_drop(&point->far_reads);
+    *point = (struct sync_point){0};
 }

@@ -12,20 +12,22 @@
 #ifndef CUEMU_CHECK_SYNC_POINT_H
 #define CUEMU_CHECK_SYNC_POINT_H
 
-#include "check/state.h"
+#include "check/handover.h"
 
 struct sync_point {
     struct knowledge near, far; /* from the owner, and from other blocks */
     struct clock *far_reads;    /* what other blocks pass on whatever the scope */
+    bool is_weak; /* an arrival was relaxed, or its scope was too narrow */
+    struct handover_side arrival; /* the latest such, or else the latest of all */
 };
 
 /* The thread is in the running block. `is_remote` if the point is another block's, or a whole
  * cluster's. An order that does not release is relaxed. */
-void sync_point_release(struct sync_point *point, struct thread *thread, enum cuemu_order order,
+void sync_point_release(struct sync_point *point, struct thread *thread, const struct cuemu_site *site, enum cuemu_order order,
                         enum cuemu_scope scope, bool is_remote);
 
 /* The thread need not be running. An order that does not acquire is relaxed. */
-void sync_point_acquire(const struct sync_point *point, const struct thread *thread,
+void sync_point_acquire(const struct sync_point *point, const struct thread *thread, const struct cuemu_site *site,
                         enum cuemu_order order, enum cuemu_scope scope);
 
 /* Adds all that one point holds to another. Into an empty one it is a copy, and costs nothing. */

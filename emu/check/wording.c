@@ -102,6 +102,25 @@ char *wording_lanes(uint32_t lanes)
     return text_take(&text);
 }
 
+static const struct {
+    const char *name, *spellings;
+} scopes[] = {
+    [CUEMU_SCOPE_BLOCK] = {"block", "__NV_THREAD_SCOPE_BLOCK, thread_scope_block or .cta"},
+    [CUEMU_SCOPE_CLUSTER] = {"cluster", "__NV_THREAD_SCOPE_CLUSTER or .cluster"},
+    [CUEMU_SCOPE_DEVICE] = {"device", "__NV_THREAD_SCOPE_DEVICE, thread_scope_device or .gpu"},
+    [CUEMU_SCOPE_SYSTEM] = {"system", "__NV_THREAD_SCOPE_SYSTEM, thread_scope_system or .sys"},
+};
+
+const char *wording_scope(enum cuemu_scope scope)
+{
+    return scopes[scope].name;
+}
+
+const char *wording_scope_spellings(enum cuemu_scope scope)
+{
+    return scopes[scope].spellings;
+}
+
 /* A real address changes from run to run, so only device addresses are given. */
 void wording_target(struct finding *finding, const struct region *region, uint64_t address)
 {

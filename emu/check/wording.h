@@ -14,6 +14,16 @@ char *wording_elements(const struct region *region, uint64_t count);  /* "22 flo
 char *wording_lanes(uint32_t lanes);                                  /* "lanes 0..3, 8" */
 bool wording_is_dynamic(const struct region *region);
 
+/* These are not to be freed. */
+const char *wording_scope(enum cuemu_scope scope);           /* "block" */
+const char *wording_scope_spellings(enum cuemu_scope scope); /* as a program may write it */
+
+/* The order that an atomic states, if it is a constant. */
+static inline enum cuemu_order wording_order_at(const struct cuemu_site *site)
+{
+    return site->flags >> CUEMU_SITE_ORDER_SHIFT & CUEMU_ORDER_MASK;
+}
+
 /* These fill in a finding's data. */
 void wording_target(struct finding *finding, const struct region *region, uint64_t address);
 void wording_access(struct finding *finding, const struct access *access,

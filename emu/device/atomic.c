@@ -1,13 +1,12 @@
-/* Atomics and fences. One worker at a time updates global memory, so they are plain code. */
+/* Read-modify-writes of up to 8 bytes. One worker at a time updates global memory, so they are
+ * plain code. */
 #include "check/enclosing_word.h"
-#include "check/ordering.h"
 #include "check/spin.h"
 #include "check/uninitialized.h"
 #include "core/schedule.h"
 #include "core/steps.h"
-#include "device/atomic_operation.h"
+#include "device/atomic_access.h"
 #include "device/feature.h"
-#include "device/running.h"
 #include "device/state.h"
 
 #include <limits.h>
@@ -33,41 +32,6 @@ static enum feature_id feature_of(const struct operation *operation)
     return operation->is_shared ? FEATURE_WIDE_SHARED_ATOMICS : FEATURE_WIDE_GLOBAL_ATOMICS;
 }
 
-static void note_scope(const struct thread *thread, int scope)
-{
-    if (scope == CUEMU_SCOPE_SYSTEM)
-        __atomic_store_n(&device_launch(launch_of(thread))->used_system_scope, true,
-                         __ATOMIC_RELAXED);
-}
-
-/* Shuffled schedules also try other orders of one thread's atomics among the others'. */
-static void maybe_give_way(struct thread *thread, const struct cuemu_site *site)
-{
-    const struct launch *const launch = launch_of(thread);
-    if (!seed_order_shuffles(launch->order.seed) || launch->plan.capability->lockstep)
-        return;
-    struct block *const block = thread->block;
-    uint64_t *const random = &device_block(block)->run.random;
-    *random = hash_number(*random + block->rank, launch->order.seed);
-    if (*random % 2) {
-        steps_note_meeting(block);
-        steps_check(thread, site);
-        schedule_yield(thread, site);
-    }
-}
-
-static bool resolve(struct thread *thread, const struct access *access, struct target *target)
-{
-    if (!access_resolve(thread, access, target))
-        return false;
-    if (target->view || cuemu_rt_space_of((void *)(uintptr_t)access->address) != CUEMU_SPACE_LOCAL)
-        return true;
-    running_report(access->site, FINDING_INVALID_POINTER, SEVERITY_ERROR, LAUNCH_ILLEGAL_ADDRESS,
-                   "an atomic on a local variable",
-                   "atomics work on global and shared memory only, and a local needs none.");
-    return false;
-}
-
 static bool swaps(const struct operation *operation)
 {
     return operation->atomic == CUEMU_ATOMIC_CAS || operation->atomic == CUEMU_ATOMIC_EXCH;
@@ -90,21 +54,6 @@ static void update(void *host, unsigned form, uint64_t value, bool is_shared)
         atomic_update_global(host, form, value);
 }
 
-static inline void note_exchange(struct thread *thread, const struct access *access,
-                                 const struct operation *operation, uint64_t old, uint64_t result)
-{
-    /* An exchange that changes the value has taken its lock. A sum may be a semaphore's try. */
-    const bool may_poll =
-        access->observes &&
-        (result == old || (!swaps(operation) && access->site->flags & CUEMU_SITE_POLL));
-    if (may_poll && spin_observe(thread, access->site, access->address, old)) {
-        steps_note_meeting(thread->block);
-        spin_yield(thread, access->site);
-    } else if (result != old) {
-        spin_note_change(thread);
-    }
-}
-
 static inline uint64_t exchange(struct thread *thread, const struct access *access,
                                 const struct operation *operation, void *host, uint64_t value,
                                 uint64_t expected)
@@ -115,7 +64,7 @@ static inline uint64_t exchange(struct thread *thread, const struct access *acce
         old = atomic_read(host, operation->size);
         result = atomic_apply(operation, old, value, expected);
     } while (!atomic_replace(host, operation, old, result));
-    note_exchange(thread, access, operation, old, result);
+    atomic_access_note_outcome(thread, access, swaps(operation), old, result != old);
     return old;
 }
 
@@ -142,7 +91,7 @@ exchange_part(struct thread *thread, struct access *access, const struct operati
     old = access_digest(target->host, size);
     const uint64_t result = atomic_apply(operation, old, value, expected);
     memcpy(target->host, &result, size);
-    note_exchange(thread, access, operation, old, result);
+    atomic_access_note_outcome(thread, access, swaps(operation), old, result != old);
     return old;
 }
 
@@ -161,25 +110,14 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
                                                          unsigned form, void *address,
                                                          uint64_t value, uint64_t expected)
 {
-    struct thread *const thread = schedule_caller(site);
     struct operation operation = atomic_operation_of(form);
-    const bool uses_result = !(site->flags & CUEMU_SITE_RESULT_UNUSED);
-    const bool only_updates = !uses_result && !swaps(&operation);
-    note_scope(thread, (int)operation.scope);
-    struct access access = {
-        .site = site,
-        .address = (uintptr_t)address,
-        .size = operation.size,
-        .alignment = operation.size,
-        .kind = ACCESS_ATOMIC,
-        .use = operation.scope == CUEMU_SCOPE_BLOCK ? USE_BLOCK_ATOMIC : USE_ATOMIC,
-        .observes = uses_result,
-        .scope = operation.scope,
-    };
-    steps_charge(STEPS_PER_ATOMIC);
-    maybe_give_way(thread, site);
+    if (operation.atomic == CUEMU_ATOMIC_LOAD || operation.atomic == CUEMU_ATOMIC_STORE)
+        return (uint64_t)cuemu_rt_wide_atomic(site, form, address, value, 0, 0);
+    struct thread *const thread = schedule_caller(site);
+    struct access access = atomic_access_begin(thread, site, &operation, address);
+    const bool only_updates = !access.observes && !swaps(&operation);
     struct target target;
-    if (!resolve(thread, &access, &target))
+    if (!atomic_access_resolve(thread, &access, &target))
         return 0;
     operation.is_shared = target.view ? target.view->region->space == CUEMU_SPACE_SHARED
                                       : cuemu_rt_space_of(address) == CUEMU_SPACE_SHARED;
@@ -197,7 +135,7 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
         atomic_log_await_turn(here.worker);
     if (target.view) {
         access.changes_nothing = changes_nothing(&access, &operation, target.host, value, expected);
-        if (uses_result || operation.atomic != CUEMU_ATOMIC_EXCH)
+        if (access.observes || operation.atomic != CUEMU_ATOMIC_EXCH)
             uninitialized_check_load(thread, &access, &target);
         /* A debugger may stop here and let others run, so the value is read afterwards. */
         access_record(thread, &access, &target);
@@ -217,11 +155,12 @@ __attribute__((noinline)) static uint64_t atomic_in_full(const struct cuemu_site
 uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *address,
                          uint64_t value, uint64_t expected)
 {
-    const bool counts = form == SUM_OF(I32) || form == SUM_OF(U32);
+    const unsigned sum = form & ~((unsigned)CUEMU_ORDER_RELAXED << CUEMU_ATOMIC_ORDER_SHIFT);
+    const bool counts = sum == SUM_OF(I32) || sum == SUM_OF(U32);
     const bool is_simple = here.thread && here.worker->launch->plan.has_simple_atomics &&
                            (site->flags & (CUEMU_SITE_RESULT_UNUSED | CUEMU_SITE_ENCLOSING_WORD)) ==
                                CUEMU_SITE_RESULT_UNUSED &&
-                           (counts || form == SUM_OF(F32)) && (uint32_t)value;
+                           (counts || sum == SUM_OF(F32)) && (uint32_t)value;
     bool is_shared = false;
     uint32_t *const host =
         is_simple ? access_atomic_quickly((uintptr_t)address, site, &is_shared) : NULL;
@@ -234,11 +173,4 @@ uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *add
         update(host, form, (uint32_t)value, is_shared);
     spin_note_change(here.thread);
     return 0;
-}
-
-void cuemu_rt_fence(const struct cuemu_site *site, int form)
-{
-    struct thread *const thread = schedule_caller(site);
-    note_scope(thread, form & CUEMU_FENCE_SCOPE_MASK);
-    ordering_fence(thread, (unsigned)form);
 }

@@ -1,5 +1,7 @@
 #include "device/atomic_operation.h"
 
+#include "base/float_format.h"
+
 #include <cuemu/device/math_calls.h>
 #include <float.h>
 #include <math.h>
@@ -8,7 +10,7 @@
 static const uint8_t type_sizes[] = {
     [CUEMU_TYPE_I32] = 4,   [CUEMU_TYPE_U32] = 4,  [CUEMU_TYPE_I64] = 8,    [CUEMU_TYPE_U64] = 8,
     [CUEMU_TYPE_F32] = 4,   [CUEMU_TYPE_F64] = 8,  [CUEMU_TYPE_U16] = 2,    [CUEMU_TYPE_F16] = 2,
-    [CUEMU_TYPE_F16X2] = 4, [CUEMU_TYPE_BF16] = 2, [CUEMU_TYPE_BF16X2] = 4,
+    [CUEMU_TYPE_F16X2] = 4, [CUEMU_TYPE_BF16] = 2, [CUEMU_TYPE_BF16X2] = 4, [CUEMU_TYPE_U8] = 1, [CUEMU_TYPE_U128] = 16,
 };
 
 /* In global memory the hardware's adder flushes subnormal floats to zero. */
@@ -73,6 +75,41 @@ static bool is_less(enum cuemu_type type, uint64_t a, uint64_t b)
                                     : a < b;
 }
 
+/* A NaN loses to a number, and -0 is less than +0. */
+static uint64_t narrow_extreme(enum float_format format, uint64_t a, uint64_t b, bool is_least)
+{
+    enum { CANONICAL_NAN = 0x7fff };
+    uint64_t both = 0;
+    for (unsigned shift = 0; shift < 32; shift += 16) {
+        const uint16_t left = (uint16_t)(a >> shift);
+        const uint16_t right = (uint16_t)(b >> shift);
+        const float x = float_format_widen(format, left, NAN);
+        const float y = float_format_widen(format, right, NAN);
+        const bool is_left_less = x == y ? left > right : x < y;
+        const uint64_t chosen = isnan(x) ? (isnan(y) ? CANONICAL_NAN : right)
+                                : isnan(y) || is_left_less == is_least ? left
+                                                                       : right;
+        both |= chosen << shift;
+    }
+    return both;
+}
+
+static uint64_t extreme(enum cuemu_type type, uint64_t a, uint64_t b, bool is_least)
+{
+    if (type == CUEMU_TYPE_F16 || type == CUEMU_TYPE_F16X2)
+        return narrow_extreme(FLOAT_HALF, a, b, is_least);
+    if (type == CUEMU_TYPE_BF16 || type == CUEMU_TYPE_BF16X2)
+        return narrow_extreme(FLOAT_BFLOAT16, a, b, is_least);
+    return is_less(type, a, b) == is_least ? a : b;
+}
+
+static uint64_t negated(enum cuemu_type type, uint64_t value)
+{
+    return type == CUEMU_TYPE_F32   ? value ^ float_formats[FLOAT_SINGLE].sign
+           : type == CUEMU_TYPE_F64 ? value ^ float_formats[FLOAT_DOUBLE].sign
+                                    : -value;
+}
+
 static uint64_t apply(const struct operation *operation, uint64_t old, uint64_t value,
                       uint64_t expected)
 {
@@ -80,11 +117,11 @@ static uint64_t apply(const struct operation *operation, uint64_t old, uint64_t 
     case CUEMU_ATOMIC_ADD:
         return add(operation, old, value);
     case CUEMU_ATOMIC_SUB:
-        return old - value;
+        return add(operation, old, negated(operation->type, value));
     case CUEMU_ATOMIC_MIN:
-        return is_less(operation->type, value, old) ? value : old;
+        return extreme(operation->type, old, value, true);
     case CUEMU_ATOMIC_MAX:
-        return is_less(operation->type, old, value) ? value : old;
+        return extreme(operation->type, old, value, false);
     case CUEMU_ATOMIC_INC:
         return old >= value ? 0 : old + 1;
     case CUEMU_ATOMIC_DEC:
@@ -141,9 +178,12 @@ bool atomic_replace(void *host, const struct operation *operation, uint64_t old,
 
 struct operation atomic_operation_of(unsigned form)
 {
-    const enum cuemu_type type = form >> 8 & 0xff;
-    return (struct operation){
-        .atomic = form & 0xff, .type = type, .scope = form >> 16 & 0xff, .size = type_sizes[type]};
+    const enum cuemu_type type = form >> CUEMU_ATOMIC_TYPE_SHIFT & CUEMU_ATOMIC_FIELD_MASK;
+    return (struct operation){.atomic = form & CUEMU_ATOMIC_FIELD_MASK,
+                              .type = type,
+                              .scope = form >> CUEMU_ATOMIC_SCOPE_SHIFT & CUEMU_SCOPE_MASK,
+                              .order = form >> CUEMU_ATOMIC_ORDER_SHIFT & CUEMU_ORDER_MASK,
+                              .size = type_sizes[type]};
 }
 
 uint64_t atomic_apply(const struct operation *operation, uint64_t old, uint64_t value,

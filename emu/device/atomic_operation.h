@@ -9,6 +9,7 @@ struct operation {
     enum cuemu_atomic atomic;
     enum cuemu_type type;
     enum cuemu_scope scope;
+    enum cuemu_order order;
     unsigned size;
     bool is_shared;
 };

@@ -6,6 +6,7 @@
 #include "flow.h"
 
 #include "address_sum.h"
+#include "atomic_form.h"
 #include "prepare.h"
 
 namespace
@@ -14,19 +15,6 @@ namespace
 /* A function with more is no accessor or wrapper, and is judged without its callers. The paths to
  * them could otherwise multiply with each level of calls. */
 const size_t most_returned_loads = 16, most_wrapped_atomics = 32;
-
-enum atomic_argument { FORM_ARGUMENT = 1, ADDRESS_ARGUMENT, VALUE_ARGUMENT };
-
-bool is_atomic_call(const gimple *statement)
-{
-    return runtime_name(statement) == "atomic" &&
-           tree_fits_uhwi_p(gimple_call_arg(statement, FORM_ARGUMENT));
-}
-
-cuemu_atomic operation_of(const gimple *atomic)
-{
-    return cuemu_atomic(tree_to_uhwi(gimple_call_arg(atomic, FORM_ARGUMENT)) & 0xff);
-}
 
 address_sum address_of_atomic(const gimple *atomic, const call_path &path)
 {
@@ -42,7 +30,7 @@ bool is_counting(cuemu_atomic operation)
 
 bool is_atomic_operand(const gimple *statement, tree value)
 {
-    return runtime_name(statement) == "atomic" &&
+    return calls_atomic(statement) &&
            gimple_call_arg(statement, VALUE_ARGUMENT) == value;
 }
 
@@ -71,6 +59,15 @@ bool selects_part(const gimple *statement, const address_sum &address)
         return sum_of_pointer(source, {}).terms == sum_of_pointer(address.rounded, {}).terms;
     return is_gimple_assign(statement) && gimple_assign_rhs_code(statement) == LSHIFT_EXPR &&
            !CONSTANT_CLASS_P(gimple_assign_rhs2(statement));
+}
+
+/* A store changes all its bytes, and a vector or a 128-bit value is more than a word. */
+bool may_enclose(const gimple *atomic)
+{
+    const unsigned form = tree_to_uhwi(gimple_call_arg(atomic, FORM_ARGUMENT));
+    return operation_of(atomic) != CUEMU_ATOMIC_STORE &&
+           !(form >> CUEMU_ATOMIC_VECTOR_SHIFT & CUEMU_VECTOR_MASK) &&
+           (form >> CUEMU_ATOMIC_TYPE_SHIFT & CUEMU_ATOMIC_FIELD_MASK) != CUEMU_TYPE_U128;
 }
 
 bool encloses_part(const address_sum &address, const slice &inputs)
@@ -122,7 +119,7 @@ void dataflow::add_behind(gimple *call, const std::vector<nested> &inside,
 
 std::vector<dataflow::nested> dataflow::atomics_of(gimple *statement)
 {
-    if (is_atomic_call(statement))
+    if (has_known_form(statement))
         return {{statement, {}}};
     tree callee = callee_of(statement);
     if (callee && wrapped_atomics.try_emplace(callee).second) {
@@ -185,7 +182,7 @@ bool dataflow::only_anticipates(tree loaded, cuemu_atomic operation) const
         pending.pop_back();
         for (gimple *user : users_of(value)) {
             tree result = defined_by(user);
-            if (!result || runtime_name(user) == "atomic" || !seen.insert(result).second)
+            if (!result || calls_atomic(user) || !seen.insert(result).second)
                 continue;
             if (anticipates(user, operation)) {
                 pending.push_back(result);
@@ -205,9 +202,10 @@ bool dataflow::is_precheck(const nested &load, const nested &atomic, const site 
     if (gimple_uid(load.outermost()) >= gimple_uid(atomic.outermost()) ||
         checked(load.statement)->place->fields.flags & CUEMU_SITE_PLAIN_SPIN)
         return false;
-    const cuemu_atomic operation = operation_of(atomic.statement);
-    if (operation == CUEMU_ATOMIC_CAS)
-        return true;
+    const bool stores = operation_of(atomic.statement) == CUEMU_ATOMIC_STORE;
+    const cuemu_atomic operation = stores ? CUEMU_ATOMIC_EXCH : operation_of(atomic.statement);
+    if (operation == CUEMU_ATOMIC_CAS || operation == CUEMU_ATOMIC_LOAD)
+        return operation == CUEMU_ATOMIC_CAS;
     const bool drops_result = place.fields.flags & CUEMU_SITE_RESULT_UNUSED;
     if (is_counting(operation) && place.fields.flags & CUEMU_SITE_RESULT_INDEXES)
         return false;
@@ -261,7 +259,7 @@ void dataflow::flag_idioms_at(tree function, gimple *statement, call_sites &site
             checked(load.statement)->place->fields.flags |= CUEMU_SITE_PRECHECK;
             site_for(function, load.outermost(), sites).fields.flags |= CUEMU_SITE_GUARDS_ATOMIC;
         }
-        if (encloses_part(address, inputs)) {
+        if (may_enclose(atomic.statement) && encloses_part(address, inputs)) {
             place.fields.flags |= CUEMU_SITE_ENCLOSING_WORD;
             flag_word_loads(function, atomic, address);
         }
@@ -275,7 +273,7 @@ void dataflow::flag_atomic_idioms(call_sites &sites)
             flag_idioms_at(function, statement, sites);
     for (tree function : functions)
         for (gimple *statement : statements_of(function))
-            if (is_atomic_call(statement) &&
+            if (has_known_form(statement) &&
                 sites.at(statement)->fields.flags & CUEMU_SITE_ENCLOSING_WORD)
                 pass_meant_byte(function, statement);
 }

@@ -4,6 +4,7 @@
 #include "arguments.h"
 #include "arithmetic.h"
 #include "arithmetic_marks.h"
+#include "atomic_form.h"
 #include "attributes.h"
 #include "calls.h"
 #include "constants.h"
@@ -171,6 +172,8 @@ void compile_device_code(target_choice target)
 {
     device_code code;
     find_device_code(code);
+    for (device_function &function : code.functions)
+        function.traits |= settle_atomic_forms(function.node->decl);
     if (seen_error())
         return;
     separate_host_code(code);

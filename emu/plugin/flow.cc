@@ -1,5 +1,6 @@
 #include "flow.h"
 
+#include "atomic_form.h"
 #include "attributes.h"
 #include "emit.h"
 #include "library.h"
@@ -308,15 +309,14 @@ bool dataflow::stores_value(const use &end) const
  * helper's may do so for only some of its callers, so those are flagged. */
 bool dataflow::flag_seeds(gimple *source, std::set<gimple *> &seen, call_sites &sites) const
 {
-    const unsigned expected = 4;
     if (!seen.insert(source).second)
         return false;
     tree home = function_of.at(source);
     bool is_returned = false;
     for (const use &end : walk(*this, reach::masked_bits, home).from(defined_by(source))) {
         is_returned |= is_a<greturn *>(end.statement) && function_of.at(end.statement) == home;
-        if (runtime_name(end.statement) == "atomic" &&
-            gimple_call_arg(end.statement, expected) == end.value) {
+        if (calls_atomic(end.statement) &&
+            gimple_call_arg(end.statement, EXPECTED_ARGUMENT) == end.value) {
             site_for(home, source, sites).fields.flags |= CUEMU_SITE_GUARDS_ATOMIC;
             return true;
         }
@@ -454,7 +454,7 @@ void dataflow::flag_load(const memory_access &load, call_sites &sites) const
     if (is_via_argument(load))
         fields.flags |= CUEMU_SITE_VIA_ARGUMENT;
     std::set<gimple *> seen;
-    if (fields.size <= sizeof(uint64_t) && flag_seeds(load.statement, seen, sites))
+    if (fields.size <= sizeof(cuemu_wide) && flag_seeds(load.statement, seen, sites))
         fields.flags |= CUEMU_SITE_CAS_SEED;
     else if (!is_volatile && is_plain_spin(load))
         fields.flags |= CUEMU_SITE_PLAIN_SPIN;
@@ -498,8 +498,8 @@ void dataflow::set_flags(call_sites &sites)
     for (auto [statement, place] : sites) {
         if (runtime_name(statement) == "copy_issued")
             place->fields.flags |= CUEMU_SITE_ASYNC;
-        if (runtime_name(statement) == "atomic")
-            place->fields.flags |= flags_of_atomic(statement);
+        if (calls_atomic(statement))
+            place->fields.flags |= flags_of_form(statement) | flags_of_atomic(statement);
     }
     flag_polls(sites);
     flag_atomic_idioms(sites);

@@ -1,6 +1,7 @@
 #include "members.h"
 
 #include "access.h"
+#include "atomic_form.h"
 #include "emit.h"
 
 namespace
@@ -148,7 +149,7 @@ void check_members(const member_access &access)
 /* What an atomic's address was written as, if that is &something. */
 tree target_of_atomic(const gimple *call)
 {
-    tree address = gimple_call_arg(call, 2);
+    tree address = gimple_call_arg(call, ADDRESS_ARGUMENT);
     while (TREE_CODE(address) == SSA_NAME) {
         gimple *source = SSA_NAME_DEF_STMT(address);
         if (!gimple_assign_single_p(source) || gimple_assign_load_p(source))
@@ -172,7 +173,7 @@ void insert_member_checks(const std::vector<gimple *> &statements)
         for (unsigned i = 0; is_gimple_call(statement) && i < gimple_call_num_args(statement); i++)
             check_members({statement, gimple_call_arg(statement, i), false, false});
         if (tree target =
-                runtime_name(statement) == "atomic" ? target_of_atomic(statement) : NULL_TREE)
+                calls_atomic(statement) ? target_of_atomic(statement) : NULL_TREE)
             check_members({statement, target, true, true});
         if (tree result = gimple_get_lhs(statement))
             check_members({statement, result, true, false});

@@ -54,7 +54,7 @@ struct page {
     /* A read here has raced, or met unwritten bytes. Elsewhere a full set of readers shows that a
      * further read needs no check. */
     bool has_bad_reads;
-    uint8_t uses;        /* a bit for each use with an array */
+    use_set uses;        /* those with an array */
     enum page_form form; /* this and the next three are packing.h's */
     uint8_t returns;
     union {

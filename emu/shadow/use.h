@@ -16,7 +16,10 @@ enum use {
     USE_VOLATILE_WRITE,
     USE_VOLATILE_READ,
     USE_POLL, /* a read that is meant to meet other threads' atomic or volatile writes */
-    USE_ATOMIC,
+    USE_CLUSTER_POLL,
+    USE_BLOCK_POLL,
+    USE_ATOMIC, /* a read-modify-write or an atomic store */
+    USE_CLUSTER_ATOMIC,
     USE_BLOCK_ATOMIC,
     USE_OBSERVED, /* the polls that have seen the latest atomic or volatile write */
     USE_COUNT,
@@ -25,12 +28,20 @@ enum use {
 #define USE_BIT(use) (1U << USE_##use)
 
 enum {
-    USES_READING = USE_BIT(READ) | USE_BIT(VOLATILE_READ) | USE_BIT(POLL) | USE_BIT(OBSERVED),
-    USES_ATOMIC = USE_BIT(ATOMIC) | USE_BIT(BLOCK_ATOMIC),
+    USES_POLL = USE_BIT(POLL) | USE_BIT(CLUSTER_POLL) | USE_BIT(BLOCK_POLL),
+    USES_READING = USE_BIT(READ) | USE_BIT(VOLATILE_READ) | USES_POLL | USE_BIT(OBSERVED),
+    USES_ATOMIC = USE_BIT(ATOMIC) | USE_BIT(CLUSTER_ATOMIC) | USE_BIT(BLOCK_ATOMIC),
     USES_STRONG_WRITING = USE_BIT(VOLATILE_WRITE) | USES_ATOMIC,
+    USES_PLAIN = USE_BIT(WRITE) | USE_BIT(READ),
+    USES_OF_BLOCK = USE_BIT(BLOCK_POLL) | USE_BIT(BLOCK_ATOMIC),
+    USES_OF_CLUSTER = USE_BIT(CLUSTER_POLL) | USE_BIT(CLUSTER_ATOMIC),
 };
 
-/* The uses that each use races with, unless they are ordered. */
-extern const uint8_t shadow_rivals[USE_COUNT];
+typedef uint16_t use_set;
+_Static_assert(USE_COUNT <= 8 * sizeof(use_set), "each use needs a bit");
+
+/* The uses that each use races with, unless they are ordered. If neither is plain and one has a
+ * scope, they race only when that scope leaves the other's thread out. */
+extern const use_set shadow_rivals[USE_COUNT];
 
 #endif

@@ -102,6 +102,9 @@ enum cuemu_site_flag {
 
 enum {
     CUEMU_SITE_EFFECT_SHIFT = 3,
+    /* An atomic's flags have its order and scope from these bits up, if those are constants. */
+    CUEMU_SITE_ORDER_SHIFT = 25,
+    CUEMU_SITE_SCOPE_SHIFT = 29,
     /* Accesses with one of these take neither a sized check nor a window. */
     CUEMU_SITES_SPECIAL = CUEMU_SITE_VOLATILE | CUEMU_SITE_CAS_SEED | CUEMU_SITE_PLAIN_SPIN |
                           CUEMU_SITE_PRECHECK | CUEMU_SITE_ENCLOSING_WORD,
@@ -132,7 +135,7 @@ struct cuemu_site {
 /* What a kernel, with all that it calls, may do. */
 enum cuemu_trait {
     CUEMU_TRAIT_FENCE = 1 << 0,       /* it may order single threads, as a fence does */
-    CUEMU_TRAIT_WARP = 1 << 1,        /* cuemu_rt_warp or cuemu_rt_warp_gather */
+    CUEMU_TRAIT_WARP = 1 << 1,        /* its lanes may meet in a warp call */
     CUEMU_TRAIT_ACTIVE_MASK = 1 << 2, /* cuemu_rt_active_mask */
     CUEMU_TRAIT_DOUBLE = 1 << 3,      /* arithmetic on doubles */
     CUEMU_TRAIT_OPEN = 1 << 4,        /* calls device code of another unit */
@@ -381,19 +384,19 @@ CUEMU_EXPORT void cuemu_rt_global_access(const struct cuemu_site *site, uint64_t
 /* Each includes those before it. */
 enum cuemu_scope { CUEMU_SCOPE_BLOCK, CUEMU_SCOPE_CLUSTER, CUEMU_SCOPE_DEVICE, CUEMU_SCOPE_SYSTEM };
 
+/* The bitwise or of two stated orders is the order that does what both do. */
 enum cuemu_order {
     /* None is stated, as in atomicAdd. It is relaxed, but a read needs no fence after it. */
-    CUEMU_ORDER_NONE,
-    CUEMU_ORDER_RELAXED,
-    CUEMU_ORDER_ACQUIRE,
-    CUEMU_ORDER_RELEASE,
-    CUEMU_ORDER_ACQ_REL,
-    CUEMU_ORDER_SEQ_CST,
+    CUEMU_ORDER_NONE = 0,
+    CUEMU_ORDER_RELAXED = 1,
+    CUEMU_ORDER_ACQUIRE = CUEMU_ORDER_RELAXED | 2,
+    CUEMU_ORDER_RELEASE = CUEMU_ORDER_RELAXED | 4,
+    CUEMU_ORDER_ACQ_REL = CUEMU_ORDER_ACQUIRE | CUEMU_ORDER_RELEASE,
+    CUEMU_ORDER_SEQ_CST = CUEMU_ORDER_ACQ_REL | 8,
 };
 
 /* Added to the scope of a fence that does less than __threadfence(). */
 enum cuemu_fence_limit {
-    CUEMU_FENCE_SCOPE_MASK = 3,
     CUEMU_FENCE_ONLY_ACQUIRES = 1 << 2,
     CUEMU_FENCE_ONLY_RELEASES = 1 << 3,
     CUEMU_FENCE_ONLY_SHARED = 1 << 4,        /* it orders no access to global memory */
@@ -437,8 +440,18 @@ enum cuemu_atomic {
 
 #define CUEMU_ATOMIC_FORM(atomic, type, scope) ((unsigned)(atomic) | (type) << 8 | (scope) << 16)
 
-/* An enum cuemu_order is added to a form, this many bits up. */
-enum { CUEMU_ATOMIC_ORDER_SHIFT = 20 };
+/* The fields of a form. To the three above are added an enum cuemu_order and, for a vector whose
+ * elements are each atomic, the base 2 logarithm of its length. */
+enum {
+    CUEMU_ATOMIC_TYPE_SHIFT = 8,
+    CUEMU_ATOMIC_SCOPE_SHIFT = 16,
+    CUEMU_ATOMIC_VECTOR_SHIFT = 18,
+    CUEMU_ATOMIC_ORDER_SHIFT = 20,
+    CUEMU_ATOMIC_FIELD_MASK = 0xff, /* of the operation and the type */
+    CUEMU_SCOPE_MASK = 3,
+    CUEMU_VECTOR_MASK = 3,
+    CUEMU_ORDER_MASK = 15,
+};
 
 /* Added to the form of an atomic on an enclosing word, if the byte that it is for is known. The
  * bits from CUEMU_ATOMIC_PART_SHIFT up are then the low bits of that byte's address. */
@@ -447,6 +460,13 @@ enum { CUEMU_ATOMIC_PART = 1 << 24, CUEMU_ATOMIC_PART_SHIFT = 25 };
 /* Values travel as their bits, in the low end. Only a compare-and-swap reads expected. */
 CUEMU_EXPORT uint64_t cuemu_rt_atomic(const struct cuemu_site *site, unsigned form, void *address,
                                       uint64_t value, uint64_t expected);
+
+/* The same for any form, vectors and 128-bit values included. Compilers disagree on how to pass
+ * a second 128-bit argument here, so it comes in halves. */
+__extension__ typedef unsigned __int128 cuemu_wide;
+CUEMU_EXPORT cuemu_wide cuemu_rt_wide_atomic(const struct cuemu_site *site, unsigned form,
+                                             void *address, cuemu_wide value, uint64_t expected_low,
+                                             uint64_t expected_high);
 
 enum cuemu_warp_op {
     CUEMU_WARP_SYNC,
@@ -466,7 +486,6 @@ enum cuemu_warp_op {
     CUEMU_WARP_REDUCE_AND,
     CUEMU_WARP_REDUCE_OR,
     CUEMU_WARP_REDUCE_XOR,
-    CUEMU_WARP_GATHER,
     /* Added to a shuffle or vote: the form without _sync, whose mask is cuemu_rt_active_mask(). */
     CUEMU_WARP_MASKLESS = 1 << 8,
 };
@@ -474,12 +493,6 @@ enum cuemu_warp_op {
 CUEMU_GIVES(CUEMU_TRAIT_WARP)
 CUEMU_EXPORT uint64_t cuemu_rt_warp(const struct cuemu_site *site, int op, unsigned mask,
                                     uint64_t value, int operand, int width);
-
-/* The lanes of mask meet, and each receives all their values: lane i's size bytes at
- * gathered + i * size. Both pointers are addresses of locals. Returns the lanes that took part. */
-CUEMU_GIVES(CUEMU_TRAIT_WARP)
-CUEMU_EXPORT unsigned cuemu_rt_warp_gather(const struct cuemu_site *site, unsigned mask,
-                                           const void *value, size_t size, void *gathered);
 
 CUEMU_GIVES(CUEMU_TRAIT_ACTIVE_MASK)
 CUEMU_EXPORT unsigned cuemu_rt_active_mask(const struct cuemu_site *site);

@@ -28,7 +28,6 @@ static void each_complaint_of_the_compiler_is_understood(void **state)
         {"void b() { tex1DLayeredLod<float>(1, 0, 0, 0); }", "mipmapped textures"},
         {"void c(bool *is) { tex2D<float>(1, 0.f, 0.f, is); }", "sparse textures"},
         {"cooperative_groups::multi_grid_group grids;", "multi-device launches"},
-        {"void e(int4 *p) { atomicCAS(p, *p, *p); }", "128-bit atomics"},
         {"int f(cudaDeviceProp p) { return p.colour; }", "'colour' is not supported, if"},
     };
     const char *code = "#include <cooperative_groups.h>\n";

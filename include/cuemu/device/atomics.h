@@ -5,7 +5,8 @@
 #ifndef CUEMU_DEVICE_ATOMICS_H
 #define CUEMU_DEVICE_ATOMICS_H
 
-#include "common.h"
+#include "atomic_bits.h"
+#include "ordered_atomics.h"
 #include "vector_types.h"
 
 #define CUEMU_TYPE_OF_u16 CUEMU_TYPE_U16
@@ -55,7 +56,6 @@
 
 CUEMU_ATOMIC_FAMILY(CUEMU_ADD_SCALARS, CUEMU_ATOMIC_UPDATE, atomicAdd, CUEMU_ATOMIC_ADD)
 CUEMU_ATOMIC_FAMILY(CUEMU_SUB_TYPES, CUEMU_ATOMIC_UPDATE, atomicSub, CUEMU_ATOMIC_SUB)
-CUEMU_ATOMIC_FAMILY(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_UPDATE, atomicExch, CUEMU_ATOMIC_EXCH)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMin, CUEMU_ATOMIC_MIN)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMax, CUEMU_ATOMIC_MAX)
 CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicInc, CUEMU_ATOMIC_INC)
@@ -63,60 +63,83 @@ CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicDec, CUEMU_ATOM
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicAnd, CUEMU_ATOMIC_AND)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicOr, CUEMU_ATOMIC_OR)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicXor, CUEMU_ATOMIC_XOR)
-CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOMIC_CAS)
 
 /* A vector addition is atomic for each member, not as a whole. */
-#define CUEMU_ATOMIC_ADD_VECTORS(name)                                                             \
-    CUEMU_REPLACEABLE float2 CUEMU_VARIANT(name, f32x2)(float2 * address, float2 value)            \
+#define CUEMU_ATOMIC_ADD_VECTOR(type, tag, length_log, name, scope)                                \
+    CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(type * address, type value)                    \
     {                                                                                              \
-        CUEMU_REQUIRE(90, #name " of a float2");                                                   \
-        value.x = CUEMU_VARIANT(name, f32)(&address->x, value.x);                                  \
-        value.y = CUEMU_VARIANT(name, f32)(&address->y, value.y);                                  \
-        return value;                                                                              \
-    }                                                                                              \
-    CUEMU_REPLACEABLE float4 CUEMU_VARIANT(name, f32x4)(float4 * address, float4 value)            \
-    {                                                                                              \
-        CUEMU_REQUIRE(90, #name " of a float4");                                                   \
-        value.x = CUEMU_VARIANT(name, f32)(&address->x, value.x);                                  \
-        value.y = CUEMU_VARIANT(name, f32)(&address->y, value.y);                                  \
-        value.z = CUEMU_VARIANT(name, f32)(&address->z, value.z);                                  \
-        value.w = CUEMU_VARIANT(name, f32)(&address->w, value.w);                                  \
-        return value;                                                                              \
+        return CUEMU_WIDE_ATOMIC(type, CUEMU_ATOMIC_FORM(CUEMU_ATOMIC_ADD, CUEMU_TYPE_F32, scope) | \
+                (length_log) << CUEMU_ATOMIC_VECTOR_SHIFT, address, CUEMU_TO_WIDE(type, value), 0); \
     }
 
-CUEMU_ATOMIC_ADD_VECTORS(atomicAdd)
-CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_block)
-CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_system)
+#define CUEMU_ATOMIC_ADD_VECTORS(name, scope)                                                      \
+    CUEMU_ATOMIC_ADD_VECTOR(float2, f32x2, 1, name, scope)                                         \
+    CUEMU_ATOMIC_ADD_VECTOR(float4, f32x4, 2, name, scope)
+
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd, CUEMU_SCOPE_DEVICE)
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_block, CUEMU_SCOPE_BLOCK)
+CUEMU_ATOMIC_ADD_VECTORS(atomicAdd_system, CUEMU_SCOPE_SYSTEM)
+
+CUEMU_INLINE void __threadfence_cluster(void)
+{
+    CUEMU_REQUIRE(90, "__threadfence_cluster");
+    cuemu_rt_fence(cuemu_rt_here(), CUEMU_SCOPE_CLUSTER);
+}
+
+/* CUDA exchanges any 16-byte type. */
+#define CUEMU_SWAP_WIDE(type, atomic, scope, address, value, expected)                             \
+    CUEMU_WIDE_ATOMIC(type, CUEMU_ATOMIC_FORM(atomic, CUEMU_TYPE_U128, scope), address,            \
+                      CUEMU_TO_WIDE(type, value), expected)
 
 #ifdef __cplusplus
-/* CUDA exchanges any 16-byte type. A program's own overload for one is preferred to these. */
-#define CUEMU_NO_WIDE_ATOMIC(name)                                                                 \
-    template <class T, class... Values, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>               \
-    __attribute__((unavailable("cuemu does not support 128-bit atomics"))) T name(T *, Values...);
-#if __has_attribute(unavailable)
-CUEMU_NO_WIDE_ATOMIC(atomicCAS)
-CUEMU_NO_WIDE_ATOMIC(atomicCAS_block)
-CUEMU_NO_WIDE_ATOMIC(atomicCAS_system)
-CUEMU_NO_WIDE_ATOMIC(atomicExch)
-CUEMU_NO_WIDE_ATOMIC(atomicExch_block)
-CUEMU_NO_WIDE_ATOMIC(atomicExch_system)
-#endif
+CUEMU_ATOMIC_FAMILY(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_UPDATE, atomicExch, CUEMU_ATOMIC_EXCH)
+CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOMIC_CAS)
+
+/* A program's own overload for such a type is preferred to these. */
+#define CUEMU_WIDE_SWAPS(suffix, scope)                                                            \
+    template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>                                \
+    CUEMU_INLINE T atomicCAS##suffix(T *address, T expected, T value)                              \
+    {                                                                                              \
+        static_assert(alignof(T) >= 16, "a 128-bit atomic needs a type aligned to 16 bytes");      \
+        return CUEMU_SWAP_WIDE(T, CUEMU_ATOMIC_CAS, scope, address, value,                         \
+                               CUEMU_TO_WIDE(T, expected));                                        \
+    }                                                                                              \
+    template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>                                \
+    CUEMU_INLINE T atomicExch##suffix(T *address, T value)                                         \
+    {                                                                                              \
+        static_assert(alignof(T) >= 16, "a 128-bit atomic needs a type aligned to 16 bytes");      \
+        return CUEMU_SWAP_WIDE(T, CUEMU_ATOMIC_EXCH, scope, address, value, 0);                    \
+    }
+
+CUEMU_WIDE_SWAPS(, CUEMU_SCOPE_DEVICE)
+CUEMU_WIDE_SWAPS(_block, CUEMU_SCOPE_BLOCK)
+CUEMU_WIDE_SWAPS(_system, CUEMU_SCOPE_SYSTEM)
 #else
 #define CUEMU_ATOMIC(LIST, name, p, ...) CUEMU_BY_POINTER(LIST, name, p)(p, __VA_ARGS__)
-#define CUEMU_EXCHANGE(LIST, name, p, ...)                                                         \
+
+/* C cannot choose a function for every 16-byte type, so an exchange of any type goes by its bits. */
+#define CUEMU_SWAP(LIST, atomic, scope, p, value, expected)                                        \
     __extension__({                                                                                \
-        _Static_assert(sizeof *(p) != 16, "cuemu does not support 128-bit atomics");               \
-        CUEMU_ATOMIC(LIST, name, p, __VA_ARGS__);                                                  \
+        _Static_assert(sizeof *(p) == 16 || _Generic((p)LIST(CUEMU_SWAP_CASE, ), default: 0),      \
+                       "CUDA has no such atomic for this type");                                   \
+        CUEMU_WIDE_ATOMIC(CUEMU_POINTEE(p), CUEMU_ATOMIC_FORM(atomic, CUEMU_BITS_TYPE(sizeof *(p)), scope), p, \
+                          CUEMU_TO_WIDE(CUEMU_POINTEE(p), value), expected);                       \
     })
+#define CUEMU_SWAP_CASE(type, tag, unused) , type * : 1
+#define CUEMU_EXCH(scope, p, ...)                                                                  \
+    CUEMU_SWAP(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_EXCH, scope, p, (__VA_ARGS__), 0)
+#define CUEMU_CAS(scope, p, expected, ...)                                                         \
+    CUEMU_SWAP(CUEMU_CAS_TYPES, CUEMU_ATOMIC_CAS, scope, p, (__VA_ARGS__),                         \
+               CUEMU_TO_WIDE(CUEMU_POINTEE(p), expected))
 #define atomicAdd(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd, __VA_ARGS__)
 #define atomicAdd_block(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_block, __VA_ARGS__)
 #define atomicAdd_system(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_system, __VA_ARGS__)
 #define atomicSub(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub, __VA_ARGS__)
 #define atomicSub_block(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_block, __VA_ARGS__)
 #define atomicSub_system(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_system, __VA_ARGS__)
-#define atomicExch(...) CUEMU_EXCHANGE(CUEMU_EXCH_TYPES, atomicExch, __VA_ARGS__)
-#define atomicExch_block(...) CUEMU_EXCHANGE(CUEMU_EXCH_TYPES, atomicExch_block, __VA_ARGS__)
-#define atomicExch_system(...) CUEMU_EXCHANGE(CUEMU_EXCH_TYPES, atomicExch_system, __VA_ARGS__)
+#define atomicExch(...) CUEMU_EXCH(CUEMU_SCOPE_DEVICE, __VA_ARGS__)
+#define atomicExch_block(...) CUEMU_EXCH(CUEMU_SCOPE_BLOCK, __VA_ARGS__)
+#define atomicExch_system(...) CUEMU_EXCH(CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
 #define atomicMin(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin, __VA_ARGS__)
 #define atomicMin_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_block, __VA_ARGS__)
 #define atomicMin_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_system, __VA_ARGS__)
@@ -138,9 +161,9 @@ CUEMU_NO_WIDE_ATOMIC(atomicExch_system)
 #define atomicXor(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor, __VA_ARGS__)
 #define atomicXor_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_block, __VA_ARGS__)
 #define atomicXor_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_system, __VA_ARGS__)
-#define atomicCAS(...) CUEMU_EXCHANGE(CUEMU_CAS_TYPES, atomicCAS, __VA_ARGS__)
-#define atomicCAS_block(...) CUEMU_EXCHANGE(CUEMU_CAS_TYPES, atomicCAS_block, __VA_ARGS__)
-#define atomicCAS_system(...) CUEMU_EXCHANGE(CUEMU_CAS_TYPES, atomicCAS_system, __VA_ARGS__)
+#define atomicCAS(...) CUEMU_CAS(CUEMU_SCOPE_DEVICE, __VA_ARGS__)
+#define atomicCAS_block(...) CUEMU_CAS(CUEMU_SCOPE_BLOCK, __VA_ARGS__)
+#define atomicCAS_system(...) CUEMU_CAS(CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
 #endif
 
 #endif

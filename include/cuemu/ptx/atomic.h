@@ -2,6 +2,6 @@
 #ifndef CUEMU_PTX_ATOMIC_H
 #define CUEMU_PTX_ATOMIC_H
 
-#include "base.h"
+#include "move.h"
 
 #endif
