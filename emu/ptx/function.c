@@ -2,7 +2,7 @@
 #include "ptx/operand.h"
 #include "ptx/unit.h"
 
-#include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { LONGEST_INTRINSIC = 100, DEEPEST_INTRINSIC = 4 };
@@ -85,8 +85,20 @@ static struct ptx_symbol *declare_parameter(struct ptx_writer *writer,
     return symbol;
 }
 
-/* A kernel's array is const, so that all threads may use its address. A function's scalar arrives
- * as bits, and `entry` makes the variable of that. */
+/* It keeps PTX's name: see cuemu/ptx/parameter.h. An array is const, so that all threads may use
+ * its address. */
+static const char *kernel_parameter_type(struct ptx_writer *writer, const struct ptx_symbol *symbol)
+{
+    const struct ptx_declaration *const parameter = symbol->declaration;
+    if (!parameter->is_array)
+        return ptx_format(writer->arena, "cuemu_ptx_parameter_%s", parameter->type->name);
+    const char *const bytes = ptx_parameter_type(writer, parameter);
+    text_addf(&writer->types, "typedef const %s %s_type CUEMU_PTX_NAME(\".b8[%" PRIu64 "]\"); ",
+              bytes, symbol->c_name, parameter->count * ptx_type_bytes(parameter->type));
+    return ptx_format(writer->arena, "%s_type", symbol->c_name);
+}
+
+/* A function's scalar arrives as bits, and `entry` makes the variable of that. */
 static void add_parameter(struct ptx_writer *writer, struct ptx_symbol *symbol, size_t position,
                           struct text *list, struct text *entry)
 {
@@ -95,10 +107,7 @@ static void add_parameter(struct ptx_writer *writer, struct ptx_symbol *symbol, 
     const bool is_kernel = writer->function->is_kernel;
     symbol->is_parameter = is_kernel || strcmp(passed, ptx_parameter_type(writer, parameter)) == 0;
     text_add(list, position ? ", " : "");
-    if (is_kernel && !parameter->is_array)
-        text_addf(list, "cuemu_ptx_parameter_%s", parameter->type->name);
-    else
-        text_addf(list, "%s%s", is_kernel ? "const " : "", passed);
+    text_add(list, is_kernel ? kernel_parameter_type(writer, symbol) : passed);
     text_addf(list, " %s%s CUEMU_PTX_NAME(\"%s\")", symbol->c_name,
               symbol->is_parameter ? "" : "_bits", shown_parameter(writer, symbol->name, position));
     if (!symbol->is_parameter)

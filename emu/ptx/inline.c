@@ -90,6 +90,7 @@ static bool is_kept(const struct ptx_writer *writer, const struct ptx_symbol *sy
                     unsigned first_own_block)
 {
     return ptx_symbol_is_in(symbol, PTX_SPACE_REGISTER) && !symbol->is_parameter &&
+           symbol->declaration->type->bits <= 64 &&
            (symbol->block < first_own_block || ptx_scope_is_open(&writer->scope, symbol));
 }
 
@@ -122,7 +123,7 @@ static bool assemble(struct ptx_writer *writer, unsigned first_own_symbol, unsig
                       ptx_declaration_in_c(writer, symbol));
         if (is_stored)
             add_kept(writer, symbol, &before, &after);
-        if (is_stored ? symbol->declaration->type->bits > 64 : symbol->number < first_own_symbol)
+        if (!is_stored && symbol->number < first_own_symbol)
             ok = FAIL(writer->error, "cuemu does not support using '%s' in several asm statements",
                       symbol->name);
     }

@@ -167,6 +167,7 @@ static void fail_at_character(struct ptx_lexer *lexer, unsigned char character)
 
 void ptx_lex_advance(struct ptx_lexer *lexer)
 {
+    lexer->last_line = lexer->token.line;
     skip_space_and_comments(lexer);
     const uint32_t line = lexer->at < lexer->end ? lexer->line : lexer->token.line;
     lexer->token = (struct ptx_token){.start = lexer->at, .line = line};
@@ -205,8 +206,11 @@ bool ptx_lex_accept(struct ptx_lexer *lexer, const char *text)
 
 void ptx_lex_expect(struct ptx_lexer *lexer, const char *text)
 {
-    if (!ptx_lex_accept(lexer, text) && !lexer->failed)
-        ptx_lex_fail_expecting(lexer, ptx_format(lexer->arena, "'%s'", text));
+    if (ptx_lex_accept(lexer, text) || lexer->failed)
+        return;
+    if (strcmp(text, ";") == 0)
+        lexer->token.line = lexer->last_line;
+    ptx_lex_fail_expecting(lexer, ptx_format(lexer->arena, "'%s'", text));
 }
 
 const char *ptx_lex_take(struct ptx_lexer *lexer, enum ptx_token_kind kind, const char *what)

@@ -35,6 +35,7 @@ struct ptx_lexer {
     bool is_inline; /* the text is an asm statement's */
     bool is_pasted; /* a compiler's comments say that the next token is from an asm statement */
     struct ptx_token token; /* the next one */
+    uint32_t last_line;     /* of the one before */
     unsigned depth;         /* of what is nested at this point */
     bool failed;
     uint32_t failed_line;

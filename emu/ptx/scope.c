@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_STEM = 40, MOST_DIGITS = 10 };
+enum { LONGEST_STEM = 40 };
 
 void ptx_scope_open(struct ptx_scope *scope)
 {
@@ -104,19 +104,16 @@ struct ptx_symbol *ptx_scope_lane(struct ptx_scope *scope, const struct ptx_symb
                      1);
 }
 
-/* A range's own name may end in a digit, so each split is tried. */
 struct ptx_symbol *ptx_scope_find(struct ptx_scope *scope, const char *name)
 {
     struct ptx_symbol *const exact = find_exactly(scope, name);
-    if (exact && exact->depth == scope->depth)
+    size_t stem = strlen(name);
+    while (stem > 0 && isdigit((unsigned char)name[stem - 1]))
+        stem--;
+    if (!name[stem] || (exact && exact->depth == scope->depth))
         return exact;
-    const size_t length = strlen(name);
-    for (size_t stem = length;
-         stem > 1 && length - stem < MOST_DIGITS && isdigit((unsigned char)name[--stem]);) {
-        const struct ptx_symbol *const range =
-            find_exactly(scope, ptx_format(scope->arena, "%.*s<>", (int)stem, name));
-        if (range && strtoull(name + stem, NULL, 10) < range->declaration->range)
-            return find_part(scope, range, name, range->declaration->lanes);
-    }
-    return exact;
+    const struct ptx_symbol *const range =
+        find_exactly(scope, ptx_format(scope->arena, "%.*s<>", (int)stem, name));
+    const bool is_in_range = range && strtoull(name + stem, NULL, 10) < range->declaration->range;
+    return is_in_range ? find_part(scope, range, name, range->declaration->lanes) : exact;
 }

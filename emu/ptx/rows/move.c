@@ -33,6 +33,16 @@ static bool is_volatile(struct ptx_match *match)
            has(match, "cache", "wt");
 }
 
+static bool check_target(struct ptx_match *match, struct error *error)
+{
+    struct ptx_writer *const writer = match->writer;
+    const char *const name = match->instruction->operands->value.name;
+    const struct ptx_symbol *const symbol = name ? ptx_scope_find(&writer->scope, name) : NULL;
+    return !ptx_symbol_is_in(symbol, PTX_SPACE_PARAMETER) || !symbol->is_parameter ||
+           !writer->function->is_kernel ||
+           FAIL(error, "a kernel cannot write its parameter '%s'", name);
+}
+
 /* Defines $at, the address with the check of its space, and $bytes and $qualifier. */
 static bool define_access(struct ptx_match *match, struct error *error)
 {
@@ -53,6 +63,8 @@ static bool define_access(struct ptx_match *match, struct error *error)
         ptx_match_define(match, "at", "%s", address);
     if (is_store && has(match, "space", "const"))
         return FAIL(error, "constant memory cannot be written");
+    if (is_store && !check_target(match, error))
+        return false;
     return bytes <= 16 || FAIL(error, "an access moves at most 16 bytes");
 }
 
@@ -110,7 +122,7 @@ static const struct ptx_row rows[] = {
     {"ldu ?space=global v=v2|v4" MEMORY_TYPE, "={d}:T*v, [a]",
      "${d.whole} = *(__typeof__(${d.whole}) *)$at;", 0, define_access},
 
-    {"st space=" PARAMETER MEMORY_TYPE, "=<a>:T, b:T", "$a = $b;"},
+    {"st space=" PARAMETER MEMORY_TYPE, "=<a>:T, b:T", "$a = $b;", 0, check_target},
     {"st" STORE MEMORY_TYPE, "[a], b:T" POLICY, "*($qualifier ${T.c} *)$at = $b;", 0,
      define_access},
     {"st" STORE " v=v2|v4" MEMORY_TYPE, "[a], {b}:T*v" POLICY,
