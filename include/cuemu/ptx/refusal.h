@@ -8,6 +8,6 @@
 
 #define CUEMU_REFUSAL_START "/* cuemu: "
 #define CUEMU_REFUSAL_END " */"
-#define CUEMU_REFUSE(reason) __asm__(CUEMU_REFUSAL_START reason CUEMU_REFUSAL_END)
+#define CUEMU_PTX_REFUSE(reason) __asm__(CUEMU_REFUSAL_START reason CUEMU_REFUSAL_END)
 
 #endif
