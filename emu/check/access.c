@@ -4,11 +4,12 @@
 #include "base/bulk.h"
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
-#include "check/releases.h"
 #include "check/input_guess.h"
 #include "check/ordering.h"
+#include "check/peer.h"
 #include "check/poll.h"
 #include "check/race.h"
+#include "check/releases.h"
 #include "check/shared.h"
 #include "check/spin.h"
 #include "check/uninitialized.h"
@@ -224,13 +225,14 @@ static bool resolve_object(struct thread *thread, const struct access *access,
     const bool may_stick_out =
         is_misaligned(access) ? faults : access->site->flags & CUEMU_SITE_ENCLOSING_WORD;
     const uint64_t size = may_stick_out ? 1 : access->size;
-    if (!region || region->is_freed || !region_contains(region, access->address, size) ||
+    const uint64_t address = address_in_own_block(access->address);
+    if (!region || region->is_freed || !region_contains(region, address, size) ||
         (region->is_read_only && access->kind != ACCESS_READ)) {
         bad_access_report(thread, access);
         return !faults && region && region->space == CUEMU_SPACE_SHARED &&
                resolve_beside_shared(thread, access, view, target);
     }
-    uint64_t offset = access->address - region->base;
+    uint64_t offset = address - region->base;
     if (is_misaligned(access)) {
         bad_access_report_misaligned(thread, access, region, (int64_t)offset);
         if (faults)
@@ -240,7 +242,10 @@ static bool resolve_object(struct thread *thread, const struct access *access,
         if (region->space != CUEMU_SPACE_SHARED)
             offset -= low_bits < offset ? low_bits : offset;
     }
-    open_window(view, access);
+    if (address_is_peers(access->address))
+        peer_check_running(thread, access);
+    else
+        open_window(view, access);
     *target = access_target(view, offset);
     return true;
 }
@@ -288,6 +293,8 @@ void access_record(struct thread *thread, const struct access *access, const str
         schedule_rerun_serially_if_parallel(launch_of(thread));
     if (!view->pages)
         return;
+    if (is_shared && plan_of(thread)->cluster_blocks > 1)
+        peer_note_access(thread, access);
     if (may_signal_host(launch_of(thread), access, view->region)) {
         schedule_rerun_serially_if_parallel(launch_of(thread));
         input_guess_stop_guessing(launch_of(thread));
@@ -326,8 +333,7 @@ void access_give_way(struct thread *thread, const struct access *access,
     if (access->kind != ACCESS_READ)
         spin_note_change(thread);
     if (access->kind == ACCESS_READ &&
-        spin_observe(thread, access->site, access->address,
-                     access_digest(target->host, size)))
+        spin_observe(thread, access->site, access->address, access_digest(target->host, size)))
         spin_yield(thread, access->site);
     else if (is_strong && !plan_of(thread)->capability->lockstep)
         schedule_yield(thread, access->site);

@@ -10,6 +10,7 @@
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
+#include "memory/address.h"
 
 #include <stdlib.h>
 
@@ -55,6 +56,7 @@ bool race_last_writer(const struct launch *launch, const struct thread *thread, 
     const struct view *view = thread ? shared_view(thread->block, address) : NULL;
     const struct region *const region =
         view ? view->region : memory_find(launch->device->memory, address);
+    address = address_in_own_block(address);
     if (!launch->plan.shows_tracking || !region || !region_contains(region, address, 1))
         return false;
     if (!view)
@@ -183,10 +185,11 @@ static char *scope_hint(const struct conflict *conflict, struct party other)
     const char *const scope =
         wording_scope(USES_OF_BLOCK >> use & 1 ? CUEMU_SCOPE_BLOCK : CUEMU_SCOPE_CLUSTER);
     const bool is_both = is_mine && is_narrower(conflict->other_use, needed);
-    return alloc_format("the scope at line %u is too narrow: it makes the access atomic only within "
-                        "its %s. Give %s %s scope (%s).",
-                        site->line, scope, is_both ? "both accesses" : "it", wording_scope(needed),
-                        wording_scope_spellings(needed));
+    return alloc_format(
+        "the scope at line %u is too narrow: it makes the access atomic only within "
+        "its %s. Give %s %s scope (%s).",
+        site->line, scope, is_both ? "both accesses" : "it", wording_scope(needed),
+        wording_scope_spellings(needed));
 }
 
 static void add_flag_hint(struct text *hint, const struct cuemu_site *observation, bool same_block)

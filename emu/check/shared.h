@@ -1,7 +1,7 @@
 /* shared.h - a block's shared memory: its storage, and a view of each object in it.
  *
- * Every block sees its own shared variables at the same device addresses. memory/address.h says how
- * it names those of a peer, which is another block of its cluster.
+ * Every block sees its own shared variables at the same device addresses. memory/shared_address.h
+ * says how it names those of a peer, which is another block of its cluster.
  */
 #ifndef CUEMU_CHECK_SHARED_H
 #define CUEMU_CHECK_SHARED_H

@@ -81,11 +81,8 @@ static bool is_stray(uint64_t generic)
 
 enum stray short_address_stray(const struct launch_plan *plan, uint64_t generic)
 {
-    if (address_is_peers(generic) && memory_is_device_address(address_in_own_block(generic))) {
-        if (!shared_object_at(plan, generic))
-            return STRAY_NOT_SHARED;
+    if (address_is_peers(generic) && shared_object_at(plan, generic))
         return address_peer_rank(generic) < plan->cluster_blocks ? STRAY_NONE : STRAY_RANK;
-    }
     /* The short address 0 would otherwise pass for one before dynamic shared memory. */
     if (generic == ADDRESS_DYNAMIC_SHARED)
         return STRAY_WILD;

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "memory/address.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ char *wording_element(const struct region *region, uint64_t address)
 {
     if (!region)
         return alloc_string("a value");
-    const int64_t offset = (int64_t)(address - region->base);
+    const int64_t offset = (int64_t)(address_in_own_block(address) - region->base);
     const int64_t size = region->element_size;
     if (!region->name || !size)
         return alloc_format("byte %" PRId64 " of %s", offset,

@@ -23,7 +23,7 @@ struct launch_plan {
     uint32_t checks;
     uint32_t lacked_features; /* a bit for each enum feature_id */
     unsigned block_threads, block_warps;
-    struct xyz cluster;      /* (1, 1, 1) in a launch without clusters */
+    struct xyz cluster;      /* as in the config, but (1, 1, 1) in a launch without clusters */
     unsigned cluster_blocks; /* a cluster's blocks have consecutive ranks */
     unsigned resident_limit; /* in blocks */
     unsigned most_jobs;

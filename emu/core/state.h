@@ -64,13 +64,14 @@ struct block {
     unsigned live;
     unsigned exit_watchers; /* barriers and others that must hear when a thread exits */
     bool at_grid_barrier;
-    bool stalled;       /* other blocks should have a turn */
-    struct map counted; /* a finding's key -> the thread_set that it has counted */
+    bool stalled;          /* other blocks should have a turn */
+    struct map counted;    /* a finding's key -> the thread_set that it has counted */
     uint64_t cluster;      /* its rank divided by the size of a cluster */
     unsigned cluster_rank; /* and the remainder */
-    /* Its cluster's blocks by cluster_rank, itself too. They share a worker, and last until all have
-     * ended. */
+    /* Its cluster's blocks by cluster_rank, itself too. They share a worker, and last until all
+     * have ended. */
     struct block *peers[MAX_CLUSTER_BLOCKS];
+    struct peer_state *peer_state; /* NULL until it is needed: see check/peer.h */
 };
 
 struct stacks {
@@ -89,7 +90,7 @@ struct worker {
     struct block **residents;
     size_t resident_count;
     size_t ended_residents; /* blocks that wait for the rest of their cluster to end */
-    bool full; /* no further block can become resident */
+    bool full;              /* no further block can become resident */
 
     int64_t granted;                /* the fuel that the running thread was last given */
     uint64_t quantum;               /* the most that it gets; with none, every back edge calls in */

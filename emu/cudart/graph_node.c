@@ -3,6 +3,7 @@
 #include "memory/address.h"
 #include "runtime/texture/array_copy.h"
 #include "runtime/work/kernel_launch.h"
+#include "runtime/work/launch_attribute.h"
 #include "runtime/work/pool.h"
 
 static const struct operation *operation_of(cudaGraphNode_t node)
@@ -161,6 +162,21 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
 {
     return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeKernel)
                          ?: GIVE(parameters, kernel_parameters(&operation_of(node)->kernel)));
+}
+
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id, const cudaKernelNodeAttrValue *value)
+{
+    return API(graph_node_set_attribute(node, id, value));
+}
+
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id, cudaKernelNodeAttrValue *value)
+{
+    return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeKernel) ?: NEED(value) ?: launch_attribute_get(&operation_of(node)->kernel, id, value));
+}
+
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from)
+{
+    return API(graph_node_copy_attributes(to, from));
 }
 
 cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t *node, cudaGraph_t graph,

@@ -5,24 +5,26 @@
 
 #include <stdlib.h>
 
-static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub,
-                                     void **args)
+static struct launch_request request_of(const cudaLaunchConfig_t *config)
 {
-    struct launch_request request = {.grid = config->gridDim,
-                                     .block = config->blockDim,
-                                     .shared_bytes = config->dynamicSmemBytes,
-                                     .stream = config->stream};
-    for (size_t i = 0; config->attrs && i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *const attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            request.cooperative = attribute->val.cooperative;
-        else if (attribute->id != cudaLaunchAttributeIgnore &&
-                 attribute->id != cudaLaunchAttributeAccessPolicyWindow &&
-                 attribute->id != cudaLaunchAttributePriority &&
-                 attribute->id != cudaLaunchAttributePreferredSharedMemoryCarveout)
-            program_refuse("launch attribute %d is not supported", (int)attribute->id);
-    }
+    return (struct launch_request){.grid = config->gridDim,
+                                   .block = config->blockDim,
+                                   .shared_bytes = config->dynamicSmemBytes,
+                                   .stream = config->stream,
+                                   .attributes = config->attrs,
+                                   .attribute_count = config->attrs ? config->numAttrs : 0};
+}
+
+static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub, void **args)
+{
+    const struct launch_request request = request_of(config);
     return kernel_launch_submit(stub, args, &request);
+}
+
+static cudaError_t measure_clusters(struct cluster_room *room, const void *stub, const cudaLaunchConfig_t *config)
+{
+    const struct launch_request request = request_of(config);
+    return kernel_launch_cluster_room(room, stub, &request);
 }
 
 void cuemu_rt_push_launch(const char *file, int line, dim3 grid, dim3 block, size_t shared_bytes,
@@ -134,4 +136,16 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
     return API(function_check(function)
                    ?: function_room_for_shared(shared_bytes, symbol_table_function(function),
                                                blocks, block_size));
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *function, const cudaLaunchConfig_t *config)
+{
+    struct cluster_room room;
+    return API(NEED(config) ?: measure_clusters(&room, function, config) ?: GIVE(size, room.size));
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int *count, const void *function, const cudaLaunchConfig_t *config)
+{
+    struct cluster_room room;
+    return API(NEED(config) ?: measure_clusters(&room, function, config) ?: GIVE(count, room.count));
 }

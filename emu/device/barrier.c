@@ -1,161 +1,170 @@
 #include "device/barrier.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
+#include "base/round.h"
 #include "check/ordering.h"
-#include "check/wording.h"
 #include "core/converge.h"
-#include "core/findings.h"
 #include "core/schedule.h"
 #include "core/schedule_fast.h"
 #include "core/steps.h"
+#include "device/barrier_report.h"
 #include "device/feature.h"
-#include "device/running.h"
-#include "device/state.h"
+#include "device/grid_barrier.h"
 
-static struct barrier *barrier_of(const struct block *block)
+#include <cuemu/device/barrier_calls.h>
+
+#define FAST static inline __attribute__((always_inline))
+
+enum { OPERATION_MASK = CUEMU_BARRIER_ARRIVE - 1 };
+
+static struct barrier *barrier_of(const struct block *block, unsigned id)
 {
-    return &device_block(block)->run.barrier;
+    return &device_block(block)->barriers[id];
 }
 
-static void report_exited(struct block *block)
+static uint32_t *gathering_of(const struct thread *thread)
 {
-    const struct launch *const launch = block->worker->launch;
-    struct thread *const first = barrier_of(block)->first;
-    const struct tally_key key = {
-        .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_WARNING, .site = first->site};
-    /* Threads that a finding ended are no news. */
-    if (launch->run.status != LAUNCH_OK || !findings_is_new(first, &key))
-        return;
-    const struct thread *missing = block->threads;
-    while (missing->state != THREAD_EXITED)
-        missing++;
-    struct finding *const finding =
-        findings_create(first, &key, "only %u of the block's %u threads reach this barrier",
-                        block->live, launch->plan.block_threads);
-    finding_note(finding, "the rest have exited, such as thread " XYZ_FORMAT ".",
-                 XYZ_ARGUMENTS(missing->index));
-    finding->hardware = alloc_string("a GPU tolerates this, though CUDA leaves it undefined.");
-    finding->hint = alloc_string("keep every thread until the last barrier: guard the work, and "
-                                 "leave the barrier outside the condition.");
-    findings_submit(first, &key, finding);
+    return &device_block(thread->block)->gathering[thread->number / WARP_SIZE];
 }
 
-static void report_divergent(struct block *block)
+/* The count that takes in every warp. */
+static unsigned full_count(const struct block *block)
 {
-    struct thread *const first = barrier_of(block)->first;
-    const struct thread *other = first;
-    unsigned with_first = 0;
-    for (unsigned i = 0; i < block->worker->launch->plan.block_threads; i++) {
-        const struct thread *const thread = &block->threads[i];
-        if (thread->state == THREAD_EXITED)
-            continue;
-        if (converge_compare(thread, first) == 0)
-            with_first++;
-        else if (other == first)
-            other = thread;
-    }
-    const struct tally_key key = {.kind = FINDING_BARRIER_DIVERGENCE,
-                                  .severity = SEVERITY_ERROR,
-                                  .site = first->site,
-                                  .other = other->site};
-    if (!findings_is_new(first, &key))
-        return;
-    struct finding *const finding =
-        findings_create(first, &key, "threads of one block wait at different barriers");
-    finding->label =
-        alloc_format("%u of %u thread%s here", with_first, block->live, text_plural(block->live));
-    const bool same_site = other->site == first->site && other->calls;
-    wording_thread(
-        finding_relate(finding, "other-barrier",
-                       module_site_place(same_site ? other->calls->call : other->site),
-                       same_site ? "others reach it through this call" : "others wait here"),
-        other);
-    finding->hardware =
-        alloc_string("a GPU may hang, or let the threads go on with data that is not ready.");
-    finding->hint = alloc_string("every thread of the block must reach the same barrier. Move it "
-                                 "out of the condition, or give all threads the same loop count.");
-    findings_submit(first, &key, finding);
+    return block->worker->launch->plan.block_warps * WARP_SIZE;
 }
 
-static void report_grid_deadlock(struct worker *worker)
+static int result_of(unsigned form, unsigned votes, unsigned arrived)
 {
-    const struct launch *const launch = worker->launch;
-    size_t waiting = 0;
-    while (!worker->residents[waiting]->at_grid_barrier)
-        waiting++;
-    struct thread *const thread = barrier_of(worker->residents[waiting])->first;
-    const struct tally_key key = {
-        .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
-    if (findings_is_new(thread, &key)) {
-        struct finding *const finding = findings_create(
-            thread, &key,
-            "%u of the grid's %u blocks wait at this barrier, and the rest have exited",
-            (unsigned)launch->run.grid_arrivals, (unsigned)launch->order.count);
-        finding->hardware = alloc_string("a GPU hangs.");
-        finding->hint = alloc_string("every block of the grid must reach every grid barrier.");
-        findings_submit(thread, &key, finding);
-    }
-    schedule_abandon(LAUNCH_TIMEOUT);
+    const unsigned operation = form & OPERATION_MASK;
+    return operation == CUEMU_BARRIER_AND  ? votes == arrived
+           : operation == CUEMU_BARRIER_OR ? votes != 0
+                                           : (int)votes;
 }
 
-static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
+bool barrier_holds(const struct thread *thread, unsigned id)
 {
-    struct launch *const launch = worker->launch;
-    if (launch->run.grid_arrivals + launch->run.blocks_done + worker->ended_residents + ending_blocks < launch->order.count)
-        return;
-    if (launch->run.grid_arrivals < launch->order.count)
-        report_grid_deadlock(worker);
-    launch->run.grid_arrivals = 0;
-    ordering_grid_barrier(worker);
-    for (size_t i = 0; i < worker->resident_count; i++) {
-        worker->residents[i]->at_grid_barrier = false;
-        schedule_wake_all(worker->residents[i]);
-    }
+    if (thread_is_in(thread, THREAD_AT_BARRIER) || thread_is_in(thread, THREAD_AT_GRID_BARRIER))
+        return id == 0;
+    return thread_is_in(thread, THREAD_AT_NAMED_BARRIER) &&
+           (unsigned)meeting_of(thread)->operand == id &&
+           !(*gathering_of(thread) >> lane_of(thread) & 1);
 }
 
-static void open_barrier(struct block *block)
+static void reset(struct block *block, unsigned id)
 {
-    struct worker *const worker = block->worker;
-    struct barrier *const barrier = barrier_of(block);
-    if (barrier->divergent)
-        report_divergent(block);
-    else if (block->live < worker->launch->plan.block_threads)
-        report_exited(block);
-    barrier->last_arrived = barrier_of(block)->arrived;
-    barrier->last_votes = barrier->votes;
-    barrier_of(block)->arrived = barrier->votes = 0;
-    barrier->divergent = false;
+    struct barrier *const barrier = barrier_of(block, id);
+    if (barrier->counted)
+        sync_point_clear(&barrier->point);
+    *barrier = (struct barrier){0};
+    device_block(block)->run.used_barriers &= ~(1U << id);
     block->exit_watchers--;
-    steps_note_meeting(block);
-    ordering_barrier(block);
-    if (barrier->first->state == THREAD_AT_GRID_BARRIER) {
-        block->at_grid_barrier = true;
-        worker->launch->run.grid_arrivals++;
-        try_grid_barrier(worker, 0);
-    } else {
-        schedule_wake_all(block);
+}
+
+/* Wakes the threads that wait at a barrier to which some came with a count. */
+static void release_counted(struct block *block, unsigned id)
+{
+    struct barrier *const barrier = barrier_of(block, id);
+    struct thread *waiters[MAX_BLOCK_THREADS];
+    unsigned count = 0;
+    FOR_EACH_LANE (warp, barrier->count ? barrier->counted_warps
+                                        : UINT32_MAX >> (WARP_SIZE - full_count(block) / WARP_SIZE))
+        FOR_EACH_LANE (lane, block->warps[warp].live)
+            if (barrier_holds(&block->threads[warp * WARP_SIZE + lane], id))
+                waiters[count++] = &block->threads[warp * WARP_SIZE + lane];
+    /* A barrier of the whole block needs no clocks. */
+    const bool is_whole = count == block->worker->launch->plan.block_threads;
+    if (is_whole)
+        ordering_barrier(block);
+    for (unsigned i = 0; !is_whole && i < count; i++)
+        sync_point_release(&barrier->point, waiters[i], waiters[i]->site, CUEMU_ORDER_RELEASE,
+                           CUEMU_SCOPE_BLOCK, false);
+    for (unsigned i = 0; i < count; i++) {
+        struct meeting *const meeting = meeting_of(waiters[i]);
+        if (!is_whole)
+            sync_point_acquire(&barrier->point, waiters[i], waiters[i]->site, CUEMU_ORDER_ACQUIRE,
+                               CUEMU_SCOPE_BLOCK);
+        meeting->result = (uint64_t)result_of(meeting->op, barrier->votes, barrier->arrived);
+        schedule_wake(waiters[i]);
     }
 }
 
-static inline __attribute__((always_inline)) void
-arrive(struct thread *thread, const struct cuemu_site *site, enum thread_state state, bool vote)
+static void open_barrier(struct block *block, unsigned id)
+{
+    const struct barrier *const barrier = barrier_of(block, id);
+    if (!barrier->count) {
+        if (barrier->is_mixed || block->live < block->worker->launch->plan.block_threads)
+            barrier_report_check_whole(block, barrier);
+        device_block(block)->run.last_arrived = barrier->arrived;
+        device_block(block)->run.last_votes = barrier->votes;
+    }
+    steps_note_meeting(block);
+    if (barrier->counted) {
+        release_counted(block, id);
+        reset(block, id);
+        return;
+    }
+    struct thread *const first = barrier->first;
+    reset(block, id);
+    ordering_barrier(block);
+    if (first->state == THREAD_AT_GRID_BARRIER)
+        grid_barrier_arrive(block);
+    else
+        schedule_wake_all(block);
+}
+
+static void try_barrier(struct block *block, unsigned id)
+{
+    const struct barrier *const barrier = barrier_of(block, id);
+    if (barrier->count ? barrier->counted >= barrier->count : barrier->arrived >= block->live)
+        open_barrier(block, id);
+}
+
+/* The thread has blocked. The first to arrive says what the barrier waits for. */
+FAST struct barrier *join(struct thread *thread, unsigned id, unsigned count, bool reduces)
 {
     struct block *const block = thread->block;
-    if (barrier_of(block)->arrived + 1 == block->live)
+    struct barrier *const barrier = barrier_of(block, id);
+    if (!barrier->first) {
+        barrier->first = thread;
+        barrier->first_site = thread->site;
+        barrier->usual_site = count || thread->calls ? NULL : thread->site;
+        barrier->count = count;
+        barrier->reduces = reduces;
+        device_block(block)->run.used_barriers |= 1U << id;
+        block->exit_watchers++;
+    } else if (count != barrier->count) {
+        if ((count ?: full_count(block)) != (barrier->count ?: full_count(block)))
+            barrier_report_other_count(thread, barrier, id, count);
+        barrier->count = count ? barrier->count : 0;
+    } else if (reduces != barrier->reduces && thread->state == THREAD_AT_NAMED_BARRIER) {
+        barrier_report_other_kind(thread, barrier, id);
+    }
+    return barrier;
+}
+
+/* Returns the result of the form's operation. */
+FAST int wait_for_all(struct thread *thread, const struct cuemu_site *site, enum thread_state state,
+                      unsigned form, unsigned id, bool vote)
+{
+    struct block *const block = thread->block;
+    const bool is_last = barrier_of(block, id)->arrived + 1 == block->live;
+    if (is_last)
         steps_check(thread, site);
-    OBSERVE(thread, site, barrier, site, barrier_of(block)->arrived + 1 == block->live);
+    OBSERVE(thread, site, barrier, site, is_last);
     schedule_block(thread, state, site);
-    const struct thread *const first = barrier_of(block)->first;
-    if (!barrier_of(block)->arrived)
-        barrier_of(block)->first = thread;
-    else if (first->site != site || first->calls || thread->calls)
-        barrier_of(block)->divergent |= converge_compare(first, thread) != 0;
-    block->exit_watchers += !barrier_of(block)->arrived++;
-    barrier_of(block)->votes += vote;
-    if (barrier_of(block)->arrived == block->live)
-        open_barrier(block);
+    struct barrier *const barrier = join(thread, id, 0, form & OPERATION_MASK);
+    if (barrier->usual_site != site || thread->calls)
+        barrier->is_mixed |= barrier->counted || converge_compare(barrier->first, thread) != 0;
+    barrier->arrived++;
+    barrier->votes += vote;
+    try_barrier(block, id);
     schedule_finish_wait(thread);
+    const struct device_block_run *const run = &device_block(block)->run;
+    return result_of(form, run->last_votes, run->last_arrived);
+}
+
+void barrier_wait_for_grid(struct thread *thread, const struct cuemu_site *site)
+{
+    wait_for_all(thread, site, THREAD_AT_GRID_BARRIER, CUEMU_BARRIER_SYNC, 0, false);
 }
 
 __attribute__((noinline)) static int wait_at_barrier(const struct cuemu_site *site, int barrier,
@@ -164,114 +173,158 @@ __attribute__((noinline)) static int wait_at_barrier(const struct cuemu_site *si
     struct thread *const thread = schedule_caller(site);
     if (barrier != CUEMU_BARRIER_SYNC)
         feature_require(thread, site, FEATURE_BARRIER_VOTE);
-    arrive(thread, site, THREAD_AT_BARRIER, predicate);
-    const unsigned votes = barrier_of(thread->block)->last_votes;
-    return barrier == CUEMU_BARRIER_AND  ? votes == barrier_of(thread->block)->last_arrived
-           : barrier == CUEMU_BARRIER_OR ? votes != 0
-                                         : (int)votes;
+    return wait_for_all(thread, site, THREAD_AT_BARRIER, (unsigned)barrier, 0, predicate);
 }
 
 /* Most threads are neither the first nor the last to arrive, and have nothing to decide. */
+FAST bool may_simply_wait(const struct thread *thread, const struct cuemu_site *site, unsigned id)
+{
+    return thread && !cuemu_rt_running.frame && barrier_of(thread->block, id)->usual_site == site &&
+           schedule_fast_is_possible(here.worker, thread);
+}
+
 int cuemu_rt_barrier(const struct cuemu_site *site, int barrier, int predicate)
 {
     struct thread *const thread = here.thread;
-    if (!thread || barrier != CUEMU_BARRIER_SYNC || predicate || cuemu_rt_running.frame)
+    if (barrier != CUEMU_BARRIER_SYNC || predicate || !may_simply_wait(thread, site, 0))
         return wait_at_barrier(site, barrier, predicate);
-    struct block *const block = thread->block;
-    if (!barrier_of(block)->arrived || barrier_of(block)->first->site != site ||
-        barrier_of(block)->first->calls || !schedule_fast_is_possible(here.worker, thread))
-        return wait_at_barrier(site, barrier, predicate);
-    barrier_of(block)->arrived++;
+    barrier_of(thread->block, 0)->arrived++;
     schedule_fast_wait(here.worker, thread, THREAD_AT_BARRIER, site);
     return 0;
 }
 
-void cuemu_rt_grid_barrier(const struct cuemu_site *site)
+/* A GPU keeps only the low bits of an id. */
+static unsigned checked_id(struct thread *thread, const struct cuemu_site *site, unsigned id)
+{
+    if (id >= BARRIERS_PER_BLOCK)
+        barrier_report_bad_id(thread, site, id);
+    return id % BARRIERS_PER_BLOCK;
+}
+
+__attribute__((noinline)) static int wait_at_named(const struct cuemu_site *site, unsigned form,
+                                                   unsigned id, int predicate)
 {
     struct thread *const thread = schedule_caller(site);
-    if (!plan_of(thread)->config.cooperative) {
-        running_report(site, FINDING_LAUNCH_CONFIG, SEVERITY_ERROR, LAUNCH_TRAP,
-                       "a grid barrier in a launch that is not cooperative",
-                       "launch the kernel with cudaLaunchCooperativeKernel.");
-        schedule_exit();
+    id = checked_id(thread, site, id);
+    *meeting_of(thread) = (struct meeting){.op = form, .operand = (int32_t)id};
+    return wait_for_all(thread, site, THREAD_AT_NAMED_BARRIER, form, id, predicate);
+}
+
+int cuemu_rt_named_barrier(const struct cuemu_site *site, unsigned form, unsigned id, int predicate)
+{
+    struct thread *const thread = here.thread;
+    if (form & OPERATION_MASK || id >= BARRIERS_PER_BLOCK || !may_simply_wait(thread, site, id))
+        return wait_at_named(site, form, id, predicate);
+    meeting_of(thread)->op = form;
+    meeting_of(thread)->operand = (int32_t)id;
+    barrier_of(thread->block, id)->arrived++;
+    schedule_fast_wait(here.worker, thread, THREAD_AT_NAMED_BARRIER, site);
+    return 0;
+}
+
+/* The first lane's barrier and count are taken for all. */
+static void arrive_as_warp(struct thread *leader, uint32_t lanes)
+{
+    const struct meeting call = *meeting_of(leader);
+    const unsigned id = (unsigned)call.operand;
+    struct barrier *const barrier =
+        join(leader, id, (unsigned)call.width, call.op & OPERATION_MASK);
+    barrier->usual_site = NULL;
+    barrier->is_mixed = true;
+    barrier->counted += WARP_SIZE;
+    barrier->counted_warps |= 1U << leader->number / WARP_SIZE;
+    FOR_EACH_LANE (lane, lanes) {
+        struct thread *const thread = lane_thread(leader, lane);
+        struct meeting *const meeting = meeting_of(thread);
+        meeting->operand = call.operand;
+        barrier->arrived++;
+        barrier->votes += meeting->value != 0;
+        if (meeting->op & CUEMU_BARRIER_ARRIVE) {
+            sync_point_release(&barrier->point, thread, thread->site, CUEMU_ORDER_RELEASE,
+                               CUEMU_SCOPE_BLOCK, false);
+            schedule_wake(thread);
+        }
     }
-    arrive(thread, site, THREAD_AT_GRID_BARRIER, false);
+    try_barrier(leader->block, id);
 }
 
-int cuemu_rt_is_cooperative(void)
+static void try_warp(const struct thread *member)
 {
-    return plan_of(schedule_caller(NULL))->config.cooperative;
+    struct block *const block = member->block;
+    const unsigned warp = member->number / WARP_SIZE;
+    const uint32_t lanes = *gathering_of(member);
+    if (!lanes || lanes != warp_of(member)->live)
+        return;
+    struct thread *const leader = lane_thread(member, (unsigned)__builtin_ctz(lanes));
+    if (!barrier_report_check_aligned(block, warp))
+        barrier_report_check_operands(leader, lanes);
+    *gathering_of(member) = 0;
+    device_block(block)->run.gathering_warps &= ~(1U << warp);
+    block->exit_watchers--;
+    if (meeting_of(leader)->operand == BARRIER_OF_CLUSTER)
+        schedule_wake_lanes(leader, lanes);
+    else
+        arrive_as_warp(leader, lanes);
 }
 
-static bool waits_with(const struct thread *thread, const struct meeting *tile)
+static void gather(struct thread *thread, const struct cuemu_site *site, struct meeting call)
 {
-    const struct meeting *const meeting = meeting_of(thread);
-    return thread_is_in(thread, THREAD_AT_TILE_BARRIER) && meeting->operand == tile->operand &&
-           meeting->width == tile->width;
-}
-
-/* A tile's meeting has its first thread as the operand, and its size as the width. */
-static void try_tile(struct block *block, struct meeting tile, bool regardless)
-{
-    struct thread *const members = &block->threads[tile.operand];
-    const struct meeting *const meetings = meeting_of(members);
-    for (int i = tile.width - 1; !regardless && i >= 0; i--)
-        if (!waits_with(&members[i], &tile) && !thread_is_in(&members[i], THREAD_EXITED))
-            return;
-    ordering_tile_barrier(block, (unsigned)tile.operand, (unsigned)tile.width);
-    steps_note_meeting(block);
-    for (int i = 0; i < tile.width; i++) {
-        if (!waits_with(&members[i], &tile))
-            continue;
-        uint64_t *const gathered = meetings[i].gathered;
-        for (int j = 0; gathered && j < tile.width; j++)
-            gathered[j] = meetings[j].value;
-        schedule_wake(&members[i]);
-        device_block(block)->run.tile_waiters--;
-        block->exit_watchers--;
-    }
-}
-
-void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first, unsigned count,
-                           uint64_t value, uint64_t *gathered)
-{
-    struct thread *const thread = schedule_caller(site);
-    const unsigned room = plan_of(thread)->block_threads - first;
-    steps_check(thread, site);
-    struct meeting *const tile = meeting_of(thread);
-    *tile = (struct meeting){
-        .operand = (int32_t)first, .width = (int32_t)(count < room ? count : room), .value = value};
-    tile->gathered = gathered;
-    device_block(thread->block)->run.tile_waiters++;
-    thread->block->exit_watchers++;
-    schedule_block(thread, THREAD_AT_TILE_BARRIER, site);
-    try_tile(thread->block, *tile, false);
+    *meeting_of(thread) = call;
+    schedule_block(thread, THREAD_AT_NAMED_BARRIER, site);
+    thread->block->exit_watchers += !*gathering_of(thread);
+    *gathering_of(thread) |= 1U << lane_of(thread);
+    device_block(thread->block)->run.gathering_warps |= 1U << thread->number / WARP_SIZE;
+    try_warp(thread);
     schedule_finish_wait(thread);
 }
 
-bool barrier_break_tile_standoff(struct block *block)
+void barrier_meet_warp(struct thread *thread, const struct cuemu_site *site)
 {
-    if (!device_block(block)->run.tile_waiters)
-        return false;
-    struct thread *thread = block->threads;
-    while (!thread_is_in(thread, THREAD_AT_TILE_BARRIER))
-        thread++;
-    const struct tally_key key = {
-        .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_ERROR, .site = thread->site};
-    findings_report(thread, &key, "some threads of the tile never reach this barrier",
-                    "a GPU hangs.", NULL);
-    try_tile(block, *meeting_of(thread), true);
-    return true;
+    gather(thread, site,
+           (struct meeting){.op = CUEMU_BARRIER_ALIGNED, .operand = BARRIER_OF_CLUSTER});
+}
+
+int cuemu_rt_counted_barrier(const struct cuemu_site *site, unsigned form, unsigned id,
+                             unsigned count, int predicate)
+{
+    struct thread *const thread = schedule_caller(site);
+    struct block *const block = thread->block;
+    if (!count && !(form & CUEMU_BARRIER_ARRIVE))
+        return cuemu_rt_named_barrier(site, form, id, predicate);
+    id = checked_id(thread, site, id);
+    if (!count || count % WARP_SIZE) {
+        barrier_report_bad_count(thread, site, count);
+        count = count && count < MAX_BLOCK_THREADS ? (unsigned)round_up(count, WARP_SIZE)
+                                                   : full_count(block);
+    }
+    const uint32_t bit = 1U << lane_of(thread);
+    const bool ends_warp = (*gathering_of(thread) | bit) == warp_of(thread)->live;
+    if (ends_warp)
+        steps_check(thread, site);
+    OBSERVE(thread, site, barrier, site,
+            ends_warp && barrier_of(block, id)->counted + WARP_SIZE >= count);
+    gather(
+        thread, site,
+        (struct meeting){
+            .op = form, .operand = (int32_t)id, .width = (int32_t)count, .value = predicate != 0});
+    return (int)meeting_of(thread)->result;
 }
 
 void barrier_thread_exited(struct thread *thread)
 {
     struct block *const block = thread->block;
-    for (unsigned i = 0; device_block(block)->run.tile_waiters && i < plan_of(thread)->block_threads; i++)
-        if (thread_is_in(&block->threads[i], THREAD_AT_TILE_BARRIER))
-            try_tile(block, device_block(block)->meetings[i], false);
-    if (block->live && barrier_of(block)->arrived == block->live)
-        open_barrier(block);
-    else if (!block->live && launch_of(thread)->run.grid_arrivals)
-        try_grid_barrier(block->worker, 1);
+    const unsigned warp = thread->number / WARP_SIZE;
+    FOR_EACH_LANE (id, device_block(block)->run.used_barriers)
+        barrier_of(block, id)->arrived -= barrier_of(block, id)->counted_warps >> warp & 1;
+    try_warp(thread);
+    FOR_EACH_LANE (id, block->live ? device_block(block)->run.used_barriers : 0)
+        try_barrier(block, id);
+}
+
+void barrier_finish_block(struct block *block)
+{
+    FOR_EACH_LANE (id, device_block(block)->run.used_barriers)
+        reset(block, id);
+    FOR_EACH_LANE (warp, device_block(block)->run.gathering_warps)
+        device_block(block)->gathering[warp] = 0;
 }

@@ -5,7 +5,7 @@
 #ifndef CUEMU_DEVICE_STATE_H
 #define CUEMU_DEVICE_STATE_H
 
-#include "check/state.h"
+#include "check/sync_point.h"
 #include "device/atomic_log.h"
 
 /* The arguments and result of a call that waits for other threads. */
@@ -16,24 +16,39 @@ struct meeting {
     void *gathered;
 };
 
+enum { BARRIERS_PER_BLOCK = 16 };
+
+/* One of a block's barriers. It is all 0 until a thread arrives, and again once it has opened. */
 struct barrier {
+    const struct cuemu_site *usual_site; /* if set, every thread so far has simply waited there */
     struct thread *first;
-    unsigned arrived, votes;
-    unsigned last_arrived, last_votes; /* of the one that opened last */
-    bool divergent;
+    const struct cuemu_site *first_site;
+    unsigned arrived, votes; /* of threads that have not exited */
+    unsigned count;          /* what it waits for; 0 for all the block's threads */
+    unsigned counted;        /* so far: a warp's size for each warp that has come with a count */
+    uint32_t counted_warps;
+    bool reduces;
+    bool is_mixed;           /* threads may have come by different instructions */
+    struct sync_point point; /* for those that arrive and go on */
 };
 
 struct device_block {
     struct check_block check;
     struct meeting *meetings; /* one for each thread */
     struct device_block_run {
-        struct barrier barrier;
+        uint32_t used_barriers;            /* a bit for each that a thread has arrived at */
+        unsigned last_arrived, last_votes; /* of the latest barrier that was for all threads */
+        uint32_t gathering_warps;
+        struct cluster_barrier *cluster_barrier; /* in the cluster's first block; NULL until used */
         unsigned tile_waiters;
         uint64_t random;
         struct kept_registers *kept;  /* NULL until inline PTX keeps one */
         struct warpgroup *warpgroups; /* NULL until one is used: see warpgroup.h */
         uint32_t split_warps;         /* those with a finding at an .aligned instruction */
     } run;
+    struct barrier barriers[BARRIERS_PER_BLOCK];
+    /* The lanes that wait for the rest of their warp, to arrive at a barrier with a count. */
+    uint32_t gathering[MAX_BLOCK_THREADS / WARP_SIZE];
 };
 
 struct device_worker {

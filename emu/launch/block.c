@@ -3,10 +3,13 @@
 #include "base/alloc.h"
 #include "check/async_copy.h"
 #include "check/ordering.h"
+#include "check/peer.h"
 #include "check/shared.h"
 #include "check/short_address.h"
 #include "check/spin.h"
 #include "core/schedule.h"
+#include "device/barrier.h"
+#include "device/cluster_barrier.h"
 #include "launch/state.h"
 #include "launch/uninstrumented.h"
 #include "memory/address.h"
@@ -164,6 +167,9 @@ void block_finish(struct block *block)
         }
     }
     async_copy_finish_block(block);
+    barrier_finish_block(block);
+    cluster_barrier_finish_block(block);
+    peer_finish_block(block);
     spin_finish_block(block);
     ordering_finish_block(block);
     free(device_block(block)->run.kept);

@@ -2,9 +2,14 @@
 
 #include "base/alloc.h"
 #include "check/lockstep.h"
+#include "check/peer.h"
 #include "check/step_limit.h"
 #include "device/aligned.h"
 #include "device/barrier.h"
+#include "device/barrier_report.h"
+#include "device/cluster_barrier.h"
+#include "device/grid_barrier.h"
+#include "device/tile_barrier.h"
 #include "device/warp.h"
 #include "launch/state.h"
 #include "launch/suspend.h"
@@ -15,14 +20,16 @@ static void on_thread_exited(struct thread *thread)
 {
     pending_forget_copies(thread);
     warp_lane_exited(thread);
+    tile_barrier_thread_exited(thread);
     barrier_thread_exited(thread);
+    cluster_barrier_thread_exited(thread);
+    grid_barrier_thread_exited(thread);
+    peer_thread_exited(thread);
 }
 
 static bool break_standoff(struct block *block)
 {
-    static bool (*const breakers[])(struct block *) = {aligned_break_if_passed, warp_break_standoff,
-                                                       aligned_break_standoff,
-                                                       barrier_break_tile_standoff};
+    static bool (*const breakers[])(struct block *) = {aligned_break_if_passed, warp_break_standoff, aligned_break_standoff, tile_barrier_break_standoff, barrier_report_standoff, cluster_barrier_report_standoff};
     for (size_t i = 0; i < COUNT_OF(breakers); i++)
         for (unsigned rank = 0; rank < block->worker->launch->plan.cluster_blocks; rank++)
             if (breakers[i](block->peers[rank]))

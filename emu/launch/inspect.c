@@ -131,6 +131,7 @@ static struct spot find(const struct launch *launch, const struct thread *thread
     const struct view *const view = thread ? shared_view(thread->block, address) : NULL;
     struct region *const region =
         view ? view->region : memory_find(launch->device->memory, address);
+    address = view ? address_in_own_block(address) : address;
     if (!region || region->is_freed || !region_contains(region, address, size))
         return (struct spot){0};
     const uint64_t offset = address - region->base;

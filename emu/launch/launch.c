@@ -5,6 +5,7 @@
 #include "check/ordering.h"
 #include "check/undo.h"
 #include "core/findings.h"
+#include "launch/cluster_shape.h"
 #include "launch/footprint.h"
 #include "launch/grid.h"
 #include "launch/host.h"
@@ -215,7 +216,7 @@ void launch_run(struct device *device, const struct launch_config *config,
     if (result->status != LAUNCH_OK)
         return;
     struct order order;
-    seed_order_init(&order, config->grid, limits_cluster(config), &device->options);
+    seed_order_init(&order, config->grid, cluster_shape_of(config), &device->options);
     const uint64_t threads = xyz_volume(config->block);
     if (order.count <= MOST_THREADS / threads) {
         run_in_order(device, config, &order, result);

@@ -1,6 +1,7 @@
 #include "launch/limits.h"
 
 #include "base/alloc.h"
+#include "launch/cluster_shape.h"
 
 #include <inttypes.h>
 
@@ -123,30 +124,6 @@ static struct finding *check_kernel(const struct launch_config *config,
     return NULL;
 }
 
-static bool is_given(struct xyz cluster)
-{
-    return cluster.x || cluster.y || cluster.z;
-}
-
-/* All 0 unless the kernel fixes a size. */
-static struct xyz cluster_of_kernel(const struct kernel *kernel)
-{
-    const uint32_t *const dims = kernel->info->cluster;
-    return dims[0] == CUEMU_CLUSTER_AT_LAUNCH ? (struct xyz){0} : (struct xyz){dims[0], dims[1], dims[2]};
-}
-
-bool limits_has_clusters(const struct launch_config *config)
-{
-    return is_given(config->cluster) || is_given(cluster_of_kernel(config->kernel));
-}
-
-struct xyz limits_cluster(const struct launch_config *config)
-{
-    if (!limits_has_clusters(config))
-        return (struct xyz){1, 1, 1};
-    return is_given(config->cluster) ? config->cluster : cluster_of_kernel(config->kernel);
-}
-
 static unsigned occupancy_of(const struct launch_config *config,
                              const struct capability *capability)
 {
@@ -157,9 +134,9 @@ static unsigned occupancy_of(const struct launch_config *config,
 unsigned limits_resident_blocks(const struct device_options *options,
                                 const struct launch_config *config)
 {
-    const unsigned size = (unsigned)xyz_volume(limits_cluster(config));
-    const unsigned blocks = device_multiprocessors(options) * occupancy_of(config, options->capability);
-    return blocks && blocks < size ? size : blocks / size * size;
+    if (cluster_shape_is_explicit(config))
+        return cluster_shape_residents(options, config) * (unsigned)xyz_volume(cluster_shape_of(config));
+    return device_multiprocessors(options) * occupancy_of(config, options->capability);
 }
 
 static struct finding *check_cooperation(const struct launch_config *config,
@@ -193,6 +170,8 @@ enum launch_status limits_check(struct device *device, const struct launch_confi
         finding = check_shared(config, capability);
     if (!finding)
         finding = check_kernel(config, capability);
+    if (!finding)
+        finding = cluster_shape_check(config, capability);
     if (!finding) {
         finding = check_cooperation(config, &device->options);
         status = LAUNCH_TOO_LARGE_TO_COOPERATE;

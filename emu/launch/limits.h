@@ -14,8 +14,4 @@ uint64_t limits_constant_bytes(const struct cuemu_unit *unit);
 unsigned limits_resident_blocks(const struct device_options *options,
                                 const struct launch_config *config);
 
-/* Whether the launch or its kernel asks for clusters, and their shape: (1, 1, 1) if neither does. */
-bool limits_has_clusters(const struct launch_config *config);
-struct xyz limits_cluster(const struct launch_config *config);
-
 #endif

@@ -2,6 +2,7 @@
 
 #include "check/shared.h"
 #include "core/steps.h"
+#include "launch/cluster_shape.h"
 #include "launch/footprint.h"
 #include "launch/hooks.h"
 #include "launch/limits.h"
@@ -83,14 +84,16 @@ struct launch_plan plan_make(const struct device *device, const struct launch_co
         .lacked_features = features_lacked_by(options->capability),
         .block_threads = threads,
         .block_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,
-        .cluster = limits_cluster(config),
-        .cluster_blocks = (unsigned)xyz_volume(limits_cluster(config)),
+        .cluster = cluster_shape_of(config),
+        .cluster_blocks = (unsigned)xyz_volume(cluster_shape_of(config)),
         .resident_limit = limits_resident_blocks(options, config),
         .step_budget = options->max_steps ? options->max_steps : DEFAULT_STEP_BUDGET,
         .has_real_addresses = module->is_plain,
         .may_repeat = !device->driver.run && !whole_device(device)->suspended_launches &&
                       !(module->traits & CUEMU_TRAIT_COVERAGE),
     };
+    if (cluster_shape_is_explicit(config))
+        plan.config.cluster = plan.cluster;
     plan.config.wants_footprint &= checks_include(plan.checks, FINDING_RACE);
     plan_schedule(&plan, device);
     plan_tracking(&plan, device, block_count);

@@ -7,6 +7,8 @@
 #ifndef CUEMU_MEMORY_ADDRESS_H
 #define CUEMU_MEMORY_ADDRESS_H
 
+#include "memory/shared_address.h"
+
 #include <cuemu/abi.h>
 #include <stdbool.h>
 
@@ -22,37 +24,6 @@ enum { SLOT_SHIFT = CUEMU_WINDOW_SHIFT, SLOT_MARGIN = 1 << (SLOT_SHIFT - 2) };
 /* Variables start half way through the windows, to share none with the first buffers. */
 #define ADDRESS_DYNAMIC_SHARED                                                                     \
     (ADDRESS_VARIABLES + ((uint64_t)(CUEMU_WINDOW_COUNT / 2) << SLOT_SHIFT) + SLOT_MARGIN)
-
-/* A shared variable's address ends in its offset in a block's shared memory, whose first KiB a GPU
- * keeps for itself. Every block has its own variables at the same addresses, and those of another
- * block of its cluster at these plus a multiple of 1 << PEER_SHIFT. */
-enum { SHARED_FIRST_OFFSET = 1024, SHARED_OFFSET_LIMIT = 1 << 18, PEER_SHIFT = 48, PEER_RANKS = 256 };
-
-static inline uint32_t address_shared_offset(uint64_t address)
-{
-    return address % SHARED_OFFSET_LIMIT;
-}
-
-static inline bool address_is_peers(uint64_t address)
-{
-    return (address >> PEER_SHIFT) - 1 < PEER_RANKS;
-}
-
-static inline unsigned address_peer_rank(uint64_t address)
-{
-    return (unsigned)(address >> PEER_SHIFT) - 1;
-}
-
-/* The address by which the block that owns these bytes knows them. Any other stays as it is. */
-static inline uint64_t address_in_own_block(uint64_t address)
-{
-    return address_is_peers(address) ? address % ((uint64_t)1 << PEER_SHIFT) : address;
-}
-
-static inline uint64_t address_in_peer(uint64_t address, unsigned rank)
-{
-    return address_in_own_block(address) + ((uint64_t)(rank % PEER_RANKS + 1) << PEER_SHIFT);
-}
 
 static inline void *address_pointer(uint64_t address)
 {

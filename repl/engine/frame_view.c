@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "memory/memory.h"
+#include "memory/shared_address.h"
 #include "symbols/debug_info.h"
 #include "symbols/value_text.h"
 
@@ -33,11 +34,12 @@ static const struct region *shared_region(const struct frame_view *view, uint64_
     const struct launch_config *config = debugger_config(view->debugger);
     const struct cuemu_kernel *kernel = config->kernel->info;
     const struct cuemu_variable *nearest = NULL;
+    const uint64_t own = address_in_own_block(address);
     uint64_t base = 0;
     for (uint32_t i = 0; i < kernel->shared_count; i++) {
         const struct cuemu_variable *variable = kernel->shared[i];
         const uint64_t start = module_variable_address(config->kernel, variable);
-        if (address - start < NEAR_BYTES && start > base) {
+        if (own - start < NEAR_BYTES && start > base) {
             nearest = variable;
             base = start;
         }
@@ -46,7 +48,7 @@ static const struct region *shared_region(const struct frame_view *view, uint64_
         return NULL;
     *room = (struct region){.kind = REGION_VARIABLE,
                             .space = CUEMU_SPACE_SHARED,
-                            .base = base,
+                            .base = base + (address - own),
                             .size = nearest->size ? nearest->size : config->shared_bytes,
                             .name = nearest->name,
                             .element_size = nearest->element_size};

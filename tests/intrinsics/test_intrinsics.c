@@ -184,17 +184,6 @@ static void host_code_uses_vectors_and_halves_without_the_plugin(void **state)
     assert_status(RUN(program), 1 + 3 + 4);
 }
 
-static void clusters_are_refused_by_name(void **state)
-{
-    (void)state;
-    const char *source = scratch_file(
-        "cluster.cu", "#include <cooperative_groups.h>\n"
-                      "__global__ void k() { cooperative_groups::this_cluster().sync(); }\n");
-    struct outcome build = CUEMU("cc", source, "-o", scratch_path("cluster.so"));
-    assert_status(build, 2);
-    assert_contains(build.err, "does not support thread block clusters");
-}
-
 static void alias_headers_bring_what_they_name(void **state)
 {
     (void)state;
@@ -224,7 +213,6 @@ int main(void)
         cmocka_unit_test(bugs_made_through_headers_are_found_on_the_users_line),
         cmocka_unit_test(host_code_uses_vectors_and_halves_without_the_plugin),
         cmocka_unit_test(alias_headers_bring_what_they_name),
-        cmocka_unit_test(clusters_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "runtime/state/function.h"
 
+#include "launch/cluster_shape.h"
 #include "runtime/state/program.h"
 #include "runtime/state/symbol_table.h"
 
@@ -40,6 +41,8 @@ cudaError_t function_get_attributes(struct cudaFuncAttributes *attributes, const
     const struct function *const function = symbol_table_function(stub);
     if (!function)
         return symbol_table_function_error(stub);
+    const struct xyz fixed = cluster_shape_of_kernel(function->kernel);
+    const struct xyz cluster = fixed.x ? fixed : function->required_cluster;
     *attributes = (struct cudaFuncAttributes){
         .sharedSizeBytes = function->kernel->static_shared_bytes,
         .constSizeBytes = constant_bytes(function->kernel->unit),
@@ -49,8 +52,46 @@ cudaError_t function_get_attributes(struct cudaFuncAttributes *attributes, const
         .binaryVersion = (int)program_capability()->number,
         .maxDynamicSharedSizeBytes = (int)most_dynamic_shared(function),
         .preferredShmemCarveout = function->carveout,
+        .clusterDimMustBeSet = function->kernel->info->cluster[0] != 0,
+        .requiredClusterWidth = (int)cluster.x,
+        .requiredClusterHeight = (int)cluster.y,
+        .requiredClusterDepth = (int)cluster.z,
+        .clusterSchedulingPolicyPreference = function->cluster_policy,
+        .nonPortableClusterSizeAllowed = function->allows_large_clusters,
     };
     return cudaSuccess;
+}
+
+/* What __cluster_dims__ has fixed may only be said again. */
+static cudaError_t require(uint32_t *dimension, uint32_t fixed, int value)
+{
+    if (value < 0 || (fixed && fixed != (uint32_t)value))
+        return cudaErrorInvalidValue;
+    *dimension = fixed ? 0 : (uint32_t)value;
+    return cudaSuccess;
+}
+
+static cudaError_t set_cluster_attribute(struct function *function, enum cudaFuncAttribute attribute, int value)
+{
+    const struct xyz fixed = cluster_shape_of_kernel(function->kernel);
+    switch (attribute) {
+    case cudaFuncAttributeRequiredClusterWidth:
+        return require(&function->required_cluster.x, fixed.x, value);
+    case cudaFuncAttributeRequiredClusterHeight:
+        return require(&function->required_cluster.y, fixed.y, value);
+    case cudaFuncAttributeRequiredClusterDepth:
+        return require(&function->required_cluster.z, fixed.z, value);
+    case cudaFuncAttributeNonPortableClusterSizeAllowed:
+        function->allows_large_clusters = value;
+        return cudaSuccess;
+    case cudaFuncAttributeClusterSchedulingPolicyPreference:
+        if ((unsigned)value > cudaClusterSchedulingPolicyLoadBalancing)
+            return cudaErrorInvalidValue;
+        function->cluster_policy = value;
+        return cudaSuccess;
+    default:
+        return cudaErrorInvalidValue;
+    }
 }
 
 cudaError_t function_set_attribute(const void *stub, enum cudaFuncAttribute attribute, int value)
@@ -65,7 +106,7 @@ cudaError_t function_set_attribute(const void *stub, enum cudaFuncAttribute attr
              value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared)
         function->carveout = value;
     else
-        return cudaErrorInvalidValue;
+        return set_cluster_attribute(function, attribute, value);
     return cudaSuccess;
 }
 

@@ -62,6 +62,7 @@ static void set_features(struct cudaDeviceProp *p, unsigned number)
     p->concurrentManagedAccess = p->cooperativeLaunch = p->computePreemptionSupported =
         number >= 60;
     p->canUseHostPointerForRegisteredMem = p->hostRegisterReadOnlySupported = number >= 60;
+    p->clusterLaunch = number >= 90;
     p->l2CacheSize = number >= 20 ? 4 * MIB : 0;
     p->persistingL2CacheMaxSize = number >= 80 ? 3 * MIB : 0;
     p->accessPolicyMaxWindowSize = number >= 80 ? 128 * MIB : 0;

@@ -10,6 +10,8 @@ struct function {
     const void *stub;
     int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
     int carveout;
+    struct xyz required_cluster; /* this and the next two are from cudaFuncSetAttribute too */
+    int allows_large_clusters, cluster_policy;
     bool has_polls; /* its module has a loop that polls memory */
 };
 

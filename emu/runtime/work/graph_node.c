@@ -2,6 +2,8 @@
 
 #include "runtime/work/graph_edit.h"
 #include "runtime/work/graph_exec.h"
+#include "runtime/work/kernel_launch.h"
+#include "runtime/work/launch_attribute.h"
 
 static cudaError_t check_draft(const struct draft *draft)
 {
@@ -35,18 +37,45 @@ cudaError_t graph_node_check_type(cudaGraphNode_t node, enum cudaGraphNodeType t
     return handle_check(HANDLE_NODE, node) ?: VALID(node_of(node)->operation.type == type);
 }
 
-static cudaError_t replace(struct node *node, struct operation operation)
+/* A kernel's new parameters must suit the attributes that its node keeps. */
+static cudaError_t replace(struct node *node, struct draft draft)
 {
-    if (operation.type == cudaGraphNodeTypeKernel)
-        operation.kernel.config.cooperative = node->operation.kernel.config.cooperative;
-    graph_replace(node, &operation);
-    return cudaSuccess;
+    if (draft.operation.type == cudaGraphNodeTypeKernel)
+        launch_attribute_copy_all(&draft.operation.kernel, &node->operation.kernel);
+    const cudaError_t status = check_draft(&draft);
+    if (status == cudaSuccess)
+        graph_replace(node, &draft.operation);
+    return status;
 }
 
 cudaError_t graph_node_set(cudaGraphNode_t node, struct draft draft)
 {
-    return check_draft(&draft) ?: graph_node_check_type(node, draft.operation.type)
-        ?: replace(node_of(node), draft.operation);
+    return draft.status ?: graph_node_check_type(node, draft.operation.type) ?: replace(node_of(node), draft);
+}
+
+static cudaError_t take_attributes(struct node *node, const struct kernel_call *from)
+{
+    struct kernel_call call = node->operation.kernel;
+    launch_attribute_copy_all(&call, from);
+    const cudaError_t status = kernel_launch_check(&call);
+    if (status == cudaSuccess)
+        node->operation.kernel = call;
+    return status;
+}
+
+cudaError_t graph_node_set_attribute(cudaGraphNode_t node, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
+{
+    const cudaError_t status = graph_node_check_type(node, cudaGraphNodeTypeKernel) ?: NEED(value);
+    if (status != cudaSuccess)
+        return status;
+    struct kernel_call call = node_of(node)->operation.kernel;
+    return launch_attribute_set(&call, id, value) ?: take_attributes(node_of(node), &call);
+}
+
+cudaError_t graph_node_copy_attributes(cudaGraphNode_t to, cudaGraphNode_t from)
+{
+    return graph_node_check_type(to, cudaGraphNodeTypeKernel) ?: graph_node_check_type(from, cudaGraphNodeTypeKernel)
+        ?: take_attributes(node_of(to), &node_of(from)->operation.kernel);
 }
 
 static struct node *copy_in(cudaGraphExec_t executable, cudaGraphNode_t node)
@@ -62,17 +91,18 @@ static cudaError_t check_in(cudaGraphExec_t executable, cudaGraphNode_t node)
 
 cudaError_t graph_node_set_in(cudaGraphExec_t executable, cudaGraphNode_t node, struct draft draft)
 {
-    const cudaError_t status = check_draft(&draft) ?: check_in(executable, node)
+    const bool is_kernel = draft.operation.type == cudaGraphNodeTypeKernel;
+    const cudaError_t status = (is_kernel ? draft.status : check_draft(&draft)) ?: check_in(executable, node)
         ?: graph_node_check_type(node, draft.operation.type);
     if (status != cudaSuccess)
         return status;
     struct node *const copy = copy_in(executable, node);
-    if (draft.operation.type != cudaGraphNodeTypeKernel &&
+    if (!is_kernel &&
         graph_exec_compare_operations(&copy->operation, &draft.operation) !=
             cudaGraphExecUpdateSuccess)
         return call_misuse(cudaErrorInvalidValue, "instantiate the graph again",
                            "changes a node by more than an executable graph allows");
-    return replace(copy, draft.operation);
+    return replace(copy, draft);
 }
 
 static bool can_be_disabled(enum cudaGraphNodeType type)

@@ -1,10 +1,13 @@
 #include "runtime/work/kernel_launch.h"
 
 #include "base/alloc.h"
+#include "launch/cluster_shape.h"
 #include "launch/limits.h"
+#include "runtime/state/function.h"
 #include "runtime/state/program.h"
 #include "runtime/state/safe_read.h"
 #include "runtime/state/symbol_table.h"
+#include "runtime/work/launch_attribute.h"
 #include "runtime/work/stream.h"
 
 #include <inttypes.h>
@@ -69,6 +72,15 @@ static cudaError_t check_shared_limit(const struct kernel_call *call)
     return call_report(finding, cudaErrorInvalidValue);
 }
 
+static bool has_bad_clusters(const struct launch_config *config)
+{
+    struct finding *const finding = cluster_shape_check(config, program_capability());
+    const bool is_bad = finding != NULL;
+    if (is_bad)
+        finding_free(finding);
+    return is_bad;
+}
+
 cudaError_t kernel_launch_check(const struct kernel_call *call)
 {
     struct device *const device = program_device();
@@ -82,7 +94,7 @@ cudaError_t kernel_launch_check(const struct kernel_call *call)
     }
     session_flush(program_session());
     program_announce(before);
-    return kernel_launch_outcome(status);
+    return has_bad_clusters(&call->config) ? cudaErrorInvalidClusterSize : kernel_launch_outcome(status);
 }
 
 static struct xyz xyz_of(dim3 size)
@@ -101,6 +113,29 @@ static struct place place_of(const struct launch_request *request)
                           .line = (unsigned)request->line};
 }
 
+static cudaError_t describe_call(struct kernel_call *call, const struct function *function, const struct launch_request *request)
+{
+    const int limit = function->dynamic_shared_limit;
+    *call = (struct kernel_call){
+        .stub = function->stub,
+        .dynamic_shared_limit = limit,
+        .has_polls = function->has_polls,
+        .config = {.kernel = function->kernel,
+                   .grid = xyz_of(request->grid),
+                   .block = xyz_of(request->block),
+                   .required_cluster = function->required_cluster,
+                   .allows_large_clusters = function->allows_large_clusters,
+                   .shared_bytes = request->shared_bytes,
+                   .shared_opt_in_bytes = limit > 0 ? (uint64_t)limit : 0,
+                   .cooperative = request->cooperative,
+                   .place = place_of(request)},
+    };
+    cudaError_t status = cudaSuccess;
+    for (size_t i = 0; status == cudaSuccess && i < request->attribute_count; i++)
+        status = launch_attribute_set(call, request->attributes[i].id, &request->attributes[i].val);
+    return status;
+}
+
 static cudaError_t prepare(struct operation *operation, const void *stub, void **args,
                            const struct launch_request *request)
 {
@@ -115,23 +150,10 @@ static cudaError_t prepare(struct operation *operation, const void *stub, void *
                 "each element of the array is the address of an argument, not its value",
                 "is given no host address for argument %zu of kernel %s", i + 1,
                 kernel->info->name);
-    *operation = (struct operation){
-        .type = cudaGraphNodeTypeKernel,
-        .kernel.stub = stub,
-        .kernel.dynamic_shared_limit = function->dynamic_shared_limit,
-        .kernel.has_polls = function->has_polls,
-        .kernel.config = {.kernel = kernel,
-                          .grid = xyz_of(request->grid),
-                          .block = xyz_of(request->block),
-                          .shared_bytes = request->shared_bytes,
-                          .shared_opt_in_bytes = function->dynamic_shared_limit > 0
-                                                     ? (uint64_t)function->dynamic_shared_limit
-                                                     : 0,
-                          .args = args,
-                          .cooperative = request->cooperative,
-                          .place = place_of(request)},
-    };
-    return cudaSuccess;
+    *operation = (struct operation){.type = cudaGraphNodeTypeKernel};
+    const cudaError_t status = describe_call(&operation->kernel, function, request);
+    operation->kernel.config.args = args;
+    return status;
 }
 
 cudaError_t kernel_launch_operation(struct operation *operation,
@@ -152,6 +174,33 @@ cudaError_t kernel_launch_submit(const void *stub, void **args,
 {
     struct operation operation;
     return prepare(&operation, stub, args, request) ?: stream_submit(request->stream, &operation);
+}
+
+/* A program may fairly ask about any launch, so a refusal is no finding. */
+static cudaError_t measure_room(struct cluster_room *room, const struct kernel_call *call)
+{
+    const struct launch_config *const config = &call->config;
+    const uint64_t threads = xyz_volume(config->block);
+    const bool is_too_large = config->allows_large_clusters && xyz_volume(cluster_shape_of(config)) > MAX_CLUSTER_BLOCKS;
+    if (!threads || !xyz_volume(config->grid))
+        return cudaErrorInvalidValue;
+    if (!is_too_large && cluster_shape_is_explicit(config) && has_bad_clusters(config))
+        return cudaErrorInvalidClusterSize;
+    int blocks = 0;
+    if (threads <= MAX_BLOCK_THREADS && !capability_lacks(program_capability(), FEATURE_CLUSTERS))
+        function_occupancy(&blocks, call->stub, (int)threads, config->shared_bytes);
+    *room = (struct cluster_room){0};
+    if (blocks)
+        room->size = config->allows_large_clusters ? MAX_CLUSTER_BLOCKS : PORTABLE_CLUSTER_BLOCKS;
+    if (blocks && !is_too_large && cluster_shape_is_explicit(config))
+        room->count = (int)cluster_shape_residents(&program_device()->options, config);
+    return cudaSuccess;
+}
+
+cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub, const struct launch_request *request)
+{
+    struct kernel_call call;
+    return function_check(stub) ?: describe_call(&call, symbol_table_function(stub), request) ?: measure_room(room, &call);
 }
 
 void kernel_launch_push(const struct launch_request *request)

@@ -12,6 +12,8 @@ struct launch_request {
     const void *caller;
     int line;
     bool cooperative;
+    const cudaLaunchAttribute *attributes;
+    size_t attribute_count;
     struct launch_request *outer; /* while it is pushed */
 };
 
@@ -30,6 +32,13 @@ cudaError_t kernel_launch_outcome(enum launch_status status);
 
 cudaError_t kernel_launch_submit(const void *stub, void **args,
                                  const struct launch_request *request);
+
+/* The most blocks that one of its clusters could have, and how many of its clusters fit at once. */
+struct cluster_room {
+    int size, count;
+};
+
+cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub, const struct launch_request *request);
 
 /* A <<<...>>> waits on its thread's stack while the arguments are worked out, which may launch too.
  * The caller frees what it pops, which is NULL if there is none. Needs no lock. */

@@ -29,8 +29,17 @@ struct fill {
     unsigned value_size;
 };
 
+/* The attributes of a launch that only a GPU's speed depends on. */
+struct launch_hints {
+    struct cudaAccessPolicyWindow window;
+    enum cudaClusterSchedulingPolicy cluster_policy;
+    int priority;
+    unsigned carveout;
+};
+
 struct kernel_call {
     struct launch_config config;
+    struct launch_hints hints;
     const void *stub;
     int dynamic_shared_limit; /* from cudaFuncSetAttribute, else -1 */
     bool has_polls;           /* as in struct function */

@@ -1,4 +1,4 @@
-/* cooperative_groups.h - blocks, tiles, coalesced groups and the grid. Clusters are refused. */
+/* cooperative_groups.h - blocks, tiles, coalesced groups, clusters and the grid. */
 #ifndef CUEMU_CUDA_COOPERATIVE_GROUPS_H
 #define CUEMU_CUDA_COOPERATIVE_GROUPS_H
 
@@ -57,9 +57,6 @@ template <unsigned ValueBytes = 8, unsigned MaxBlockSize = 1024>
 using block_tile_memory = cooperative_groups::block_tile_memory<MaxBlockSize>;
 } // namespace experimental
 
-class __attribute__((unavailable("cuemu does not support thread block clusters"))) cluster_group;
-__attribute__((unavailable("cuemu does not support thread block clusters"))) grid_group
-this_cluster();
 __attribute__((unavailable("cuemu does not support multi-device launches"))) grid_group
 this_multi_grid();
 

@@ -18,6 +18,7 @@
 #endif
 
 #include "atomics.h"
+#include "clusters.h"
 #include "extensions.h"
 #include "integer.h"
 #include "maths.h"

@@ -1,5 +1,5 @@
-/* groups.h - the cooperative groups that are not tiles: any group, a block, the grid, and an
- * arbitrary set of one warp's lanes.
+/* groups.h - the cooperative groups that are not tiles: any group, a block, a cluster, the grid,
+ * and an arbitrary set of one warp's lanes.
  */
 #ifndef CUEMU_DEVICE_GROUPS_H
 #define CUEMU_DEVICE_GROUPS_H
@@ -11,7 +11,7 @@ namespace cooperative_groups
 namespace details
 {
 
-enum group_kind { lanes_kind, warps_kind, block_kind, grid_kind };
+enum group_kind { lanes_kind, warps_kind, block_kind, cluster_kind, grid_kind };
 
 CUEMU_FORMULA(unsigned, block_size, (), (blockDim.x * blockDim.y) * blockDim.z)
 CUEMU_FORMULA(unsigned, rank_in_block, (),
@@ -22,6 +22,15 @@ CUEMU_FORMULA(unsigned, low_bits, (unsigned count), count < 32 ? (1u << count) -
 CUEMU_FORMULA(unsigned long long, block_count, (), 1ULL * gridDim.x * gridDim.y * gridDim.z)
 CUEMU_FORMULA(unsigned long long, block_rank, (),
               (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
+
+CUEMU_FORMULA(unsigned, cluster_size, (), __clusterSizeInBlocks() * block_size())
+CUEMU_FORMULA(unsigned, rank_in_cluster, (), __clusterRelativeBlockRank() * block_size() + rank_in_block())
+
+CUEMU_INLINE void sync_cluster()
+{
+    cuemu_rt_cluster_arrive(cuemu_rt_here(), CUEMU_CLUSTER_WHOLE);
+    __cluster_barrier_wait();
+}
 
 /* The bits of `lanes` that mask selects, moved together: bit i then stands for rank i. */
 CUEMU_INLINE unsigned by_rank(unsigned lanes, unsigned mask)
@@ -77,6 +86,8 @@ public:
             return extent_;
         case details::block_kind:
             return details::block_size();
+        case details::cluster_kind:
+            return details::cluster_size();
         default:
             return details::block_count() * details::block_size();
         }
@@ -93,6 +104,8 @@ public:
             return details::rank_in_block() % extent_;
         case details::block_kind:
             return details::rank_in_block();
+        case details::cluster_kind:
+            return details::rank_in_cluster();
         default:
             return details::block_rank() * details::block_size() + details::rank_in_block();
         }
@@ -108,6 +121,8 @@ public:
                                          extent_, 0, 0);
         case details::block_kind:
             return __syncthreads();
+        case details::cluster_kind:
+            return details::sync_cluster();
         default:
             return cuemu_rt_grid_barrier(cuemu_rt_here());
         }
@@ -133,6 +148,49 @@ public:
     CUEMU_INLINE dim3 group_dim() { return dim_threads(); }
 };
 
+class cluster_group : public thread_group
+{
+public:
+    typedef details::arrival_token arrival_token;
+
+    CUEMU_MEMBER cluster_group() : thread_group(details::cluster_kind, 0) {}
+
+    CUEMU_INLINE void sync() { details::sync_cluster(); }
+    CUEMU_INLINE void barrier_wait(arrival_token = arrival_token()) { __cluster_barrier_wait(); }
+    CUEMU_INLINE unsigned query_shared_rank(const void *p) { return __cluster_query_shared_rank(p); }
+    CUEMU_INLINE unsigned block_rank() { return __clusterRelativeBlockRank(); }
+    CUEMU_INLINE unsigned thread_rank() { return details::rank_in_cluster(); }
+    CUEMU_INLINE unsigned num_blocks() { return __clusterSizeInBlocks(); }
+    CUEMU_INLINE unsigned num_threads() { return details::cluster_size(); }
+    CUEMU_INLINE unsigned size() { return num_threads(); }
+    CUEMU_INLINE dim3 block_index() { return __clusterRelativeBlockIdx(); }
+    CUEMU_INLINE dim3 dim_blocks() { return __clusterDim(); }
+
+    CUEMU_INLINE arrival_token barrier_arrive()
+    {
+        cuemu_rt_cluster_arrive(cuemu_rt_here(), CUEMU_CLUSTER_WHOLE);
+        return arrival_token();
+    }
+
+    template <class T> CUEMU_INLINE T *map_shared_rank(T *p, int rank)
+    {
+        return (T *)__cluster_map_shared_rank((const void *)p, rank);
+    }
+
+    CUEMU_INLINE dim3 dim_threads()
+    {
+        const dim3 blocks = dim_blocks();
+        return dim3(blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z);
+    }
+
+    CUEMU_INLINE dim3 thread_index()
+    {
+        const dim3 block = block_index();
+        return dim3(block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y,
+                    block.z * blockDim.z + threadIdx.z);
+    }
+};
+
 class grid_group : public thread_group
 {
 public:
@@ -151,6 +209,15 @@ public:
     CUEMU_INLINE dim3 block_index() { return thread_block::group_index(); }
     CUEMU_INLINE dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
     CUEMU_INLINE dim3 group_dim() { return dim_blocks(); }
+    CUEMU_INLINE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+    CUEMU_INLINE dim3 cluster_index() { return __clusterIdx(); }
+    CUEMU_INLINE unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+
+    CUEMU_INLINE unsigned long long cluster_rank()
+    {
+        const dim3 index = cluster_index(), shape = dim_clusters();
+        return (1ULL * index.z * shape.y + index.y) * shape.x + index.x;
+    }
 
     CUEMU_INLINE unsigned long long thread_rank()
     {
@@ -250,6 +317,7 @@ CUEMU_FORMULA(thread_block, this_thread_block, (), thread_block())
 template <unsigned Size>
 CUEMU_FORMULA(thread_block, this_thread_block, (block_tile_memory<Size> &), thread_block())
 CUEMU_FORMULA(grid_group, this_grid, (), grid_group())
+CUEMU_FORMULA(cluster_group, this_cluster, (), cluster_group())
     CUEMU_FORMULA(coalesced_group, coalesced_threads, (), coalesced_group(__activemask()))
 
 } // namespace cooperative_groups

@@ -6,6 +6,7 @@
 #ifndef CUEMU_DEVICE_MEMORY_ACCESS_H
 #define CUEMU_DEVICE_MEMORY_ACCESS_H
 
+#include "cluster_calls.h"
 #include "common.h"
 
 /* Returns the address, so that a macro evaluates it once. */
@@ -81,13 +82,15 @@ CUEMU_HINTED_STORE(__stwt, typename cuemu_uncached<T>::type)
     ((void)(CUEMU_HINTED(__stwt, STORE, volatile, address) = (__VA_ARGS__)))
 #endif
 
-CUEMU_FORMULA(unsigned, __isShared, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_SHARED)
+/* Another block's shared memory does not count. */
+CUEMU_FORMULA(unsigned, __isShared, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_SHARED &&
+   cuemu_rt_shared_rank((uintptr_t)p) == cuemu_rt_cluster_value(CUEMU_CLUSTER_BLOCK_RANK, 0))
 CUEMU_FORMULA(unsigned, __isConstant, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_CONSTANT)
 CUEMU_FORMULA(unsigned, __isLocal, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_LOCAL)
 
 /* On a GPU, global memory is whatever lies outside the windows of the other spaces. */
 CUEMU_FORMULA(unsigned, __isGlobal, (const void *p),
-              !__isShared(p) && !__isConstant(p) && !__isLocal(p))
+              cuemu_rt_space_of(p) != CUEMU_SPACE_SHARED && !__isConstant(p) && !__isLocal(p))
 
 /* A promise to the optimiser, whose argument is not evaluated. */
 #ifndef __clang__

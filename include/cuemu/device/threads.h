@@ -2,6 +2,7 @@
 #ifndef CUEMU_DEVICE_THREADS_H
 #define CUEMU_DEVICE_THREADS_H
 
+#include "barrier_calls.h"
 #include "common.h"
 #include "extensions.h"
 #include "vector_types.h"
@@ -33,6 +34,18 @@ CUEMU_INLINE void __syncthreads(void)
 CUEMU_VOTING_BARRIER(__syncthreads_count, CUEMU_BARRIER_COUNT)
 CUEMU_VOTING_BARRIER(__syncthreads_and, CUEMU_BARRIER_AND)
 CUEMU_VOTING_BARRIER(__syncthreads_or, CUEMU_BARRIER_OR)
+
+CUEMU_INLINE void __barrier_sync(unsigned id)
+{
+    CUEMU_REQUIRE(30, "__barrier_sync");
+    cuemu_rt_named_barrier(cuemu_rt_here(), CUEMU_BARRIER_SYNC, id, 0);
+}
+
+CUEMU_INLINE void __barrier_sync_count(unsigned id, unsigned count)
+{
+    CUEMU_REQUIRE(30, "__barrier_sync_count");
+    cuemu_rt_counted_barrier(cuemu_rt_here(), CUEMU_BARRIER_SYNC, id, count, 0);
+}
 
 CUEMU_INLINE void __threadfence_block(void)
 {

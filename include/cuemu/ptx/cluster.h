@@ -4,4 +4,9 @@
 
 #include "base.h"
 
+CUEMU_INLINE uint64_t cuemu_ptx_generic_of(uint64_t shared)
+{
+    return (uintptr_t)cuemu_shared_pointer((uint32_t)shared);
+}
+
 #endif

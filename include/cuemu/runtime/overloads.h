@@ -259,6 +259,18 @@ cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T function, 
 }
 
 template <class T>
+CUEMU_OVERLOAD cudaOccupancyMaxPotentialClusterSize(int *size, T *function, const cudaLaunchConfig_t *config)
+{
+    return cudaOccupancyMaxPotentialClusterSize(size, (const void *)function, config);
+}
+
+template <class T>
+CUEMU_OVERLOAD cudaOccupancyMaxActiveClusters(int *count, T *function, const cudaLaunchConfig_t *config)
+{
+    return cudaOccupancyMaxActiveClusters(count, (const void *)function, config);
+}
+
+template <class T>
 CUEMU_OVERLOAD cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, T function,
                                                          int blocks, int block_size)
 {
