@@ -45,7 +45,6 @@ static const struct {
     {"cudaVDPAU", "VDPAU interoperation"},
     {"cuda_d3d", "Direct3D interoperation"},
     {"cudaProfiler.h", "the driver API's profiler control"},
-    {"cudaTypedefs.h", "looking up driver functions"},
     {"cuda_occupancy.h", "the standalone occupancy calculator"},
     {"library_types.h", "the interface of CUDA's libraries"},
     {"cudalibxt.h", "the interface of CUDA's libraries"},
@@ -58,7 +57,7 @@ static const struct {
     {"cuda_tile", "CUDA Tile"},
     {"cuda_fp4", "4-bit floating point"},
     {"cuda_fp6", "6-bit floating point"},
-    {"cuda_awbarrier", "the asynchronous barrier"},
+    {"cuda_awbarrier.h", "the awbarrier class"},
 };
 
 static const char *library_name(const char *file)

@@ -13,7 +13,7 @@ struct feature {
 };
 
 static const struct feature features[] = {
-    {"__mbarrier_* __pipeline_arrive_on awbarrier", "asynchronous barriers"},
+    {"awbarrier", "the awbarrier class"},
     {"__nv_fp128_*", "128-bit floating point"},
     {"__nv_fp[468]* __nv_cvt_*", "8-bit and smaller floating point"},
     {"__nv_is_extended_*", "the type traits of extended lambdas"},

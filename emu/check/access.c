@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/bulk.h"
+#include "check/async.h"
 #include "check/bad_access.h"
 #include "check/enclosing_word.h"
 #include "check/input_guess.h"
@@ -304,6 +305,8 @@ void access_record(struct thread *thread, const struct access *access, const str
     if (access->observes || (access->kind != ACCESS_WRITE && order_acquires(access->order)) ||
         (access->kind == ACCESS_READ && access->site->flags & CUEMU_SITE_VOLATILE))
         releases_take(thread, access, target);
+    if (check_worker(here.worker)->run.holds)
+        async_check_access(thread, access, target);
     race_check(thread, access, target);
     if (USES_STRONG_WRITING >> access->use & 1)
         releases_leave(thread, access, target);

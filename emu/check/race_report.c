@@ -3,8 +3,9 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "check/async_copy.h"
+#include "check/async_report.h"
 #include "check/handover.h"
+#include "check/mbarrier_report.h"
 #include "check/ordering.h"
 #include "check/shared.h"
 #include "check/wording.h"
@@ -91,11 +92,6 @@ static bool is_atomic(enum use use)
 static bool is_update(const struct cuemu_site *site)
 {
     return site && site->flags & CUEMU_SITE_UPDATE;
-}
-
-static bool reads_for_copy(const struct cuemu_site *site, enum use use)
-{
-    return use == USE_READ && site && site->flags & CUEMU_SITE_ASYNC;
 }
 
 /* Loads that serve an atomic are recorded as polls too. */
@@ -215,9 +211,6 @@ static char *hint_for(const struct thread *thread, const struct conflict *confli
     const unsigned uses = 1U << conflict->access.use | 1U << conflict->other_use;
     if (!(uses & USES_PLAIN) && uses & (USES_OF_BLOCK | USES_OF_CLUSTER))
         return scope_hint(conflict, other);
-    if (reads_for_copy(conflict->access.site, conflict->access.use) ||
-        reads_for_copy(other.site, conflict->other_use))
-        return alloc_string(async_copy_source_hint);
     struct text hint = {0};
     const enum handover_verdict verdict = handover_explain(thread, conflict, finding, &hint);
     if (verdict == HANDOVER_CERTAIN)
@@ -227,7 +220,11 @@ static char *hint_for(const struct thread *thread, const struct conflict *confli
                               observation != other.site && !(uses & USES_ATOMIC);
     if (verdict == HANDOVER_LIKELY)
         text_add(&hint, " If not: ");
-    else if (has_observed)
+    if (conflict->access.async) {
+        async_report_add_hint(&hint, conflict);
+        return text_take(&hint);
+    }
+    if (verdict != HANDOVER_LIKELY && has_observed)
         add_flag_hint(&hint, observation, other.rank == thread->block->rank);
     add_cause(&hint, conflict, other, has_observed);
     text_add(&hint, barrier_hint(thread, other));
@@ -247,12 +244,16 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
     char *const element = conflict->access.frees
                               ? wording_object(conflict->region)
                               : wording_element(conflict->region, conflict->address);
-    struct finding *const finding = findings_create(
-        thread, key, "%s of %s in %s memory races with %s's %s%s", name_of(&conflict->access),
-        element, finding_space_name(conflict->region->space), whose, theirs,
-        idiom == IDIOM_SAME_VALUE ? " of the same value" : "");
+    char *const label =
+        conflict->access.async
+            ? async_report_phrase(&conflict->access, conflict->region, conflict->address)
+            : alloc_format("%s of %s", name_of(&conflict->access), element);
+    struct finding *const finding =
+        findings_create(thread, key, "%s in %s memory races with %s's %s%s", label,
+                        finding_space_name(conflict->region->space), whose, theirs,
+                        idiom == IDIOM_SAME_VALUE ? " of the same value" : "");
     wording_access(finding, &conflict->access, conflict->region);
-    finding->label = alloc_format("%s of %s", name_of(&conflict->access), element);
+    finding->label = label;
     const struct writer writer = race_writer(launch, conflict->other);
     wording_writer(finding_relate(finding, "other-access", writer.place,
                                   "nothing orders it after this %s", theirs),
@@ -261,6 +262,8 @@ static struct finding *build(struct thread *thread, const struct tally_key *key,
         finding->hardware = alloc_string("a GPU goes on silently, with a result that can change "
                                          "from run to run.");
     finding->hint = hint_for(thread, conflict, other, idiom, finding);
+    if (!idiom)
+        mbarrier_report_explain_race(finding, thread, conflict);
     free(element);
     return finding;
 }

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/access.h"
+#include "check/mbarrier_report.h"
+#include "check/mbarrier_wait.h"
 #include "check/race.h"
 #include "check/shared.h"
 #include "check/wording.h"
@@ -156,6 +158,8 @@ static void note_round(struct block *block, const struct thread *thread)
     if (run->spin_rounds < (has_solo ? SOLO_POLLS_PER_TURN : ROUNDS_TO_STALL))
         return;
     run->spin_rounds = 0;
+    for (unsigned rank = 0; rank < worker->launch->plan.cluster_blocks; rank++)
+        mbarrier_time_out(block->peers[rank]);
     /* Peers must get their turn, on any worker. */
     if (!worker->launch->parallel || worker->launch->plan.cluster_blocks > 1)
         block->stalled = true;
@@ -209,6 +213,8 @@ static const char *wait_name(enum thread_state state)
         return "waiting at this warp call";
     case THREAD_AT_GRID_BARRIER:
         return "waiting at this grid barrier";
+    case THREAD_AT_MBARRIER:
+        return "waiting at this mbarrier";
     case THREAD_AT_CLUSTER_BARRIER:
         return "waiting at this cluster barrier";
     default:
@@ -280,8 +286,21 @@ static char *deadlock_hint(const struct thread *spinner, bool was_written, bool 
                         is_proved ? "" : " If the wait does end by itself, raise --max-steps.");
 }
 
+static void explain_poll(struct finding *finding, const struct thread *spinner, bool is_proved)
+{
+    struct writer writer;
+    const bool was_written =
+        race_last_writer(launch_of(spinner), spinner, check_thread(spinner)->spin.address, &writer);
+    if (was_written)
+        wording_writer(
+            finding_relate(finding, "last-write", writer.place, "it was last changed here"),
+            &writer);
+    finding->hint = deadlock_hint(spinner, was_written, is_proved);
+}
+
 void spin_deadlock(struct thread *spinner, bool is_proved)
 {
+    spinner = mbarrier_report_suspect(spinner);
     const struct spin spin = check_thread(spinner)->spin;
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = spin.site};
@@ -303,15 +322,10 @@ void spin_deadlock(struct thread *spinner, bool is_proved)
         if (is_alone && region && region->kind == REGION_MANAGED)
             finding_note(finding, "if the host is meant to change it, this is a limit of the "
                                   "debugger, in which the host waits until the launch ends.");
+        const bool is_explained = mbarrier_report_explain_deadlock(finding, spinner);
         list_waiters(finding, spinner->block->worker, spinner);
-        struct writer writer;
-        const bool was_written =
-            race_last_writer(launch_of(spinner), spinner, spin.address, &writer);
-        if (was_written)
-            wording_writer(
-                finding_relate(finding, "last-write", writer.place, "it was last changed here"),
-                &writer);
-        finding->hint = deadlock_hint(spinner, was_written, is_proved);
+        if (!is_explained)
+            explain_poll(finding, spinner, is_proved);
         free(element);
         findings_submit(spinner, &key, finding);
     }

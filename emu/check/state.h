@@ -56,12 +56,11 @@ struct check_block {
         const struct cuemu_site *observation; /* its latest look at a flag, a lock or a counter */
         bool has_knowledge;
         struct knowledge knowledge;
-        struct clock *latest_count; /* see ordering_learn_count */
+        struct clock *latest_count;  /* see ordering_learn_count */
         struct handovers *handovers; /* NULL until there is one */
         /* These two are releases.c's. A cluster's maps are in its first block. */
         struct map shared_flags;
         struct map releases[CUEMU_SCOPE_DEVICE];
-        struct async_copies *async_copies; /* NULL until it starts one */
         /* Each of these three is NULL until it is needed. */
         struct async_block *async;
         struct mbarriers *mbarriers;
@@ -111,9 +110,9 @@ struct check_launch {
     unsigned wrong_guesses;
     struct check_run {
         struct shadow_ledger ledger;
-        struct map guesses;  /* a region's serial -> the site of its first read */
-        struct map flags;    /* see releases.c */
-        struct map damaged;  /* objects that missed a store, whose unwritten bytes are no news */
+        struct map guesses; /* a region's serial -> the site of its first read */
+        struct map flags;   /* see releases.c */
+        struct map damaged; /* objects that missed a store, whose unwritten bytes are no news */
         const struct cuemu_site *failed_malloc;
         bool guessed_wrong;
         bool has_deferred; /* an atomic was logged, or waited for an earlier block */

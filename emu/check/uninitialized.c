@@ -2,12 +2,13 @@
 
 #include "base/alloc.h"
 #include "base/bits.h"
-#include "check/async_copy.h"
+#include "check/mbarrier.h"
 #include "check/race.h"
 #include "check/wording.h"
 #include "core/findings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static char *hint_for(const struct launch *launch, const struct region *region)
 {
@@ -74,7 +75,7 @@ void uninitialized_check_load(struct thread *thread, const struct access *access
     if (written == access->size)
         return;
     race_note_bad_read(target, access->size);
-    if (async_copy_check_read(thread, access, target))
+    if (mbarrier_check_read(thread, access, target))
         return;
     const struct cuemu_site *const site = access->site;
     const bool is_load = access->kind == ACCESS_READ;
@@ -122,7 +123,7 @@ void uninitialized_copy_range(struct thread *thread, const struct access *read,
     const uint64_t written = source ? bits_count(source, from->offset, read->size) : read->size;
     if (source && written < read->size) {
         race_note_bad_read(from, read->size);
-        if (async_copy_check_read(thread, read, from))
+        if (mbarrier_check_read(thread, read, from))
             source = NULL;
     }
     if (source && !written && (!to->view || !is_partly_set(from, 0))) {
@@ -137,4 +138,22 @@ void uninitialized_copy_range(struct thread *thread, const struct access *read,
         bits_copy(to->view->written, to->offset, source, from->offset, read->size);
     else
         bits_set(to->view->written, to->offset, read->size, true);
+}
+
+void uninitialized_note_written(const struct target *target, uint64_t size)
+{
+    if (target->view && target->view->written)
+        bits_set(target->view->written, target->offset, size, true);
+}
+
+void uninitialized_move(struct thread *thread, const struct access *read, const struct target *from,
+                        const struct target *to)
+{
+    if (from) {
+        memmove(to->host, from->host, read->size);
+        uninitialized_copy_range(thread, read, from, to);
+    } else {
+        memset(to->host, 0, read->size);
+        uninitialized_note_written(to, read->size);
+    }
 }

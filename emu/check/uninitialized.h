@@ -17,4 +17,11 @@ void uninitialized_note_store(const struct thread *thread, const struct access *
 void uninitialized_copy_range(struct thread *thread, const struct access *read,
                               const struct target *from, const struct target *to);
 
+/* Moves the bytes too. Without `from`, whose read has failed, they become zeros. */
+void uninitialized_move(struct thread *thread, const struct access *read, const struct target *from,
+                        const struct target *to);
+
+/* The target may have no view. */
+void uninitialized_note_written(const struct target *target, uint64_t size);
+
 #endif

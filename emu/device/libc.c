@@ -1,6 +1,5 @@
 /* The C library's memory functions, as device code has them. */
 #include "base/alloc.h"
-#include "base/bits.h"
 #include "check/access.h"
 #include "check/uninitialized.h"
 #include "check/wording.h"
@@ -36,12 +35,6 @@ static bool check_range(struct thread *thread, const struct access *access, stru
     return true;
 }
 
-static void mark_written(const struct target *target, size_t size)
-{
-    if (target->view && target->view->written)
-        bits_set(target->view->written, target->offset, size, true);
-}
-
 void *cuemu_rt_memmove(const struct cuemu_site *site, void *to, const void *from, size_t size)
 {
     struct thread *const thread = schedule_caller(site);
@@ -50,15 +43,8 @@ void *cuemu_rt_memmove(const struct cuemu_site *site, void *to, const void *from
     struct target source;
     struct target destination;
     const bool can_read = size && check_range(thread, &read, &source);
-    if (!size || !check_range(thread, &write, &destination))
-        return to;
-    if (can_read) {
-        memmove(destination.host, source.host, size);
-        uninitialized_copy_range(thread, &read, &source, &destination);
-    } else {
-        memset(destination.host, 0, size);
-        mark_written(&destination, size);
-    }
+    if (size && check_range(thread, &write, &destination))
+        uninitialized_move(thread, &read, can_read ? &source : NULL, &destination);
     return to;
 }
 
@@ -69,7 +55,7 @@ void *cuemu_rt_memset(const struct cuemu_site *site, void *to, int value, size_t
     struct target target;
     if (size && check_range(thread, &write, &target)) {
         memset(target.host, value, size);
-        mark_written(&target, size);
+        uninitialized_note_written(&target, size);
     }
     return to;
 }
@@ -95,7 +81,7 @@ void running_write(const struct cuemu_site *site, uint64_t address, const void *
     struct target target;
     if (size && check_range(thread, &write, &target)) {
         memcpy(target.host, from, size);
-        mark_written(&target, size);
+        uninitialized_note_written(&target, size);
     }
 }
 

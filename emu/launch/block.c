@@ -1,7 +1,7 @@
 #include "launch/block.h"
 
 #include "base/alloc.h"
-#include "check/async_copy.h"
+#include "check/mbarrier.h"
 #include "check/ordering.h"
 #include "check/peer.h"
 #include "check/shared.h"
@@ -166,7 +166,8 @@ void block_finish(struct block *block)
             thread->fiber = NULL;
         }
     }
-    async_copy_finish_block(block);
+    async_finish_block(block);
+    mbarrier_finish_block(block);
     barrier_finish_block(block);
     cluster_barrier_finish_block(block);
     peer_finish_block(block);

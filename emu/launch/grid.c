@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/access.h"
+#include "check/holds.h"
 #include "check/ordering.h"
 #include "check/short_address.h"
 #include "check/vector_clock.h"
@@ -45,7 +46,10 @@ void grid_destroy_worker(struct worker *worker)
 
 void grid_begin(struct worker *worker, struct launch *launch)
 {
-    *worker = (struct worker){.launch = launch, .stacks = worker->stacks, .short_bases = worker->short_bases, .next_heartbeat = STEPS_QUANTUM};
+    *worker = (struct worker){.launch = launch,
+                              .stacks = worker->stacks,
+                              .short_bases = worker->short_bases,
+                              .next_heartbeat = STEPS_QUANTUM};
     check_worker(worker)->run = (struct check_worker_run){0};
     device_worker(worker)->run = (struct device_worker_run){0};
     whole_worker(worker)->run = (struct whole_worker_run){0};
@@ -102,6 +106,7 @@ void grid_end(struct worker *worker)
                            count_started(worker->residents[i]), __ATOMIC_RELAXED);
     while (worker->resident_count)
         dismiss(worker, worker->residents[worker->resident_count - 1]);
+    holds_finish_worker(worker);
     block_free_spares(worker);
     short_address_unbind(worker);
     vector_clock_free_spares(worker);

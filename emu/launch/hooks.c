@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/lockstep.h"
+#include "check/mbarrier_wait.h"
 #include "check/peer.h"
 #include "check/step_limit.h"
 #include "device/aligned.h"
@@ -19,6 +20,7 @@
 static void on_thread_exited(struct thread *thread)
 {
     pending_forget_copies(thread);
+    async_thread_exited(thread);
     warp_lane_exited(thread);
     tile_barrier_thread_exited(thread);
     barrier_thread_exited(thread);
@@ -29,7 +31,13 @@ static void on_thread_exited(struct thread *thread)
 
 static bool break_standoff(struct block *block)
 {
-    static bool (*const breakers[])(struct block *) = {aligned_break_if_passed, warp_break_standoff, aligned_break_standoff, tile_barrier_break_standoff, barrier_report_standoff, cluster_barrier_report_standoff};
+    static bool (*const breakers[])(struct block *) = {mbarrier_time_out,
+                                                       aligned_break_if_passed,
+                                                       warp_break_standoff,
+                                                       aligned_break_standoff,
+                                                       tile_barrier_break_standoff,
+                                                       barrier_report_standoff,
+                                                       cluster_barrier_report_standoff};
     for (size_t i = 0; i < COUNT_OF(breakers); i++)
         for (unsigned rank = 0; rank < block->worker->launch->plan.cluster_blocks; rank++)
             if (breakers[i](block->peers[rank]))

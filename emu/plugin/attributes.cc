@@ -59,6 +59,7 @@ const attribute_spec specs[] = {
     {"cuemu_shared", 0, 0, true, false, false, false, handle_shared, nullptr},
     {"cuemu_constant", 0, 0, true, false, false, false, handle_variable, nullptr},
     {"cuemu_managed", 0, 0, true, false, false, false, handle_variable, nullptr},
+    {"cuemu_grid_constant", 0, 0, true, false, false, false, nullptr, nullptr},
     {"cuemu_launch_bounds", 1, 3, true, false, false, false, handle_function, nullptr},
     {"cuemu_cluster_dims", 0, 3, true, false, false, false, handle_function, nullptr},
     {"cuemu_traits", 1, 1, true, false, false, false, handle_function, nullptr},

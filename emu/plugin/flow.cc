@@ -496,8 +496,6 @@ void dataflow::set_flags(call_sites &sites)
         }
     }
     for (auto [statement, place] : sites) {
-        if (runtime_name(statement) == "copy_issued")
-            place->fields.flags |= CUEMU_SITE_ASYNC;
         if (calls_atomic(statement))
             place->fields.flags |= flags_of_form(statement) | flags_of_atomic(statement);
     }

@@ -146,11 +146,19 @@ std::string file_of(tree decl)
     return DECL_SOURCE_FILE(decl) ? DECL_SOURCE_FILE(decl) : main_input_filename;
 }
 
+/* PTX makes its local copies of parameters itself. */
+uint32_t parameter_flags(const_tree decl)
+{
+    bool is_in_place = has_attribute(decl, "cuemu_grid_constant") || is_translated_ptx();
+    return (TREE_READONLY(decl) ? CUEMU_VARIABLE_CONST : 0) |
+           (is_in_place ? CUEMU_VARIABLE_GRID_CONSTANT : 0);
+}
+
 uint32_t variable_flags(const variable &object)
 {
     tree decl = object.decl;
     if (object.storage == CUEMU_STORAGE_LOCAL || object.storage == CUEMU_STORAGE_DYNAMIC_SHARED)
-        return TREE_CODE(decl) == PARM_DECL && TREE_READONLY(decl) ? CUEMU_VARIABLE_CONST : 0;
+        return TREE_CODE(decl) == PARM_DECL ? parameter_flags(decl) : 0;
     bool is_extern = DECL_EXTERNAL(decl) && object.storage != CUEMU_STORAGE_SHARED;
     bool is_public = TREE_PUBLIC(decl) && object.storage != CUEMU_STORAGE_READ_ONLY &&
                      (is_extern || !pairing_variables_are_private());

@@ -34,11 +34,12 @@ enum cuemu_storage {
 };
 
 enum cuemu_variable_flag {
-    CUEMU_VARIABLE_CONST = 1 << 0,        /* the compiler may have folded its value */
-    CUEMU_VARIABLE_HAS_POINTERS = 1 << 1, /* its image may hold addresses of other images */
-    CUEMU_VARIABLE_PUBLIC = 1 << 2,       /* descriptors with this key are one variable */
-    CUEMU_VARIABLE_EXTERN = 1 << 3,       /* public, and defined by another unit */
-    CUEMU_VARIABLE_USED = 1 << 4,         /* device code of this unit names it */
+    CUEMU_VARIABLE_CONST = 1 << 0,         /* the compiler may have folded its value */
+    CUEMU_VARIABLE_HAS_POINTERS = 1 << 1,  /* its image may hold addresses of other images */
+    CUEMU_VARIABLE_PUBLIC = 1 << 2,        /* descriptors with this key are one variable */
+    CUEMU_VARIABLE_EXTERN = 1 << 3,        /* public, and defined by another unit */
+    CUEMU_VARIABLE_USED = 1 << 4,          /* device code of this unit names it */
+    CUEMU_VARIABLE_GRID_CONSTANT = 1 << 5, /* a parameter that a GPU makes no local copy of */
 };
 
 struct cuemu_variable {
@@ -79,7 +80,6 @@ enum cuemu_site_flag {
     CUEMU_SITE_SYSTEM = 1 << 9, /* in a system header, such as <algorithm> */
     CUEMU_SITE_LINE = 1 << 10,  /* the site of a line's cuemu_rt_line call */
     CUEMU_SITE_ENTRY = 1 << 11, /* the first such site of its function */
-    CUEMU_SITE_ASYNC = 1 << 12, /* the site of a cuemu_rt_copy_issued call */
     /* What the value of a volatile load, or the result of a call, influences in its own function.
      * Followed up the chain of frames, these tell whether one execution of a load is a poll. */
     CUEMU_SITE_ENDS_LOOP = 1 << 13, /* whether a loop around it ends */
@@ -367,13 +367,6 @@ CUEMU_EXPORT int cuemu_rt_is_cooperative(void);
 CUEMU_GIVES(CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP)
 CUEMU_EXPORT void cuemu_rt_tile_barrier(const struct cuemu_site *site, unsigned first,
                                         unsigned count, uint64_t value, uint64_t *gathered);
-
-/* The bytes just stored at `to`, at most 16, belong to an asynchronous copy: nothing may read them,
- * or change those that were read, until this thread has committed their batch and waited for it. */
-CUEMU_EXPORT void cuemu_rt_copy_issued(const struct cuemu_site *site, void *to, size_t size,
-                                       const void *from, size_t read_size);
-CUEMU_EXPORT void cuemu_rt_commit_copies(const struct cuemu_site *site);
-CUEMU_EXPORT void cuemu_rt_wait_for_copies(const struct cuemu_site *site, size_t batches_left);
 
 enum cuemu_global_use { CUEMU_GLOBAL_LOAD, CUEMU_GLOBAL_READ_ONLY, CUEMU_GLOBAL_STORE };
 

@@ -16,7 +16,7 @@ __global__ void no_wait(int *data, int wrong)
     if (!wrong)
         __pipeline_wait_prior(0);
     __syncthreads();
-    data[threadIdx.x] = tile[63 - threadIdx.x]; // no_wait
+    data[64 + threadIdx.x] = tile[63 - threadIdx.x]; // no_wait
 }
 
 __global__ void no_commit(int *data, int wrong)
@@ -26,7 +26,7 @@ __global__ void no_commit(int *data, int wrong)
     if (!wrong)
         __pipeline_commit();
     __pipeline_wait_prior(0);
-    memcpy(&data[4 * threadIdx.x], &tile[threadIdx.x], 16); // no_commit
+    memcpy(&data[4 * threadIdx.x + 3], &tile[threadIdx.x], 4); // no_commit
 }
 
 __global__ void barrier_before_wait(int *data, int wrong)
@@ -38,7 +38,7 @@ __global__ void barrier_before_wait(int *data, int wrong)
     __pipeline_wait_prior(0);
     if (!wrong)
         __syncthreads();
-    data[threadIdx.x] = tile[threadIdx.x / 2] + 1; // barrier_before_wait
+    data[64 + threadIdx.x] = tile[threadIdx.x / 2] + 1; // barrier_before_wait
 }
 
 /* The last copy is never waited for, and never read. */
@@ -90,9 +90,9 @@ __global__ void own_source(int *data, int wrong)
 {
     __shared__ int2 tile[64];
     int *mine = &data[2 * threadIdx.x];
-    __pipeline_memcpy_async(&tile[threadIdx.x], mine, 8, 4); // own_source
+    __pipeline_memcpy_async(&tile[threadIdx.x], mine, 8, 4);
     __pipeline_commit();
-    mine[!wrong] = 5;
+    mine[!wrong] = 5; // own_source
     __pipeline_wait_prior(0);
     mine[0] = tile[threadIdx.x].x;
 }
@@ -101,10 +101,10 @@ __global__ void group_source(int *data, int wrong)
 {
     __shared__ int tile[64];
     const cg::thread_block block = cg::this_thread_block();
-    cg::memcpy_async(block, tile, data, sizeof tile); // group_source
+    cg::memcpy_async(block, tile, data, sizeof tile);
     block.sync();
     if (wrong)
-        data[threadIdx.x] = 1;
+        data[threadIdx.x] = 1; // group_source
     block.sync();
     cg::wait(block);
     data[threadIdx.x] = tile[threadIdx.x] + 2;

@@ -46,10 +46,10 @@ static void stale_loads_are_found(void **state)
 static void early_reads_are_found(void **state)
 {
     (void)state;
-    static const char *const kernels[] = {"no_wait", "no_commit", "two_stages", "group_stages"};
+    static const char *const kernels[] = {"no_wait", "no_commit", "two_stages", "group_stages",
+                                          "barrier_before_wait"};
     for (size_t i = 0; i < sizeof kernels / sizeof *kernels; i++)
         assert_contains(finding_of(kernels[i], "race"), "races with an asynchronous copy");
-    assert_contains(finding_of("barrier_before_wait", "race"), "races with another lane's write");
 }
 
 static void misused_fragments_are_found(void **state)

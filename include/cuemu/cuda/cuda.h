@@ -1,6 +1,6 @@
 /* cuda.h - the driver API. Most programs include it and use only the runtime.
  *
- * Device queries and plain memory are here, on top of the runtime. The rest is refused by name.
+ * Device queries, plain memory and tensor maps are here. The rest is refused by name.
  */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
@@ -14,6 +14,8 @@
 #define CUDAAPI
 #define CUDA_CB
 
+typedef uint32_t cuuint32_t;
+typedef uint64_t cuuint64_t;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
@@ -73,6 +75,8 @@ typedef enum CUdevice_attribute_enum {
     CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY = cudaDevAttrManagedMemory,
     CU_DEVICE_ATTRIBUTE_MAX = cudaDevAttrMax
 } CUdevice_attribute;
+
+#include <cuemu/runtime/tensor_maps.h>
 
 #define CUEMU_DRIVER CUEMU_INLINE CUresult
 
@@ -199,7 +203,6 @@ CUEMU_REFUSE(CUresult, cuEventCreate, "the driver API's streams and events");
 CUEMU_REFUSE(CUresult, cuMemCreate, "virtual memory management");
 CUEMU_REFUSE(CUresult, cuMemAddressReserve, "virtual memory management");
 CUEMU_REFUSE(CUresult, cuMemMap, "virtual memory management");
-CUEMU_REFUSE(CUresult, cuTensorMapEncodeTiled, "tensor maps");
 
 #ifndef __cplusplus
 #pragma GCC diagnostic pop

@@ -19,6 +19,7 @@
 #define __host__ __attribute__((cuemu_host))
 #define __constant__ __attribute__((cuemu_constant))
 #define __managed__ __attribute__((cuemu_managed))
+#define __grid_constant__ __attribute__((cuemu_grid_constant))
 #define __launch_bounds__(...) __attribute__((cuemu_launch_bounds(__VA_ARGS__)))
 #define __cluster_dims__(...) __attribute__((cuemu_cluster_dims(__VA_ARGS__)))
 #define __forceinline__ __inline__
@@ -41,6 +42,7 @@
 #define __host__
 #define __constant__
 #define __managed__
+#define __grid_constant__
 #define __launch_bounds__(...)
 #define __cluster_dims__(...) _Pragma("GCC error \"clusters need a build by cuemu cc\"")
 #define __shared__ static __attribute__((section("cuemu_shared")))
@@ -64,7 +66,6 @@ static const uint32_t cuemu_plain_version __attribute__((used, section("cuemu_pl
 /* Empty, because the C++ library writes __attribute__((__noinline__)). */
 #define __noinline__
 #define __inline_hint__
-#define __grid_constant__
 #define __maxnreg__(count)
 #define __local_maxnreg__(count)
 #define __nv_pure__

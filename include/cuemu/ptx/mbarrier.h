@@ -2,6 +2,7 @@
 #ifndef CUEMU_PTX_MBARRIER_H
 #define CUEMU_PTX_MBARRIER_H
 
+#include "../device/async_calls.h"
 #include "base.h"
 
 #endif

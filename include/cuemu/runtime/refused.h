@@ -90,8 +90,6 @@ CUEMU_LACKS(cudaLibraryGetKernelCount, "loading PTX or cubin files");
 CUEMU_LACKS(cudaLibraryGetManaged, "loading PTX or cubin files");
 CUEMU_LACKS(cudaLibraryGetUnifiedFunction, "loading PTX or cubin files");
 CUEMU_LACKS(cudaLibraryUnload, "loading PTX or cubin files");
-CUEMU_LACKS(cudaGetDriverEntryPoint, "looking up driver functions");
-CUEMU_LACKS(cudaGetDriverEntryPointByVersion, "looking up driver functions");
 CUEMU_LACKS(cudaGetExportTable, "looking up driver functions");
 CUEMU_LACKS(cudaArrayGetMemoryRequirements, "sparse and planar arrays");
 CUEMU_LACKS(cudaArrayGetPlane, "sparse and planar arrays");

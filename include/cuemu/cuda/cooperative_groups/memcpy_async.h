@@ -5,6 +5,7 @@
 #ifndef CUEMU_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 #define CUEMU_CUDA_COOPERATIVE_GROUPS_MEMCPY_ASYNC_H
 
+#include "../../device/async_calls.h"
 #include "../cooperative_groups.h"
 
 namespace cooperative_groups
@@ -16,12 +17,16 @@ template <class Group, class T>
 CUEMU_INLINE void memcpy_async(const Group &group, T *to, const T *from, size_t bytes)
 {
     const size_t word = 4, threads = group.size();
+    const bool is_async = __isShared(to) && __isGlobal(from);
     for (size_t at = (threads - 1 - group.thread_rank()) * word; at < bytes; at += threads * word) {
         const size_t size = bytes - at < word ? bytes - at : word;
-        cuemu_rt_memmove(cuemu_rt_here(), (char *)to + at, (const char *)from + at, size);
-        cuemu_rt_copy_issued(cuemu_rt_here(), (char *)to + at, size, (const char *)from + at, size);
+        if (is_async)
+            cuemu_rt_copy_async(cuemu_rt_here(), CUEMU_GROUP_PIPELINE, (char *)to + at,
+                                (const char *)from + at, size, size, 1);
+        else
+            cuemu_rt_memmove(cuemu_rt_here(), (char *)to + at, (const char *)from + at, size);
     }
-    cuemu_rt_commit_copies(cuemu_rt_here());
+    cuemu_rt_commit_copies(cuemu_rt_here(), CUEMU_GROUP_PIPELINE);
 }
 
 template <class Group, class T>
@@ -33,7 +38,7 @@ CUEMU_INLINE void memcpy_async(const Group &group, T *to, size_t to_count, const
 
 template <unsigned Pending, class Group> CUEMU_INLINE void wait_prior(const Group &group)
 {
-    cuemu_rt_wait_for_copies(cuemu_rt_here(), Pending);
+    cuemu_rt_wait_for_copies(cuemu_rt_here(), CUEMU_GROUP_PIPELINE, Pending);
     group.sync();
 }
 
