@@ -11,12 +11,12 @@ struct flag {
     uint64_t size;   /* of the widest write that started there */
     uint64_t serial; /* new with each store */
     struct clock *to_device;
-    /* The latest write that itself released. Its thread's later stores release the same. */
-    struct {
-        stamp_t thread;
-        enum cuemu_scope level;
-        struct clock *past;
-    } latest;
+};
+
+/* What one thread has done at a flag. Its later writes there release again what its earlier ones
+ * did, and its later acquires take what its earlier reads saw, whoever has stored in between. */
+struct own_use {
+    struct clock *released[SCOPE_LEVELS], *seen[SCOPE_LEVELS];
 };
 
 /* What one block or one cluster has released at a flag, for its own threads. */
@@ -38,6 +38,19 @@ static struct map *flags_of(const struct thread *thread, const struct target *ta
                : &check_launch(launch_of(thread))->run.flags;
 }
 
+static struct own_use *own_use_of(const struct thread *thread, uint64_t key, bool creates)
+{
+    enum { ABOVE_ADDRESSES = 54 };
+    struct map *const uses = &check_block(thread->block)->run.own_uses;
+    const uint64_t own_key = key | (uint64_t)thread->number << ABOVE_ADDRESSES;
+    struct own_use *use = uses->count ? map_get(uses, own_key) : NULL;
+    if (!use && creates) {
+        use = alloc_zeroed(1, sizeof *use);
+        map_put(uses, own_key, use);
+    }
+    return use;
+}
+
 static bool is_level(const struct thread *thread, enum cuemu_scope scope)
 {
     return ordering_level(launch_of(thread), scope) == scope;
@@ -53,21 +66,28 @@ static struct clock *released_to(const struct thread *thread, enum cuemu_scope l
     return release && release->serial == flag->serial ? release->clock : NULL;
 }
 
+static void take_level(struct thread *thread, const struct access *read, enum cuemu_scope level,
+                       const struct flag *flag, uint64_t key)
+{
+    struct clock *const released = released_to(thread, level, flag, key);
+    if (order_acquires(read->order) && level <= ordering_level(launch_of(thread), read->scope)) {
+        const struct own_use *const use = own_use_of(thread, key, false);
+        ordering_learn(thread, released);
+        ordering_learn(thread, use ? use->seen[level] : NULL);
+    } else if (released && read->order == CUEMU_ORDER_NONE) {
+        ordering_learn(thread, released);
+        vector_clock_join(&ordering_knowledge(thread)->fenced[level], released);
+    } else if (released) {
+        vector_clock_join(&ordering_knowledge(thread)->unacquired[level], released);
+        vector_clock_join(&own_use_of(thread, key, true)->seen[level], released);
+    }
+}
+
 static void read_flag(struct thread *thread, const struct access *read, const struct flag *flag,
                       uint64_t key)
 {
-    const enum cuemu_scope reach = ordering_level(launch_of(thread), read->scope);
-    for (unsigned level = SCOPE_LEVELS; flag && level-- > 0;) {
-        struct clock *const released = released_to(thread, level, flag, key);
-        if (!released)
-            continue;
-        struct knowledge *const own = ordering_knowledge(thread);
-        const bool is_classic = read->order == CUEMU_ORDER_NONE;
-        const bool acquires = is_classic || (order_acquires(read->order) && level <= reach);
-        vector_clock_join(acquires ? &own->known : &own->unacquired[level], released);
-        if (is_classic)
-            vector_clock_join(&own->fenced[level], released);
-    }
+    for (unsigned level = SCOPE_LEVELS; flag && level-- > 0;)
+        take_level(thread, read, level, flag, key);
 }
 
 /* From the writes that start inside the read, and from wider ones around it, which are aligned. */
@@ -120,14 +140,6 @@ static void start_afresh(struct flag *flag)
     vector_clock_drop(&flag->to_device);
 }
 
-static void note_own_release(struct flag *flag, struct thread *thread, enum cuemu_scope scope)
-{
-    flag->latest.thread = here.mine & here.thread_mask;
-    flag->latest.level = ordering_level(launch_of(thread), scope);
-    vector_clock_drop(&flag->latest.past);
-    ordering_add_past(&flag->latest.past, thread);
-}
-
 void releases_leave(struct thread *thread, const struct access *write, const struct target *target)
 {
     struct map *const flags = flags_of(thread, target);
@@ -143,14 +155,13 @@ void releases_leave(struct thread *thread, const struct access *write, const str
     if (!flag->serial || write->kind != ACCESS_ATOMIC)
         start_afresh(flag);
     flag->size = write->size > flag->size ? write->size : flag->size;
+    struct own_use *const use = own_use_of(thread, key, releases);
     if (releases)
-        note_own_release(flag, thread, write->scope);
-    const bool is_mine = flag->latest.thread == (here.mine & here.thread_mask);
+        ordering_add_past(&use->released[ordering_level(launch_of(thread), write->scope)], thread);
     struct clock *released = NULL;
     for (unsigned level = SCOPE_LEVELS; level-- > 0;) {
         ordering_add_fenced(&released, thread, level);
-        if (is_mine && level == flag->latest.level)
-            vector_clock_join(&released, flag->latest.past);
+        vector_clock_join(&released, use ? use->released[level] : NULL);
         if (released && is_level(thread, level))
             vector_clock_join(clock_for(thread, level, flag, key), released);
     }
@@ -161,7 +172,6 @@ static void free_flag(void *value)
 {
     struct flag *const flag = value;
     vector_clock_drop(&flag->to_device);
-    vector_clock_drop(&flag->latest.past);
     free(flag);
 }
 
@@ -172,9 +182,20 @@ static void free_release(void *value)
     free(release);
 }
 
+static void free_own_use(void *value)
+{
+    struct own_use *const use = value;
+    for (unsigned level = 0; level < SCOPE_LEVELS; level++) {
+        vector_clock_drop(&use->released[level]);
+        vector_clock_drop(&use->seen[level]);
+    }
+    free(use);
+}
+
 void releases_finish_block(struct block *block)
 {
     struct check_block_run *const run = &check_block(block)->run;
+    map_free(&run->own_uses, free_own_use);
     map_free(&run->shared_flags, free_flag);
     for (unsigned level = 0; level < CUEMU_SCOPE_DEVICE; level++)
         map_free(&run->releases[level], free_release);

@@ -58,8 +58,8 @@ struct check_block {
         struct knowledge knowledge;
         struct clock *latest_count;  /* see ordering_learn_count */
         struct handovers *handovers; /* NULL until there is one */
-        /* These two are releases.c's. A cluster's maps are in its first block. */
-        struct map shared_flags;
+        /* These three are releases.c's. A cluster's maps are in its first block. */
+        struct map shared_flags, own_uses;
         struct map releases[CUEMU_SCOPE_DEVICE];
         /* Each of these three is NULL until it is needed. */
         struct async_block *async;

@@ -10,7 +10,8 @@
 static const uint8_t type_sizes[] = {
     [CUEMU_TYPE_I32] = 4,   [CUEMU_TYPE_U32] = 4,  [CUEMU_TYPE_I64] = 8,    [CUEMU_TYPE_U64] = 8,
     [CUEMU_TYPE_F32] = 4,   [CUEMU_TYPE_F64] = 8,  [CUEMU_TYPE_U16] = 2,    [CUEMU_TYPE_F16] = 2,
-    [CUEMU_TYPE_F16X2] = 4, [CUEMU_TYPE_BF16] = 2, [CUEMU_TYPE_BF16X2] = 4, [CUEMU_TYPE_U8] = 1, [CUEMU_TYPE_U128] = 16,
+    [CUEMU_TYPE_F16X2] = 4, [CUEMU_TYPE_BF16] = 2, [CUEMU_TYPE_BF16X2] = 4, [CUEMU_TYPE_U8] = 1,
+    [CUEMU_TYPE_U128] = 16,
 };
 
 /* In global memory the hardware's adder flushes subnormal floats to zero. */
@@ -29,14 +30,21 @@ static uint64_t add_floats(uint32_t a, uint32_t b, bool flushes)
     return isnan(left.value) ? INT32_MAX : left.bits;
 }
 
-static uint64_t add_doubles(uint64_t a, uint64_t b)
+/* Of two NaNs, shared memory keeps the old one and makes it quiet. Global memory takes the new one
+ * as it is. */
+static uint64_t add_doubles(uint64_t old, uint64_t value, bool is_shared)
 {
+    const struct float_layout *const format = &float_formats[FLOAT_DOUBLE];
+    const uint64_t quiet = (uint64_t)1 << (format->fraction_bits - 1);
     union {
         uint64_t bits;
         double value;
-    } left = {a}, right = {b};
+    } left = {old}, right = {value};
+    if (isnan(left.value) || isnan(right.value))
+        return is_shared ? (isnan(left.value) ? old : value) | quiet
+                         : (isnan(right.value) ? value : old);
     left.value += right.value;
-    return left.bits;
+    return isnan(left.value) ? format->sign | format->infinity | quiet : left.bits;
 }
 
 static uint64_t add_narrow(enum cuemu_narrow_format format, uint64_t a, uint64_t b)
@@ -56,7 +64,7 @@ static uint64_t add(const struct operation *operation, uint64_t a, uint64_t b)
     case CUEMU_TYPE_F32:
         return add_floats((uint32_t)a, (uint32_t)b, !operation->is_shared);
     case CUEMU_TYPE_F64:
-        return add_doubles(a, b);
+        return add_doubles(a, b, operation->is_shared);
     case CUEMU_TYPE_F16:
     case CUEMU_TYPE_F16X2:
         return add_narrow(CUEMU_NARROW_HALF, a, b);
@@ -103,11 +111,17 @@ static uint64_t extreme(enum cuemu_type type, uint64_t a, uint64_t b, bool is_le
     return is_less(type, a, b) == is_least ? a : b;
 }
 
+/* nvcc subtracts from +0, so a zero comes out positive and a NaN keeps its sign. */
 static uint64_t negated(enum cuemu_type type, uint64_t value)
 {
-    return type == CUEMU_TYPE_F32   ? value ^ float_formats[FLOAT_SINGLE].sign
-           : type == CUEMU_TYPE_F64 ? value ^ float_formats[FLOAT_DOUBLE].sign
-                                    : -value;
+    if (type != CUEMU_TYPE_F32 && type != CUEMU_TYPE_F64)
+        return -value;
+    const struct float_layout *const format =
+        &float_formats[type == CUEMU_TYPE_F32 ? FLOAT_SINGLE : FLOAT_DOUBLE];
+    const uint64_t magnitude = value & (format->sign - 1);
+    if (magnitude > format->infinity)
+        return value | (uint64_t)1 << (format->fraction_bits - 1);
+    return magnitude ? value ^ format->sign : 0;
 }
 
 static uint64_t apply(const struct operation *operation, uint64_t old, uint64_t value,

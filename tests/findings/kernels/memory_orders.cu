@@ -235,6 +235,24 @@ __global__ void atomic_load_misused(int *data, int *unset, int n)
         __nv_atomic_load((int4 *)(n == 2 ? unset : n == 3 ? data + 2 : data), &seen, RELAXED);
 }
 
+// The first thread's atomic comes after the other block's, but does not stand in for it.
+// clean <<<2, 2>>>(0)
+// error[race] <<<2, 2>>>(1)
+__global__ void block_takes_over(int *data, int *unset, int n)
+{
+    while (blockIdx.x == 1 && threadIdx.x <= !n && !__nv_atomic_load_n(data, ACQUIRE, DEVICE)) {
+    }
+    if (blockIdx.x == 1 && threadIdx.x == 1)
+        while (__nv_atomic_load_n(&data[2], RELAXED, BLOCK) == 0) {
+        }
+    if (blockIdx.x == 1 || threadIdx.x == 0)
+        atomicAdd_block(&data[1], 1);
+    if (blockIdx.x == 1)
+        __nv_atomic_store_n(&data[2], 1, RELAXED, BLOCK);
+    else if (threadIdx.x == 0)
+        __nv_atomic_store_n(data, 1, RELEASE, DEVICE);
+}
+
 #undef RELAXED
 #undef ACQUIRE
 #undef RELEASE
