@@ -126,6 +126,9 @@ static const char *const idiom_hints[] = {
 /* What would order two threads that are meant to take turns. */
 static const char *barrier_hint(const struct thread *thread, struct party other)
 {
+    if (other.rank != thread->block->rank &&
+        other.rank / plan_of(thread)->cluster_blocks == thread->block->cluster)
+        return "put cluster.sync() between the two: __syncthreads() orders only one block.";
     if (other.rank != thread->block->rank)
         return "split the kernel into two launches, or give each block its own elements: "
                "__syncthreads() does not order blocks.";
