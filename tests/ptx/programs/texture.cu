@@ -127,7 +127,7 @@ template <class T> static void show(const char *name, const std::vector<T> &valu
     memcpy(words.data(), values.data(), 4 * words.size());
     unsigned digest = 0;
     for (unsigned word : words)
-        digest = digest * 31 + word;
+        digest = (digest ^ digest >> 15) * 2654435761u + word;
     printf("%s %08x\n", name, digest);
     for (size_t i = 0; verbose && i < words.size(); i++)
         printf("%08x%s", words[i], i % 4 == 3 ? "\n" : " ");
@@ -137,6 +137,7 @@ static void run(const char *name, void (*kernel)(Handle, uint4 *), Handle object
 {
     std::vector<uint4> got(THREADS);
     kernel<<<1, THREADS>>>(object, results);
+    OK(cudaGetLastError());
     OK(cudaMemcpy(got.data(), results, THREADS * sizeof(uint4), cudaMemcpyDeviceToHost));
     show(name, got);
 }
@@ -202,6 +203,7 @@ template <class T> struct Array {
     {
         std::vector<T> texels(whole.width * whole.height * whole.depth);
         kernel<<<1, THREADS>>>(surface(), results);
+        OK(cudaGetLastError());
         copy(texels, false);
         show(name, texels);
     }
