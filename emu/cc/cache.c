@@ -109,15 +109,34 @@ static void add_request_to_key(const struct build *build, const struct cache_req
         text_add(key, build->scratch);
 }
 
+/* Translated PTX includes only cuemu's own headers, so that it need not be preprocessed. */
+static bool add_ptx_to_key(const struct build *build, const struct unit *unit, struct text *key,
+                           struct error *error)
+{
+    static const char *const folders[] = {"", "/device", "/ptx"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        char *const folder =
+            alloc_format("%s/include/cuemu%s", build->toolchain->prefix, folders[i]);
+        DIR *const headers = opendir(folder);
+        for (const struct dirent *file; headers && (file = readdir(headers));)
+            if (text_ends_with(file->d_name, ".h"))
+                add_file_stamp(key, folder, file->d_name);
+        if (headers)
+            closedir(headers);
+        free(folder);
+    }
+    const struct nvcc_flags *const flags = &unit->ptx_flags;
+    text_addf(key, "%s %s %u%s %d\n", unit->source, flags->optimization, flags->arch.number,
+              flags->arch.suffix, flags->fmad);
+    return file_read_text(unit->stand_in, key, error);
+}
+
 static char *entry_path(struct build *build, const struct cache_request *request,
                         const struct unit *unit, const char *cache, struct error *error)
 {
     struct text key = {0}, digest = {0};
     add_request_to_key(build, request, &key);
-    if (unit->language == LANGUAGE_PTX)
-        text_addf(&key, "%s %u %d\n", unit->ptx_flags.optimization, unit->ptx_flags.arch.number,
-                  unit->ptx_flags.fmad);
-    bool ok = true;
+    bool ok = unit->language != LANGUAGE_PTX || add_ptx_to_key(build, unit, &key, error);
     for (size_t i = 0; ok && i < unit->pass_count; i++)
         ok = file_read_text(unit->passes[i].file, &key, error);
     char *key_file = build_file(build, ".key");
@@ -214,11 +233,13 @@ static char *find_or_build(struct build *build, const struct cache_request *requ
         request->prototype == PROTOTYPE_DECLARATIONS)
         unit.language = LANGUAGE_CUDA;
     char *entry = NULL;
-    if (unit_preprocess(build, &unit, error))
+    const bool is_ptx = unit.language == LANGUAGE_PTX;
+    if (unit_prepare(build, &unit, error) && (is_ptx || unit_preprocess(build, &unit, error)))
         entry = entry_path(build, request, &unit, cache, error);
     if (entry && !mark_used(entry)) {
         drop_old_entries(cache);
-        if (!fill_entry(build, &unit, entry, error)) {
+        if ((is_ptx && !unit_preprocess(build, &unit, error)) ||
+            !fill_entry(build, &unit, entry, error)) {
             free(entry);
             entry = NULL;
         }
@@ -249,7 +270,7 @@ char *cache_build(const struct cache_request *request, struct error *error)
         check_no_outputs(&flags, error) && refuse_inputs_check_file(request->source, error) &&
         (cache = cache_folder(error))) {
         arch_override(&flags.arch, request->arch);
-        if (request->is_for_debugger && !flags.optimization)
+        if (request->is_unoptimized && !flags.optimization)
             flags.optimization = alloc_string("-O0");
         /* Quiet, so that a run prints the same whether or not it had to build. */
         struct build build = {.flags = &flags,

@@ -27,8 +27,8 @@ struct cache_request {
     const char *instantiate;
     const char *ptx_kernel; /* the symbol of the only kernel to take from PTX; NULL for all */
     enum prototype_mode prototype;
-    bool is_for_debugger; /* PTX is then not optimized, unless the flags ask for that */
-    bool is_attempt;      /* if it fails, the compiler's messages are not shown */
+    bool is_unoptimized; /* even if it is PTX, unless the flags say otherwise */
+    bool is_attempt;     /* if it fails, the compiler's messages are not shown */
 };
 
 /* The absolute path of the built file, for the caller to free. It lies in the user's cache, is

@@ -101,7 +101,8 @@ static bool take_input(struct build *build, const char *input, struct products *
     }
     char *target = object_name(build->flags, input);
     struct unit unit = {.source = input, .language = language, .target = target};
-    bool ok = unit_preprocess(build, &unit, error) && finish_unit(build, &unit, products, error);
+    bool ok = unit_prepare(build, &unit, error) && unit_preprocess(build, &unit, error) &&
+              finish_unit(build, &unit, products, error);
     unit_free(&unit);
     free(target);
     return ok;
@@ -191,12 +192,13 @@ static bool check_output(const struct nvcc_flags *flags, const char *flag, const
 
 static bool check_request(const struct nvcc_flags *flags, const char *output, struct error *error)
 {
-    size_t files = 0, sources = 0;
+    size_t files = 0, sources = 0, ptx_files = 0;
     for (size_t i = 0; i < flags->inputs.count; i++) {
         const char *input = flags->inputs.items[i];
         if (!check_input(flags, input, error))
             return false;
         files += *input != '-';
+        ptx_files += language_of(input) == LANGUAGE_PTX;
         sources += nvcc_flags_language(flags, input) != LANGUAGE_NONE;
     }
     bool needs_source = flags->goal == GOAL_OBJECTS || flags->goal == GOAL_PREPROCESS ||
@@ -210,6 +212,9 @@ static bool check_request(const struct nvcc_flags *flags, const char *output, st
         return false;
     if (flags->goal == GOAL_OBJECTS && flags->output && sources > 1)
         return FAIL(error, "-c makes an object for each source, so -o cannot name them all");
+    if (flags->goal == GOAL_LINK && !flags->shared && !text_ends_with(output, ".so") &&
+        files == 1 && ptx_files == 1)
+        return FAIL(error, "PTX has no main; make a kernel library of it with -o NAME.so");
     if (flags->embed_gpu && (flags->goal != GOAL_LINK || sources != files))
         return FAIL(error, "--gpu needs all the sources in the one command that links them");
     return true;

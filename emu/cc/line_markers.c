@@ -23,36 +23,48 @@ static void add_quoted_name(struct text *out, const char *name)
     text_add(out, "\"");
 }
 
-static void add_marker(struct text *out, const struct token *marker, struct renaming *renaming)
+static const char *new_quoted_name(struct renaming *renaming, struct span old)
 {
-    if (!span_equals(marker->file, renaming->old)) {
-        char *const old = token_file_name(marker);
-        char *const name = renaming->new_name(old, renaming->context);
+    if (!span_equals(old, renaming->old)) {
+        char *const name = token_file_name(&(struct token){.file = old});
+        char *const changed = renaming->new_name(name, renaming->context);
         text_free(&renaming->quoted);
-        add_quoted_name(&renaming->quoted, name);
-        renaming->old = marker->file;
+        add_quoted_name(&renaming->quoted, changed);
+        renaming->old = old;
+        free(changed);
         free(name);
-        free(old);
     }
-    const char *const flags = marker->file.start + marker->file.length;
-    text_addf(out, "# %u %s%.*s\n", marker->line, text_string(&renaming->quoted),
-              (int)(marker->text.start + marker->text.length - flags), flags);
+    return text_string(&renaming->quoted);
+}
+
+/* With its quotes. It is empty if the line names no file. */
+static struct span find_name(const char *line, const char *end)
+{
+    const char *at = line + (text_starts_with(line, "#line ") ? strlen("#line ")
+                             : text_starts_with(line, "# ")   ? strlen("# ")
+                                                              : 0);
+    if (at == line)
+        return (struct span){line, 0};
+    at += strspn(at, "0123456789 ");
+    const char *const last = memrchr(at, '"', end - at);
+    return (struct span){at, *at == '"' && last > at ? last + 1 - at : 0};
 }
 
 void line_markers_rename(struct text *text, file_renamer *new_name, const void *context)
 {
     struct renaming renaming = {.new_name = new_name, .context = context};
     struct text out = {0};
-    for (const char *line = text_string(text), *next; *line; line = next) {
-        next = strchrnul(line, '\n');
-        next += *next == '\n';
-        struct tokens tokens = tokens_read(line, *line == '#' ? next - line : 0, true);
-        if (tokens.count && tokens.items[0].kind == TOKEN_MARKER && !tokens.items[0].system)
-            add_marker(&out, &tokens.items[0], &renaming);
-        else
-            text_add_bytes(&out, line, next - line);
-        tokens_free(&tokens);
+    const char *copied = text_string(text);
+    for (const char *line = copied, *end; *line; line = end + (*end == '\n')) {
+        end = strchrnul(line, '\n');
+        const struct span name = find_name(line, end);
+        if (!name.length)
+            continue;
+        text_add_bytes(&out, copied, name.start - copied);
+        text_add(&out, new_quoted_name(&renaming, name));
+        copied = name.start + name.length;
     }
+    text_add(&out, copied);
     text_free(&renaming.quoted);
     text_free(text);
     *text = out;

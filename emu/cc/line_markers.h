@@ -1,4 +1,4 @@
-/* line_markers.h - changing the files that preprocessed text says its lines are from. */
+/* line_markers.h - changing the files that #line directives and the preprocessor's markers name. */
 #ifndef CUEMU_CC_LINE_MARKERS_H
 #define CUEMU_CC_LINE_MARKERS_H
 
@@ -7,7 +7,6 @@
 /* Returns a name for the caller to free. */
 typedef char *file_renamer(const char *name, const void *context);
 
-/* System headers keep their names. */
 void line_markers_rename(struct text *text, file_renamer *new_name, const void *context);
 
 #endif

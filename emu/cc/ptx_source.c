@@ -11,6 +11,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "cc/line_markers.h"
 #include "ptx/file.h"
 
 enum {
@@ -99,6 +100,35 @@ bool ptx_source_survey(const char *path, struct words *kernels, struct arch *tar
     return ok;
 }
 
+/* nvcc records absolute paths, where the user knows a file by the name that was typed. */
+static char *shortened(const char *path)
+{
+    char *const folder = getcwd(NULL, 0);
+    const size_t length = folder ? strlen(folder) : 0;
+    const bool is_inside = folder && text_starts_with(path, folder) && path[length] == '/';
+    free(folder);
+    return alloc_string(is_inside ? path + length + 1 : path);
+}
+
+/* A tree that has moved keeps its shape, so the longest end of the old path comes first. */
+static char *locate_source(const char *named, const void *ptx_path)
+{
+    const char *const path = ptx_path;
+    if (strcmp(named, path) == 0)
+        return alloc_string(path);
+    if (access(named, R_OK) == 0)
+        return shortened(named);
+    const int folder_length = (int)(basename(path) - path);
+    for (const char *end = named; *end; end += strcspn(end, "/\\")) {
+        end += strspn(end, "/\\");
+        char *const beside = alloc_format("%.*s%s", folder_length, path, end);
+        if (*end && access(beside, R_OK) == 0)
+            return beside;
+        free(beside);
+    }
+    return alloc_string(named);
+}
+
 static bool is_chosen_kernel(const char *symbol, void *chosen)
 {
     return !chosen || strcmp(symbol, chosen) == 0;
@@ -131,6 +161,7 @@ bool ptx_source_translate(const struct build *build, const char *path, struct te
     struct arch target;
     const bool ok = translate_file(file, &translation, &target, error);
     *source = translation.source;
+    line_markers_rename(source, locate_source, path);
     char *const usual_level = source->length <= LARGEST_OPTIMIZED_BYTES ? "-O1" : "-O0";
     *flags = (struct nvcc_flags){
         .optimization = given->optimization ? given->optimization : usual_level,
@@ -170,35 +201,8 @@ bool ptx_source_check_messages(const struct process *process, struct error *erro
     const bool hit_limit = strstr(said, strsignal(SIGXCPU)) || strstr(said, strsignal(SIGXFSZ)) ||
                            strstr(said, "out of memory") || strstr(said, "memory exhausted");
     return !hit_limit || !is_limited(process->command) ||
-           FAIL(
-               error,
-               "%s: it needs more than the %d seconds, %d GiB of memory or %d GiB of output that a "
-               "PTX file gets. Choose one kernel with --kernel, or add -O0",
-               error->message, MOST_SECONDS, MOST_MEMORY_GIB, MOST_OUTPUT_GIB);
-}
-
-/* nvcc records absolute paths, where the user knows a file by the name that was typed. */
-static char *shortened(const char *path)
-{
-    char *const folder = getcwd(NULL, 0);
-    const size_t length = folder ? strlen(folder) : 0;
-    const bool is_inside = folder && text_starts_with(path, folder) && path[length] == '/';
-    free(folder);
-    return alloc_string(is_inside ? path + length + 1 : path);
-}
-
-/* A tree that has moved keeps its shape, so the longest end of the old path comes first. */
-char *ptx_source_locate(const char *path, const char *named)
-{
-    if (access(named, R_OK) == 0)
-        return shortened(named);
-    const int folder_length = (int)(basename(path) - path);
-    for (const char *end = named; *end; end += strcspn(end, "/\\")) {
-        end += strspn(end, "/\\");
-        char *const beside = alloc_format("%.*s%s", folder_length, path, end);
-        if (*end && access(beside, R_OK) == 0)
-            return beside;
-        free(beside);
-    }
-    return alloc_string(named);
+           FAIL(error,
+                "%s: it needs more time, memory or disk than a PTX file gets (at most %d seconds, "
+                "%d GiB and %d GiB). Choose one kernel with --kernel, or add -O0",
+                error->message, MOST_SECONDS, MOST_MEMORY_GIB, MOST_OUTPUT_GIB);
 }

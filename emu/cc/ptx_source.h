@@ -11,7 +11,7 @@ bool ptx_source_read(const char *path, struct text *text, struct error *error);
 bool ptx_source_survey(const char *path, struct words *kernels, struct arch *target,
                        struct error *error);
 
-/* Appends C for the file, or for build->ptx_kernel alone, and gives the flags to compile that with.
+/* Gives C for the file, or for build->ptx_kernel alone, and gives the flags to compile that with.
  * They borrow from the build's, and are not to be freed. */
 bool ptx_source_translate(const struct build *build, const char *path, struct text *source,
                           struct nvcc_flags *flags, struct error *error);
@@ -21,8 +21,5 @@ void ptx_source_add_limits(struct words *command);
 
 /* False, with that as the error, if the compiler's messages say that it ran into one of those. */
 bool ptx_source_check_messages(const struct process *process, struct error *error);
-
-/* Where a source file that the PTX names is now, for the caller to free. */
-char *ptx_source_locate(const char *path, const char *named);
 
 #endif

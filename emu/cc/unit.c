@@ -132,10 +132,7 @@ static bool rewrite_tokens(const struct build *build, struct unit *unit, struct 
 static char *users_file(const char *name, const void *context)
 {
     const struct unit *const unit = context;
-    if (strcmp(name, unit->stand_in) == 0 || strcmp(name, unit->source) == 0)
-        return alloc_string(unit->source);
-    return unit->language == LANGUAGE_PTX ? ptx_source_locate(unit->source, name)
-                                          : alloc_string(name);
+    return alloc_string(strcmp(name, unit->stand_in) == 0 ? unit->source : name);
 }
 
 static bool rewrite_file(const struct build *build, struct unit *unit, struct pass *pass,
@@ -191,10 +188,13 @@ static bool make_stand_in(struct build *build, struct unit *unit, struct error *
     return ok;
 }
 
+bool unit_prepare(struct build *build, struct unit *unit, struct error *error)
+{
+    return check_readable(unit->source, error) && make_stand_in(build, unit, error);
+}
+
 bool unit_preprocess(struct build *build, struct unit *unit, struct error *error)
 {
-    if (!check_readable(unit->source, error) || !make_stand_in(build, unit, error))
-        return false;
     if (unit->language == LANGUAGE_CUDA && !build->device_only)
         add_pass(build, unit, SIDE_HOST);
     bool has_kernels = unit->language == LANGUAGE_CUDA || unit->language == LANGUAGE_PTX ||

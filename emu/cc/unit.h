@@ -30,7 +30,10 @@ struct unit {
     uint64_t hash;               /* of the rewritten text */
 };
 
-/* Fill in the first members. Afterwards the passes' files hold all that the object depends on. */
+/* Fill in the first members. It makes the stand-in, if there is to be one. */
+bool unit_prepare(struct build *build, struct unit *unit, struct error *error);
+
+/* Afterwards the passes' files hold all that the object depends on. */
 bool unit_preprocess(struct build *build, struct unit *unit, struct error *error);
 
 /* Coverage notes go to `notes_stem` with .gcno after it. */
