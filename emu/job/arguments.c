@@ -262,7 +262,8 @@ static bool read_constant(struct arguments *arguments, const struct setting *set
                     name);
     size_t index;
     reader->folder = is_default(arguments, setting) ? arguments->source_folder : NULL;
-    bool ok = variable && selection_add_variable(job, variable, &index, reader->error) &&
+    bool ok = variable && ptx_argument_check_variable(variable, setting->value, reader->error) &&
+              selection_add_variable(job, variable, &index, reader->error) &&
               fill_variable(reader, index, setting->value);
     return ok || name_setting_in_error(arguments, "--const", setting);
 }

@@ -75,10 +75,31 @@ static bool choose_by_cast(const struct type **type, const char **text, struct e
     return fits;
 }
 
+/* What is aligned beyond a byte holds wider numbers, so that 1,2,3 would be misread as bytes. */
+static bool check_bytes(uint32_t alignment, const char *text, struct error *error)
+{
+    text += strspn(text, " ");
+    const bool is_clear = *text == '(' || text_starts_with(text, "zeros:") ||
+                          (*text == '@' && text_ends_with(text, ".bin"));
+    return is_clear || alignment == 1 ||
+           FAIL(error,
+                "PTX declares it as bytes; put the type first, as in '(float)%.60s'" OR_PROTOTYPE,
+                text);
+}
+
+bool ptx_argument_check_variable(const struct cuemu_variable *variable, const char *text,
+                                 struct error *error)
+{
+    return !text_ends_with(variable->file, ".ptx") || variable->element_size != 1 ||
+           check_bytes(variable->alignment, text, error);
+}
+
 bool ptx_argument_choose_type(const struct type **type, const char **text, struct error *error)
 {
     long double value;
     *text += strspn(*text, " ");
+    if ((*type)->kind == TYPE_STRUCT)
+        return text_starts_with(*text, "{bytes=") || check_bytes((*type)->alignment, *text, error);
     if ((*type)->kind == TYPE_INTEGER && scalar_parse(SCALAR_I64, *text, &value))
         return choose_for_number(type, *text, value, error);
     if (!ptx_argument_may_be_pointer(*type))

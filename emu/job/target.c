@@ -43,6 +43,12 @@ static bool check_target(const struct request *request, struct error *error)
                 request->compile_flags.items[0], request->target);
 }
 
+/* One kernel's listing shares its build with the launch that is likely to follow. */
+static bool needs_speed(const struct request *request)
+{
+    return strcmp(request->command, "debug") != 0 && (request->has_launch || request->kernel);
+}
+
 /* `kernel` is a template's instance to make, or the one kernel to take from PTX. */
 static char *build_source(const struct request *request, enum cache_product product,
                           const char *kernel, struct error *error)
@@ -56,7 +62,7 @@ static char *build_source(const struct request *request, enum cache_product prod
         .arch = common->capability_given ? common->device.capability->number : 0,
         .instantiate = kernel,
         .ptx_kernel = kernel,
-        .is_for_debugger = strcmp(request->command, "debug") == 0};
+        .is_unoptimized = !needs_speed(request)};
     char *path = cache_build(&wanted, error);
     if (path && request->verbose)
         message_line("%s is built as %s", request->target, path);

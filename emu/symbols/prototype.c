@@ -1,6 +1,7 @@
 #include "symbols/prototype.h"
 
 #include "base/alloc.h"
+#include "base/cxx_name.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "symbols/debug_info.h"
@@ -82,7 +83,7 @@ static bool check_parameters(const struct kernel *kernel, const struct kernel *d
 static void adopt_variable(struct cuemu_variable *variable, const struct cuemu_variable *declared)
 {
     if (variable->storage != declared->storage || variable->size != declared->size ||
-        strcmp(variable->name, declared->name) != 0)
+        !cxx_name_ends_in(variable->name, declared->name))
         return;
     type_assign(variable, type_of_variable(declared));
     variable->element_type = declared->element_type;
@@ -117,8 +118,9 @@ void prototype_adopt_variables(const struct module *module, const struct library
     for (size_t i = 0; i < module->unit_count; i++) {
         for (size_t k = 0; k < module->units[i]->variable_count; k++) {
             struct cuemu_variable *const variable = &module->units[i]->variables[k];
+            const char *const colon = strrchr(variable->name, ':');
             const struct cuemu_variable *const declared =
-                library_find_variable(source, variable->name, NULL);
+                library_find_variable(source, colon ? colon + 1 : variable->name, NULL);
             if (declared)
                 adopt_variable(variable, declared);
         }
