@@ -3,6 +3,7 @@
  * to the driver's rules on initialization, the current context and shared memory.
  *
  * MOCK_INIT and MOCK_FAULT are error codes for cuInit and for the wait after a launch.
+ * MOCK_IMAGE is a file that gets the text of the module.
  * MOCK_NAME and MOCK_CAPABILITY are the GPU's.
  * MOCK_STORE, "INDEX=FLOAT ...", alters the first buffer afterwards.
  */
@@ -17,6 +18,7 @@
 enum { INVALID_VALUE = 1, NOT_INITIALIZED = 3, INVALID_CONTEXT = 201, NOT_FOUND = 500 };
 
 static int is_initialized, retained, shared_limit = 48 * 1024;
+static unsigned largest_cluster = 8;
 static const void *current;
 static float weights[2] = {0.6f, 0.1f};
 static float factor = 2;
@@ -78,13 +80,18 @@ static void stencil(unsigned i, void **args)
     (*(float **)args[0])[i] = fmaf(weights[0], in[i], weights[1] * around);
 }
 
+static void last_wins(unsigned i, void **args)
+{
+    **(unsigned **)args[0] = i;
+}
+
 static const struct kernel {
     const char *symbol;
     void (*thread)(unsigned index, void **args);
 } kernels[] = {
     {"_Z7plantedPf", planted},      {"_Z5scalePfPKfi", scale}, {"_Z3sumPfPKf", sum},
     {"_Z5chainP4node", chain},      {"_Z5speaki", speak},      {"_Z6repeatILi7EEvPi", repeat_seven},
-    {"_Z7stencilPfPKfii", stencil},
+    {"_Z7stencilPfPKfii", stencil}, {"last_wins", last_wins},
 };
 
 int cuInit(void)
@@ -125,8 +132,11 @@ __attribute__((destructor)) static void check_nothing_is_left(void)
 
 int cuFuncSetAttribute(__attribute__((unused)) void *function, int attribute, int value)
 {
-    shared_limit = value;
-    return attribute == 8 && value <= 227 * 1024 ? 0 : INVALID_VALUE;
+    if (attribute == 14)
+        largest_cluster = value ? 16 : 8;
+    else
+        shared_limit = value;
+    return attribute == 14 || (attribute == 8 && value <= 227 * 1024) ? 0 : INVALID_VALUE;
 }
 
 int cuGetErrorName(int status, const char **name)
@@ -219,6 +229,38 @@ int cuLaunchKernel(const struct kernel *kernel, unsigned grid_x, unsigned grid_y
     return 0;
 }
 
+struct launch {
+    unsigned grid[3], block[3], shared_bytes;
+    void *stream;
+    const struct {
+        int id, padding;
+        unsigned value[16];
+    } * attributes;
+    unsigned attribute_count;
+};
+
+int cuLaunchKernelEx(const struct launch *launch, const struct kernel *kernel, void **args)
+{
+    for (unsigned i = 0; i < launch->attribute_count; i++) {
+        const unsigned *size = launch->attributes[i].value;
+        if (launch->attributes[i].id == 4 && size[0] * size[1] * size[2] <= largest_cluster)
+            printf("clusters of %u,%u,%u\n", size[0], size[1], size[2]);
+    }
+    return cuLaunchKernel(kernel, launch->grid[0], launch->grid[1], launch->grid[2],
+                          launch->block[0], launch->block[1], launch->block[2],
+                          launch->shared_bytes, launch->stream, args);
+}
+
+int cuModuleLoadData(__attribute__((unused)) void **module, const char *image)
+{
+    FILE *file = getenv("MOCK_IMAGE") ? fopen(getenv("MOCK_IMAGE"), "w") : NULL;
+    if (file) {
+        fputs(image, file);
+        fclose(file);
+    }
+    return context_status();
+}
+
 int cuCtxSynchronize(void)
 {
     return setting("MOCK_FAULT", 0);
@@ -226,5 +268,4 @@ int cuCtxSynchronize(void)
 
 int cuMemcpyDtoH_v2(void *, const void *, size_t) __attribute__((alias("cuMemcpyHtoD_v2")));
 int cuCtxSetLimit(void) __attribute__((alias("context_status")));
-int cuModuleLoadData(void) __attribute__((alias("context_status")));
 int cuLaunchCooperativeKernel(void) __attribute__((alias("context_status")));

@@ -74,6 +74,27 @@ static void both_sides_get_the_same_shared_memory_limit(void **state)
     assert_contains(outcome.err, "error: scale failed on Mock GPU");
 }
 
+static void the_gpu_gets_the_cluster(void **state)
+{
+    (void)state;
+    const struct outcome outcome = cuemu_fed(
+        NULL, "", "run", library, "--device gpu --kernel scale --grid 8,2 --block 4 --cluster 8,2");
+    assert_status(outcome, 0);
+    assert_string_equal(outcome.out, "clusters of 8,2,1\n");
+}
+
+static void ptx_goes_to_the_driver_as_it_is(void **state)
+{
+    (void)state;
+    const char *const ptx = "tests/cli/kernels.ptx", *const image = scratch_path("image");
+    const struct outcome outcome =
+        cuemu_fed(NULL, formatted("CUEMU_NVCC=/nonexistent 'MOCK_IMAGE=%s'", image), "compare", ptx,
+                  "--kernel last_wins --grid 1 --block 1 --arg '0=(int)fill:2:7'");
+    assert_status(outcome, 0);
+    assert_contains(outcome.err, "the emulator and Mock GPU (capability 9.0, from PTX) agree\n");
+    assert_string_equal(file_contents(image), file_contents(ptx));
+}
+
 static void last_bits_are_rounding(void **state)
 {
     (void)state;
@@ -223,11 +244,14 @@ static void nvcc_gets_the_flags_of_the_emulators_build(void **state)
                       "NVCC_APPEND_FLAGS=--fmad=false -DA,B", build_path("bin/cuemu"), "cc",
                       "--gpu", "tests/gpu/program.cu", "-arch=sm_90a", "-O2", "-std=gnu++14",
                       "-default-stream", "per-thread", "-Xcompiler", "-DHOST,-fopenmp",
-                      "-maxrregcount", "32", "-G", "-o", scratch_path("flagged")),
+                      "-maxrregcount", "32", "-G", "-lcuda", "-o", scratch_path("flagged")),
                   0);
-    static const char *const expected[] = {
-        " -gencode=arch=compute_90a,code=sm_90a ", " -maxrregcount=32 -G --fmad=false -std=c++14 ", "\nA\n\\-D\nB\n",
-        "PER\\_THREAD", "\n\\-O2\n\\-DHOST\n\\-fopenmp\n"};
+    static const char *const expected[] = {" -gencode=arch=compute_90a,code=sm_90a ",
+                                           " -maxrregcount=32 -G --fmad=false -std=c++14 ",
+                                           "\nA\n\\-D\nB\n",
+                                           " -lcuda ",
+                                           "PER\\_THREAD",
+                                           "\n\\-O2\n\\-DHOST\n\\-fopenmp\n"};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         assert_contains(file_contents(log), expected[i]);
 }
@@ -351,6 +375,8 @@ int main(void)
         cmocka_unit_test(equal_results_agree_without_nvcc),
         cmocka_unit_test(a_planted_difference_is_real),
         cmocka_unit_test(both_sides_get_the_same_shared_memory_limit),
+        cmocka_unit_test(the_gpu_gets_the_cluster),
+        cmocka_unit_test(ptx_goes_to_the_driver_as_it_is),
         cmocka_unit_test(last_bits_are_rounding),
         cmocka_unit_test(another_order_is_told_from_a_real_difference),
         cmocka_unit_test(nan_and_signed_zero),

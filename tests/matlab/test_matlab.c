@@ -17,6 +17,18 @@ static void a_chunked_loop_and_its_mistakes(void **state)
     assert_golden(outcome.out, "tests/matlab/chunks.out");
 }
 
+static void ptx_runs_with_a_source_or_a_prototype(void **state)
+{
+    (void)state;
+    if (!have_program("octave-cli"))
+        skip();
+    struct outcome outcome = RUN("octave-cli", "-qfH", "--path", build_path("share/cuemu/matlab"),
+                                 "--path", "tests/matlab", "--eval",
+                                 "from_ptx('tests/cli/kernels.ptx', 'tests/cli/kernels_ptx.cu')");
+    assert_status(outcome, 0);
+    assert_golden(outcome.out, "tests/matlab/from_ptx.out");
+}
+
 static void the_manuals_example_works(void **state)
 {
     (void)state;
@@ -33,6 +45,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chunked_loop_and_its_mistakes),
+        cmocka_unit_test(ptx_runs_with_a_source_or_a_prototype),
         cmocka_unit_test(the_manuals_example_works),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
