@@ -37,7 +37,7 @@ struct span {
 
 static struct span span_of(const struct thread *thread)
 {
-    const unsigned count = instruction_of(thread)->for_warpgroup ? WARPGROUP_WARPS : 1;
+    const unsigned count = instruction_of(thread)->is_for_warpgroup ? WARPGROUP_WARPS : 1;
     const unsigned first = thread->number / WARP_SIZE / count * count;
     return (struct span){.first = first, .end = first + count};
 }
@@ -83,11 +83,12 @@ static bool arrive_last(struct thread *thread, const struct cuemu_site *site)
     steps_note_meeting(thread->block);
     if (instruction->for_warp)
         instruction->for_warp(thread);
-    if (!instruction->for_warpgroup)
+    if (!instruction->is_for_warpgroup)
         return true;
     if (!other_warps_are_here(thread, span_of(thread)))
         return false;
-    instruction->for_warpgroup(thread);
+    if (instruction->for_warpgroup)
+        instruction->for_warpgroup(thread);
     return true;
 }
 

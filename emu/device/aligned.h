@@ -13,8 +13,9 @@ enum { WARPGROUP_WARPS = 4, WARPGROUP_SIZE = WARPGROUP_WARPS * WARP_SIZE };
 /* Each function may be NULL. The last thread to arrive runs it, while the others wait. */
 struct aligned_instruction {
     const char *name;
+    bool is_for_warpgroup;
     void (*for_warp)(struct thread *thread);
-    void (*for_warpgroup)(struct thread *thread); /* if set, four warps meet */
+    void (*for_warpgroup)(struct thread *thread);
 };
 
 /* False, after a finding, if some never arrive. */

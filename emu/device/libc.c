@@ -64,8 +64,8 @@ void running_read(const struct cuemu_site *site, uint64_t address, void *to, siz
 {
     struct thread *const thread = schedule_caller(site);
     const struct access read = range(site, address, size, ACCESS_READ);
-    struct target target;
-    if (!size || !check_range(thread, &read, &target)) {
+    struct target target = {.host = access_quickly(address, (uint32_t)size, site, ACCESS_READ)};
+    if (!size || (!target.host && !check_range(thread, &read, &target))) {
         memset(to, 0, size);
         return;
     }
@@ -78,8 +78,8 @@ void running_write(const struct cuemu_site *site, uint64_t address, const void *
 {
     struct thread *const thread = schedule_caller(site);
     const struct access write = range(site, address, size, ACCESS_WRITE);
-    struct target target;
-    if (size && check_range(thread, &write, &target)) {
+    struct target target = {.host = access_quickly(address, (uint32_t)size, site, ACCESS_WRITE)};
+    if (size && (target.host || check_range(thread, &write, &target))) {
         memcpy(target.host, from, size);
         uninitialized_note_written(&target, size);
     }

@@ -1,8 +1,9 @@
-/* A warp's matrix product: mma.sync and wmma.mma. */
+#include "device/mma.h"
+
+#include "core/findings.h"
 #include "core/schedule.h"
 #include "core/steps.h"
 #include "device/aligned.h"
-#include "device/fragment.h"
 
 #include <string.h>
 
@@ -18,6 +19,35 @@ struct product_operands {
 struct fragments {
     void *a[WARP_SIZE], *b[WARP_SIZE], *c[WARP_SIZE], *d[WARP_SIZE];
 };
+
+/* The compiler plugin starts each byte of a local that may become sums as 0xfe. */
+static bool is_unset(const unsigned char *fragment, size_t size)
+{
+    size_t same = 0;
+    while (same < size && fragment[same] == 0xfe)
+        same++;
+    return same == size;
+}
+
+void mma_check_sums(const struct thread *thread, const struct fragment_layout *layout,
+                    void *const lanes[WARP_SIZE])
+{
+    const struct tally_key key = {
+        .kind = FINDING_UNINITIALIZED, .severity = SEVERITY_ERROR, .site = thread->site};
+    const size_t size = (size_t)layout->height * layout->width * layout->run_bytes;
+    for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+        if (is_unset(lanes[lane], size))
+            findings_report(lane_thread(thread, lane), &key,
+                            "a matrix product adds to an accumulator that was never set",
+                            "a GPU adds to whatever its registers held.",
+                            "set it to 0 first, or for a wmma fragment call fill_fragment or "
+                            "load_matrix_sync.");
+}
+
+void mma_charge(unsigned rows, const struct matrix_form *form)
+{
+    steps_charge(rows * form->n * form->k / PRODUCTS_PER_STEP);
+}
 
 static void multiply_fragments(const struct matrix_form *form, const struct fragments *lanes)
 {
@@ -109,7 +139,9 @@ static void multiply(struct thread *thread)
         lanes.c[lane] = (void *)operands->c;
         lanes.d[lane] = operands->d;
     }
-    steps_charge(form.m * form.n * form.k / PRODUCTS_PER_STEP);
+    const struct fragment_layout c = fragment_layout_of(&form, CUEMU_MATRIX_ACCUMULATOR, form.c);
+    mma_check_sums(thread, &c, lanes.c);
+    mma_charge(form.m, &form);
     if (form.a == CUEMU_MATRIX_f16 && form.k == 4)
         multiply_quads(&form, &lanes);
     else

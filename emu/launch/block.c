@@ -10,6 +10,7 @@
 #include "core/schedule.h"
 #include "device/barrier.h"
 #include "device/cluster_barrier.h"
+#include "device/warpgroup.h"
 #include "launch/state.h"
 #include "launch/uninstrumented.h"
 #include "memory/address.h"
@@ -172,6 +173,7 @@ void block_finish(struct block *block)
     cluster_barrier_finish_block(block);
     peer_finish_block(block);
     spin_finish_block(block);
+    warpgroup_finish_block(block);
     ordering_finish_block(block);
     free(device_block(block)->run.kept);
     map_free(&block->counted, free);

@@ -12,6 +12,7 @@
 #include "device/grid_barrier.h"
 #include "device/tile_barrier.h"
 #include "device/warp.h"
+#include "device/warpgroup.h"
 #include "launch/state.h"
 #include "launch/suspend.h"
 #include "launch/workers.h"
@@ -27,6 +28,7 @@ static void on_thread_exited(struct thread *thread)
     cluster_barrier_thread_exited(thread);
     grid_barrier_thread_exited(thread);
     peer_thread_exited(thread);
+    warpgroup_thread_exited(thread);
 }
 
 static bool break_standoff(struct block *block)

@@ -21,6 +21,7 @@
 #include "prepare.h"
 #include "reach.h"
 #include "storage.h"
+#include "sums.h"
 #include "symbols.h"
 #include "unset.h"
 
@@ -54,12 +55,13 @@ std::vector<gimple *> remaining(const function_plan &plan)
     return statements;
 }
 
-void rewrite_function(const function_plan &plan, const call_sites &sites)
+void rewrite_function(const function_plan &plan, const call_sites &sites, const sums_plan &sums)
 {
     inside_function scope(plan.function->node->decl);
     insert_fuel_and_ticks(plan.control, !is_optimizing());
     insert_unset_checks(remaining(plan));
     insert_member_checks(remaining(plan));
+    sums.rewrite(remaining(plan));
     translate_addresses(remaining(plan));
     insert_checks(plan.accesses);
     rewrite_arithmetic(remaining(plan));
@@ -198,8 +200,9 @@ void compile_device_code(target_choice target)
     flow.set_flags(sites);
     if (is_optimizing())
         std::for_each(decls.begin(), decls.end(), keep_frame_if_it_leaks);
+    const sums_plan sums(code);
     for (const function_plan &plan : plans)
-        rewrite_function(plan, sites);
+        rewrite_function(plan, sites, sums);
     if (is_optimizing())
         encourage_inlining(plans);
 

@@ -45,7 +45,8 @@ static int build_kernels(void **state)
     (void)state;
     const char *const source = joined(&kernel_topics, "kernels.cu");
     for (size_t i = 0; i < COUNT_OF(levels); i++)
-        assert_status(CUEMU("cc", levels[i], "-I.", source, "-o", library_at(levels[i])), 0);
+        assert_status(
+            CUEMU("cc", levels[i], "-arch=sm_90a", "-I.", source, "-o", library_at(levels[i])), 0);
     return 0;
 }
 

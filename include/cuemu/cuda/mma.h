@@ -124,19 +124,6 @@ template <class Use, int m, int n, int k, class T, class Layout = void> struct f
 namespace details
 {
 
-/* The compiler plugin starts each byte of a fragment as 0xfe. */
-template <class Fragment> CUEMU_INLINE void require_set(Fragment accumulator)
-{
-    unsigned words[sizeof accumulator / sizeof(unsigned)];
-    __builtin_memcpy(words, &accumulator, sizeof words);
-    for (unsigned word : words)
-        if (word != 0xfefefefe)
-            return;
-    cuemu_rt_misuse(cuemu_rt_here(), "uninitialized",
-                    "mma_sync adds to an accumulator that was never set",
-                    "call fill_fragment or load_matrix_sync on it first");
-}
-
 template <class Fragment>
 CUEMU_INLINE void load(Fragment &to, const void *matrix, unsigned stride, layout_t layout)
 {
@@ -155,7 +142,6 @@ CUEMU_INLINE void multiply(fragment<accumulator, m, n, k, Sum> &d,
                            fragment<accumulator, m, n, k, Addend> c, unsigned flags)
 {
     CUEMU_REQUIRE(element<T>::capability, "wmma of this type");
-    require_set(c);
     fragment<accumulator, m, n, k, Sum> result = {};
     cuemu_rt_mma(cuemu_rt_here(),
                  CUEMU_MATRIX_FORM(m, n, k, element<T>::code, element<T>::code,
