@@ -1,5 +1,6 @@
 #include "arithmetic.h"
 
+#include "arithmetic_marks.h"
 #include "attributes.h"
 #include "emit.h"
 #include "float_cells.h"
@@ -139,7 +140,7 @@ bool is_floating_operation(const gimple *statement)
         return true;
     case NEGATE_EXPR: /* a GPU adds to do these, so a float NaN loses its bits */
     case ABS_EXPR:
-        return is_float(TREE_TYPE(result));
+        return is_float(TREE_TYPE(result)) || arithmetic_mark_of(statement).is_instruction;
     CASE_CONVERT:
         return TYPE_PRECISION(TREE_TYPE(gimple_assign_rhs1(statement))) >
                TYPE_PRECISION(TREE_TYPE(result));
@@ -209,6 +210,14 @@ void report_if_first(gimple *before, const floating_test &test, tree is_nan)
     diamond(before, head, {NE_EXPR, all_finite, boolean_false_node}, report);
 }
 
+/* Given a double's NaN, one of these makes it quiet and keeps its sign. */
+bool is_unary_instruction(const gimple *statement)
+{
+    return arithmetic_mark_of(statement).is_instruction &&
+           (is_gimple_call(statement) ? gimple_call_num_args(statement) == 1
+                                      : gimple_num_ops(statement) == 2);
+}
+
 void insert_floating_test(const floating_test &test)
 {
     gimple *statement = test.statement;
@@ -232,6 +241,10 @@ void insert_floating_test(const floating_test &test)
         tree bits = rare.select(is_nan, build_int_cst(uint32_type_node, 0x7fffffff),
                                 rare.unary(VIEW_CONVERT_EXPR, uint32_type_node, raw));
         fixed = rare.unary(VIEW_CONVERT_EXPR, type, bits);
+    } else if (!is_float(type) && test.operands.size() == 1 && is_unary_instruction(statement)) {
+        tree operand = test.operands[0];
+        fixed = rare.select(rare.compare(UNORDERED_EXPR, operand, operand),
+                            rare.binary(PLUS_EXPR, operand, operand), raw);
     }
     tree size = head.unary(ABS_EXPR, type, raw);
     diamond branch(copy, head, {UNGT_EXPR, size, largest_finite(type)}, rare);

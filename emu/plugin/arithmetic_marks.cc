@@ -8,7 +8,14 @@ namespace
 {
 
 /* A statement's uid is copied with it, and is free until control.cc numbers the statements. */
-enum : unsigned { MAY_FUSE = 1, IS_INSTRUCTION = 2, HAS_FTZ = 4, MARK_BITS = 7, MARKED = 0xf05ed0 };
+enum : unsigned {
+    MAY_FUSE = 1,
+    IS_INSTRUCTION = 2,
+    HAS_FTZ = 4,
+    IS_APPROXIMATE = 8,
+    MARK_BITS = 15,
+    MARKED = 0xf05ed0,
+};
 
 std::map<const gimple *, arithmetic_mark> arithmetic_marks;
 
@@ -21,6 +28,7 @@ unsigned mark_bits_of(tree function)
     if (!startswith(name.c_str(), "cuemu_ptx_"))
         return strcmp(lbasename(DECL_SOURCE_FILE(function)), "cuComplex.h") == 0 ? +MAY_FUSE : 0;
     return IS_INSTRUCTION | startswith(name.c_str(), "cuemu_ptx_fusable_") * MAY_FUSE |
+           startswith(name.c_str(), "cuemu_ptx_approx_") * IS_APPROXIMATE |
            (name.compare(name.size() - ftz.size(), ftz.size(), ftz) == 0) * HAS_FTZ;
 }
 
@@ -39,7 +47,7 @@ void collect_arithmetic_marks(const std::vector<tree> &functions)
         for (const gimple *statement : statements_of(function))
             if (const unsigned uid = gimple_uid(statement); (uid & ~MARK_BITS) == MARKED)
                 arithmetic_marks[statement] = {(uid & MAY_FUSE) != 0, (uid & IS_INSTRUCTION) != 0,
-                                               (uid & HAS_FTZ) != 0};
+                                               (uid & HAS_FTZ) != 0, (uid & IS_APPROXIMATE) != 0};
 }
 
 arithmetic_mark arithmetic_mark_of(const gimple *statement)

@@ -10,6 +10,7 @@ struct arithmetic_mark {
     bool may_fuse;       /* false for __fmul_rn and the like */
     bool is_instruction; /* of PTX, which --ftz and --use_fast_math leave alone */
     bool has_ftz;        /* the instruction's own */
+    bool is_approximate; /* a division or a root that is one instruction on a GPU */
 };
 
 /* Marks the statements of the current function, before others are inlined into it. */

@@ -16,6 +16,7 @@
 #include "fma_instruction.h"
 #include "fusing.h"
 #include "members.h"
+#include "narrow_fusing.h"
 #include "options.h"
 #include "polish.h"
 #include "prepare.h"
@@ -65,6 +66,7 @@ void rewrite_function(const function_plan &plan, const call_sites &sites, const 
     translate_addresses(remaining(plan));
     insert_checks(plan.accesses);
     rewrite_arithmetic(remaining(plan));
+    fuse_narrow_multiply_adds();
     rewrite_fast_math(fuse_multiply_adds());
     rewrite_fast_math(remaining(plan));
     rewrite_calls(remaining(plan), sites);
@@ -193,8 +195,10 @@ void compile_device_code(target_choice target)
         decls.push_back(function.node->decl);
     }
     collect_arithmetic_marks(decls);
-    if (is_fusing())
+    if (is_fusing()) {
         choose_fusions(decls);
+        choose_narrow_fusions(decls);
+    }
     for (const device_function &function : code.functions)
         plans.push_back(plan_function(function, sites, flow));
     flow.set_flags(sites);

@@ -181,6 +181,8 @@ product_term product_search::read(tree value, HOST_WIDE_INT offset, tree type)
 {
     if (TREE_CODE(value) == SSA_NAME || is_gimple_min_invariant(value))
         return term_of(value);
+    if (TREE_CODE(value) == VIEW_CONVERT_EXPR && is_gimple_val(TREE_OPERAND(value, 0)))
+        return term_of(TREE_OPERAND(value, 0));
     const float_cell cell = cell_of(value).plus(offset);
     if (cell.base && is_float_or_double(type) && !(cell.is_pointee && is_kernel(found.decl)))
         return read_cell(cell, type);
@@ -220,11 +222,15 @@ void product_search::consume(const product_term &term, uint64_t consumer, bool i
     product &taken = *term.source->first;
     if (!taken.consumers.insert(consumer).second)
         return;
+    const bool is_in_one_block =
+        taken.consumers_block == here.block ||
+        (taken.consumers_block && arithmetic_mark_of(current).is_instruction &&
+         always_follows(here.block, taken.consumers_block));
     taken.is_left_to_ptxas |= is_left_to_ptxas;
     taken.is_used_after_division |= here.divisions != taken.position.divisions;
     taken.is_needed_rounded |= here.loops != taken.position.loops ||
                                here.block->loop_father != taken.position.block->loop_father ||
-                               (taken.consumers_block && taken.consumers_block != here.block);
+                               (taken.consumers_block && !is_in_one_block);
     taken.consumers_block = here.block;
 }
 
@@ -233,6 +239,8 @@ void product_search::visit_copy(gassign *statement)
     tree to = gimple_assign_lhs(statement), from = gimple_assign_rhs1(statement);
     if (TREE_CODE(to) == SSA_NAME)
         return write(cell_of(to), read(from, 0, TREE_TYPE(to)));
+    if (TREE_CODE(from) == SSA_NAME && !is_float_or_double(TREE_TYPE(from)))
+        need_rounded(term_of(from));
     for (const auto &[offset, type] : float_members_of(to))
         write(cell_of(to).plus(offset), read(from, offset, type));
 }
@@ -296,7 +304,7 @@ void product_search::visit_arithmetic(gassign *statement)
     const tree_code code = gimple_assign_rhs_code(statement);
     tree target = gimple_assign_lhs(statement);
     product_term result = computed_term(statement);
-    if (code == NEGATE_EXPR) {
+    if (code == NEGATE_EXPR && is_float_or_double(TREE_TYPE(target))) {
         const uint64_t number = result.number;
         result = term_of(gimple_assign_rhs1(statement));
         result.is_negated ^= true;
@@ -351,6 +359,8 @@ void product_search::visit_call(gcall *call, const function_products &callee)
 /* On a GPU each of these is a routine with branches, as a maths function is. */
 bool is_division_or_root(const gimple *statement)
 {
+    if (arithmetic_mark_of(statement).is_approximate)
+        return false;
     if (is_gimple_assign(statement))
         return gimple_assign_rhs_code(statement) == RDIV_EXPR && !second_factor(statement);
     const combined_fn called =
@@ -468,7 +478,9 @@ function_products *products_of(tree decl)
     found.decl = decl;
     inside_function scope(decl);
     calculate_dominance_info(CDI_DOMINATORS);
+    calculate_dominance_info(CDI_POST_DOMINATORS);
     product_search(found).run();
+    free_dominance_info(CDI_POST_DOMINATORS);
     free_dominance_info(CDI_DOMINATORS);
     callees_first.push_back(&found);
     return &found;
@@ -481,6 +493,13 @@ std::vector<function_products *> follow_products(const std::vector<tree> &functi
     for (tree function : functions)
         products_of(function);
     return callees_first;
+}
+
+bool always_follows(basic_block later, basic_block earlier)
+{
+    return later->loop_father == earlier->loop_father &&
+           dominated_by_p(CDI_DOMINATORS, later, earlier) &&
+           dominated_by_p(CDI_POST_DOMINATORS, earlier, later);
 }
 
 /* nvcc's first stage fuses up to four additions. Its second takes the rest, within a block. */

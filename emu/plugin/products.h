@@ -77,6 +77,10 @@ struct function_products {
 /* Before the statements are numbered. A function comes after those that it calls. */
 std::vector<function_products *> follow_products(const std::vector<tree> &functions);
 
+/* Whether the two run equally often, as the parts of one block of PTX do when an instruction's code
+ * has branches. It needs both kinds of dominators. */
+bool always_follows(basic_block later, basic_block earlier);
+
 /* Whether sums alone take it, and all are within reach. */
 bool is_only_summed(const product &candidate);
 

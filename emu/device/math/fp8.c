@@ -7,10 +7,13 @@ enum { FP8_NAN = 0x7f, E8M0_BIAS = 127, E8M0_NAN = 0xff };
 
 unsigned cuemu_rt_double_to_fp8(int format, double value, int saturates)
 {
-    if (isnan(value))
-        return FP8_NAN;
     const unsigned bits = float_format_narrow(format, value, CUEMU_ROUND_rn);
-    return saturates ? number_limit(format, CUEMU_WITH_SATFINITE, bits) : bits;
+    return saturates && !isnan(value) ? number_limit(format, CUEMU_WITH_SATFINITE, bits) : bits;
+}
+
+unsigned cuemu_rt_float_to_fp8(int format, float value, int saturates)
+{
+    return isnan(value) ? FP8_NAN : cuemu_rt_double_to_fp8(format, value, saturates);
 }
 
 unsigned cuemu_rt_double_to_e8m0(double value, int rounds_up, int saturates)

@@ -73,6 +73,17 @@ static bool is_tiny(enum float_format format, double value)
     return doubled < 2U << float_formats[format].fraction_bits;
 }
 
+/* A GPU cuts its approximations short, unless they overflow. */
+static unsigned round_narrow(enum float_format format, int operation, double value)
+{
+    if (isnan(value))
+        return GPU_NARROW_NAN;
+    const unsigned nearest = float_format_narrow(format, value, CUEMU_ROUND_rn);
+    const bool is_cut = (operation == CUEMU_NARROW_TANH || operation == CUEMU_NARROW_EXP2) &&
+                        nearest != float_formats[format].infinity;
+    return is_cut ? float_format_narrow(format, value, CUEMU_ROUND_rz) : nearest;
+}
+
 static unsigned narrow_lane(const struct cuemu_site *site, enum float_format format, int operation,
                             int modifiers, unsigned a, unsigned b, unsigned c)
 {
@@ -84,8 +95,7 @@ static unsigned narrow_lane(const struct cuemu_site *site, enum float_format for
     double value = narrow_result(operation, modifiers, x, y, z);
     if ((modifiers & CUEMU_WITH_FTZ) && is_tiny(format, value))
         value = copysign(0, value);
-    const unsigned bits =
-        isnan(value) ? GPU_NARROW_NAN : float_format_narrow(format, value, CUEMU_ROUND_rn);
+    const unsigned bits = round_narrow(format, operation, value);
     if ((bits & 0x7fff) >= float_formats[format].infinity)
         math_double_result(site, isfinite(x) && isfinite(y) && isfinite(z),
                            float_format_value(format, bits));

@@ -16,11 +16,16 @@
 #define COMPUTE(operation, modifiers, arguments)                                                   \
     "cuemu_rt_narrow_instruction($site, CUEMU_NUMBER_${T.upper}, CUEMU_" operation ", 0" modifiers \
     ", " arguments ")"
+#define FUSABLE(operation, modifiers)                                                              \
+    "cuemu_ptx_fusable_narrow(CUEMU_NUMBER_${T.upper}, CUEMU_" operation ", 0" modifiers ", $a, "  \
+    "$b)"
 
 /* clang-format off */
 #define ARITHMETIC(name, operation)                                                                \
-    {name " ?rn ?ftz ?sat" HALF, BINARY, COMPUTE(operation, FTZ SAT, "$a, $b, 0"), 53},            \
-    {name " ?rn" BFLOAT, BINARY, COMPUTE(operation, "", "$a, $b, 0"), 90}
+    {name " ?ftz ?sat" HALF, BINARY, FUSABLE(operation, FTZ SAT), 53},                             \
+    {name BFLOAT, BINARY, FUSABLE(operation, ""), 90},                                             \
+    {name " rn ?ftz ?sat" HALF, BINARY, COMPUTE(operation, FTZ SAT, "$a, $b, 0"), 53},             \
+    {name " rn" BFLOAT, BINARY, COMPUTE(operation, "", "$a, $b, 0"), 90}
 
 #define SIGN(name, operation)                                                                      \
     {name " ?ftz" HALF, UNARY, COMPUTE(operation, FTZ, "$a, 0, 0"), 53},                           \

@@ -20,43 +20,36 @@ typedef enum __nv_fp8_interpretation_t { __NV_E4M3, __NV_E5M2 } __nv_fp8_interpr
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 
 #define CUEMU_FP8_FORMAT(kind) ((kind) == __NV_E4M3 ? CUEMU_NARROW_E4M3 : CUEMU_NARROW_E5M2)
-#define CUEMU_AS_IT_IS(value) (value)
 #define CUEMU_WIDEN_HALF(bits) cuemu_rt_narrow_to_float(CUEMU_NARROW_HALF, bits)
 #define CUEMU_WIDEN_BFLOAT16(bits) cuemu_rt_narrow_to_float(CUEMU_NARROW_BFLOAT16, bits)
 
-#define CUEMU_TO_FP8(value)                                                                        \
-    cuemu_rt_double_to_fp8(CUEMU_FP8_FORMAT(how), value, saturation == __NV_SATFINITE)
-#define CUEMU_TO_E8M0(real, value)                                                                 \
+#define CUEMU_TO_fp8(real, value)                                                                  \
+    cuemu_rt_##real##_to_fp8(CUEMU_FP8_FORMAT(how), value, saturation == __NV_SATFINITE)
+#define CUEMU_TO_e8m0(real, value)                                                                 \
     (assert(how == cudaRoundZero || how == cudaRoundPosInf),                                       \
      cuemu_rt_##real##_to_e8m0(value, how == cudaRoundPosInf, saturation == __NV_SATFINITE))
-#define CUEMU_FLOAT_TO_E8M0(value) CUEMU_TO_E8M0(float, value)
-#define CUEMU_DOUBLE_TO_E8M0(value) CUEMU_TO_E8M0(double, value)
+#define CUEMU_HOW_fp8 __nv_fp8_interpretation_t
+#define CUEMU_HOW_e8m0 enum cudaRoundMode
 
 /* A conversion of one value, whose bits are `member` if it has that, and of a pair. */
-#define CUEMU_FP8_CONVERSIONS(name, type, member, pair_name, pair, how_type, NARROW, WIDEN)        \
-    CUEMU_FORMULA(__nv_fp8_storage_t, __nv_cvt_##name,                                             \
-                  (type a, __nv_saturation_t saturation, how_type how),                            \
-                  (__nv_fp8_storage_t)NARROW(WIDEN(a member)))                                     \
-    CUEMU_FORMULA(__nv_fp8x2_storage_t, __nv_cvt_##pair_name,                                      \
-                  (pair a, __nv_saturation_t saturation, how_type how),                            \
-                  (__nv_fp8x2_storage_t)(NARROW(WIDEN(a.x)) | NARROW(WIDEN(a.y)) << 8))
+#define CUEMU_FP8_CONVERSIONS(to, name, type, member, pair_name, pair, real, WIDEN)                \
+    CUEMU_FORMULA(__nv_fp8_storage_t, __nv_cvt_##name##_to_##to,                                   \
+                  (type a, __nv_saturation_t saturation, CUEMU_HOW_##to how),                      \
+                  (__nv_fp8_storage_t)CUEMU_TO_##to(real, WIDEN(a member)))                        \
+    CUEMU_FORMULA(__nv_fp8x2_storage_t, __nv_cvt_##pair_name##_to_##to##x2,                        \
+                  (pair a, __nv_saturation_t saturation, CUEMU_HOW_##to how),                      \
+                  (__nv_fp8x2_storage_t)(CUEMU_TO_##to(real, WIDEN(a.x)) |                         \
+                                         CUEMU_TO_##to(real, WIDEN(a.y)) << 8))
 
-CUEMU_FP8_CONVERSIONS(double_to_fp8, double, , double2_to_fp8x2, double2, __nv_fp8_interpretation_t,
-                      CUEMU_TO_FP8, CUEMU_AS_IT_IS)
-CUEMU_FP8_CONVERSIONS(float_to_fp8, float, , float2_to_fp8x2, float2, __nv_fp8_interpretation_t,
-                      CUEMU_TO_FP8, CUEMU_AS_IT_IS)
-CUEMU_FP8_CONVERSIONS(halfraw_to_fp8, __half_raw, .x, halfraw2_to_fp8x2, __half2_raw,
-                      __nv_fp8_interpretation_t, CUEMU_TO_FP8, CUEMU_WIDEN_HALF)
-CUEMU_FP8_CONVERSIONS(bfloat16raw_to_fp8, __nv_bfloat16_raw, .x, bfloat16raw2_to_fp8x2,
-                      __nv_bfloat162_raw, __nv_fp8_interpretation_t, CUEMU_TO_FP8,
-                      CUEMU_WIDEN_BFLOAT16)
-CUEMU_FP8_CONVERSIONS(double_to_e8m0, double, , double2_to_e8m0x2, double2, enum cudaRoundMode,
-                      CUEMU_DOUBLE_TO_E8M0, CUEMU_AS_IT_IS)
-CUEMU_FP8_CONVERSIONS(float_to_e8m0, float, , float2_to_e8m0x2, float2, enum cudaRoundMode,
-                      CUEMU_FLOAT_TO_E8M0, CUEMU_AS_IT_IS)
-CUEMU_FP8_CONVERSIONS(bfloat16raw_to_e8m0, __nv_bfloat16_raw, .x, bfloat162raw_to_e8m0x2,
-                      __nv_bfloat162_raw, enum cudaRoundMode, CUEMU_FLOAT_TO_E8M0,
-                      CUEMU_WIDEN_BFLOAT16)
+CUEMU_FP8_CONVERSIONS(fp8, double, double, , double2, double2, double, )
+CUEMU_FP8_CONVERSIONS(fp8, float, float, , float2, float2, float, )
+CUEMU_FP8_CONVERSIONS(fp8, halfraw, __half_raw, .x, halfraw2, __half2_raw, float, CUEMU_WIDEN_HALF)
+CUEMU_FP8_CONVERSIONS(fp8, bfloat16raw, __nv_bfloat16_raw, .x, bfloat16raw2, __nv_bfloat162_raw,
+                      float, CUEMU_WIDEN_BFLOAT16)
+CUEMU_FP8_CONVERSIONS(e8m0, double, double, , double2, double2, double, )
+CUEMU_FP8_CONVERSIONS(e8m0, float, float, , float2, float2, float, )
+CUEMU_FP8_CONVERSIONS(e8m0, bfloat16raw, __nv_bfloat16_raw, .x, bfloat162raw, __nv_bfloat162_raw,
+                      float, CUEMU_WIDEN_BFLOAT16)
 
 CUEMU_INLINE __half_raw __nv_cvt_fp8_to_halfraw(__nv_fp8_storage_t a,
                                                 __nv_fp8_interpretation_t kind)

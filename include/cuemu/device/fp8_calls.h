@@ -10,7 +10,9 @@
 extern "C" {
 #endif
 
-/* To nearest. If it saturates, what is too large becomes the largest finite value. */
+/* To nearest. If it saturates, what is too large becomes the largest finite value. Only from
+ * a double does a NaN keep its sign and payload. */
+CUEMU_EXPORT unsigned cuemu_rt_float_to_fp8(int format, float value, int saturates);
 CUEMU_EXPORT unsigned cuemu_rt_double_to_fp8(int format, double value, int saturates);
 
 /* To a power of two, whose exponent plus 127 is the result. The sign is dropped. A float has a call

@@ -1,9 +1,11 @@
 /* fp8_types.h - the classes of cuda_fp8.h: one, two and four values of each format.
  *
- * A constructor saturates. It rounds to nearest, or up for e8m0, and takes an integer as a float.
+ * A constructor saturates. It rounds to nearest, or away from zero for e8m0.
  */
 
 #define CUEMU_FP8_FORMAT_FUNCTIONS(format, kind)                                                   \
+    CUEMU_FORMULA(unsigned, cuemu_to_##format, (float a),                                          \
+                  __nv_cvt_float_to_fp8(a, __NV_SATFINITE, kind))                                  \
     CUEMU_FORMULA(unsigned, cuemu_to_##format, (double a),                                         \
                   __nv_cvt_double_to_fp8(a, __NV_SATFINITE, kind))                                 \
     CUEMU_FORMULA(float, cuemu_from_##format, (unsigned bits),                                     \
@@ -42,7 +44,9 @@ CUEMU_FORMULA(float, cuemu_from_e8m0, (unsigned bits),
                  (integer)cuemu_rt_float_to_integer(CUEMU_FP8_LANE(format, 0), CUEMU_ROUND_rz,     \
                                                     8 * sizeof(integer), (integer)-1 < 1))
 #define CUEMU_FP8_INTEGER(format, integer)                                                         \
-    CUEMU_FP8_FROM(__nv_fp8_##format, (integer a), cuemu_to_##format((float)a))                    \
+    CUEMU_FP8_FROM(__nv_fp8_##format, (integer a),                                                 \
+                   cuemu_to_##format(cuemu_rt_integer_to_float(                                    \
+                       (uint64_t)a, (integer)-1 < 1, a > 0 ? CUEMU_ROUND_ru : CUEMU_ROUND_rd)))    \
     CUEMU_FP8_TO_INTEGER(format, integer)
 
 #define CUEMU_FP8_ONE(format)                                                                      \

@@ -69,7 +69,7 @@ enum cuemu_narrow_operation {
     CUEMU_NARROW_EXP2,
 };
 
-/* On a half or a bfloat16, or on each of a pair. It rounds to nearest. */
+/* On a half or a bfloat16, or on each of a pair. */
 CUEMU_EXPORT unsigned cuemu_rt_narrow_instruction(const struct cuemu_site *site, int type,
                                                   int operation, int modifiers, unsigned a,
                                                   unsigned b, unsigned c);

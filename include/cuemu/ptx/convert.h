@@ -5,21 +5,15 @@
 #include "narrow.h"
 #include "real.h"
 
-#define CUEMU_PTX_TO_WHOLE(name, function)                                                         \
-    CUEMU_PTX_UNARY(name, f32, float, __builtin_##function##f(a))                                  \
-    CUEMU_PTX_UNARY(name, f32_ftz, float, __builtin_##function##f(a))                              \
-    CUEMU_PTX_UNLESS_NAN(name, __builtin_##function(a))
-
-CUEMU_PTX_TO_WHOLE(rni, rint)
-CUEMU_PTX_TO_WHOLE(rzi, trunc)
-CUEMU_PTX_TO_WHOLE(rmi, floor)
-CUEMU_PTX_TO_WHOLE(rpi, ceil)
-
-#define CUEMU_PTX_TO_INTEGER(variant, real, f)                                                     \
+#define CUEMU_PTX_TO_WHOLE(variant, real, f)                                                       \
+    CUEMU_PTX_UNARY(rni, variant, real, __builtin_rint##f(a))                                      \
+    CUEMU_PTX_UNARY(rzi, variant, real, __builtin_trunc##f(a))                                     \
+    CUEMU_PTX_UNARY(rmi, variant, real, __builtin_floor##f(a))                                     \
+    CUEMU_PTX_UNARY(rpi, variant, real, __builtin_ceil##f(a))                                      \
     CUEMU_FORMULA(uint64_t, cuemu_ptx_to_integer_##variant,                                        \
                   (real a, int rounding, int bits, int is_signed),                                 \
                   cuemu_rt_##real##_to_integer(a, rounding, bits, is_signed))
-CUEMU_PTX_VARIANTS(CUEMU_PTX_TO_INTEGER)
+CUEMU_PTX_VARIANTS(CUEMU_PTX_TO_WHOLE)
 
 CUEMU_FORMULA(double, cuemu_ptx_widen_f32, (float a), a)
 CUEMU_FORMULA(float, cuemu_ptx_narrow_f64, (double a), (float)a)

@@ -5,6 +5,11 @@
 #include "../device/instruction_calls.h"
 #include "base.h"
 
+/* add, sub or mul without a rounding. The plugin knows it by its name, as real.h explains. */
+CUEMU_FORMULA(unsigned, cuemu_ptx_fusable_narrow,
+              (int type, int operation, int modifiers, unsigned a, unsigned b),
+              cuemu_rt_narrow_instruction(CUEMU_DEVICE_SITE, type, operation, modifiers, a, b, 0))
+
 /* These read the low half of the word. */
 CUEMU_FORMULA(float, cuemu_ptx_widen_f16, (uint32_t a),
               cuemu_rt_narrow_to_float(CUEMU_NARROW_HALF, a))

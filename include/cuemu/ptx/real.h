@@ -2,6 +2,7 @@
  *
  * The plugin reads the names of this folder's functions. It flushes subnormals in those that end in
  * _ftz and in no others, whatever --ftz says, and fuses only in those named cuemu_ptx_fusable_*.
+ * A division or a root keeps a product from a later sum, unless it is a cuemu_ptx_approx_*.
  */
 #ifndef CUEMU_PTX_REAL_H
 #define CUEMU_PTX_REAL_H
@@ -26,6 +27,8 @@
     CUEMU_PTX_OPERATOR(sub, variant, real, -)                                                      \
     CUEMU_PTX_OPERATOR(mul, variant, real, *)                                                      \
     CUEMU_PTX_BINARY(div, variant, real, a / b)                                                    \
+    CUEMU_PTX_UNARY(abs, variant, real, __builtin_fabs##f(a))                                      \
+    CUEMU_PTX_UNARY(neg, variant, real, -a)                                                        \
     CUEMU_PTX_UNARY(sqrt, variant, real, __builtin_sqrt##f(a))                                     \
     CUEMU_PTX_UNARY(rsqrt, variant, real, cuemu_rt_rsqrt##f(CUEMU_DEVICE_SITE, a))                 \
     CUEMU_PTX_BINARY(min, variant, real, cuemu_rt_fmin##f(a, b))                                   \
@@ -38,19 +41,13 @@
 CUEMU_PTX_VARIANTS(CUEMU_PTX_ARITHMETIC)
 
 #define CUEMU_PTX_SINGLE_ARITHMETIC(variant, real, f)                                              \
-    CUEMU_PTX_UNARY(abs, variant, real, __builtin_fabsf(a))                                        \
-    CUEMU_PTX_UNARY(neg, variant, real, -a)                                                        \
+    CUEMU_PTX_BINARY(approx_div, variant, real, a / b)                                             \
+    CUEMU_PTX_UNARY(approx_sqrt, variant, real, __builtin_sqrtf(a))                                \
     CUEMU_FORMULA(real, cuemu_ptx_fast_##variant, (int function, real a, real b),                  \
                   cuemu_rt_fast(CUEMU_DEVICE_SITE, function, a, b))                                \
     CUEMU_FORMULA(real, cuemu_ptx_extreme_##variant, (int modifiers, real a, real b),              \
                   cuemu_rt_extreme(modifiers, a, b))
 CUEMU_PTX_SINGLE_VARIANTS(CUEMU_PTX_SINGLE_ARITHMETIC)
-
-/* A double's NaN keeps its sign, and is made quiet. */
-#define CUEMU_PTX_UNLESS_NAN(name, ...)                                                            \
-    CUEMU_PTX_UNARY(name, f64, double, __builtin_isnan(a) ? a + a : (__VA_ARGS__))
-CUEMU_PTX_UNLESS_NAN(abs, __builtin_fabs(a))
-CUEMU_PTX_UNLESS_NAN(neg, -a)
 
 /* To a GPU, zero is a normal number. */
 #define CUEMU_PTX_CLASSES(type, real, f, least_normal)                                             \
