@@ -156,7 +156,7 @@ uint64_t shared_at_offset(const struct block *block, uint32_t offset)
             before = region;
     }
     return before ? before->base + (offset - address_shared_offset(before->base))
-                  : CUEMU_SHORT_ORIGIN + offset;
+                  : SHORT_ORIGIN + offset;
 }
 
 bool shared_has_real_address(const struct block *block, uint64_t address)

@@ -2,10 +2,11 @@
 
 #include "check/shared.h"
 #include "core/schedule.h"
-#include "memory/address.h"
 
 enum {
-    LOW_TAGS = 1 << (CUEMU_SHORT_RANK_SHIFT - CUEMU_SHORT_TAG_SHIFT),
+    RANK_SHIFT = 24,
+    SLACK = 1 << 17, /* an address that has strayed this far below offset 0 keeps its tag */
+    LOW_TAGS = 1 << (RANK_SHIFT - SHORT_TAG_SHIFT),
     HIGH_TAG_SHIFT = 28,
     /* The tags from here on say why there is no address. A negative number has none of them. */
     TAG_LIMIT = 14 * LOW_TAGS,
@@ -14,20 +15,18 @@ enum {
     TAG_NONE_LEFT,
 };
 
-_Static_assert(CUEMU_SHORT_ORIGIN == ADDRESS_VARIABLES &&
-                   CUEMU_SHORT_ORIGIN + UINT32_MAX < ADDRESS_DYNAMIC_SHARED - SLOT_MARGIN,
+_Static_assert(SHORT_ORIGIN + UINT32_MAX < ADDRESS_DYNAMIC_SHARED - SLOT_MARGIN,
                "stray addresses belong to no object");
-_Static_assert(CUEMU_SHORT_OFFSET_MASK + 1 == SHARED_OFFSET_LIMIT, "both addresses end alike");
 
 static uint32_t tagged(uint32_t tag, uint64_t generic)
 {
-    return tag / LOW_TAGS << HIGH_TAG_SHIFT | tag % LOW_TAGS << CUEMU_SHORT_TAG_SHIFT |
+    return tag / LOW_TAGS << HIGH_TAG_SHIFT | tag % LOW_TAGS << SHORT_TAG_SHIFT |
            address_shared_offset(generic);
 }
 
 static uint32_t entry_of(uint32_t address)
 {
-    return (address + CUEMU_SHORT_SLACK) >> CUEMU_SHORT_TAG_SHIFT;
+    return (address + SLACK) >> SHORT_TAG_SHIFT;
 }
 
 static bool has_tag(uint32_t address, uint32_t tag)
@@ -55,9 +54,9 @@ static void set_entries(const struct worker *worker, const struct block *block)
             !(object->region.size || object->region.variable))
             continue;
         for (unsigned rank = 0; rank < plan->cluster_blocks; rank++) {
-            const uint32_t base = object->short_base + (rank << CUEMU_SHORT_RANK_SHIFT);
+            const uint32_t base = object->short_base + (rank << RANK_SHIFT);
             worker->short_bases[entry_of(base)] =
-                block ? shared_in_rank(block, object->region.base, rank) - base - CUEMU_SHORT_ORIGIN
+                block ? shared_in_rank(block, object->region.base, rank) - base - SHORT_ORIGIN
                       : 0;
         }
     }
@@ -66,7 +65,6 @@ static void set_entries(const struct worker *worker, const struct block *block)
 void short_address_bind(const struct block *block)
 {
     set_entries(block->worker, block);
-    cuemu_rt_running.short_bases = block->worker->short_bases;
 }
 
 void short_address_unbind(const struct worker *worker)
@@ -76,7 +74,7 @@ void short_address_unbind(const struct worker *worker)
 
 static bool is_stray(uint64_t generic)
 {
-    return generic - CUEMU_SHORT_ORIGIN <= UINT32_MAX;
+    return generic - SHORT_ORIGIN <= UINT32_MAX;
 }
 
 enum stray short_address_stray(const struct launch_plan *plan, uint64_t generic)
@@ -110,12 +108,12 @@ uint32_t cuemu_rt_short_address(uint64_t generic)
     const unsigned rank = shared_rank_of(here.thread->block, generic);
     if (rank >= plan->cluster_blocks)
         return tagged(TAG_NO_SUCH_RANK, generic);
-    return object->short_base + (rank << CUEMU_SHORT_RANK_SHIFT) +
+    return object->short_base + (rank << RANK_SHIFT) +
            (uint32_t)(generic - object->region.base);
 }
 
 void *cuemu_rt_shared_pointer(uint32_t address)
 {
-    return address_pointer(CUEMU_SHORT_ORIGIN + address +
-                           cuemu_rt_running.short_bases[entry_of(address)]);
+    return address_pointer(SHORT_ORIGIN + address +
+                           here.worker->short_bases[entry_of(address)]);
 }

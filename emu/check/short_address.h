@@ -1,16 +1,19 @@
 /* short_address.h - the 32-bit addresses of shared memory, as shared_address_calls.h has them.
  *
  * Each worker has a table of what to add to a short address, by its rank and tag. An entry that is
- * not in use is 0, which leaves a stray address: one just above CUEMU_SHORT_ORIGIN, where nothing is.
+ * not in use is 0, which leaves a stray address: one just above SHORT_ORIGIN, where nothing is.
  */
 #ifndef CUEMU_CHECK_SHORT_ADDRESS_H
 #define CUEMU_CHECK_SHORT_ADDRESS_H
 
 #include "check/state.h"
+#include "memory/address.h"
 
 #include <cuemu/device/shared_address_calls.h>
 
-enum { SHORT_BASE_COUNT = 1 << (32 - CUEMU_SHORT_TAG_SHIFT) };
+#define SHORT_ORIGIN ADDRESS_VARIABLES
+
+enum { SHORT_TAG_SHIFT = 19, SHORT_BASE_COUNT = 1 << (32 - SHORT_TAG_SHIFT) };
 
 /* Gives each shared object of the plan its tag. */
 void short_address_assign(struct launch_plan *plan);

@@ -21,13 +21,18 @@ static inline bool schedule_fast_is_possible(const struct worker *worker,
            !thread->follower->needs_full_checks;
 }
 
-/* Works out the stamp that the running thread's accesses leave. */
-static inline void schedule_fast_set_stamp(const struct launch *launch, const struct thread *thread)
+/* The stamp that the accesses of a thread of the running block leave. */
+static inline stamp_t schedule_fast_stamp_of(const struct launch *launch, const struct thread *thread)
 {
     const uint32_t epoch = thread->block->epoch;
     const stamp_t time = thread->time > epoch ? thread->time : epoch;
-    here.mine = here.block_floor | time << launch->plan.stamps.time_shift |
-                (stamp_t)thread->number << launch->plan.stamps.thread_shift;
+    return here.block_floor | time << launch->plan.stamps.time_shift |
+           (stamp_t)thread->number << launch->plan.stamps.thread_shift;
+}
+
+static inline void schedule_fast_set_stamp(const struct launch *launch, const struct thread *thread)
+{
+    here.mine = schedule_fast_stamp_of(launch, thread);
 }
 
 /* Makes the thread the running one, but for its windows. It must have a fiber. */

@@ -93,6 +93,7 @@ static void open_barrier(struct block *block, unsigned id)
     if (!barrier->count) {
         if (barrier->is_mixed || block->live < block->worker->launch->plan.block_threads)
             barrier_report_check_whole(block, barrier);
+        device_block(block)->run.known_uses = 0;
         device_block(block)->run.last_arrived = barrier->arrived;
         device_block(block)->run.last_votes = barrier->votes;
     }
@@ -123,10 +124,13 @@ FAST struct barrier *join(struct thread *thread, unsigned id, unsigned count, bo
 {
     struct block *const block = thread->block;
     struct barrier *const barrier = barrier_of(block, id);
+    const bool was_used = device_block(block)->run.known_uses >> id & 1;
+    if (was_used)
+        barrier_report_check_reuse(thread, id, count);
     if (!barrier->first) {
         barrier->first = thread;
         barrier->first_site = thread->site;
-        barrier->usual_site = count || thread->calls ? NULL : thread->site;
+        barrier->usual_site = count || was_used || thread->calls ? NULL : thread->site;
         barrier->count = count;
         barrier->reduces = reduces;
         device_block(block)->run.used_barriers |= 1U << id;
@@ -222,6 +226,18 @@ int cuemu_rt_named_barrier(const struct cuemu_site *site, unsigned form, unsigne
     return 0;
 }
 
+/* The thread's warp completes a barrier that has a count. */
+static void note_use(const struct thread *thread, unsigned id)
+{
+    struct device_block *const device = device_block(thread->block);
+    device->run.known_uses |= (uint32_t)plan_of(thread)->tracking << id;
+    device->barrier_uses[id] = (struct barrier_use){.site = thread->site,
+                                                    .thread = thread,
+                                                    .stamp = schedule_fast_stamp_of(launch_of(thread), thread),
+                                                    .warps = device->barriers[id].counted_warps,
+                                                    .count = device->barriers[id].count};
+}
+
 /* The first lane's barrier and count are taken for all. */
 static void arrive_as_warp(struct thread *leader, uint32_t lanes)
 {
@@ -233,6 +249,8 @@ static void arrive_as_warp(struct thread *leader, uint32_t lanes)
     barrier->is_mixed = true;
     barrier->counted += WARP_SIZE;
     barrier->counted_warps |= 1U << leader->number / WARP_SIZE;
+    if (barrier->count && barrier->counted >= barrier->count)
+        note_use(leader, id);
     FOR_EACH_LANE (lane, lanes) {
         struct thread *const thread = lane_thread(leader, lane);
         struct meeting *const meeting = meeting_of(thread);

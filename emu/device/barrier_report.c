@@ -1,8 +1,8 @@
 #include "device/barrier_report.h"
 
 #include "base/alloc.h"
-#include "base/round.h"
 #include "base/text.h"
+#include "check/ordering.h"
 #include "check/wording.h"
 #include "core/converge.h"
 #include "core/findings.h"
@@ -56,25 +56,37 @@ static char *count_in_words(const struct thread *thread, unsigned count)
                  : alloc_format("all the block's %u threads", plan_of(thread)->block_threads);
 }
 
-void barrier_report_other_count(struct thread *thread, const struct barrier *barrier, unsigned id,
-                                unsigned count)
+static void report_clash(struct thread *thread, unsigned id, unsigned count, const struct barrier_use *other)
 {
-    const struct tally_key key = misuse_at(thread->site, barrier->first_site);
+    const struct tally_key key = misuse_at(thread->site, other->site);
     if (!findings_is_new(thread, &key))
         return;
     char *const mine = count_in_words(thread, count);
-    char *const theirs = count_in_words(thread, barrier->count);
-    struct finding *const finding = findings_create(thread, &key, "threads use barrier %u at one time with different counts", id);
+    char *const theirs = count_in_words(thread, other->count);
+    struct finding *const finding = findings_create(
+        thread, &key, count == other->count ? "two groups of warps may use barrier %u at one time" : "warps may use barrier %u at one time with different counts", id);
     finding->label = alloc_format("for %s", mine);
-    wording_thread(finding_relate(finding, "other-barrier", module_site_place(barrier->first_site),
-                                  "here it is for %s", theirs), barrier->first);
+    wording_thread(finding_relate(finding, "other-barrier", module_site_place(other->site), "others use it here, for %s", theirs), other->thread);
     free(theirs);
     free(mine);
-    submit_misuse(thread, &key, finding,
-                  id ? "every arrival and wait must give the same count: all the threads that do either. "
-                  "Give each group of warps a barrier of its own."
-                     : "__syncthreads is barrier 0 for all threads. Give each group of warps a barrier "
-                  "of its own, from 1 up, with one count in all its arrivals and waits.");
+    const char *const hint =
+        id == 0 && !(count && other->count) ? "__syncthreads is barrier 0 for all threads. Give each group of warps a barrier of its own, from 1 up."
+        : count == other->count ? "a barrier opens for whichever warps come first. Give each group a barrier of its own."
+                                : "every arrival and wait must give the same count: all the threads that do either. Give each group of warps a barrier of its own.";
+    submit_misuse(thread, &key, finding, hint);
+}
+
+void barrier_report_other_count(struct thread *thread, const struct barrier *barrier, unsigned id, unsigned count)
+{
+    report_clash(thread, id, count, &(struct barrier_use){.site = barrier->first_site, .thread = barrier->first, .count = barrier->count});
+}
+
+/* Warps that each make up the count alone cannot get in each other's way. */
+void barrier_report_check_reuse(struct thread *thread, unsigned id, unsigned count)
+{
+    const struct barrier_use *const use = &device_block(thread->block)->barrier_uses[id];
+    if (!(use->warps >> thread->number / WARP_SIZE & 1) && (count != WARP_SIZE || use->count != WARP_SIZE) && !ordering_is_before(thread, use->stamp, true))
+        report_clash(thread, id, count, use);
 }
 
 void barrier_report_other_kind(struct thread *thread, const struct barrier *barrier, unsigned id)

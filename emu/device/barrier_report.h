@@ -12,6 +12,10 @@ void barrier_report_other_count(struct thread *thread, const struct barrier *bar
                                 unsigned count);
 void barrier_report_other_kind(struct thread *thread, const struct barrier *barrier, unsigned id);
 
+/* The thread arrives at a barrier that other warps have used. Reports it if nothing but this run's
+ * order kept it from joining them. */
+void barrier_report_check_reuse(struct thread *thread, unsigned id, unsigned count);
+
 /* For a barrier of all threads that is about to open: reports those that exited or came apart. */
 void barrier_report_check_whole(struct block *block, const struct barrier *barrier);
 

@@ -1,9 +1,10 @@
 #include "device/cluster_barrier.h"
 
 #include "base/alloc.h"
+#include "check/ordering.h"
 #include "check/peer.h"
 #include "core/findings.h"
-#include "core/schedule.h"
+#include "core/schedule_fast.h"
 #include "core/steps.h"
 #include "device/barrier.h"
 #include "device/barrier_report.h"
@@ -13,10 +14,20 @@
 #include <cuemu/device/cluster_calls.h>
 #include <stdlib.h>
 
+/* One block's part in a phase. Threads that arrive and wait in one call release only when the whole
+ * block has arrived. If that is all of them, a barrier of the block and one thread's clock do for
+ * all, at a small part of the cost. */
+struct member {
+    unsigned arrived;        /* of threads that have not exited */
+    struct thread_set syncs; /* those that have yet to release, by number */
+    bool acquires_as_one;
+    uint32_t acquired; /* how many phases the block as a whole has acquired */
+};
+
 struct cluster_barrier {
-    uint32_t phase;                       /* how many are complete */
-    unsigned arrived[MAX_CLUSTER_BLOCKS]; /* in each block, of threads that have not exited */
-    struct thread *expects_all;           /* a thread that has come by cluster.sync(), or NULL */
+    uint32_t phase; /* how many are complete */
+    struct member members[MAX_CLUSTER_BLOCKS];
+    struct thread *expects_all; /* a thread that has come by cluster.sync(), or NULL */
     const struct cuemu_site *expecting_site;
     struct sync_point points[2]; /* by the parity of their phase */
 };
@@ -85,11 +96,38 @@ static void wake_waiters(struct block *block)
             schedule_wake(&block->threads[i]);
 }
 
-static void try_to_complete(const struct block *block, struct cluster_barrier *barrier)
+static void release(struct cluster_barrier *barrier, struct thread *thread,
+                    const struct cuemu_site *site, enum cuemu_order order)
 {
+    sync_point_release(&barrier->points[barrier->phase % 2], thread, site, order,
+                       CUEMU_SCOPE_CLUSTER, true);
+}
+
+/* All the running block's threads have arrived. */
+static void release_syncs(struct block *block, struct cluster_barrier *barrier)
+{
+    struct member *const member = &barrier->members[block->cluster_rank];
+    const bool is_whole = thread_set_count(&member->syncs, MAX_BLOCK_THREADS) ==
+                          block->worker->launch->plan.block_threads;
+    if (is_whole) {
+        ordering_barrier(block);
+        member->syncs = (struct thread_set){.words = {1}};
+        member->acquires_as_one = true;
+    }
+    for (unsigned number = 0; thread_set_next(&member->syncs, number, &number);) {
+        release(barrier, &block->threads[number], block->threads[number].site, CUEMU_ORDER_RELEASE);
+        thread_set_remove(&member->syncs, number);
+    }
+}
+
+static void try_to_complete(struct block *block, struct cluster_barrier *barrier)
+{
+    if (barrier->members[block->cluster_rank].arrived < block->live)
+        return;
+    release_syncs(block, barrier);
     unsigned live = 0;
     for (unsigned i = 0; i < cluster_size(block); i++) {
-        if (barrier->arrived[i] < block->peers[i]->live)
+        if (barrier->members[i].arrived < block->peers[i]->live)
             return;
         live += block->peers[i]->live;
     }
@@ -101,20 +139,13 @@ static void try_to_complete(const struct block *block, struct cluster_barrier *b
     sync_point_clear(&barrier->points[barrier->phase % 2]);
     steps_note_meeting(block);
     for (unsigned i = 0; i < cluster_size(block); i++) {
-        barrier->arrived[i] = 0;
+        barrier->members[i].arrived = 0;
         wake_waiters(block->peers[i]);
     }
 }
 
-static void report_misuse(struct thread *thread, const struct cuemu_site *site, const char *message)
-{
-    findings_report(
-        thread,
-        &(struct tally_key){
-            .kind = FINDING_BARRIER_DIVERGENCE, .severity = SEVERITY_ERROR, .site = site},
-        message, "a GPU may hang, fault, or let the threads go on too early.",
-        "each thread must arrive and wait in turn, once each. cluster.sync() does both.");
-}
+static const char in_turn_hint[] =
+    "each thread must arrive and wait in turn, once each. cluster.sync() does both.";
 
 static struct thread *enter(const struct cuemu_site *site, unsigned flags)
 {
@@ -126,42 +157,79 @@ static struct thread *enter(const struct cuemu_site *site, unsigned flags)
     return thread;
 }
 
-/* Until the phase of the thread's latest arrival is complete. */
+/* The phase of the thread's latest arrival is complete. */
+static void acquire(struct cluster_barrier *barrier, struct thread *thread,
+                    const struct cuemu_site *site)
+{
+    struct member *const member = &barrier->members[thread->block->cluster_rank];
+    const uint32_t phase = peer_thread(thread)->waits;
+    if (member->acquired <= phase)
+        sync_point_acquire(&barrier->points[phase % 2], thread, site, CUEMU_ORDER_ACQUIRE,
+                           CUEMU_SCOPE_CLUSTER);
+    if (member->acquires_as_one) {
+        member->acquires_as_one = false;
+        member->acquired = phase + 1;
+        ordering_barrier(thread->block);
+        schedule_fast_set_stamp(launch_of(thread), thread);
+    }
+    peer_note_wait(thread);
+}
+
 static void await_phase(struct thread *thread, const struct cuemu_site *site)
 {
-    const struct cluster_barrier *const barrier = use_barrier(thread->block);
-    const uint32_t phase = peer_thread(thread)->waits;
-    if (barrier->phase == phase)
+    struct cluster_barrier *const barrier = use_barrier(thread->block);
+    if (barrier->phase == peer_thread(thread)->waits)
         schedule_wait(thread, THREAD_AT_CLUSTER_BARRIER, site);
-    sync_point_acquire(&barrier->points[phase % 2], thread, site, CUEMU_ORDER_ACQUIRE,
-                       CUEMU_SCOPE_CLUSTER);
-    peer_note_wait(thread);
+    acquire(barrier, thread, site);
+}
+
+/* Counts the thread's arrival, which may not complete the phase until it has released. */
+static struct cluster_barrier *arrive(struct thread *thread, const struct cuemu_site *site,
+                                      unsigned flags)
+{
+    const struct block *const block = thread->block;
+    struct cluster_barrier *const barrier = use_barrier(block);
+    struct peer_thread *const own = peer_thread(thread);
+    if (own->arrivals > own->waits) {
+        findings_report(thread,
+                        &(struct tally_key){.kind = FINDING_BARRIER_DIVERGENCE,
+                                            .severity = SEVERITY_ERROR,
+                                            .site = site},
+                        "the thread arrives at the cluster's barrier again, without having waited",
+                        "a GPU may hang, fault, or let the threads go on too early.", in_turn_hint);
+        await_phase(thread, site);
+    }
+    const bool ends_block = barrier->members[block->cluster_rank].arrived + 1 == block->live;
+    if (ends_block)
+        steps_check(thread, site);
+    OBSERVE(thread, site, barrier, site, ends_block);
+    own->arrivals++;
+    barrier->members[block->cluster_rank].arrived++;
+    if (flags & CUEMU_CLUSTER_WHOLE && !barrier->expects_all) {
+        barrier->expects_all = thread;
+        barrier->expecting_site = site;
+    }
+    return barrier;
 }
 
 void cuemu_rt_cluster_arrive(const struct cuemu_site *site, unsigned flags)
 {
     struct thread *const thread = enter(site, flags);
-    const struct block *const block = thread->block;
-    struct cluster_barrier *const barrier = use_barrier(block);
-    struct peer_thread *const own = peer_thread(thread);
-    if (own->arrivals > own->waits) {
-        report_misuse(thread, site,
-                      "the thread arrives at the cluster's barrier again, without having waited");
-        await_phase(thread, site);
-    }
-    const bool ends_block = barrier->arrived[block->cluster_rank] + 1 == block->live;
-    if (ends_block)
-        steps_check(thread, site);
-    OBSERVE(thread, site, barrier, site, ends_block);
-    sync_point_release(&barrier->points[own->arrivals++ % 2], thread, site,
-                       flags & CUEMU_CLUSTER_RELAXED ? CUEMU_ORDER_RELAXED : CUEMU_ORDER_RELEASE,
-                       CUEMU_SCOPE_CLUSTER, true);
-    barrier->arrived[block->cluster_rank]++;
-    if (flags & CUEMU_CLUSTER_WHOLE && !barrier->expects_all) {
-        barrier->expects_all = thread;
-        barrier->expecting_site = site;
-    }
-    try_to_complete(block, barrier);
+    struct cluster_barrier *const barrier = arrive(thread, site, flags);
+    release(barrier, thread, site,
+            flags & CUEMU_CLUSTER_RELAXED ? CUEMU_ORDER_RELAXED : CUEMU_ORDER_RELEASE);
+    try_to_complete(thread->block, barrier);
+}
+
+void cuemu_rt_cluster_sync(const struct cuemu_site *site)
+{
+    struct thread *const thread = enter(site, 0);
+    struct cluster_barrier *const barrier = arrive(thread, site, CUEMU_CLUSTER_WHOLE);
+    thread_set_add(&barrier->members[thread->block->cluster_rank].syncs, thread->number);
+    schedule_block(thread, THREAD_AT_CLUSTER_BARRIER, site);
+    try_to_complete(thread->block, barrier);
+    schedule_finish_wait(thread);
+    acquire(barrier, thread, site);
 }
 
 void cuemu_rt_cluster_wait(const struct cuemu_site *site, unsigned flags)
@@ -170,10 +238,9 @@ void cuemu_rt_cluster_wait(const struct cuemu_site *site, unsigned flags)
     if (peer_thread(thread)->arrivals == peer_thread(thread)->waits) {
         const struct tally_key key = {
             .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = site};
-        findings_report(
-            thread, &key, "the thread waits at the cluster's barrier, without having arrived",
-            "a GPU hangs.",
-            "each thread must arrive and wait in turn, once each. cluster.sync() does both.");
+        findings_report(thread, &key,
+                        "the thread waits at the cluster's barrier, without having arrived",
+                        "a GPU hangs.", in_turn_hint);
         schedule_abandon(LAUNCH_TIMEOUT);
     }
     await_phase(thread, site);
@@ -185,7 +252,7 @@ void cluster_barrier_thread_exited(const struct thread *thread)
     if (!barrier)
         return;
     if (has_arrived_in(thread, barrier->phase))
-        barrier->arrived[thread->block->cluster_rank]--;
+        barrier->members[thread->block->cluster_rank].arrived--;
     else
         try_to_complete(thread->block, barrier);
 }
@@ -201,7 +268,7 @@ static void report_deadlock(struct thread *thread, const struct cluster_barrier 
     unsigned live = 0, arrived = 0;
     for (unsigned i = 0; i < cluster_size(block); i++) {
         live += block->peers[i]->live;
-        arrived += barrier->arrived[i];
+        arrived += barrier->members[i].arrived;
     }
     const struct tally_key key = {
         .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};

@@ -32,12 +32,22 @@ struct barrier {
     struct sync_point point; /* for those that arrive and go on */
 };
 
+/* The latest use of a barrier by only some of the block's warps. */
+struct barrier_use {
+    const struct cuemu_site *site;
+    const struct thread *thread; /* the first of the warp that arrived last */
+    stamp_t stamp;               /* its own, just before that */
+    uint32_t warps;
+    unsigned count;
+};
+
 struct device_block {
     struct check_block check;
     struct meeting *meetings; /* one for each thread */
     struct device_block_run {
         uint32_t used_barriers;            /* a bit for each that a thread has arrived at */
         unsigned last_arrived, last_votes; /* of the latest barrier that was for all threads */
+        uint32_t known_uses; /* a bit for each of barrier_uses that is this block's */
         uint32_t gathering_warps;
         struct cluster_barrier *cluster_barrier; /* in the cluster's first block; NULL until used */
         unsigned tile_waiters;
@@ -47,6 +57,7 @@ struct device_block {
         uint32_t split_warps;         /* those with a finding at an .aligned instruction */
     } run;
     struct barrier barriers[BARRIERS_PER_BLOCK];
+    struct barrier_use barrier_uses[BARRIERS_PER_BLOCK];
     /* The lanes that wait for the rest of their warp, to arrive at a barrier with a count. */
     uint32_t gathering[MAX_BLOCK_THREADS / WARP_SIZE];
 };

@@ -34,6 +34,10 @@ CUEMU_EXPORT void cuemu_rt_cluster_arrive(const struct cuemu_site *site, unsigne
 CUEMU_GIVES(CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP)
 CUEMU_EXPORT void cuemu_rt_cluster_wait(const struct cuemu_site *site, unsigned flags);
 
+/* An arrival with CUEMU_CLUSTER_WHOLE, and its wait. */
+CUEMU_GIVES(CUEMU_TRAIT_FENCE)
+CUEMU_EXPORT void cuemu_rt_cluster_sync(const struct cuemu_site *site);
+
 /* These take generic addresses. A bad address or rank is reported when the result is used. */
 CUEMU_EXPORT void *cuemu_rt_map_shared(uint64_t address, unsigned rank);
 CUEMU_EXPORT unsigned cuemu_rt_shared_rank(uint64_t address);

@@ -24,13 +24,8 @@ CUEMU_FORMULA(unsigned long long, block_rank, (),
               (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x)
 
 CUEMU_FORMULA(unsigned, cluster_size, (), __clusterSizeInBlocks() * block_size())
-CUEMU_FORMULA(unsigned, rank_in_cluster, (), __clusterRelativeBlockRank() * block_size() + rank_in_block())
-
-CUEMU_INLINE void sync_cluster()
-{
-    cuemu_rt_cluster_arrive(cuemu_rt_here(), CUEMU_CLUSTER_WHOLE);
-    __cluster_barrier_wait();
-}
+CUEMU_FORMULA(unsigned, rank_in_cluster, (),
+              __clusterRelativeBlockRank() * block_size() + rank_in_block())
 
 /* The bits of `lanes` that mask selects, moved together: bit i then stands for rank i. */
 CUEMU_INLINE unsigned by_rank(unsigned lanes, unsigned mask)
@@ -122,7 +117,7 @@ public:
         case details::block_kind:
             return __syncthreads();
         case details::cluster_kind:
-            return details::sync_cluster();
+            return cuemu_rt_cluster_sync(cuemu_rt_here());
         default:
             return cuemu_rt_grid_barrier(cuemu_rt_here());
         }
@@ -155,9 +150,12 @@ public:
 
     CUEMU_MEMBER cluster_group() : thread_group(details::cluster_kind, 0) {}
 
-    CUEMU_INLINE void sync() { details::sync_cluster(); }
+    CUEMU_INLINE void sync() { cuemu_rt_cluster_sync(cuemu_rt_here()); }
     CUEMU_INLINE void barrier_wait(arrival_token = arrival_token()) { __cluster_barrier_wait(); }
-    CUEMU_INLINE unsigned query_shared_rank(const void *p) { return __cluster_query_shared_rank(p); }
+    CUEMU_INLINE unsigned query_shared_rank(const void *p)
+    {
+        return __cluster_query_shared_rank(p);
+    }
     CUEMU_INLINE unsigned block_rank() { return __clusterRelativeBlockRank(); }
     CUEMU_INLINE unsigned thread_rank() { return details::rank_in_cluster(); }
     CUEMU_INLINE unsigned num_blocks() { return __clusterSizeInBlocks(); }
@@ -211,7 +209,10 @@ public:
     CUEMU_INLINE dim3 group_dim() { return dim_blocks(); }
     CUEMU_INLINE dim3 dim_clusters() { return __clusterGridDimInClusters(); }
     CUEMU_INLINE dim3 cluster_index() { return __clusterIdx(); }
-    CUEMU_INLINE unsigned long long num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+    CUEMU_INLINE unsigned long long num_clusters()
+    {
+        return num_blocks() / __clusterSizeInBlocks();
+    }
 
     CUEMU_INLINE unsigned long long cluster_rank()
     {
@@ -317,8 +318,8 @@ CUEMU_FORMULA(thread_block, this_thread_block, (), thread_block())
 template <unsigned Size>
 CUEMU_FORMULA(thread_block, this_thread_block, (block_tile_memory<Size> &), thread_block())
 CUEMU_FORMULA(grid_group, this_grid, (), grid_group())
-CUEMU_FORMULA(cluster_group, this_cluster, (), cluster_group())
-    CUEMU_FORMULA(coalesced_group, coalesced_threads, (), coalesced_group(__activemask()))
+    CUEMU_FORMULA(cluster_group, this_cluster, (), cluster_group())
+        CUEMU_FORMULA(coalesced_group, coalesced_threads, (), coalesced_group(__activemask()))
 
 } // namespace cooperative_groups
 

@@ -16,19 +16,6 @@
 extern "C" {
 #endif
 
-enum {
-    CUEMU_SHORT_OFFSET_MASK = (1 << 18) - 1,
-    CUEMU_SHORT_TAG_SHIFT = 19,
-    CUEMU_SHORT_RANK_SHIFT = 24,
-    /* An address that has strayed this far below offset 0 is still its variable's. */
-    CUEMU_SHORT_SLACK = 1 << 17,
-};
-
-/* A short address's generic one is CUEMU_SHORT_ORIGIN + address + the entry of
- * cuemu_rt_running.short_bases at (uint32_t)(address + CUEMU_SHORT_SLACK) >> CUEMU_SHORT_TAG_SHIFT.
- */
-#define CUEMU_SHORT_ORIGIN ((uint64_t)0x2000 << 32)
-
 /* Within one thread, each depends on its argument alone. */
 CUEMU_EXPORT __attribute__((const)) uint32_t cuemu_rt_short_address(uint64_t generic);
 CUEMU_EXPORT __attribute__((const)) void *cuemu_rt_shared_pointer(uint32_t address);
