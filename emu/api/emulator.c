@@ -2,6 +2,7 @@
 #include "api/state.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "report/render.h"
 
 #include <stdlib.h>
@@ -76,8 +77,9 @@ static bool has_unmapped_buffer(const struct cuemu *gpu)
 
 bool cuemu_load(struct cuemu *gpu, const char *path)
 {
-    struct library *const library = text_ends_with(path, ".ptx") ? api_open_ptx(path, &gpu->error)
-                                                                 : library_open(path, &gpu->error);
+    struct library *const library = file_has_extension(path, ".ptx")
+                                        ? api_open_ptx(path, &gpu->error)
+                                        : library_open(path, &gpu->error);
     if (!library)
         return false;
     if (library->module->is_plain && has_unmapped_buffer(gpu)) {

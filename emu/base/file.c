@@ -231,6 +231,12 @@ bool file_is_same(const char *a, const char *b)
     return is_same;
 }
 
+bool file_has_extension(const char *path, const char *extension)
+{
+    const char *const dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
 bool file_is_replaceable(const char *path)
 {
     struct stat status;

@@ -36,6 +36,9 @@ bool file_check_writable(const char *path, struct error *error);
 /* Whether both name one regular file, through links or not, or are the same path to a new one. */
 bool file_is_same(const char *a, const char *b);
 
+/* In upper or lower case, since a file may come from Windows. */
+bool file_has_extension(const char *path, const char *extension);
+
 /* Whether writing it twice leaves only the second text, as it does not for a pipe or a terminal. */
 bool file_is_replaceable(const char *path);
 

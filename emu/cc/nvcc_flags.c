@@ -27,7 +27,7 @@ enum language language_of(const char *path)
 {
     if (text_ends_with(path, ".cu"))
         return LANGUAGE_CUDA;
-    if (text_ends_with(path, ".ptx"))
+    if (file_has_extension(path, ".ptx"))
         return LANGUAGE_PTX;
     if (text_ends_with(path, ".cpp") || text_ends_with(path, ".cc") ||
         text_ends_with(path, ".cxx") || text_ends_with(path, ".C"))

@@ -8,6 +8,7 @@
 #include "job/type_layout.h"
 #include "job/value.h"
 #include "report/render.h"
+#include "symbols/prototype.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -347,6 +348,19 @@ static bool declare_parameters(struct job *job, struct error *error)
     return true;
 }
 
+/* The debugger and --print can then follow a pointer for which PTX has only a number. */
+static void declare_ptx_parameters(struct job *job)
+{
+    for (unsigned i = 0; i < job->kernel->info->parameter_count; i++) {
+        struct buffer *const parameter = &job->buffers[i];
+        if (!type_is_ptx(type_of_parameter(job->kernel, i)))
+            continue;
+        if (parameter->type->kind == TYPE_POINTER && parameter->slot_count)
+            parameter->type = type_pointer_to(job->buffers[parameter->slots[0].target].type);
+        prototype_declare_parameter(job->kernel, i, parameter->type);
+    }
+}
+
 bool arguments_read(struct job *job, struct error *error)
 {
     struct arguments arguments = {.reader = {.job = job, .error = error}};
@@ -355,6 +369,8 @@ bool arguments_read(struct job *job, struct error *error)
     for (unsigned i = 0; ok && i < job->kernel->info->parameter_count; i++)
         ok = read_parameter(&arguments, i);
     ok = ok && read_constants(&arguments) && resolve_references(&arguments.reader);
+    if (ok)
+        declare_ptx_parameters(job);
     settings_free(&arguments.defaults);
     free(arguments.source_folder);
     free(arguments.reader.references);

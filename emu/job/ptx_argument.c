@@ -1,6 +1,7 @@
 #include "job/ptx_argument.h"
 
 #include "base/alloc.h"
+#include "base/file.h"
 #include "data/file.h"
 #include "job/value.h"
 
@@ -90,7 +91,7 @@ static bool check_bytes(uint32_t alignment, const char *text, struct error *erro
 bool ptx_argument_check_variable(const struct cuemu_variable *variable, const char *text,
                                  struct error *error)
 {
-    return !text_ends_with(variable->file, ".ptx") || variable->element_size != 1 ||
+    return !file_has_extension(variable->file, ".ptx") || variable->element_size != 1 ||
            check_bytes(variable->alignment, text, error);
 }
 

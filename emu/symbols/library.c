@@ -326,7 +326,7 @@ void library_close(struct library *library)
     if (!library)
         return;
     struct library_state *const state = library->state;
-    if (library->prototype)
+    if (library->module)
         prototype_forget(library->module);
     library_close(library->prototype);
     if (library->module)

@@ -12,27 +12,26 @@
 #include <string.h>
 
 struct declared_parameter {
-    const char *name;
+    const struct cuemu_parameter *descriptor;
     const struct type *type;
 };
 
 static struct map parameters_by_entry; /* under debug_info_lock */
 
-/* With no `declared`, it takes that back. */
-static void declare_entries(const struct kernel *kernel, const struct kernel *declared)
+void prototype_declare_parameter(const struct kernel *kernel, unsigned index,
+                                 const struct type *type)
 {
+    const struct cuemu_parameter *const descriptor = &kernel->info->parameters[index];
+    type_assign(descriptor, type);
     Dwarf_Die function, *entries = NULL;
     debug_info_lock();
-    const size_t count = debug_info_function((uintptr_t)kernel->info->entry, &function)
-                             ? die_parameters(&function, &entries)
-                             : 0;
-    for (unsigned i = 0; i < count && i < kernel->info->parameter_count; i++) {
+    if (debug_info_function((uintptr_t)kernel->info->entry, &function) &&
+        index < die_parameters(&function, &entries)) {
         struct declared_parameter *const parameter =
-            declared ? alloc_zeroed(1, sizeof *parameter) : NULL;
+            type ? alloc_zeroed(1, sizeof *parameter) : NULL;
         if (parameter)
-            *parameter = (struct declared_parameter){intern(kernel->info->parameters[i].name),
-                                                     type_of_parameter(declared, i)};
-        free(map_put(&parameters_by_entry, (uintptr_t)entries[i].addr, parameter));
+            *parameter = (struct declared_parameter){descriptor, type};
+        free(map_put(&parameters_by_entry, (uintptr_t)entries[index].addr, parameter));
     }
     debug_info_unlock();
     free(entries);
@@ -43,7 +42,7 @@ void prototype_describe_entry(Dwarf_Die *entry, const char **name, const struct 
     const struct declared_parameter *const parameter =
         map_get(&parameters_by_entry, (uintptr_t)entry->addr);
     if (parameter) {
-        *name = parameter->name;
+        *name = intern(parameter->descriptor->name);
         *type = parameter->type;
     }
 }
@@ -104,9 +103,8 @@ bool prototype_adopt_kernel(const struct kernel *kernel, const struct kernel *de
         struct cuemu_parameter *const parameter = (struct cuemu_parameter *)&info->parameters[i];
         if (*declared->info->parameters[i].name)
             parameter->name = declared->info->parameters[i].name;
-        type_assign(parameter, type_of_parameter(declared, i));
+        prototype_declare_parameter(kernel, i, type_of_parameter(declared, i));
     }
-    declare_entries(kernel, declared);
     for (uint32_t i = 0; i < info->shared_count; i++)
         for (uint32_t k = 0; k < declared->info->shared_count; k++)
             adopt_variable(info->shared[i], declared->info->shared[k]);
@@ -129,11 +127,11 @@ void prototype_adopt_variables(const struct module *module, const struct library
 
 void prototype_forget(const struct module *module)
 {
-    for (size_t i = 0; i < module->kernel_count; i++) {
-        declare_entries(&module->kernels[i], NULL);
+    debug_info_lock();
+    for (size_t i = 0; parameters_by_entry.count && i < module->kernel_count; i++)
         for (uint32_t k = 0; k < module->kernels[i].info->parameter_count; k++)
-            type_assign(&module->kernels[i].info->parameters[k], NULL);
-    }
+            prototype_declare_parameter(&module->kernels[i], k, NULL);
+    debug_info_unlock();
     for (size_t i = 0; i < module->unit_count; i++)
         for (size_t k = 0; k < module->units[i]->variable_count; k++)
             type_assign(&module->units[i]->variables[k], NULL);

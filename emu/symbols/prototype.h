@@ -15,8 +15,12 @@ bool prototype_adopt_kernel(const struct kernel *kernel, const struct kernel *de
 /* Of each device or constant variable that has a namesake of its size. */
 void prototype_adopt_variables(const struct module *module, const struct library *source);
 
-/* If the debug entry is of a parameter that was adopted, replaces its name and type. The caller
- * holds debug_info_lock. */
+/* Gives one parameter a type in place of PTX's. NULL takes that back. */
+void prototype_declare_parameter(const struct kernel *kernel, unsigned index,
+                                 const struct type *type);
+
+/* If the debug entry is of a parameter that was given a type, replaces its name and type. The
+ * caller holds debug_info_lock. */
 void prototype_describe_entry(Dwarf_Die *entry, const char **name, const struct type **type);
 
 /* Before the module is unloaded. */

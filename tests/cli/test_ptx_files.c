@@ -63,6 +63,7 @@ static void a_value_says_what_ptx_does_not(void **state)
     assert_prints(echo("--arg 1=-1 --arg 2=-2 --arg 3=-3"), "0 = {-1, -2, -3, -1}\n");
     assert_prints(echo("--arg bits=1.0 --arg 'narrow=(float)2' --arg 3=0x500000004"),
                   "0 = {1065353216, 1073741824, 4, 5}\n");
+    assert_contains(echo("--arg 2=777 --arg '3=&0+1' --print 'wide[0]'").out, "wide[0] = 777\n");
     assert_prints(echo("--arg 1=4294967295 --arg 2=1e3 --arg 3=null"), "0 = {-1, 1000, 0, 0}\n");
 }
 
@@ -180,7 +181,7 @@ static void ptx_is_taken_only_as_text(void **state)
     (void)state;
     const char *const saved =
         formatted("\xef\xbb\xbf%s", replaced(file_contents(PTX), "\n", "\r\n"));
-    assert_prints(scale_in(bytes_file("saved.ptx", saved, strlen(saved) + 1), DOUBLING), DOUBLED);
+    assert_prints(scale_in(bytes_file("SAVED.PTX", saved, strlen(saved) + 1), DOUBLING), DOUBLED);
     const Elf64_Ehdr cubin = {.e_ident = ELFMAG, .e_machine = EM_CUDA};
     assert_refused(scale_in(bytes_file("a.ptx", &cubin, sizeof cubin), ""), "a.ptx is a cubin");
     assert_refused(scale_in(bytes_file("b", "\x50\xed\x55\xba", 4), ""), "b is a fat binary");
@@ -214,6 +215,16 @@ static void the_debugger_knows_registers_and_the_prototype(void **state)
         "'info args' -ex 'reverse-step' -ex 'print %f5'");
     assert_status(outcome, 0);
     assert_golden(outcome.out, "tests/cli/kernels_ptx.dialogue");
+}
+
+static void the_debugger_follows_a_typed_buffer(void **state)
+{
+    (void)state;
+    const struct outcome outcome = command_on(
+        "debug", PTX,
+        "--kernel scale --grid 1 --block 4 --arg '0=(float)iota:4' --arg 1=4 --arg 2=1.5 "
+        "--batch -ex 'watch arg0[3]' -ex run");
+    assert_contains(outcome.out, "Old value = 3\nNew value = 4.5\n");
 }
 
 static void schedules_are_replayed(void **state)
@@ -284,6 +295,7 @@ int main(void)
         cmocka_unit_test(ptx_is_taken_only_as_text),
         cmocka_unit_test(a_source_that_has_moved_is_found),
         cmocka_unit_test(the_debugger_knows_registers_and_the_prototype),
+        cmocka_unit_test(the_debugger_follows_a_typed_buffer),
         cmocka_unit_test(schedules_are_replayed),
         cmocka_unit_test(cc_makes_a_library_of_it),
         cmocka_unit_test(the_compiler_runs_under_limits),

@@ -15,7 +15,7 @@ function [words, name] = find_target(ptx, cu, name, folder)
         [cu, is_prototype] = deal(own_source, false);
     end
     ptx_file = '';
-    if strcmp(ending, '.ptx')
+    if strcmpi(ending, '.ptx')
         ptx_file = cuemu.internal.find_file(ptx);
     end
     if isempty(ptx_file)
