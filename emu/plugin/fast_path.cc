@@ -12,6 +12,21 @@ struct local_place {
     HOST_WIDE_INT offset;
 };
 
+/* Translated PTX holds its addresses as integers. */
+bool adds_constant(gimple *statement)
+{
+    tree_code code = gimple_assign_rhs_code(statement);
+    return (code == POINTER_PLUS_EXPR || code == PLUS_EXPR) &&
+           TREE_CODE(gimple_assign_rhs2(statement)) == INTEGER_CST;
+}
+
+bool casts_address(gimple *statement)
+{
+    return gimple_assign_cast_p(statement) &&
+           tree_nop_conversion_p(TREE_TYPE(gimple_assign_lhs(statement)),
+                                 TREE_TYPE(gimple_assign_rhs1(statement)));
+}
+
 /* Whether the address is a constant distance from the start of a local. */
 bool trace_to_local(tree address, local_place &found)
 {
@@ -37,10 +52,9 @@ bool trace_to_local(tree address, local_place &found)
         }
         if (!is_gimple_assign(source) || gimple_assign_load_p(source))
             return false;
-        if (gimple_assign_rhs_code(source) == POINTER_PLUS_EXPR &&
-            TREE_CODE(gimple_assign_rhs2(source)) == INTEGER_CST)
+        if (adds_constant(source))
             found.offset += int_cst_value(gimple_assign_rhs2(source));
-        else if (!gimple_assign_single_p(source))
+        else if (!gimple_assign_single_p(source) && !casts_address(source))
             return false;
         address = gimple_assign_rhs1(source);
     }

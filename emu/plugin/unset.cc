@@ -23,12 +23,33 @@ private:
     std::map<tree, tree> flags;
 };
 
+/* What a copy or a cast takes its value from. */
+tree source_of(const gimple *assignment)
+{
+    tree source = gimple_assign_rhs1(assignment);
+    return TREE_CODE(source) == VIEW_CONVERT_EXPR ? TREE_OPERAND(source, 0) : source;
+}
+
 bool passes_value_on(const gimple *statement)
 {
     return gimple_assign_ssa_name_copy_p(const_cast<gimple *>(statement)) ||
            (gimple_assign_cast_p(statement) &&
             TREE_CODE(gimple_assign_lhs(statement)) == SSA_NAME &&
-            TREE_CODE(gimple_assign_rhs1(statement)) == SSA_NAME);
+            TREE_CODE(source_of(statement)) == SSA_NAME);
+}
+
+bool is_of_asm_statement(tree variable)
+{
+    return startswith(IDENTIFIER_POINTER(DECL_NAME(variable)), "cuemu_");
+}
+
+/* An asm statement has cuemu_asm_N for %N, and cuemu_N_NAME for a register. */
+std::string name_in_source(tree variable)
+{
+    const char *name = IDENTIFIER_POINTER(DECL_NAME(variable));
+    const char *rest =
+        is_of_asm_statement(variable) ? strchr(name + strlen("cuemu_"), '_') : nullptr;
+    return !rest ? name : (startswith(name, "cuemu_asm_") ? "%" : "") + std::string(rest + 1);
 }
 
 void unset_values::spread(tree value, tree variable)
@@ -37,7 +58,8 @@ void unset_values::spread(tree value, tree variable)
         auto [name, owner] = pending.back();
         pending.pop_back();
         tree own = SSA_NAME_VAR(name);
-        if (own && DECL_NAME(own) && !DECL_IGNORED_P(own) && !DECL_ARTIFICIAL(own))
+        if (own && DECL_NAME(own) && !DECL_IGNORED_P(own) && !DECL_ARTIFICIAL(own) &&
+            !(owner && is_of_asm_statement(own)))
             owner = own;
         if (!variables.emplace(name, owner).second)
             continue;
@@ -62,7 +84,7 @@ tree unset_values::flag_of(tree value)
     gimple *source = SSA_NAME_DEF_STMT(value);
     gphi *merge = dyn_cast<gphi *>(source);
     if (!merge)
-        return is_gimple_call(source) ? boolean_true_node : flag_of(gimple_assign_rhs1(source));
+        return is_gimple_call(source) ? boolean_true_node : flag_of(source_of(source));
     tree flag = flags[value] = make_ssa_name(boolean_type_node);
     gphi *twin = create_phi_node(flag, gimple_bb(merge));
     for (unsigned i = 0; i < gimple_phi_num_args(merge); i++)
@@ -78,8 +100,7 @@ void unset_values::check_operand(gimple *statement, tree operand)
         return;
     sequence head(statement), report(statement);
     report.call(RUNTIME(cuemu_rt_unset_local),
-                {address_of(new_site(statement)),
-                 string_constant(IDENTIFIER_POINTER(DECL_NAME(found->second)))});
+                {address_of(new_site(statement)), string_constant(name_in_source(found->second))});
     diamond(statement, head, {NE_EXPR, flag_of(operand), boolean_false_node}, report);
 }
 

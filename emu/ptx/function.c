@@ -98,9 +98,9 @@ static const char *kernel_parameter_type(struct ptx_writer *writer, const struct
     return ptx_format(writer->arena, "%s_type", symbol->c_name);
 }
 
-/* A function's scalar arrives as bits, and `entry` makes the variable of that. */
+/* A function's scalar arrives as bits, and the prologue makes the variable of that. */
 static void add_parameter(struct ptx_writer *writer, struct ptx_symbol *symbol, size_t position,
-                          struct text *list, struct text *entry)
+                          struct text *list)
 {
     const struct ptx_declaration *const parameter = symbol->declaration;
     const char *const passed = ptx_passed_type_in_c(writer, parameter);
@@ -111,7 +111,7 @@ static void add_parameter(struct ptx_writer *writer, struct ptx_symbol *symbol, 
     text_addf(list, " %s%s CUEMU_PTX_NAME(\"%s\")", symbol->c_name,
               symbol->is_parameter ? "" : "_bits", shown_parameter(writer, symbol->name, position));
     if (!symbol->is_parameter)
-        text_addf(entry, "%s = %s; ", ptx_use(writer, symbol),
+        text_addf(&writer->prologue, "%s = %s; ", ptx_use(writer, symbol),
                   ptx_convert(writer, ptx_format(writer->arena, "%s_bits", symbol->c_name),
                               ptx_passed_type(parameter), ptx_stored_type(parameter)));
 }
@@ -142,7 +142,7 @@ static void add_qualifiers(struct ptx_unit *unit, const struct ptx_function *fun
     const char *const shown = ptx_shown_name(unit, function->name);
     if (!function->is_kernel) {
         text_addf(heading, "%s __device__ CUEMU_PTX_NAME(\"%s\")",
-                  is_inlined(unit, function, 0) ? "CUEMU_INLINE" : "static", shown);
+                  is_inlined(unit, function, 0) ? "CUEMU_INLINE" : "static inline", shown);
         return;
     }
     text_addf(heading, "__global__ CUEMU_PTX_NAME(\"%s\", \"%s\")", shown, function->name);
@@ -154,7 +154,7 @@ static void add_qualifiers(struct ptx_unit *unit, const struct ptx_function *fun
 }
 
 static bool add_heading(struct ptx_unit *unit, const struct ptx_symbol *symbol,
-                        struct text *heading, struct text *entry)
+                        struct text *heading)
 {
     struct ptx_writer *const writer = &unit->writer;
     const struct ptx_signature *const signature = &symbol->function->signature;
@@ -167,13 +167,14 @@ static bool add_heading(struct ptx_unit *unit, const struct ptx_symbol *symbol,
         struct ptx_symbol *const parameter = declare_parameter(writer, &signature->parameters[i]);
         if (!parameter)
             return false;
-        add_parameter(writer, parameter, i, heading, entry);
+        add_parameter(writer, parameter, i, heading);
     }
     text_add(heading, ")");
     const uint32_t *const block = symbol->function->block;
     if (block[0] && symbol->function->is_kernel) {
         ptx_need_header(writer, "control.h");
-        text_addf(entry, "CUEMU_PTX_REQUIRE_BLOCK(%u, %u, %u); ", block[0], block[1], block[2]);
+        text_addf(&writer->prologue, "CUEMU_PTX_REQUIRE_BLOCK(%u, %u, %u); ", block[0], block[1],
+                  block[2]);
     }
     return true;
 }
@@ -189,12 +190,12 @@ static void add_locals(struct ptx_writer *writer, size_t first_used, struct text
 }
 
 static bool add_definition(struct ptx_unit *unit, const struct ptx_symbol *symbol,
-                           struct text *heading, struct text *entry)
+                           struct text *heading)
 {
     struct ptx_writer *const writer = &unit->writer;
     const struct ptx_function *const function = symbol->function;
     const size_t first_used = writer->used_count;
-    if (!add_heading(unit, symbol, heading, entry))
+    if (!add_heading(unit, symbol, heading))
         return false;
     ptx_lines_enter(&unit->lines, function);
     ptx_lines_mark(&unit->lines, function->line, &unit->declarations);
@@ -208,15 +209,15 @@ static bool add_definition(struct ptx_unit *unit, const struct ptx_symbol *symbo
     ptx_lines_mark(&unit->lines, function->last_line, &writer->code);
     text_addf(&unit->functions, "%s { ", text_string(heading));
     add_locals(writer, first_used, &unit->functions);
-    text_addf(&unit->functions, "%s%s%s; }", text_string(entry), text_string(&writer->code),
-              writer->return_statement);
+    text_addf(&unit->functions, "%s%s%s; }", text_string(&writer->prologue),
+              text_string(&writer->code), writer->return_statement);
     return true;
 }
 
 bool ptx_write_function(struct ptx_unit *unit, const struct ptx_symbol *symbol)
 {
     struct ptx_writer *const writer = &unit->writer;
-    struct text heading = {0}, entry = {0};
+    struct text heading = {0};
     writer->function = symbol->function;
     writer->line = symbol->function->line;
     writer->mark_line = mark_line;
@@ -224,10 +225,10 @@ bool ptx_write_function(struct ptx_unit *unit, const struct ptx_symbol *symbol)
     writer->has_short_frame = false;
     ptx_scope_open(&writer->scope);
     ptx_declare_carry(writer);
-    const bool ok = add_definition(unit, symbol, &heading, &entry);
+    const bool ok = add_definition(unit, symbol, &heading);
     ptx_scope_close(&writer->scope);
     text_free(&writer->code);
     text_free(&heading);
-    text_free(&entry);
+    text_free(&writer->prologue);
     return ok;
 }

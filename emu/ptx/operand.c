@@ -6,6 +6,8 @@
 
 #define FAIL_NULL(...) (error_set(__VA_ARGS__), NULL)
 
+enum { NEAR = 1 << 16 };
+
 static bool is_float(const struct ptx_type *type)
 {
     return type->class == PTX_CLASS_FLOAT;
@@ -140,16 +142,21 @@ static struct ptx_symbol *fit_register(struct ptx_writer *writer, struct ptx_sym
 }
 
 static const char *offset_in_c(struct ptx_writer *writer, const struct ptx_value *value,
-                               unsigned element_bytes)
+                               unsigned index_scale)
 {
     if (!has_offset(value))
         return "";
-    const int64_t scale = value->is_indexed ? element_bytes : 1;
+    const int64_t scale = value->is_indexed ? index_scale : 1;
     if (value->number.code)
         return ptx_format(writer->arena, " + %s * %" PRId64, value->number.code, scale);
     const uint64_t offset = value->number.bits * (uint64_t)scale;
     return ptx_format(writer->arena, (int64_t)offset < 0 ? " - %" PRIu64 "U" : " + %" PRIu64 "U",
                       (int64_t)offset < 0 ? -offset : offset);
+}
+
+static unsigned element_bytes(const struct ptx_symbol *variable)
+{
+    return ptx_type_bytes(variable->declaration->type) * variable->declaration->lanes;
 }
 
 static const char *variable_address(struct ptx_writer *writer, struct ptx_symbol *symbol,
@@ -165,9 +172,19 @@ static const char *variable_address(struct ptx_writer *writer, struct ptx_symbol
                          "'%s' is defined in another file, and cuemu does not link "
                          "PTX files",
                          symbol->name);
-    return ptx_format(
-        writer->arena, "((char *)&%s%s)", ptx_use(writer, symbol),
-        offset_in_c(writer, value, ptx_type_bytes(declaration->type) * declaration->lanes));
+    return ptx_format(writer->arena, "((char *)&%s%s)", ptx_use(writer, symbol),
+                      offset_in_c(writer, value, element_bytes(symbol)));
+}
+
+/* It is worked out once, on entry, since code built with -G asks for it at every access. */
+static const char *short_address_of(struct ptx_writer *writer, struct ptx_symbol *symbol)
+{
+    const char *const name = ptx_format(writer->arena, "%s_short", symbol->c_name);
+    if (symbol->shortened_in != writer->function)
+        text_addf(&writer->prologue, "const uint32_t %s = cuemu_short_address(&%s); ", name,
+                  symbol->c_name);
+    symbol->shortened_in = writer->function;
+    return name;
 }
 
 static const char *read_address_of(struct ptx_writer *writer, struct ptx_symbol *symbol,
@@ -187,9 +204,11 @@ static const char *read_address_of(struct ptx_writer *writer, struct ptx_symbol 
     const char *const address = symbol->kind == PTX_SYMBOL_FUNCTION
                                     ? ptx_use(writer, symbol)
                                     : variable_address(writer, symbol, value);
-    return address ? ptx_format(writer->arena,
-                                is_shared ? "((%s)cuemu_short_address(%s))" : "((%s)(uint64_t)%s)",
-                                ptx_type_in_c(type), address)
+    if (address && is_shared)
+        return ptx_format(writer->arena, "((%s)(uint32_t)(%s%s))", ptx_type_in_c(type),
+                          short_address_of(writer, symbol),
+                          offset_in_c(writer, value, element_bytes(symbol)));
+    return address ? ptx_format(writer->arena, "((%s)(uint64_t)%s)", ptx_type_in_c(type), address)
                    : NULL;
 }
 
@@ -244,6 +263,22 @@ static const char *short_local_address(struct ptx_writer *writer, const struct p
                : NULL;
 }
 
+/* A small offset is added to the pointer, so that accesses through one register share its
+ * conversion. */
+static const char *register_address(struct ptx_writer *writer, const struct ptx_value *value,
+                                    bool is_short)
+{
+    const bool is_near =
+        value->name && !value->number.code && value->number.bits + NEAR < 2 * (uint64_t)NEAR;
+    struct ptx_value base = *value;
+    base.number = is_near ? (struct ptx_number){0} : value->number;
+    const char *const address = ptx_read(writer, &base, ptx_type_find(is_short ? "b32" : "b64"));
+    return address ? ptx_format(writer->arena, "((void *)((char *)%s(%s)%s))",
+                                is_short ? "cuemu_shared_pointer" : "", address,
+                                is_near ? offset_in_c(writer, value, 1) : "")
+                   : NULL;
+}
+
 const char *ptx_address(struct ptx_writer *writer, const struct ptx_value *value,
                         enum ptx_space space)
 {
@@ -254,14 +289,11 @@ const char *ptx_address(struct ptx_writer *writer, const struct ptx_value *value
         symbol && symbol->kind == PTX_SYMBOL_DATA && !ptx_symbol_is_in(symbol, PTX_SPACE_REGISTER);
     if (space == PTX_SPACE_LOCAL && !is_variable && writer->has_short_frame)
         return short_local_address(writer, value);
-    const bool is_short = !is_variable && space == PTX_SPACE_SHARED;
-    if (is_variable && space != PTX_SPACE_GENERIC && space != symbol->declaration->space)
+    if (!is_variable)
+        return register_address(writer, value, space == PTX_SPACE_SHARED);
+    if (space != PTX_SPACE_GENERIC && space != symbol->declaration->space)
         return FAIL_NULL(writer->error, "'%s' is not in the instruction's state space",
                          symbol->name);
-    const char *const address =
-        is_variable ? variable_address(writer, symbol, value)
-                    : ptx_read(writer, value, ptx_type_find(is_short ? "b32" : "b64"));
-    return address ? ptx_format(writer->arena,
-                                is_short ? "cuemu_shared_pointer(%s)" : "((void *)%s)", address)
-                   : NULL;
+    const char *const address = variable_address(writer, symbol, value);
+    return address ? ptx_format(writer->arena, "((void *)%s)", address) : NULL;
 }

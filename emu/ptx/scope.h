@@ -20,13 +20,14 @@ struct ptx_symbol {
         const struct ptx_function *function;
         const struct ptx_statement *statement;
     };
-    bool is_parameter;         /* C declares it, as a function's parameter or an asm's operand */
-    bool is_used;              /* it is in the writer's list */
-    bool is_written;           /* by some instruction */
-    unsigned number;           /* symbols are numbered from 1 as they are made */
-    unsigned depth;            /* of its block */
-    unsigned block;            /* which one */
-    struct ptx_symbol *hidden; /* the one that had its name before */
+    bool is_parameter; /* C declares it, as a function's parameter or an asm's operand */
+    bool is_used;      /* it is in the writer's list */
+    bool is_written;   /* by some instruction */
+    unsigned number;   /* symbols are numbered from 1 as they are made */
+    unsigned depth;    /* of its block */
+    unsigned block;    /* which one */
+    const struct ptx_function *shortened_in; /* the last whose prologue has its short address */
+    struct ptx_symbol *hidden;               /* the one that had its name before */
 };
 
 /* Start from {.arena = arena}. */

@@ -23,6 +23,7 @@ struct ptx_writer {
 
     /* In a file. An asm statement has no function, and its capability is checked when it runs. */
     const struct ptx_function *function;
+    struct text prologue; /* what runs before its first statement */
     const char *return_statement;
     struct ptx_symbol *frame; /* the variable in which LLVM gathers the function's locals */
     bool has_short_frame;     /* its address was taken in 32 bits */
