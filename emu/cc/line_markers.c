@@ -25,7 +25,7 @@ static void add_quoted_name(struct text *out, const char *name)
 
 static const char *new_quoted_name(struct renaming *renaming, struct span old)
 {
-    if (!span_equals(old, renaming->old)) {
+    if (!renaming->old.start || !span_equals(old, renaming->old)) {
         char *const name = token_file_name(&(struct token){.file = old});
         char *const changed = renaming->new_name(name, renaming->context);
         text_free(&renaming->quoted);

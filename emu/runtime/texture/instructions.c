@@ -115,17 +115,43 @@ void cuemu_rt_surface_reduce_at(const struct cuemu_site *site, uint64_t object, 
                         (void *)(uintptr_t)address, is_narrow ? (uint32_t)value : value, 0);
 }
 
-static uint32_t size_along(const struct texture *texture, int axis)
+/* Layers count along the first axis that the texels leave free, and any other axis has no size.
+ * Only a texture has a height of 1 on a 1-D array. */
+static uint32_t size_along(const struct cuemu_site *site, enum handle_kind kind, uint64_t object,
+                           int axis)
 {
-    return texture ? texture->image.size[axis] : 0;
+    const struct texture *const texture = fetch_find_object(site, kind, object);
+    if (!texture)
+        return 0;
+    const unsigned *const size = texture->image.size;
+    uint32_t sizes[AXES] = {size[0], size[1], 0};
+    switch (texture->image.shape) {
+    case CUEMU_TEXTURE_FETCH:
+    case cudaTextureType1D:
+        sizes[1] = kind == HANDLE_TEXTURE && texture->image.shape == cudaTextureType1D;
+        break;
+    case cudaTextureType1DLayered:
+        sizes[1] = size[2];
+        break;
+    case cudaTextureType2DLayered:
+    case cudaTextureType3D:
+        sizes[2] = size[2];
+        break;
+    case cudaTextureTypeCubemapLayered:
+        sizes[2] = size[2] / CUBE_FACES;
+        break;
+    default:
+        break;
+    }
+    return sizes[axis];
 }
 
 uint32_t cuemu_rt_texture_size(const struct cuemu_site *site, uint64_t object, int axis)
 {
-    return size_along(fetch_find_object(site, HANDLE_TEXTURE, object), axis);
+    return size_along(site, HANDLE_TEXTURE, object, axis);
 }
 
 uint32_t cuemu_rt_surface_size(const struct cuemu_site *site, uint64_t object, int axis)
 {
-    return size_along(fetch_find_object(site, HANDLE_SURFACE, object), axis);
+    return size_along(site, HANDLE_SURFACE, object, axis);
 }

@@ -52,7 +52,7 @@ CUEMU_EXPORT void cuemu_rt_surface_reduce_at(const struct cuemu_site *site, uint
                                              int geometry, int boundary, const void *at, int atomic,
                                              size_t size, int is_signed, uint64_t value);
 
-/* In texels, along x, y or z. */
+/* What PTX calls the width, height or depth, for an axis of 0, 1 or 2. */
 CUEMU_EXPORT uint32_t cuemu_rt_texture_size(const struct cuemu_site *site, uint64_t object,
                                             int axis);
 CUEMU_EXPORT uint32_t cuemu_rt_surface_size(const struct cuemu_site *site, uint64_t object,

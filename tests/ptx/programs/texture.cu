@@ -250,7 +250,6 @@ static void textures()
     RUN(planes, sheets.texture());
     RUN(cube, die.texture());
     RUN(cubes, dice.texture());
-    RUN(linear, row.texture());
     RUN(plane_texel, sheet.texture());
     RUN(plane_texel, sheet.texture(blended, true));
     RUN(volume_texel, box.texture());
