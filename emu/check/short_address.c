@@ -56,8 +56,7 @@ static void set_entries(const struct worker *worker, const struct block *block)
         for (unsigned rank = 0; rank < plan->cluster_blocks; rank++) {
             const uint32_t base = object->short_base + (rank << RANK_SHIFT);
             worker->short_bases[entry_of(base)] =
-                block ? shared_in_rank(block, object->region.base, rank) - base - SHORT_ORIGIN
-                      : 0;
+                block ? shared_in_rank(block, object->region.base, rank) - base : 0;
         }
     }
 }
@@ -108,12 +107,24 @@ uint32_t cuemu_rt_short_address(uint64_t generic)
     const unsigned rank = shared_rank_of(here.thread->block, generic);
     if (rank >= plan->cluster_blocks)
         return tagged(TAG_NO_SUCH_RANK, generic);
-    return object->short_base + (rank << RANK_SHIFT) +
-           (uint32_t)(generic - object->region.base);
+    return object->short_base + (rank << RANK_SHIFT) + (uint32_t)(generic - object->region.base);
+}
+
+/* A program may keep only an address's offset, in 16 bits for example. Unless dynamic shared memory
+ * has a claim to tag 0, that still finds its variable. */
+__attribute__((noinline)) static uint64_t find_untagged(uint32_t address)
+{
+    const struct block *const block = here.worker->block;
+    const uint32_t rank = address >> RANK_SHIFT, offset = address - (rank << RANK_SHIFT);
+    const uint64_t own =
+        offset < SHARED_OFFSET_LIMIT ? shared_at_offset(block, offset) : SHORT_ORIGIN;
+    return is_stray(own) || rank >= block->worker->launch->plan.cluster_blocks
+               ? SHORT_ORIGIN + address
+               : shared_in_rank(block, own, rank);
 }
 
 void *cuemu_rt_shared_pointer(uint32_t address)
 {
-    return address_pointer(SHORT_ORIGIN + address +
-                           here.worker->short_bases[entry_of(address)]);
+    const uint64_t base = here.worker->short_bases[entry_of(address)];
+    return address_pointer(base ? base + address : find_untagged(address));
 }

@@ -1,7 +1,8 @@
 /* short_address.h - the 32-bit addresses of shared memory, as shared_address_calls.h has them.
  *
- * Each worker has a table of what to add to a short address, by its rank and tag. An entry that is
- * not in use is 0, which leaves a stray address: one just above SHORT_ORIGIN, where nothing is.
+ * Each worker has a table of what to add to a short address, by its rank and tag, with 0 for those
+ * that are not in use. What names no variable becomes a stray address: itself plus SHORT_ORIGIN,
+ * where nothing is.
  */
 #ifndef CUEMU_CHECK_SHORT_ADDRESS_H
 #define CUEMU_CHECK_SHORT_ADDRESS_H

@@ -125,6 +125,7 @@ const char *wording_scope_spellings(enum cuemu_scope scope)
 /* A real address changes from run to run, so only device addresses are given. */
 void wording_target(struct finding *finding, const struct region *region, uint64_t address)
 {
+    address = address_in_own_block(address);
     finding->address = memory_is_device_address(address) ? address : 0;
     if (region) {
         finding->space = region->space;

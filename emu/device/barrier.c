@@ -231,11 +231,12 @@ static void note_use(const struct thread *thread, unsigned id)
 {
     struct device_block *const device = device_block(thread->block);
     device->run.known_uses |= (uint32_t)plan_of(thread)->tracking << id;
-    device->barrier_uses[id] = (struct barrier_use){.site = thread->site,
-                                                    .thread = thread,
-                                                    .stamp = schedule_fast_stamp_of(launch_of(thread), thread),
-                                                    .warps = device->barriers[id].counted_warps,
-                                                    .count = device->barriers[id].count};
+    device->barrier_uses[id] =
+        (struct barrier_use){.site = thread->site,
+                             .thread = thread,
+                             .stamp = schedule_fast_stamp_of(launch_of(thread), thread),
+                             .warps = device->barriers[id].counted_warps,
+                             .count = device->barriers[id].count};
 }
 
 /* The first lane's barrier and count are taken for all. */
@@ -320,7 +321,7 @@ int cuemu_rt_counted_barrier(const struct cuemu_site *site, unsigned form, unsig
     if (ends_warp)
         steps_check(thread, site);
     OBSERVE(thread, site, barrier, site,
-            ends_warp && barrier_of(block, id)->counted + WARP_SIZE >= count);
+            ends_warp && barrier_of(block, id)->counted + WARP_SIZE == full_count(block));
     gather(
         thread, site,
         (struct meeting){

@@ -181,22 +181,13 @@ static struct block *const *members_in_turn(const struct worker *worker)
 }
 
 /* Counts a stall. False if the cluster seems to wait for something outside it. */
-static bool may_stall_again(struct worker *worker, struct turn *turn)
+static bool may_stall_again(const struct worker *worker, struct turn *turn)
 {
     const unsigned size = cluster_size(worker);
     turn->idle_stalls = turn->progress == worker->progress ? turn->idle_stalls + 1 : 0;
     turn->progress = worker->progress;
-    if (turn->idle_stalls < IDLE_STALLS_PER_TURN * size && ++turn->stalls < STALLS_PER_TURN * size)
-        return true;
-    struct launch *const launch = worker->launch;
-    if (!launch->parallel)
-        return false;
-    /* As for one block in check/spin.c: workers never set a cluster aside. */
-    struct check_run *const run = &check_launch(launch)->run;
-    __atomic_store_n(&run->would_stall, true, __ATOMIC_RELAXED);
-    if (__atomic_load_n(&run->has_deferred, __ATOMIC_RELAXED))
-        __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
-    return true;
+    return turn->idle_stalls < IDLE_STALLS_PER_TURN * size &&
+           ++turn->stalls < STALLS_PER_TURN * size;
 }
 
 /* The next block that can run in the cluster whose turn it is, or NULL if that turn is over. */
@@ -216,13 +207,27 @@ static struct block *next_in_turn(struct worker *worker)
     return NULL;
 }
 
+/* As for one block in check/spin.c, workers never set a cluster aside: it gets another turn. */
+static bool keeps_turn(const struct worker *worker)
+{
+    struct launch *const launch = worker->launch;
+    if (!launch->parallel || !whole_worker(worker)->run.turn.is_on)
+        return false;
+    struct check_run *const run = &check_launch(launch)->run;
+    __atomic_store_n(&run->would_stall, true, __ATOMIC_RELAXED);
+    if (__atomic_load_n(&run->has_deferred, __ATOMIC_RELAXED))
+        __atomic_store_n(&launch->run.abandoned, true, __ATOMIC_RELAXED);
+    return true;
+}
+
 static struct block *begin_turn(struct worker *worker)
 {
     const unsigned size = cluster_size(worker);
     struct whole_worker_run *const run = &whole_worker(worker)->run;
     if (run->resident_cursor == worker->resident_count) {
         const size_t before = worker->resident_count;
-        const bool is_closed = (run->admitted && before) || worker->is_searching;
+        const bool is_closed =
+            keeps_turn(worker) || (run->admitted && before) || worker->is_searching;
         const size_t wanted = is_closed ? 0 : 1 + before / size / RESIDENTS_PER_ADMISSION;
         for (size_t i = 0; i < wanted; i++)
             worker->full = !admit(worker);

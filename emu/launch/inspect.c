@@ -6,6 +6,7 @@
 #include "check/undo.h"
 #include "core/converge.h"
 #include "core/schedule.h"
+#include "device/barrier.h"
 #include "launch/state.h"
 #include "launch/uninstrumented.h"
 #include "memory/address.h"
@@ -69,7 +70,8 @@ enum block_state launch_block_state(const struct launch *launch, uint64_t block)
     if (!seed_order_rank_of(&launch->order, block, &rank) ||
         !seed_order_has_started(&launch->order, rank))
         return BLOCK_PENDING;
-    return resident_block(launch, block) ? BLOCK_RESIDENT : BLOCK_DONE;
+    const struct block *const resident = resident_block(launch, block);
+    return resident && !whole_block(resident)->has_ended ? BLOCK_RESIDENT : BLOCK_DONE;
 }
 
 struct thread *launch_thread(const struct launch *launch, uint64_t block, unsigned thread)
@@ -83,8 +85,11 @@ void thread_view(const struct thread *thread, struct thread_view *view)
     enum thread_state state = thread->state;
     if (thread_is_ready(thread) && state != THREAD_NEW)
         state = THREAD_READY;
+    const unsigned barrier =
+        state == THREAD_AT_NAMED_BARRIER ? (unsigned)meeting_of(thread)->operand : 0;
     *view = (struct thread_view){
-        .state = state,
+        .state = barrier == BARRIER_OF_CLUSTER ? THREAD_AT_CLUSTER_BARRIER : state,
+        .barrier = barrier % BARRIERS_PER_BLOCK,
         .block = thread->block->index,
         .thread = thread->index,
         .block_number = seed_order_number_of(&launch_of(thread)->order, thread->block->rank),
@@ -97,6 +102,12 @@ void thread_view(const struct thread *thread, struct thread_view *view)
     view->frame_pointer = thread->frame_pointer;
     view->stack_low = thread->fiber->low;
     view->stack_high = thread->fiber->top;
+}
+
+uint64_t thread_shared_owner(const struct thread *thread, uint64_t address)
+{
+    const struct block *const owner = shared_owner(thread->block, address) ?: thread->block;
+    return xyz_to_linear(owner->index, plan_of(thread)->config.grid);
 }
 
 struct spot {

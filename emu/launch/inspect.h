@@ -32,7 +32,7 @@ enum block_state { BLOCK_PENDING, BLOCK_RESIDENT, BLOCK_DONE };
 /* Blocks and threads go by linear index, x fastest. */
 enum block_state launch_block_state(const struct launch *launch, uint64_t block);
 
-/* NULL unless the block is resident. */
+/* NULL unless the block is resident, or is done and its cluster is not. */
 struct thread *launch_thread(const struct launch *launch, uint64_t block, unsigned thread);
 
 struct thread_view {
@@ -40,6 +40,7 @@ struct thread_view {
     struct xyz block, thread;
     uint64_t block_number;
     unsigned thread_number;
+    unsigned barrier;                /* its id, at a named barrier */
     const struct cuemu_site *site;   /* where it stopped or waits; NULL if new or exited */
     const struct cuemu_frame *calls; /* the calls in progress, innermost first */
     /* A frame pointer inside the emulator, on the thread's stack. The chain from there leads
@@ -49,6 +50,9 @@ struct thread_view {
 };
 
 void thread_view(const struct thread *thread, struct thread_view *view);
+
+/* The block whose shared memory the thread means by the address; its own for any other memory. */
+uint64_t thread_shared_owner(const struct thread *thread, uint64_t address);
 
 /* Memory as the thread sees it: any device address, or a real one in its stack or in a module's
  * read-only data. No check runs and nothing is recorded. `written`, unless NULL, receives a flag

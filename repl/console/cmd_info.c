@@ -156,6 +156,8 @@ static bool info_launch(struct console *console, const char *arguments, struct e
           " bytes of dynamic shared memory, capability %s, seed %" PRIu64 "\n",
           label_xyz(config->grid).text, label_xyz(config->block).text, config->shared_bytes,
           options->capability->name, options->seed);
+    if (config->cluster.x)
+        reply("Clusters of %s blocks\n", label_xyz(config->cluster).text);
     return true;
 }
 

@@ -6,8 +6,10 @@
 #include "repl/engine/frame_view.h"
 
 /* What threads must share to be folded into one row. */
+#include <string.h>
+
 struct thread_status {
-    const char *state;
+    struct label state;
     struct place place;
 };
 
@@ -17,9 +19,9 @@ static struct thread_status status_of(struct debugger *debugger, unsigned thread
         [THREAD_NEW] = "not started",
         [THREAD_READY] = "ready",
         [THREAD_AT_BARRIER] = "at barrier",
-        [THREAD_AT_NAMED_BARRIER] = "at named barrier",
+        [THREAD_AT_NAMED_BARRIER] = "at barrier",
         [THREAD_AT_MBARRIER] = "at mbarrier",
-        [THREAD_AT_CLUSTER_BARRIER] = "at cluster barrier",
+        [THREAD_AT_CLUSTER_BARRIER] = "at cluster sync",
         [THREAD_AT_WARP_CALL] = "at warp call",
         [THREAD_AT_TILE_BARRIER] = "at tile barrier",
         [THREAD_AT_GRID_BARRIER] = "at grid barrier",
@@ -31,7 +33,12 @@ static struct thread_status status_of(struct debugger *debugger, unsigned thread
     frame_view_open(&view, debugger, who, 1);
     if (view.frame && state == THREAD_EXITED)
         state = THREAD_READY;
-    struct thread_status found = {states[state], {0}};
+    struct thread_status found = {0};
+    struct thread_view waiter = {0};
+    if (state == THREAD_AT_NAMED_BARRIER)
+        thread_view(view.thread, &waiter);
+    snprintf(found.state.text, sizeof found.state.text, waiter.barrier ? "%s %u" : "%s",
+             states[state], waiter.barrier);
     if (view.frame)
         found.place = view.frame->place;
     frame_view_close(&view);
@@ -40,7 +47,7 @@ static struct thread_status status_of(struct debugger *debugger, unsigned thread
 
 static bool same_status(struct thread_status a, struct thread_status b)
 {
-    return a.state == b.state && a.place.line == b.place.line &&
+    return strcmp(a.state.text, b.state.text) == 0 && a.place.line == b.place.line &&
            a.place.function == b.place.function;
 }
 
@@ -62,10 +69,10 @@ static char focus_mark(const struct debugger *debugger, unsigned first, unsigned
 static void show_status(struct thread_status where)
 {
     if (where.place.file)
-        reply("%-16s%s at %s\n", where.state, where.place.function ? where.place.function : "??",
-              label_place(where.place));
+        reply("%-16s%s at %s\n", where.state.text,
+              where.place.function ? where.place.function : "??", label_place(where.place));
     else
-        reply("%s\n", where.state);
+        reply("%s\n", where.state.text);
 }
 
 void thread_list_show(struct debugger *debugger, unsigned first, unsigned count)

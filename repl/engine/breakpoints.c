@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/cxx_name.h"
+#include "memory/shared_address.h"
 #include "repl/engine/frame_view.h"
 #include "repl/engine/sites.h"
 
@@ -82,11 +83,11 @@ static bool is_marked(struct breakpoints *list, const struct cuemu_site *site)
 static bool watches(const struct breakpoint *watch, const struct event *event)
 {
     const struct access_event *access = &event->access;
+    const uint64_t address = address_in_own_block(access->address);
     if (!watch->type || event->kind != EVENT_ACCESS ||
-        access->address >= watch->address + watch->type->size ||
-        watch->address >= access->address + access->size)
+        address >= watch->address + watch->type->size || watch->address >= address + access->size)
         return false;
-    if (watch->block != ANY_BLOCK && watch->block != event->who.block)
+    if (watch->block != ANY_BLOCK && watch->block != event->owner)
         return false;
     return watch->kind == WATCH_ACCESS ||
            access->kind != (watch->kind == WATCH_READ ? ACCESS_WRITE : ACCESS_READ);

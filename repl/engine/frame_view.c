@@ -248,6 +248,8 @@ void frame_view_add_symbol(struct frame_view *view, uint64_t address, struct tex
     text_addf(out, " <%s%s", region->is_freed ? "freed " : "", region->name);
     if (address != region->base)
         text_addf(out, "%+" PRId64, (int64_t)(address - region->base));
+    if (address_is_peers(address))
+        text_addf(out, " in rank %u", address_peer_rank(address));
     text_add(out, ">");
 }
 

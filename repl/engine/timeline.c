@@ -126,6 +126,7 @@ static bool on_access(void *context, struct thread *thread, const struct access_
 {
     struct timeline *timeline = context;
     timeline->now.access = *access;
+    timeline->now.owner = thread_shared_owner(thread, access->address);
     return announce(timeline, EVENT_ACCESS, thread, access->site);
 }
 

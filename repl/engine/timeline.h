@@ -43,6 +43,7 @@ struct event {
     bool opens_launch; /* the first event that opens a thread */
     bool ends_barrier; /* the last thread has arrived */
     struct access_event access;
+    uint64_t owner; /* of an access: the block whose shared memory it is in, if it is in any */
     const struct finding *finding; /* valid until the launch moves */
 };
 

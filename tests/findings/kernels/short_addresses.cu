@@ -54,3 +54,13 @@ __global__ void no_shared_address(int *data, int *unset, int n)
                                 __cvta_generic_to_shared(data)};
     store_shared(addresses[n]);
 }
+
+// clean <<<1, 1>>>(1)
+// error[out-of-bounds] <<<1, 1>>>(2)
+__global__ void kept_in_16_bits(int *data, int *unset, int n)
+{
+    __shared__ int first[2], second[2];
+    store_shared((uint16_t)__cvta_generic_to_shared(first) + 4 * n);
+    store_shared((uint16_t)__cvta_generic_to_shared(second));
+    data[0] = second[0] + 1;
+}
