@@ -123,8 +123,15 @@ struct roll_call {
     uint32_t lanes[WARPGROUP_WARPS];
     unsigned count, size;
     const struct thread *absent; /* NULL if the block is too small */
-    bool may_come;               /* some wait at an earlier place */
+    bool may_come;               /* some may yet, or are held up by another bug */
 };
+
+/* One that waits for anything else could still be woken, and come round a loop. */
+static bool has_passed(const struct thread *other, const struct thread *thread)
+{
+    return other->state == THREAD_EXITED ||
+           (other->state == THREAD_AT_WARP_CALL && converge_compare(other, thread) >= 0);
+}
 
 static struct roll_call call_roll(const struct thread *thread)
 {
@@ -137,7 +144,7 @@ static struct roll_call call_roll(const struct thread *thread)
         FOR_EACH_LANE (lane, existing_lanes(launch_of(thread), warp) & ~lanes) {
             const struct thread *const other = &thread->block->threads[warp * WARP_SIZE + lane];
             roll.absent = roll.absent ? roll.absent : other;
-            roll.may_come |= other->state != THREAD_EXITED && converge_compare(other, thread) < 0;
+            roll.may_come |= !has_passed(other, thread);
         }
     }
     return roll;

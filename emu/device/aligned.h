@@ -32,7 +32,7 @@ static inline void *aligned_operands(const struct thread *thread)
 uint32_t aligned_waiters(const struct block *block, unsigned warp);
 
 /* No thread of the block can run. Reports and ends a meeting; false if there is none. The first
- * takes only one that the others have passed, since any that wait before it may be the real bug. */
+ * takes only one that the others have passed for good, and may come before any wait times out. */
 bool aligned_break_if_passed(struct block *block);
 bool aligned_break_standoff(struct block *block);
 

@@ -5,6 +5,7 @@
  */
 #include "base/alloc.h"
 #include "check/access.h"
+#include "check/shared.h"
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
@@ -165,11 +166,11 @@ static void report_unshared_row(struct thread *thread, const struct cuemu_site *
         .kind = FINDING_INVALID_POINTER, .severity = SEVERITY_ERROR, .site = site};
     findings_set_status(thread, LAUNCH_ILLEGAL_ADDRESS);
     struct finding *const finding =
-        begin_finding(thread, &key, move, name, "a row that is not in shared memory");
+        begin_finding(thread, &key, move, name, "a row outside its block's shared memory");
     if (!finding)
         return;
     finding->hardware = alloc_string("a GPU faults, or uses some other address.");
-    finding->hint = alloc_format("%s reaches only shared memory: stage the tile there.", name);
+    finding->hint = alloc_format("%s reaches nothing else: stage the tile there.", name);
     findings_submit(thread, &key, finding);
 }
 
@@ -177,8 +178,9 @@ static void report_unshared_row(struct thread *thread, const struct cuemu_site *
 static bool is_usable_row(struct thread *thread, const struct cuemu_site *site,
                           const struct move *move, const char *name)
 {
-    const struct region *const region = access_region(thread, move->address);
-    if (region ? region->space != CUEMU_SPACE_SHARED : address_is_local(move->address))
+    const struct block *const owner = shared_owner(thread->block, move->address);
+    if (owner ? owner != thread->block
+              : address_is_local(move->address) || access_region(thread, move->address))
         report_unshared_row(thread, site, move, name);
     else if (move->address % ROW_BYTES)
         report_misaligned_row(thread, site, move, name);

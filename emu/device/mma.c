@@ -2,7 +2,6 @@
 
 #include "core/findings.h"
 #include "core/schedule.h"
-#include "core/steps.h"
 #include "device/aligned.h"
 
 #include <string.h>
@@ -46,7 +45,7 @@ void mma_check_sums(const struct thread *thread, const struct fragment_layout *l
 
 void mma_charge(unsigned rows, const struct matrix_form *form)
 {
-    steps_charge(rows * form->n * form->k / PRODUCTS_PER_STEP);
+    cuemu_rt_running.fuel -= rows * form->n * form->k / PRODUCTS_PER_STEP;
 }
 
 static void multiply_fragments(const struct matrix_form *form, const struct fragments *lanes)

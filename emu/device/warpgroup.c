@@ -1,6 +1,7 @@
 #include "device/warpgroup.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "core/schedule.h"
 #include "device/running.h"
 
@@ -58,8 +59,8 @@ void warpgroup_word_missing_wait(struct finding *finding, const struct warp_prod
     const bool is_committed = ticket <= products->committed;
     if (products->wait && is_committed)
         finding_relate(finding, "wait", module_site_place(products->wait),
-                       "this wait leaves the newest %u group%s in flight", products->groups_left,
-                       products->groups_left == 1 ? "" : "s");
+                       "this wait leaves %u group%s in flight", products->groups_left,
+                       text_plural(products->groups_left));
     else if (products->wait)
         finding_relate(finding, "wait", module_site_place(products->wait),
                        "this waits only for products that were committed");

@@ -33,13 +33,10 @@ static void on_thread_exited(struct thread *thread)
 
 static bool break_standoff(struct block *block)
 {
-    static bool (*const breakers[])(struct block *) = {mbarrier_time_out,
-                                                       aligned_break_if_passed,
-                                                       warp_break_standoff,
-                                                       aligned_break_standoff,
-                                                       tile_barrier_break_standoff,
-                                                       barrier_report_standoff,
-                                                       cluster_barrier_report_standoff};
+    static bool (*const breakers[])(struct block *) = {
+        aligned_break_if_passed,        mbarrier_time_out,           warp_break_standoff,
+        aligned_break_standoff,         tile_barrier_break_standoff, barrier_report_standoff,
+        cluster_barrier_report_standoff};
     for (size_t i = 0; i < COUNT_OF(breakers); i++)
         for (unsigned rank = 0; rank < block->worker->launch->plan.cluster_blocks; rank++)
             if (breakers[i](block->peers[rank]))

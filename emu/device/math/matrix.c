@@ -86,25 +86,37 @@ INLINE int bias_of(enum cuemu_matrix_type type)
     return (1 << (formats[type].exponent_bits - 1)) - 1;
 }
 
-/* Eight numbers, each at the top of a word. A subnormal one has the least exponent of the type
- * `held`, in which the tensor core gets it. False if any is not finite. */
-INLINE bool decode_reals(enum cuemu_matrix_type type, enum cuemu_matrix_type held,
-                         const uint32_t *restrict bits, double *restrict values,
-                         int16_t *restrict exponents)
+struct decoder {
+    struct real_format format;
+    float rebias;
+    int32_t least_exponent;
+};
+
+/* A subnormal number has the least exponent of the type `held`, in which the tensor core gets it.
+ */
+INLINE struct decoder decoder_for(enum cuemu_matrix_type type, enum cuemu_matrix_type held)
 {
-    const struct real_format format = formats[type];
-    const float rebias = (float)power_of_two(FLOAT_BIAS - bias_of(type));
-    const int16_t least = (int16_t)(1 - bias_of(held));
+    return (struct decoder){.format = formats[type],
+                            .rebias = (float)power_of_two(FLOAT_BIAS - bias_of(type)),
+                            .least_exponent = 1 - bias_of(held)};
+}
+
+/* Eight numbers, each at the top of a word. False if any is not finite. */
+INLINE bool decode_reals(struct decoder decoder, const uint32_t *restrict bits,
+                         double *restrict values, int32_t *restrict exponents)
+{
+    const struct real_format format = decoder.format;
+    const int32_t least = decoder.least_exponent;
     uint32_t specials = 0;
     FOR_EACH_LINE (i) {
         const uint32_t magnitude = bits[i] & format.magnitude;
         const uint32_t widened = (bits[i] & 1U << 31) | magnitude >> (8 - format.exponent_bits);
-        const float value = BIT_CAST(uint32_t, float, widened) * rebias;
+        const float value = BIT_CAST(uint32_t, float, widened) * decoder.rebias;
         const int32_t exponent =
             (int32_t)(BIT_CAST(float, uint32_t, value) >> FLOAT_FRACTION_BITS & 0xff) - FLOAT_BIAS;
         const int32_t raised = exponent > least ? exponent : least;
         values[i] = value;
-        exponents[i] = (int16_t)(magnitude ? raised : NO_EXPONENT);
+        exponents[i] = magnitude ? raised : NO_EXPONENT;
         specials |= format.least_special - 1 - magnitude;
     }
     if (!(specials >> 31))
@@ -119,14 +131,26 @@ INLINE bool decode_reals(enum cuemu_matrix_type type, enum cuemu_matrix_type hel
     return false;
 }
 
-INLINE void decode_integers(enum cuemu_matrix_type type, const uint32_t *restrict bits,
-                            double *restrict values)
+/* Puts each line's element k at the top of a word. */
+INLINE void raise_elements(const struct matrix_strip *strip, unsigned width, unsigned k,
+                           uint32_t flipped, uint32_t *restrict bits)
+{
+    FOR_EACH_LINE (i)
+        bits[i] = strip->words[k * width / 32][i] << (32 - width - k * width % 32) ^ flipped;
+}
+
+VECTORIZED static void decode_integers(unsigned depth, enum cuemu_matrix_type type,
+                                       struct matrix_strip *strip)
 {
     const unsigned width = matrix_bits(type);
     const bool is_signed = type == CUEMU_MATRIX_s8 || type == CUEMU_MATRIX_s4;
     const int32_t kept = is_signed ? -1 : (1 << width) - 1;
-    FOR_EACH_LINE (i)
-        values[i] = (int32_t)bits[i] >> (32 - width) & kept;
+    for (unsigned k = 0; k < depth; k++) {
+        uint32_t bits[MATRIX_SIDE];
+        raise_elements(strip, width, k, 0, bits);
+        FOR_EACH_LINE (i)
+            strip->values[k][i] = (int32_t)bits[i] >> (32 - width) & kept;
+    }
 }
 
 static void decode_doubles(unsigned depth, struct matrix_strip *strip)
@@ -138,24 +162,22 @@ static void decode_doubles(unsigned depth, struct matrix_strip *strip)
                          (uint64_t)strip->words[2 * k + 1][i] << 32 | strip->words[2 * k][i]);
 }
 
-VECTORIZED static void decode_strip(const struct matrix_form *form, enum cuemu_matrix_type type,
-                                    bool negates, struct matrix_strip *strip)
+VECTORIZED static void decode_real_strip(const struct matrix_form *form,
+                                         enum cuemu_matrix_type type, bool negates,
+                                         struct matrix_strip *strip)
 {
     const unsigned width = matrix_bits(type);
     const enum cuemu_matrix_type held =
         is_fp8(type) && !form->is_warpgroup ? CUEMU_MATRIX_f16 : type;
-    strip->is_finite = true;
-    for (unsigned k = 0; k < form->k; k++) {
-        const uint32_t *const words = strip->words[k * width / 32];
+    const struct decoder decoder = decoder_for(type, held);
+    const unsigned depth = form->k;
+    bool is_finite = true;
+    for (unsigned k = 0; k < depth; k++) {
         uint32_t bits[MATRIX_SIDE];
-        FOR_EACH_LINE (i)
-            bits[i] = words[i] << (32 - width - k * width % 32) ^ (uint32_t)negates << 31;
-        if (form->d == CUEMU_MATRIX_s32)
-            decode_integers(type, bits, strip->values[k]);
-        else
-            strip->is_finite &=
-                decode_reals(type, held, bits, strip->values[k], strip->exponents[k]);
+        raise_elements(strip, width, k, (uint32_t)negates << 31, bits);
+        is_finite &= decode_reals(decoder, bits, strip->values[k], strip->exponents[k]);
     }
+    strip->is_finite = is_finite;
 }
 
 void matrix_decode(const struct matrix_form *form, enum cuemu_matrix_type type, bool negates,
@@ -163,8 +185,10 @@ void matrix_decode(const struct matrix_form *form, enum cuemu_matrix_type type, 
 {
     if (type == CUEMU_MATRIX_f64)
         decode_doubles(form->k, strip);
+    else if (form->d != CUEMU_MATRIX_s32)
+        decode_real_strip(form, type, negates, strip);
     else if (type != CUEMU_MATRIX_b1)
-        decode_strip(form, type, negates, strip);
+        decode_integers(form->k, type, strip);
 }
 
 static uint16_t nearest_half(double value)
@@ -212,19 +236,19 @@ struct step {
          (k) += (step)->stride)
 
 /* A product's exponent is the sum of its factors', though it may be one more. */
-INLINE void raise_to_products(const struct step *step, unsigned row, int16_t *restrict exponents)
+INLINE void raise_to_products(const struct step *step, unsigned row, int32_t *restrict exponents)
 {
-    int16_t largest[MATRIX_SIDE];
-    const int16_t least = (int16_t)formats[step->type].least_sum_exponent;
+    int32_t largest[MATRIX_SIDE];
+    const int32_t least = formats[step->type].least_sum_exponent;
     FOR_EACH_LINE (i)
         largest[i] = exponents[i] > least ? exponents[i] : least;
     FOR_EACH_PAIR (k, step) {
-        const int16_t(*const a)[MATRIX_SIDE] = &step->rows->exponents[k];
-        const int16_t(*const b)[MATRIX_SIDE] = &step->columns->exponents[k];
+        const int32_t(*const a)[MATRIX_SIDE] = &step->rows->exponents[k];
+        const int32_t(*const b)[MATRIX_SIDE] = &step->columns->exponents[k];
         FOR_EACH_LINE (i) {
-            const int16_t even = (int16_t)(a[0][row] + b[0][i]);
-            const int16_t odd = (int16_t)(a[1][row] + b[1][i]);
-            const int16_t larger = even > odd ? even : odd;
+            const int32_t even = a[0][row] + b[0][i];
+            const int32_t odd = a[1][row] + b[1][i];
+            const int32_t larger = even > odd ? even : odd;
             largest[i] = larger > largest[i] ? larger : largest[i];
         }
     }
@@ -233,7 +257,7 @@ INLINE void raise_to_products(const struct step *step, unsigned row, int16_t *re
 
 /* Lines the terms up with the largest exponent, cuts each off some bits below that, and adds them
  * exactly. Sixteen products could overflow one integer, so each of a pair has its own. */
-INLINE void add_row(const struct step *step, unsigned row, const int16_t *restrict exponents,
+INLINE void add_row(const struct step *step, unsigned row, const int32_t *restrict exponents,
                     double *restrict sums)
 {
     double scale[MATRIX_SIDE];
@@ -293,7 +317,8 @@ VECTORIZED static void take_step(const struct step *step, union matrix_sums *sum
     uint32_t bits[MATRIX_CELLS];
     double addends[MATRIX_CELLS];
     double exact[MATRIX_CELLS];
-    int16_t exponents[MATRIX_CELLS];
+    int32_t exponents[MATRIX_CELLS];
+    const struct decoder decoder = decoder_for(step->type, step->type);
     bool is_finite = step->rows->is_finite && step->columns->is_finite;
     if (step->type == CUEMU_MATRIX_f16)
         FOR_EACH_CELL (i)
@@ -301,7 +326,7 @@ VECTORIZED static void take_step(const struct step *step, union matrix_sums *sum
     else
         memcpy(bits, sums->words, sizeof bits);
     for (unsigned at = 0; at < MATRIX_CELLS; at += MATRIX_SIDE)
-        is_finite &= decode_reals(step->type, step->type, &bits[at], &addends[at], &exponents[at]);
+        is_finite &= decode_reals(decoder, &bits[at], &addends[at], &exponents[at]);
     memcpy(exact, addends, sizeof exact);
     for (size_t row = 0; row < MATRIX_SIDE; row++) {
         raise_to_products(step, row, &exponents[row * MATRIX_SIDE]);

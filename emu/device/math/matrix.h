@@ -28,7 +28,7 @@ struct matrix_form {
 struct matrix_strip {
     uint32_t words[MATRIX_MOST_WORDS][MATRIX_SIDE]; /* the rest is decoded from these */
     double values[MATRIX_MOST_DEPTH][MATRIX_SIDE];
-    int16_t exponents[MATRIX_MOST_DEPTH][MATRIX_SIDE];
+    int32_t exponents[MATRIX_MOST_DEPTH][MATRIX_SIDE];
     bool is_finite;
 };
 

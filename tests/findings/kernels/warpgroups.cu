@@ -227,3 +227,73 @@ __global__ void shares_of_registers(int *data, int *unset, int n)
     if (n == 3)
         raise_registers<32>();
 }
+
+__device__ void await_phase(uint64_t *barrier)
+{
+    asm volatile(
+        "{ .reg .pred p; again: mbarrier.try_wait.parity.b64 p, [%0], 0; @!p bra again; }" ::"l"(
+            barrier)
+        : "memory");
+}
+
+// One thread frees the tile for its whole warpgroup, as CUTLASS's pipelines do. A warp that skips
+// the product also holds up the producer, which is no news.
+// clean <<<1, 160>>>(0)
+// clean <<<1, 160>>>(0) --seed 3
+// error[race] <<<1, 160>>>(1)
+// error[warp-mask] <<<1, 160>>>(2)
+__global__ void one_thread_frees_a_stage(int *data, int *unset, int n)
+{
+    __shared__ group_tile tile;
+    __shared__ uint64_t empty, full;
+    if (threadIdx.x == 0)
+        asm volatile("mbarrier.init.b64 [%0], 1; mbarrier.init.b64 [%1], 1;" ::"l"(&empty),
+                     "l"(&full));
+    if (threadIdx.x < 128)
+        fill(tile);
+    PROXY_FENCE();
+    __syncthreads();
+    if (threadIdx.x == 128) {
+        await_phase(&empty);
+        asm volatile("mbarrier.arrive.expect_tx.b64 _, [%0], 1024;" ::"l"(&full));
+        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], "
+                     "[%1], 1024, [%2];" ::"r"((unsigned)__cvta_generic_to_shared(&tile)),
+                     "l"(data), "r"((unsigned)__cvta_generic_to_shared(&full)));
+        await_phase(&full);
+    } else if (threadIdx.x < 128) {
+        float d[4] = {};
+        WGMMA_FENCE();
+        if (n != 2 || threadIdx.x >= 32)
+            multiply(d, describe(tile), describe(tile));
+        WGMMA_COMMIT();
+        if (n != 1)
+            WGMMA_WAIT(0);
+        if (threadIdx.x == 127)
+            asm volatile("mbarrier.arrive.b64 _, [%0];" ::"l"(&empty));
+        WGMMA_WAIT(0);
+    }
+}
+
+// Halves travel in integer registers.
+// clean <<<1, 128>>>(0)
+// error[race] <<<1, 128>>>(1)
+// error[api-misuse] <<<1, 128>>>(2)
+__global__ void sums_in_halves(int *data, int *unset, int n)
+{
+    __shared__ group_tile tile;
+    unsigned d[2];
+    publish(tile);
+    WGMMA_FENCE();
+    asm volatile(
+        "{ .reg .pred p; setp.ne.b32 p, %3, 0; wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 "
+        "{%0,%1}, %2, %2, p, 1, 1, 0, 0; }"
+        : "+r"(d[0]), "+r"(d[1])
+        : "l"(describe(tile)), "r"((int)(n == 2 && threadIdx.x == 5)));
+    WGMMA_COMMIT();
+    if (n != 1)
+        WGMMA_WAIT(0);
+    asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %1;"
+                 : "=r"(data[threadIdx.x])
+                 : "r"(d[1]));
+    WGMMA_WAIT(0);
+}
