@@ -70,6 +70,20 @@ static inline uint32_t float_format_single_bits(float value)
     return bits;
 }
 
+static inline double float_format_double(uint64_t bits)
+{
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint64_t float_format_double_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Every NaN becomes `nan`. */
 static inline float float_format_widen(enum float_format format, unsigned bits, float nan)
 {

@@ -2,6 +2,7 @@
 
 #include "arithmetic_marks.h"
 #include "attributes.h"
+#include "bit_casts.h"
 #include "emit.h"
 
 #include <except.h>
@@ -171,7 +172,10 @@ void inline_calls(const std::vector<cgraph_edge *> &calls)
     }
     cgraph_node::get(current_function_decl)->clear_stmts_in_references();
     set_inliner_optimization(1);
+    /* Or an instruction that multiplies by 1 would be gone before it has flushed its operand. */
+    const int had_signaling_nans = std::exchange(flag_signaling_nans, 1);
     optimize_inline_calls(current_function_decl);
+    flag_signaling_nans = had_signaling_nans;
     set_inliner_optimization(0);
     for (unsigned i = own_locals; i < vec_safe_length(cfun->local_decls); i++)
         if (!is_global_var((*cfun->local_decls)[i]))
@@ -223,6 +227,7 @@ void prepare_function(cgraph_node *node)
     replace_throws();
     remove_shared_construction();
     remove_indirect_clobbers();
+    expand_bit_casts();
     simplify_callees();
     mark_arithmetic();
     finish_changes();

@@ -1,4 +1,4 @@
-/* Runs every row of sweep_table.h over edge values and random ones. It builds with nvcc too.
+/* Runs every row of TABLE over edge values and random ones. It builds with nvcc too.
  *
  *     sweep record [all]   prints a hash of each exact row and the first results of each
  *                          approximate one, or with `all` every result
@@ -8,6 +8,10 @@
 #include <cuda_fp16.h>
 #include <mma.h>
 #include <stdio.h>
+
+#ifndef TABLE
+#define TABLE "sweep_table.h"
+#endif
 
 typedef unsigned long long u64;
 
@@ -26,7 +30,7 @@ struct row {
 
 static const row rows[] = {
 #define ROW(name, kind, bound, expression) {name, kind, bound},
-#include "sweep_table.h"
+#include TABLE
 #undef ROW
 };
 
@@ -61,6 +65,9 @@ __device__ __noinline__ void keep(int row, type kind, u64 bits)
         types[row] = kind;
 }
 
+#define HALF_BITS(a) ((unsigned)__half_as_ushort(a.y) << 16 | __half_as_ushort(a.x))
+#define BFLOAT_BITS(a) ((unsigned)__bfloat16_as_ushort(a.y) << 16 | __bfloat16_as_ushort(a.x))
+
 #define PUT(T, kind, bits)                                                                         \
     __device__ __noinline__ void put(int row, T a)                                                 \
     {                                                                                              \
@@ -75,23 +82,25 @@ PUT(float, FLOAT, __float_as_uint(a))
 PUT(double, DOUBLE, __double_as_longlong(a))
 PUT(__half, HALF, __half_as_ushort(a))
 PUT(__nv_bfloat16, BFLOAT, __bfloat16_as_ushort(a))
-PUT(__half2, INTEGER, (unsigned)__half_as_ushort(a.y) << 16 | __half_as_ushort(a.x))
-PUT(__nv_bfloat162, INTEGER, (unsigned)__bfloat16_as_ushort(a.y) << 16 | __bfloat16_as_ushort(a.x))
+PUT(__half2, INTEGER, HALF_BITS(a))
+PUT(__nv_bfloat162, INTEGER, BFLOAT_BITS(a))
 
 __global__ void sweep(const operands *in)
 {
     in += blockIdx.x * blockDim.x + threadIdx.x;
     unsigned u = in->words[0], v = in->words[1], w = in->words[2];
     int i = u, j = v, k = w, whole = 0, row = 0;
-    u64 m = in->longs[0], n = in->longs[1];
+    u64 m = in->longs[0], n = in->longs[1], o = in->longs[2];
     long long s = m, t = n;
     float x = in->floats[0], y = in->floats[1], z = in->floats[2], sine = 0, cosine = 0;
     double p = in->doubles[0], q = in->doubles[1], r = in->doubles[2];
     __half2 ha = in->halves[0], hb = in->halves[1], hc = in->halves[2];
     __nv_bfloat162 ba = in->bfloats[0], bb = in->bfloats[1], bc = in->bfloats[2];
+    unsigned hu = HALF_BITS(ha), hv = HALF_BITS(hb), hw = HALF_BITS(hc);
+    unsigned bu = BFLOAT_BITS(ba), bv = BFLOAT_BITS(bb), bw = BFLOAT_BITS(bc);
     bool high = false, low = false;
 #define ROW(name, kind, bound, expression) put(row++, expression);
-#include "sweep_table.h"
+#include TABLE
 }
 
 static u64 next_random()

@@ -27,13 +27,6 @@ uint64_t number_limit(enum float_format format, int modifiers, uint64_t bits)
     return (modifiers & CUEMU_WITH_SATFINITE) && magnitude == layout->infinity ? bits - 1 : bits;
 }
 
-static uint64_t bits_of_double(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 /* A NaN keeps its sign and its payload, and is made quiet. */
 static double widen(enum float_format format, uint64_t bits)
 {
@@ -42,8 +35,8 @@ static double widen(enum float_format format, uint64_t bits)
         return value;
     const struct float_layout *const from = &float_formats[format];
     const int shift = float_formats[FLOAT_DOUBLE].fraction_bits - from->fraction_bits;
-    return float_format_value(FLOAT_DOUBLE, bits_of_double(copysign(NAN, value)) |
-                                                (bits & (from->sign - 1)) << shift);
+    return float_format_double(float_format_double_bits(copysign(NAN, value)) |
+                               (bits & (from->sign - 1)) << shift);
 }
 
 static uint64_t round_to_single(double value, int modifiers)
@@ -60,7 +53,7 @@ static uint64_t round_to_single(double value, int modifiers)
 static uint64_t round_to(enum float_format format, double value, int modifiers)
 {
     if (format == FLOAT_DOUBLE)
-        return bits_of_double(value);
+        return float_format_double_bits(value);
     if (format == FLOAT_SINGLE)
         return round_to_single(value, modifiers);
     return float_format_narrow(format, value, modifiers & CUEMU_ROUNDING_MASK);
@@ -111,7 +104,7 @@ static uint64_t convert_integer(const struct number_type *to, bool is_signed, in
         return saturate_integer(to, is_signed, value);
     const uint64_t bits =
         to->format == FLOAT_DOUBLE
-            ? bits_of_double(cuemu_rt_integer_to_double(value, is_signed, rounding))
+            ? float_format_double_bits(cuemu_rt_integer_to_double(value, is_signed, rounding))
         : to->format == FLOAT_SINGLE
             ? float_format_single_bits(cuemu_rt_integer_to_float(value, is_signed, rounding))
             : cuemu_rt_integer_to_narrow(to->format, value, is_signed, rounding);

@@ -3,6 +3,7 @@
 
 #include "device/math/number.h"
 #include "device/math/result.h"
+#include "device/math/to_odd.h"
 
 /* The NaN that a tensor copy fills in beyond a tensor's edge, in both 16-bit formats. */
 enum { OUT_OF_BOUNDS_NAN = 0x7ff7 };
@@ -20,16 +21,15 @@ float cuemu_rt_extreme(int modifiers, float a, float b)
 
 static double upper_word(double value)
 {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return float_format_value(FLOAT_DOUBLE, number_flush(FLOAT_DOUBLE, bits >> 32 << 32));
+    const uint64_t bits = float_format_double_bits(value);
+    return float_format_double(number_flush(FLOAT_DOUBLE, bits >> 32 << 32));
 }
 
 double cuemu_rt_rough_reciprocal(const struct cuemu_site *site, int of_root, double x)
 {
     const double operand = upper_word(x), result = 1 / (of_root ? sqrt(operand) : operand);
     math_double_result(site, isfinite(x), result);
-    return upper_word(isnan(result) ? float_format_value(FLOAT_DOUBLE, INT64_MAX) : result);
+    return upper_word(isnan(result) ? float_format_double(INT64_MAX) : result);
 }
 
 float cuemu_rt_flush_least_normal(int operation, int rounding, double a, double b, double c)
@@ -55,7 +55,7 @@ static double narrow_result(int operation, int modifiers, float a, float b, floa
     case CUEMU_NARROW_EXP2:
         return exp2f(a);
     default:
-        return number_narrow_result(operation, a, b, c);
+        return math_result_to_odd(operation, a, b, c);
     }
 }
 
@@ -102,13 +102,19 @@ static unsigned narrow_lane(const struct cuemu_site *site, enum float_format for
     return modifiers ? number_limit(format, modifiers, bits) : bits;
 }
 
-unsigned cuemu_rt_narrow_instruction(const struct cuemu_site *site, int type, int operation,
-                                     int modifiers, unsigned a, unsigned b, unsigned c)
+/* Flattened, so that each format's row folds into a copy of its own. */
+__attribute__((flatten)) unsigned cuemu_rt_narrow_instruction(const struct cuemu_site *site,
+                                                              int type, int operation,
+                                                              int modifiers, unsigned a, unsigned b,
+                                                              unsigned c)
 {
     unsigned result = 0;
-    for (int shift = 0; shift < 16 * number_types[type].lanes; shift += 16)
-        result |= narrow_lane(site, number_types[type].format, operation, modifiers, a >> shift,
-                              b >> shift, c >> shift)
+    for (int shift = 0; shift < 16 * number_types[type].lanes; shift += 16) {
+        const unsigned x = a >> shift, y = b >> shift, z = c >> shift;
+        result |= (number_types[type].format == FLOAT_HALF
+                       ? narrow_lane(site, FLOAT_HALF, operation, modifiers, x, y, z)
+                       : narrow_lane(site, FLOAT_BFLOAT16, operation, modifiers, x, y, z))
                   << shift;
+    }
     return result;
 }

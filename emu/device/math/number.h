@@ -39,8 +39,4 @@ static inline uint64_t number_flush(enum float_format format, uint64_t bits)
 /* Applies .sat, .relu and .satfinite to the bits of a result. */
 uint64_t number_limit(enum float_format format, int modifiers, uint64_t bits);
 
-/* The result of an operation on narrow values, so near that rounding it to their format gives what
- * rounding the exact one would. */
-double number_narrow_result(int operation, double a, double b, double c);
-
 #endif

@@ -1,10 +1,12 @@
-/* Arithmetic and conversions in a chosen rounding, done by the host's own IEEE unit. */
+/* Arithmetic and conversions in a chosen rounding. */
 #include <fenv.h>
 #ifdef __SSE2_MATH__
 #include <xmmintrin.h>
 #endif
 
+#include "base/float_format.h"
 #include "device/math/result.h"
+#include "device/math/to_odd.h"
 
 /* The compiler moves arithmetic across fesetround, so operands and results between these two are
  * volatile. A thread starts in round-to-nearest, which needs no switch. */
@@ -58,35 +60,54 @@ static void end_operation(int operation, int before)
 #define end_operation(operation, before) end_rounding(before)
 #endif
 
-#define DEFINE_OPERATION(real, fused, root)                                                        \
-    static real apply_##real(int operation, real a, real b, real c)                                \
-    {                                                                                              \
-        switch (operation) {                                                                       \
-        case CUEMU_OPERATION_ADD:                                                                  \
-            return a + b;                                                                          \
-        case CUEMU_OPERATION_SUB:                                                                  \
-            return a - b;                                                                          \
-        case CUEMU_OPERATION_MUL:                                                                  \
-            return a * b;                                                                          \
-        case CUEMU_OPERATION_DIV:                                                                  \
-            return a / b;                                                                          \
-        case CUEMU_OPERATION_FMA:                                                                  \
-            return fused(a, b, c);                                                                 \
-        default:                                                                                   \
-            return root(a);                                                                        \
-        }                                                                                          \
-    }                                                                                              \
-                                                                                                   \
-    real cuemu_rt_##real##_operation(const struct cuemu_site *site, int operation, int rounding,   \
-                                     real a, real b, real c)                                       \
-    {                                                                                              \
-        volatile real x = a, y = b, z = c;                                                         \
-        int before = begin_operation(operation, rounding);                                         \
-        volatile real result = apply_##real(operation, x, y, z);                                   \
-        end_operation(operation, before);                                                          \
-        return math_##real##_result(site, isfinite(a) && isfinite(b) && isfinite(c), result);      \
-    }                                                                                              \
-                                                                                                   \
+static double apply(int operation, double a, double b, double c)
+{
+    switch (operation) {
+    case CUEMU_OPERATION_ADD:
+        return a + b;
+    case CUEMU_OPERATION_SUB:
+        return a - b;
+    case CUEMU_OPERATION_FMA:
+        return fma(a, b, c);
+    default:
+        return math_result_to_odd(operation, a, b, c);
+    }
+}
+
+double cuemu_rt_double_operation(const struct cuemu_site *site, int operation, int rounding,
+                                 double a, double b, double c)
+{
+    volatile double x = a, y = b, z = c;
+    int before = begin_operation(operation, rounding);
+    volatile double result = apply(operation, x, y, z);
+    end_operation(operation, before);
+    return math_double_result(site, isfinite(a) && isfinite(b) && isfinite(c), result);
+}
+
+/* The nearest float, or its neighbour if it lies on the wrong side. */
+float cuemu_rt_double_to_float(double value, int rounding)
+{
+    const float nearest = (float)value;
+    if (rounding == CUEMU_ROUND_rn || nearest == value || isnan(value))
+        return nearest;
+    const bool is_beyond = fabsf(nearest) > fabs(value);
+    const bool rounds_away = rounding == (value < 0 ? CUEMU_ROUND_rd : CUEMU_ROUND_ru);
+    return float_format_single(float_format_single_bits(nearest) + rounds_away - is_beyond);
+}
+
+/* Switching the host's rounding would take far longer. */
+float cuemu_rt_float_operation(const struct cuemu_site *site, int operation, int rounding, float a,
+                               float b, float c)
+{
+    double near = math_result_to_odd(operation, a, b, c);
+    /* Only the sign of an exact zero shows that a sum was rounded down. */
+    if (near == 0 && rounding == CUEMU_ROUND_rd)
+        near = cuemu_rt_double_operation(NULL, operation, rounding, a, b, c);
+    return math_float_result(site, isfinite(a) && isfinite(b) && isfinite(c),
+                             cuemu_rt_double_to_float(near, rounding));
+}
+
+#define DEFINE_FROM_INTEGER(real)                                                                  \
     real cuemu_rt_integer_to_##real(uint64_t value, int is_signed, int rounding)                   \
     {                                                                                              \
         volatile long double exact = is_signed ? (long double)(int64_t)value : (long double)value; \
@@ -96,17 +117,8 @@ static void end_operation(int operation, int before)
         return result;                                                                             \
     }
 
-DEFINE_OPERATION(float, fmaf, sqrtf)
-DEFINE_OPERATION(double, fma, sqrt)
-
-float cuemu_rt_double_to_float(double value, int rounding)
-{
-    volatile double exact = value;
-    int before = begin_rounding(rounding);
-    volatile float result = (float)exact;
-    end_rounding(before);
-    return result;
-}
+DEFINE_FROM_INTEGER(float)
+DEFINE_FROM_INTEGER(double)
 
 double math_round_to_whole(double value, int rounding)
 {

@@ -16,6 +16,10 @@
 #define PAIR(modifiers)                                                                            \
     CONVERT(modifiers, "(uint64_t)__float_as_uint($a) << 32 | __float_as_uint($b)")
 
+#define NEAREST(format, operand)                                                                   \
+    "cuemu_rt_float_to_narrow(CUEMU_NARROW_" format ", $" operand ", CUEMU_ROUND_rn)"
+#define NEAREST_PAIR(format) NEAREST(format, "a") " << 16 | " NEAREST(format, "b")
+
 #define PACKED(operand) "cuemu_ptx_pack($" operand ", ${D.count}, ${is_signed})"
 
 /* The runtime takes and gives bits. */
@@ -81,6 +85,8 @@ static const struct ptx_row rows[] = {
      "cuemu_rt_float_to_narrow(CUEMU_NARROW_HALF, $a, CUEMU_PTX_$round)"},
     {"cvt round=rn|rz D=bf16 T=f32", OPERANDS,
      "cuemu_rt_float_to_narrow(CUEMU_NARROW_BFLOAT16, $a, CUEMU_PTX_$round)", 80},
+    {"cvt rn D=f16x2 T=f32", OPERANDS ", b:T", NEAREST_PAIR("HALF"), 80},
+    {"cvt rn D=bf16x2 T=f32", OPERANDS ", b:T", NEAREST_PAIR("BFLOAT16"), 80},
 
     {"cvt sat D=" INTEGER " T=" INTEGER, OPERANDS, CONVERT("CUEMU_WITH_SAT", "$a")},
     EXACT(" D=f16|f32|f64 T=f16", 0),
