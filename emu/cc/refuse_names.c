@@ -37,6 +37,7 @@ static const struct feature features[] = {
 static const struct feature only_in_cuda[] = {
     {"__half* __nv_bfloat16* nv_bfloat16* __float2half* __float2bfloat16*",
      "half and bfloat16 in plain C; use a .cu file"},
+    {"__nv_fp8*_e?m?", "the 8-bit floating-point classes in plain C; use a .cu file"},
     {"tex[123]D* texCubemap* surf[123]D*", "textures and surfaces in plain C; use a .cu file"},
 };
 

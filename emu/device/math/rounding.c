@@ -69,7 +69,7 @@ static double apply(int operation, double a, double b, double c)
         return a - b;
     case CUEMU_OPERATION_FMA:
         return fma(a, b, c);
-    default:
+    default: /* the rest are the host's own operations there too */
         return math_result_to_odd(operation, a, b, c);
     }
 }

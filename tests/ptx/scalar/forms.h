@@ -56,9 +56,9 @@ REALS(BINARY, "copysign") REALS(CLASS, "testp", TEST)
 
 FTZ("div.approx", QUOTIENT, 2, f32) FTZ("div.full", QUOTIENT, 2, f32)
 FTZ("rcp.approx", APPROXIMATE, ULPS, 1, f32) FTZ("sqrt.approx", APPROXIMATE, ULPS, 1, f32)
-FTZ("rsqrt.approx", APPROXIMATE, ULPS, 2, f32) FTZ("ex2.approx", APPROXIMATE, ULPS, 2, f32)
-FTZ("lg2.approx", APPROXIMATE, ULPS_OF_ONE, 2, f32) APPROXIMATE("tanh.approx", ULPS_OF_ONE, 66, f32)
-FTZ("sin.approx", ANGLE, 4, f32) FTZ("cos.approx", ANGLE, 4, f32)
+FTZ("rsqrt.approx", APPROXIMATE, ULPS, 1, f32) FTZ("ex2.approx", APPROXIMATE, ULPS, 2, f32)
+FTZ("lg2.approx", APPROXIMATE, ULPS_OF_ONE, 2, f32) APPROXIMATE("tanh.approx", ULPS_OF_ONE, 61, f32)
+FTZ("sin.approx", ANGLE, 3, f32) FTZ("cos.approx", ANGLE, 3, f32)
 APPROXIMATE("rsqrt.approx", ULPS, 1, f64)
 APPROXIMATE("rcp.approx.ftz", ULPS, 0x1p32, f64) APPROXIMATE("rsqrt.approx.ftz", ULPS, 0x1p32, f64)
 
