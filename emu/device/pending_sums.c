@@ -75,12 +75,13 @@ void cuemu_rt_sum_used(const struct cuemu_site *site, unsigned ticket)
 static void hold(uint64_t address, uint32_t value, unsigned ticket, unsigned index)
 {
     struct sums_of_thread *const sums = own_sums();
-    struct held_sums *const newest = sums->count ? &sums->held[sums->count - 1] : NULL;
-    if (index && newest && newest->ticket == ticket &&
-        address == newest->first + index * sizeof value) {
-        newest->last = address;
-        newest->last_value = value;
-        return;
+    if (index && sums->count) {
+        struct held_sums *const newest = &sums->held[sums->count - 1];
+        if (newest->ticket == ticket && address == newest->first + index * sizeof value) {
+            newest->last = address;
+            newest->last_value = value;
+            return;
+        }
     }
     size_t kept = 0;
     for (size_t i = 0; i < sums->count; i++)
