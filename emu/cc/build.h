@@ -15,7 +15,7 @@ struct build {
     bool quiet;       /* a tool that succeeds shows no warnings */
     bool silent;      /* nor does one that fails show why */
     const char *instantiate;
-    const char *ptx_kernel; /* the symbol of the only kernel to take from PTX; NULL for all */
+    const char *ptx_kernel; /* the symbol of the only one that is wanted from PTX or a prototype */
     enum prototype_mode prototype;
 
     const struct toolchain *toolchain;

@@ -25,7 +25,7 @@ struct cache_request {
      * template arguments is ignored. It is looked up at the end of the file, in the global scope.
      */
     const char *instantiate;
-    const char *ptx_kernel; /* the symbol of the only kernel to take from PTX; NULL for all */
+    const char *ptx_kernel; /* the symbol of the only one that is wanted from PTX or a prototype */
     enum prototype_mode prototype;
     bool is_unoptimized; /* even if it is PTX, unless the flags say otherwise */
     bool is_attempt;     /* if it fails, the compiler's messages are not shown */

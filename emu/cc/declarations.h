@@ -13,7 +13,8 @@ enum prototype_mode {
 /* Gives an empty body to each kernel that the preprocessed text only declares. */
 void declarations_define_kernels(struct tokens *tokens);
 
-/* Appends the macros, plain typedefs and declarations of kernels that the source text has. */
-void declarations_extract(const struct text *source, struct text *out);
+/* Appends the source text's macros, its constant variables, the declarations of its kernels with
+ * this symbol's name (or of all, for NULL), and the types that these need. */
+void declarations_extract(const struct text *source, const char *symbol, struct text *out);
 
 #endif

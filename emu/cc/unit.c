@@ -180,7 +180,7 @@ static bool make_stand_in(struct build *build, struct unit *unit, struct error *
     if (unit->language == LANGUAGE_PTX)
         ok = ptx_source_translate(build, unit->source, &made, &unit->ptx_flags, error);
     else if ((ok = file_read_text(unit->source, &source, error)))
-        declarations_extract(&source, &made);
+        declarations_extract(&source, build->ptx_kernel, &made);
     unit->stand_in = build_file(build, ".source");
     ok = ok && file_write(unit->stand_in, text_string(&made), made.length, error);
     text_free(&made);

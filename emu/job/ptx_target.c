@@ -138,17 +138,20 @@ static const struct kernel *find_declared(const struct library *source, const st
 }
 
 /* The last try fails as the first did, and shows why. */
-static struct library *open_source(const struct request *request, unsigned arch,
+static struct library *open_source(const struct request *request, const struct library *library,
                                    const char *instantiate, struct error *error)
 {
     static const enum prototype_mode tries[] = {PROTOTYPE_WHOLE_FILE, PROTOTYPE_DECLARATIONS,
                                                 PROTOTYPE_WHOLE_FILE};
-    struct cache_request wanted = {.source = request->prototype,
-                                   .product = CACHE_LIBRARY,
-                                   .flags = (const char *const *)request->compile_flags.items,
-                                   .flag_count = request->compile_flags.count,
-                                   .arch = arch,
-                                   .instantiate = instantiate};
+    const struct module *const module = library->module;
+    struct cache_request wanted = {
+        .source = request->prototype,
+        .product = CACHE_LIBRARY,
+        .flags = (const char *const *)request->compile_flags.items,
+        .flag_count = request->compile_flags.count,
+        .arch = library_arch(library, NULL),
+        .ptx_kernel = module->kernel_count == 1 ? module->kernels->info->symbol : NULL,
+        .instantiate = instantiate};
     char *path = NULL;
     for (size_t i = 0; !path && i < COUNT_OF(tries); i++) {
         wanted.prototype = tries[i];
@@ -163,8 +166,7 @@ static struct library *open_source(const struct request *request, unsigned arch,
 static bool open_prototype(const struct request *request, struct library *library,
                            struct error *error)
 {
-    const unsigned arch = library_arch(library, NULL);
-    library->prototype = open_source(request, arch, NULL, error);
+    library->prototype = open_source(request, library, NULL, error);
     if (!library->prototype || library->module->kernel_count != 1)
         return library->prototype != NULL;
     const struct kernel *const kernel = &library->module->kernels[0];
@@ -172,7 +174,7 @@ static bool open_prototype(const struct request *request, struct library *librar
     if (find_declared(library->prototype, kernel, &likeness) || !strchr(kernel->info->name, '<'))
         return true;
     library_close(library->prototype);
-    library->prototype = open_source(request, arch, kernel->info->name, error);
+    library->prototype = open_source(request, library, kernel->info->name, error);
     return library->prototype != NULL;
 }
 

@@ -111,14 +111,19 @@ static void a_prototype_may_be_a_declaration(void **state)
                              "--prototype " SOURCE " --kernel measure --grid 1 --block 1 --arg "
                              "'whole={count=7,data=zeros:2}' --print whole.data"),
                   "whole.data = {7, 0}\n");
-    const char *const with_library =
-        scratch_file("library.cu", "#include <curand_kernel.h>\ntypedef int count;\n"
-                                   "template <class T> __global__ void scale(T *x, count n, T f)\n"
-                                   "{ curandState state; }\n");
-    assert_prints(scale_in(PTX, formatted("--prototype '%s' --arg x=iota:4 --arg n=4 --arg f=2 "
-                                          "--print x",
-                                          with_library)),
-                  "x = {0, 2, 4, 6}\n");
+    const char *const with_library = scratch_file(
+        "library.cu", "#include <curand_kernel.h>\n"
+                      "typedef int count;\nstruct span { count length; int *data; };\n"
+                      "struct generator { curandState state; };\n"
+                      "const int TAPS = 2;\n__constant__ float weights[TAPS] = {1, 2};\n"
+                      "__global__ void seed(generator *all) {}\n"
+                      "__global__ void measure(span s) { curandState state; }\n");
+    assert_prints(command_on("run", PTX,
+                             formatted("--prototype '%s' --kernel measure --grid 1 --block 1 --arg "
+                                       "'s={length=7,data=zeros:1}' --const weights=0.5 --print "
+                                       "s.data --print weights",
+                                       with_library)),
+                  "s.data = {7}\nweights = {0.5, 0}\n");
 }
 
 static void a_prototype_must_fit(void **state)
