@@ -266,8 +266,6 @@ static void the_compiler_runs_under_limits(void **state)
 static void the_c_api_loads_it(void **state)
 {
     struct cuemu *const gpu = *state;
-    setenv("TMPDIR", scratch_path("."), 1);
-    setenv("PATH", formatted("%s:%s", build_path("bin"), getenv("PATH")), 1);
     assert_false(cuemu_load(gpu, scratch_file("bad.ptx", "\n.entry (")));
     assert_contains(cuemu_error(gpu), "bad.ptx:2: ");
     assert_cuemu(gpu, cuemu_load(gpu, PTX));
@@ -284,6 +282,32 @@ static void the_c_api_loads_it(void **state)
     assert_int_equal(cuemu_run(gpu, &launch), CUEMU_FAILED);
     assert_contains(cuemu_error(gpu), "argument 3 of echo(.u64 out, .b32 bits, .u32 narrow, .u64 "
                                       "wide) takes an integer");
+}
+
+static void the_c_api_launches_clusters(void **state)
+{
+    struct cuemu *const gpu = *state;
+    const char *const text =
+        replaced(file_contents(PTX), "index, %tid.x", "index, %cluster_nctarank");
+    assert_cuemu(gpu,
+                 cuemu_load(gpu, scratch_file("hopper.ptx", replaced(text, "sm_80", "sm_90"))));
+    int *const size = cuemu_upload(gpu, &(int){0}, sizeof(int));
+    const struct cuemu_launch launch = {.kernel = "last_wins",
+                                        .grid = {4, 3},
+                                        .block = {1},
+                                        .args = {CUEMU_ARGS(size)},
+                                        .cluster = {2, 3}};
+    assert_cuemu_clean(gpu, &launch);
+    assert_cuemu_equal(gpu, size, (int[]){6}, 1);
+    assert_contains(cuemu_debug_command(gpu), " --cluster 2,3 ");
+}
+
+/* The C API is linked into this suite, so it finds the compiler on PATH. */
+static int set_environment(void **state)
+{
+    (void)state;
+    setenv("TMPDIR", scratch_path("."), 1);
+    return setenv("PATH", formatted("%s:%s", build_path("bin"), getenv("PATH")), 1);
 }
 
 int main(void)
@@ -305,6 +329,7 @@ int main(void)
         cmocka_unit_test(cc_makes_a_library_of_it),
         cmocka_unit_test(the_compiler_runs_under_limits),
         cuemu_unit_test(the_c_api_loads_it),
+        cuemu_unit_test(the_c_api_launches_clusters),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, set_environment, NULL);
 }
