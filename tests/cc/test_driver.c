@@ -78,9 +78,10 @@ static void what_cuemu_lacks_is_refused_by_name(void **state)
     assert_refused(CUEMU("cc", kernel_file(), "-lcublas"), "cuBLAS is not supported");
     assert_refused(CUEMU("cc", "-ptx", kernel_file()), "PTX files");
 
-    struct outcome built = compile_cuda("__global__ void k(float *x)\n{\n"
-                                        "asm(\"tanh.approx.f32 %0, %0;\" : \"+f\"(*x));\n}\n");
-    assert_refused(built, "tanh.approx.f32");
+    struct outcome built =
+        compile_cuda("__global__ void k(float *x)\n{\n"
+                     "asm volatile(\"tcgen05.fence::after_thread_sync;\");\n}\n");
+    assert_refused(built, "tcgen05");
     assert_contains(built.err, "bad.cu:3:");
     assert_refused(compile_cuda("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }\n"),
                    "bad.cu:2:23: error: device-side launches");
