@@ -348,16 +348,21 @@ static void add_warp_past(struct clock **clock, const struct thread *thread, uin
     }
 }
 
-void ordering_add_past(struct clock **clock, struct thread *thread)
+void ordering_add_own_past(struct clock **clock, struct thread *thread)
 {
     const struct block *const block = thread->block;
     const uint64_t key = block->rank << CLOCK_BLOCK_SHIFT;
     tick_alone(thread);
-    vector_clock_join(clock, check_block(block)->run.knowledge.known);
-    vector_clock_join(clock, check_thread(thread)->knowledge.known);
     vector_clock_raise(clock, PLANE_ALL, key | KEY_EPOCH, block->epoch);
     vector_clock_raise(clock, PLANE_ALL, key | thread->number, thread->time);
     add_warp_past(clock, thread, key);
+}
+
+void ordering_add_past(struct clock **clock, struct thread *thread)
+{
+    vector_clock_join(clock, check_block(thread->block)->run.knowledge.known);
+    vector_clock_join(clock, check_thread(thread)->knowledge.known);
+    ordering_add_own_past(clock, thread);
 }
 
 void ordering_add_fenced(struct clock **clock, const struct thread *thread, enum cuemu_scope level)

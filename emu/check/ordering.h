@@ -91,6 +91,9 @@ bool ordering_lacks_acquire(const struct thread *thread, stamp_t stamp, unsigned
  * must be in the running block. */
 void ordering_add_past(struct clock **clock, struct thread *thread);
 
+/* The same, without what the thread or its block has learned through clocks. */
+void ordering_add_own_past(struct clock **clock, struct thread *thread);
+
 /* Orders all that the clock covers before the thread. */
 void ordering_learn(const struct thread *thread, struct clock *clock);
 bool ordering_clock_covers(const struct clock *clock, stamp_t write);

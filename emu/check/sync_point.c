@@ -2,78 +2,118 @@
 
 #include "check/ordering.h"
 
-static void release_all(struct knowledge *to, struct thread *thread)
-{
-    ordering_add_past(&to->known, thread);
-    knowledge_join(to, &check_block(thread->block)->run.knowledge);
-    knowledge_join(to, &check_thread(thread)->knowledge);
-}
-
-void sync_point_release(struct sync_point *point, struct thread *thread, const struct cuemu_site *site, enum cuemu_order order,
+void sync_point_release(struct sync_point *point, struct thread *thread,
+                        const struct cuemu_site *site, enum cuemu_order order,
                         enum cuemu_scope scope, bool is_remote)
 {
     if (!plan_of(thread)->tracking)
         return;
-    struct knowledge *const to = is_remote ? &point->far : &point->near;
-    const bool reaches = !is_remote || scope != CUEMU_SCOPE_BLOCK;
-    if (!order_releases(order) || !reaches || !point->is_weak)
+    struct arrivals *const whole = is_remote ? &point->far : &point->near;
+    const bool is_narrow = is_remote && scope == CUEMU_SCOPE_BLOCK;
+    const bool is_weak = is_narrow || !order_releases(order);
+    if (is_weak || !point->is_weak)
         point->arrival = handover_side_of(thread, site, "arrival", order, scope);
-    point->is_weak |= !order_releases(order) || !reaches;
-    if (order_releases(order) && reaches) {
-        release_all(to, thread);
-    } else {
-        const enum cuemu_scope needed =
- ordering_level(launch_of(thread), is_remote ? CUEMU_SCOPE_CLUSTER : CUEMU_SCOPE_BLOCK);
-        for (unsigned level = needed; level < SCOPE_LEVELS; level++)
-            ordering_add_fenced(&to->known, thread, level);
+    point->is_weak |= is_weak;
+    if (order_releases(order)) {
+        struct arrivals *const to = is_narrow ? &point->narrow : whole;
+        knowledge_join(&to->common, &check_block(thread->block)->run.knowledge);
+        knowledge_join(&to->common, &check_thread(thread)->knowledge);
+        ordering_add_own_past(&to->own, thread);
     }
-    if (order_releases(order) && !reaches)
-        ordering_add_past(&point->far_reads, thread);
-    else if (is_remote)
-        vector_clock_join(&point->far_reads, to->known);
-    vector_clock_move_plane(&point->far_reads, PLANE_ALL, PLANE_READS);
+    const enum cuemu_scope needed =
+        ordering_level(launch_of(thread), is_remote ? CUEMU_SCOPE_CLUSTER : CUEMU_SCOPE_BLOCK);
+    for (unsigned level = needed; is_weak && level < SCOPE_LEVELS; level++)
+        ordering_add_fenced(&whole->common.known, thread, level);
 }
 
-void sync_point_acquire(const struct sync_point *point, const struct thread *thread, const struct cuemu_site *site,
-                        enum cuemu_order order, enum cuemu_scope scope)
+static bool is_empty(const struct arrivals *arrivals)
+{
+    return !arrivals->own && !arrivals->common.known;
+}
+
+static void take_all(const struct thread *thread, const struct arrivals *from)
+{
+    if (is_empty(from))
+        return;
+    knowledge_join(ordering_knowledge(thread), &from->common);
+    ordering_learn(thread, from->own);
+}
+
+static void take_reads(const struct thread *thread, const struct arrivals *from)
+{
+    if (is_empty(from))
+        return;
+    struct clock *reads = NULL;
+    vector_clock_join(&reads, from->common.known);
+    vector_clock_join(&reads, from->own);
+    vector_clock_move_plane(&reads, PLANE_ALL, PLANE_READS);
+    ordering_learn(thread, reads);
+    vector_clock_drop(&reads);
+}
+
+static void leave_for_fence(const struct thread *thread, const struct arrivals *from,
+                            enum cuemu_scope scope)
+{
+    if (is_empty(from))
+        return;
+    struct clock **const unacquired =
+        &ordering_knowledge(thread)->unacquired[ordering_level(launch_of(thread), scope)];
+    vector_clock_join(unacquired, from->common.known);
+    vector_clock_join(unacquired, from->own);
+}
+
+void sync_point_acquire(const struct sync_point *point, const struct thread *thread,
+                        const struct cuemu_site *site, enum cuemu_order order,
+                        enum cuemu_scope scope)
 {
     const bool acquires = order_acquires(order);
-    if (point->arrival.site &&
-        (point->is_weak || !acquires || (scope == CUEMU_SCOPE_BLOCK && point->far.known)))
-        handover_note(thread, &(struct handover){
-                                  .write = point->arrival,
-                                  .read = handover_side_of(thread, site, "wait", order, scope),
-                                  .gathers = true});
-    if (!point->near.known && !point->far_reads)
+    const bool reaches = scope != CUEMU_SCOPE_BLOCK || is_empty(&point->far);
+    if (point->arrival.site && (point->is_weak || !acquires || !reaches))
+        handover_note(
+            thread, &(struct handover){.write = point->arrival,
+                                       .read = handover_side_of(thread, site, "wait", order, scope),
+                                       .gathers = true});
+    if (!acquires) {
+        leave_for_fence(thread, &point->near, CUEMU_SCOPE_BLOCK);
+        leave_for_fence(thread, &point->far, CUEMU_SCOPE_CLUSTER);
         return;
-    struct knowledge *const own = ordering_knowledge(thread);
-    const enum cuemu_scope level = ordering_level(launch_of(thread), CUEMU_SCOPE_CLUSTER);
-    if (acquires)
-        knowledge_join(own, &point->near);
-    else
-        vector_clock_join(&own->unacquired[CUEMU_SCOPE_BLOCK], point->near.known);
-    if (acquires && scope != CUEMU_SCOPE_BLOCK)
-        knowledge_join(own, &point->far);
-    else
-        vector_clock_join(&own->unacquired[level], point->far.known);
-    if (acquires)
-        vector_clock_join(&own->known, point->far_reads);
+    }
+    take_all(thread, &point->near);
+    take_reads(thread, &point->narrow);
+    if (reaches) {
+        take_all(thread, &point->far);
+    } else {
+        take_reads(thread, &point->far);
+        leave_for_fence(thread, &point->far, CUEMU_SCOPE_CLUSTER);
+    }
+}
+
+static void join_arrivals(struct arrivals *to, const struct arrivals *from)
+{
+    knowledge_join(&to->common, &from->common);
+    vector_clock_join(&to->own, from->own);
 }
 
 void sync_point_join(struct sync_point *to, const struct sync_point *from)
 {
-    knowledge_join(&to->near, &from->near);
-    knowledge_join(&to->far, &from->far);
-    vector_clock_join(&to->far_reads, from->far_reads);
+    join_arrivals(&to->near, &from->near);
+    join_arrivals(&to->far, &from->far);
+    join_arrivals(&to->narrow, &from->narrow);
     if (from->arrival.site && (from->is_weak || !to->is_weak))
         to->arrival = from->arrival;
     to->is_weak |= from->is_weak;
 }
 
+static void drop_arrivals(struct arrivals *arrivals)
+{
+    knowledge_drop(&arrivals->common);
+    vector_clock_drop(&arrivals->own);
+}
+
 void sync_point_clear(struct sync_point *point)
 {
-    knowledge_drop(&point->near);
-    knowledge_drop(&point->far);
-    vector_clock_drop(&point->far_reads);
+    drop_arrivals(&point->near);
+    drop_arrivals(&point->far);
+    drop_arrivals(&point->narrow);
     *point = (struct sync_point){0};
 }

@@ -14,9 +14,15 @@
 
 #include "check/handover.h"
 
+/* Arrivals mostly know the same, so that is kept apart from what each adds of its own. */
+struct arrivals {
+    struct knowledge common;
+    struct clock *own;
+};
+
 struct sync_point {
-    struct knowledge near, far; /* from the owner, and from other blocks */
-    struct clock *far_reads;    /* what other blocks pass on whatever the scope */
+    struct arrivals near, far; /* from the owner, and from other blocks */
+    struct arrivals narrow;    /* from other blocks, with block scope */
     bool is_weak; /* an arrival was relaxed, or its scope was too narrow */
     struct handover_side arrival; /* the latest such, or else the latest of all */
 };

@@ -138,21 +138,30 @@ static void replace(struct clock **clock, struct clock *held)
     *clock = held;
 }
 
+/* The place for what comes of a and b, or of a move in a. Its result is NULL if that is not known.
+ */
+static struct clock_join *remembered(struct clock *a, struct clock *b, unsigned move)
+{
+    enum { NODE_BITS = 4, ODD = 0x9e3779b1, HASH_SHIFT = 16 };
+    struct clock_store *const store = &check_worker(here.worker)->clocks;
+    const uintptr_t mixed = (((uintptr_t)a + 3 * (uintptr_t)b) >> NODE_BITS) * (uint32_t)ODD;
+    struct clock_join *const join = &store->joins[(mixed >> HASH_SHIFT) % CLOCK_JOINS_KEPT];
+    if (join->a != a || join->b != b || join->move != move) {
+        forget_join(store, join);
+        *join = (struct clock_join){.a = hold(a), .b = hold(b), .move = move};
+    }
+    return join;
+}
+
 void vector_clock_join_other(struct clock **clock, struct clock *other)
 {
-    /* Nobody else can ask for a join with a clock that only its owner has. */
-    if (!*clock || (*clock)->references == 1) {
-        replace(clock, joined(*clock, other));
+    if (!*clock) {
+        *clock = hold(other);
         return;
     }
-    struct clock_store *const store = &check_worker(here.worker)->clocks;
-    struct clock_join *const join =
-        &store->joins[hash_number((uintptr_t)*clock, (uintptr_t)other) % CLOCK_JOINS_KEPT];
-    if (join->a != *clock || join->b != other) {
-        forget_join(store, join);
-        *join = (struct clock_join){
-            .a = hold(*clock), .b = hold(other), .result = joined(*clock, other)};
-    }
+    struct clock_join *const join = remembered(*clock, other, 0);
+    if (!join->result)
+        join->result = joined(*clock, other);
     replace(clock, hold(join->result));
 }
 
@@ -160,7 +169,12 @@ void vector_clock_move_plane(struct clock **clock, unsigned from, unsigned to)
 {
     if (!*clock || !(*clock)->children[from])
         return;
-    struct clock **const planes = own(clock, (*clock)->shift)->children;
-    replace(&planes[to], joined(planes[to], planes[from]));
-    vector_clock_drop(&planes[from]);
+    struct clock_join *const move = remembered(*clock, NULL, from * CLOCK_PLANES + to);
+    if (!move->result) {
+        move->result = hold(*clock);
+        struct clock **const planes = own(&move->result, (*clock)->shift)->children;
+        replace(&planes[to], joined(planes[to], planes[from]));
+        vector_clock_drop(&planes[from]);
+    }
+    replace(clock, hold(move->result));
 }

@@ -14,13 +14,14 @@ struct clock;
 struct worker;
 
 /* Keys lie below the number of the launch's blocks, shifted left by CLOCK_BLOCK_SHIFT. */
-enum { CLOCK_BLOCK_SHIFT = 12, CLOCK_PLANES = 16, CLOCK_JOINS_KEPT = 32 };
+enum { CLOCK_BLOCK_SHIFT = 12, CLOCK_PLANES = 16, CLOCK_JOINS_KEPT = 64 };
 
 /* A worker's. Threads that wait together make the same join, and so go on sharing one clock. */
 struct clock_store {
     struct clock *spares;
     struct clock_join {
         struct clock *a, *b, *result;
+        unsigned move;
     } joins[CLOCK_JOINS_KEPT];
 };
 
