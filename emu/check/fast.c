@@ -7,6 +7,7 @@
 #include "check/bad_access.h"
 #include "check/locals.h"
 #include "check/ordering.h"
+#include "check/race.h"
 #include "core/schedule.h"
 #include "memory/address.h"
 #include "shadow/packing.h"
@@ -269,6 +270,39 @@ FAST void *store(uint64_t address, const struct cuemu_site *site, unsigned size)
     return access_otherwise(address, site, ACCESS_WRITE);
 }
 
+static bool is_before(const struct cuemu_window *window, stamp_t stamp, enum use use)
+{
+    const struct view *const view = window->region;
+    return ordering_is_plainly_before(stamp) ||
+           (!(stamp & STAMP_LIST) &&
+            ordering_covers(here.thread, stamp, race_planes(view->region, use)));
+}
+
+/* For a cell that barriers alone do not settle, as in a pipeline's buffer. */
+__attribute__((noinline)) static bool record_by_clocks(const struct cuemu_window *window,
+                                                       const struct page *page, size_t cell,
+                                                       const struct cuemu_site *site,
+                                                       enum access_kind kind)
+{
+    stamp_t *const first = &page->stamps[USE_READ][0][cell];
+    if (!is_before(window, page->stamps[USE_WRITE][0][cell], USE_WRITE))
+        return false;
+    if (kind == ACCESS_READ && join_set(page, USE_READ, cell, site))
+        return true;
+    if (!is_before(window, *first, USE_READ))
+        return false;
+    if (kind == ACCESS_READ) {
+        *first = here.mine | site->id;
+        return true;
+    }
+    if (page->stamps[USE_READ][1][cell])
+        return false;
+    if (*first)
+        *first = 0;
+    page->stamps[USE_WRITE][0][cell] = here.mine | site->id;
+    return true;
+}
+
 /* If a cell turns out to need the slow path, those before it are merely recorded twice. */
 static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint32_t size,
                         const struct cuemu_site *site, enum access_kind kind)
@@ -284,7 +318,9 @@ static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint
         return false;
     const size_t first = offset % PAGE_BYTES >> page->cell_shift;
     for (size_t cell = first; cell < first + (size >> page->cell_shift); cell++)
-        if (kind == ACCESS_READ ? !record_read(page, cell, site) : !record_write(page, cell, site))
+        if (!(kind == ACCESS_READ ? record_read(page, cell, site)
+                                  : record_write(page, cell, site)) &&
+            !record_by_clocks(window, page, cell, site, kind))
             return false;
     if (kind == ACCESS_WRITE) {
         if (window->written)

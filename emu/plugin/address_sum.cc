@@ -24,15 +24,51 @@ struct expression {
     std::vector<tree> operands;
 };
 
-/* What the callee returns, if it has no branch: an accessor. */
+/* What the callee returns, if no value in it depends on a branch: an accessor. */
 tree returned_by(const gimple *call)
 {
     tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
     if (!callee || !body_of(callee))
         return NULL_TREE;
-    for (gimple *statement : statements_of(callee))
-        if (is_ctrl_stmt(statement))
-            return is_a<greturn *>(statement) ? gimple_op(statement, 0) : NULL_TREE;
+    tree result = NULL_TREE;
+    basic_block block;
+    FOR_EACH_BB_FN (block, DECL_STRUCT_FUNCTION(body_of(callee)->decl)) {
+        if (!gsi_end_p(gsi_start_nonvirtual_phis(block)))
+            return NULL_TREE;
+        gimple *last = gsi_stmt(gsi_last_nondebug_bb(block));
+        if (last && is_a<greturn *>(last)) {
+            if (result)
+                return NULL_TREE;
+            result = gimple_op(last, 0);
+        }
+    }
+    return result;
+}
+
+tree without_casts(tree value)
+{
+    while (TREE_CODE(value) == SSA_NAME) {
+        const gimple *source = SSA_NAME_DEF_STMT(value);
+        if (!gimple_assign_cast_p(source) &&
+            !gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(value)))
+            break;
+        value = gimple_assign_rhs1(source);
+    }
+    return value;
+}
+
+/* An optimizer may keep one counter in two widths. The first phi of its block stands for both. */
+tree earlier_twin_of(gphi *phi)
+{
+    for (gphi_iterator at = gsi_start_phis(gimple_bb(phi)); at.phi() != phi; gsi_next(&at)) {
+        unsigned same = 0;
+        while (same < gimple_phi_num_args(phi) &&
+               without_casts(gimple_phi_arg_def(phi, same)) ==
+                   without_casts(gimple_phi_arg_def(at.phi(), same)))
+            same++;
+        if (same == gimple_phi_num_args(phi))
+            return gimple_phi_result(at.phi());
+    }
     return NULL_TREE;
 }
 
@@ -49,6 +85,10 @@ tree copied_from(tree value, call_path &path)
         return argument;
     }
     gimple *source = SSA_NAME_DEF_STMT(value);
+    if (gphi *phi = dyn_cast<gphi *>(source))
+        return earlier_twin_of(phi);
+    if (tree converted = address_converted_by(source))
+        return converted;
     if (tree result = path.size() < deepest_term ? returned_by(source) : NULL_TREE) {
         path.push_back(source);
         return result;
@@ -143,25 +183,49 @@ void note_masked_index(address_sum &sum, const expression &term)
     note_rounding(sum, index, 2);
 }
 
-void add_value(address_sum &sum, const expression &value, unsigned depth);
+/* How a value goes into a sum. */
+struct weight {
+    HOST_WIDE_INT factor = 1;
+    edge entered_by = nullptr;
+    /* Levels of the outermost sum that add no depth, so that a term is spelled the same wherever
+     * it stands in that. */
+    unsigned free_levels = 0;
 
-void add_reference(address_sum &sum, tree reference, const call_path &path, unsigned depth)
+    weight times(HOST_WIDE_INT more) const
+    {
+        return {HOST_WIDE_INT((unsigned HOST_WIDE_INT)factor * more), entered_by,
+                free_levels ? free_levels - 1 : 0};
+    }
+};
+
+const unsigned outermost_levels = 10;
+
+void add_value(address_sum &sum, const expression &value, unsigned depth, weight how = {});
+
+void add_term(address_sum &sum, const std::string &term, weight how)
+{
+    if (!(sum.terms[term] += how.factor))
+        sum.terms.erase(term);
+}
+
+void add_reference(address_sum &sum, tree reference, const call_path &path, unsigned depth,
+                   weight how = {})
 {
     const extent bytes = extent_of(reference);
-    sum.constant += bytes.offset;
+    sum.constant += how.times(bytes.offset).factor;
     if (TREE_CODE(bytes.base) == MEM_REF)
-        add_value(sum, {TREE_OPERAND(bytes.base, 0), path}, depth);
+        add_value(sum, {TREE_OPERAND(bytes.base, 0), path}, depth, how);
     else
-        sum.terms.insert(identity_of(bytes.base));
+        add_term(sum, identity_of(bytes.base), how);
     if (bytes.variable_offset)
-        add_value(sum, {bytes.variable_offset, path}, depth);
+        add_value(sum, {bytes.variable_offset, path}, depth, how);
 }
 
 std::string spelling_of(const address_sum &sum)
 {
     std::string text = "(" + std::to_string(sum.constant);
-    for (const std::string &term : sum.terms)
-        text += "+" + term;
+    for (const auto &[term, factor] : sum.terms)
+        text += "+" + std::to_string(factor) + "*" + term;
     return text + ")";
 }
 
@@ -184,46 +248,77 @@ std::string spell_term(const expression &term, unsigned depth)
     return text;
 }
 
-void add_value(address_sum &sum, const expression &value, unsigned depth)
+/* What the value is multiplied by, if it is a product with a constant. Else 0. */
+HOST_WIDE_INT scale_of(const expression &value)
+{
+    const HOST_WIDE_INT amount = value.constant_operand();
+    if (value.code == LSHIFT_EXPR)
+        return amount > 0 && amount < HOST_BITS_PER_INT ? HOST_WIDE_INT_1 << amount : 0;
+    return value.code == MULT_EXPR ? amount : 0;
+}
+
+/* Null unless the value is a phi that the edge leads to. */
+tree value_along(edge entry, tree value)
+{
+    gimple *source = entry && TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
+    return source && is_a<gphi *>(source) && gimple_bb(source) == entry->dest
+               ? gimple_phi_arg_def(source, entry->dest_idx)
+               : NULL_TREE;
+}
+
+/* A word's address is rounded in bytes. What rounds an index does not count. */
+bool add_rounding(address_sum &sum, const expression &value, unsigned depth, weight how)
+{
+    if (how.factor == 1 && value.code == BIT_AND_EXPR && is_within_word(~value.constant_operand()))
+        add_value(sum, value.operand(0), depth, how);
+    else if (how.factor != -1 || !takes_low_bits(value))
+        return false;
+    note_rounding(sum, value);
+    return true;
+}
+
+void add_value(address_sum &sum, const expression &value, unsigned depth, weight how)
 {
     if (value.code == INTEGER_CST && cst_and_fits_in_hwi(value.value)) {
-        sum.constant += int_cst_value(value.value);
+        sum.constant += how.times(int_cst_value(value.value)).factor;
     } else if (depth > deepest_term) {
-        sum.terms.insert(identity_of(value.value));
+        add_term(sum, identity_of(value.value), how);
+    } else if (tree incoming = value_along(how.entered_by, value.value)) {
+        add_value(sum, {incoming, value.path}, depth, {how.factor, nullptr, how.free_levels});
     } else if (value.code == ADDR_EXPR &&
                TREE_CODE(TREE_OPERAND(value.value, 0)) != FUNCTION_DECL) {
-        add_reference(sum, TREE_OPERAND(value.value, 0), value.path, depth);
-    } else if (value.code == POINTER_PLUS_EXPR || value.code == PLUS_EXPR) {
-        add_value(sum, value.operand(0), depth + (value.code == PLUS_EXPR));
-        add_value(sum, value.operand(1), depth + (value.code == PLUS_EXPR));
-    } else if (value.code == BIT_AND_EXPR && is_within_word(~value.constant_operand())) {
-        add_value(sum, value.operand(0), depth);
-        note_rounding(sum, value);
-    } else if (value.code == MINUS_EXPR && takes_low_bits(value.operand(1))) {
-        add_value(sum, value.operand(0), depth);
-        note_rounding(sum, value.operand(1));
-    } else if (value.code == NEGATE_EXPR && takes_low_bits(value.operand(0))) {
-        note_rounding(sum, value.operand(0));
-    } else {
-        note_divided_index(sum, value);
-        note_masked_index(sum, value);
-        sum.terms.insert(spell_term(value, depth));
+        add_reference(sum, TREE_OPERAND(value.value, 0), value.path, depth, how);
+    } else if (value.code == POINTER_PLUS_EXPR || value.code == PLUS_EXPR ||
+               value.code == MINUS_EXPR) {
+        const unsigned deeper = depth + (!how.free_levels && value.code != POINTER_PLUS_EXPR);
+        add_value(sum, value.operand(0), deeper, how.times(1));
+        add_value(sum, value.operand(1), deeper, how.times(value.code == MINUS_EXPR ? -1 : 1));
+    } else if (value.code == NEGATE_EXPR) {
+        add_value(sum, value.operand(0), depth, how.times(-1));
+    } else if (scale_of(value)) {
+        if (how.factor == 1) {
+            note_divided_index(sum, value);
+            note_masked_index(sum, value);
+        }
+        add_value(sum, value.operand(0), depth + !how.free_levels, how.times(scale_of(value)));
+    } else if (!add_rounding(sum, value, depth, how)) {
+        add_term(sum, spell_term(value, depth), how);
     }
 }
 
 } // namespace
 
-address_sum sum_of_pointer(tree pointer, const call_path &path)
+address_sum sum_of_pointer(tree pointer, const call_path &path, edge entered_by)
 {
     address_sum sum;
-    add_value(sum, {pointer, path}, 0);
+    add_value(sum, {pointer, path}, 0, {1, entered_by, outermost_levels});
     return sum;
 }
 
 address_sum sum_of_reference(tree reference, const call_path &path)
 {
     address_sum sum;
-    add_reference(sum, reference, path, 0);
+    add_reference(sum, reference, path, 0, {1, nullptr, outermost_levels});
     return sum;
 }
 

@@ -13,7 +13,7 @@
 using call_path = std::vector<gimple *>;
 
 struct address_sum {
-    std::multiset<std::string> terms;
+    std::map<std::string, HOST_WIDE_INT> terms; /* each with its factor */
     HOST_WIDE_INT constant = 0;
 
     /* If set, the low bits of this times `scale` are the byte that the program means. */
@@ -23,7 +23,8 @@ struct address_sum {
     bool is_divided_index = false; /* words[i / 4], which need not be about bytes at all */
 };
 
-address_sum sum_of_pointer(tree pointer, const call_path &path);
+/* With an edge, the phis of its destination stand for what they get along it. */
+address_sum sum_of_pointer(tree pointer, const call_path &path, edge entered_by = nullptr);
 address_sum sum_of_reference(tree reference, const call_path &path);
 
 /* The x of a statement such as `x & 3` or `x % 2`, without its casts. Else null. */

@@ -96,3 +96,16 @@ uint32_t flags_of_form(const gimple *atomic)
     return CUEMU_SITE_ATOMIC | (operation_of(atomic) == CUEMU_ATOMIC_STORE ? CUEMU_SITE_STORE : 0) |
            order_of(atomic) << CUEMU_SITE_ORDER_SHIFT | scope_of(atomic) << CUEMU_SITE_SCOPE_SHIFT;
 }
+
+uint32_t traits_of_reading(const gimple *atomic, uint32_t site_flags)
+{
+    if (!has_known_form(atomic))
+        return CUEMU_TRAIT_READS_FLAGS | CUEMU_TRAIT_ACQUIRES_NARROWLY;
+    const unsigned order = order_of(atomic);
+    const bool acquires = (order & CUEMU_ORDER_ACQUIRE) == CUEMU_ORDER_ACQUIRE;
+    const bool is_used = !(site_flags & CUEMU_SITE_RESULT_UNUSED);
+    const bool is_narrow =
+        acquires ? scope_of(atomic) < CUEMU_SCOPE_DEVICE : is_used && order != CUEMU_ORDER_NONE;
+    return (is_used || operation_of(atomic) == CUEMU_ATOMIC_LOAD ? CUEMU_TRAIT_READS_FLAGS : 0) |
+           (is_narrow ? CUEMU_TRAIT_ACQUIRES_NARROWLY : 0);
+}

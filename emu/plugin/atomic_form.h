@@ -16,6 +16,9 @@ uint32_t settle_atomic_forms(tree function);
 bool has_known_form(const gimple *statement); /* it is an atomic, and its form is a number */
 cuemu_atomic operation_of(const gimple *atomic);
 
+/* The traits that an atomic gives by what it reads, once its site has all its flags. */
+uint32_t traits_of_reading(const gimple *atomic, uint32_t site_flags);
+
 /* The flags of an atomic's site that follow from its form. */
 uint32_t flags_of_form(const gimple *atomic);
 

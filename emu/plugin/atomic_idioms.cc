@@ -16,9 +16,10 @@ namespace
  * them could otherwise multiply with each level of calls. */
 const size_t most_returned_loads = 16, most_wrapped_atomics = 32;
 
-address_sum address_of_atomic(const gimple *atomic, const call_path &path)
+address_sum address_of_atomic(const gimple *atomic, const call_path &path,
+                              edge entered_by = nullptr)
 {
-    return sum_of_pointer(gimple_call_arg(atomic, ADDRESS_ARGUMENT), path);
+    return sum_of_pointer(gimple_call_arg(atomic, ADDRESS_ARGUMENT), path, entered_by);
 }
 
 bool is_counting(cuemu_atomic operation)
@@ -30,8 +31,7 @@ bool is_counting(cuemu_atomic operation)
 
 bool is_atomic_operand(const gimple *statement, tree value)
 {
-    return calls_atomic(statement) &&
-           gimple_call_arg(statement, VALUE_ARGUMENT) == value;
+    return calls_atomic(statement) && gimple_call_arg(statement, VALUE_ARGUMENT) == value;
 }
 
 /* Whether the statement at most does to its operands what the atomic does, or chooses among them.
@@ -54,7 +54,8 @@ bool selects_part(const gimple *statement, const address_sum &address)
 {
     tree source = low_bits_taken_by(statement);
     if (!address.is_divided_index)
-        return source && POINTER_TYPE_P(TREE_TYPE(source));
+        return source && (POINTER_TYPE_P(TREE_TYPE(source)) ||
+                          sum_of_pointer(source, {}).terms == address.terms);
     if (source)
         return sum_of_pointer(source, {}).terms == sum_of_pointer(address.rounded, {}).terms;
     return is_gimple_assign(statement) && gimple_assign_rhs_code(statement) == LSHIFT_EXPR &&
@@ -172,6 +173,23 @@ bool dataflow::reads_at(const nested &load, const address_sum &address)
            address.constant < read.constant + checked(load.statement)->place->fields.size;
 }
 
+/* In a loop that an optimizer has rotated, each turn's load is at the end of the turn before. */
+bool dataflow::reads_before(const nested &load, const nested &atomic, const address_sum &address)
+{
+    const bool is_earlier = gimple_uid(load.outermost()) < gimple_uid(atomic.outermost());
+    if (reads_at(load, address))
+        return is_earlier;
+    const class loop *cycle = gimple_bb(atomic.outermost())->loop_father;
+    if (!loop_outer(cycle))
+        return false;
+    const bool is_inside = loop_contains(cycle, gimple_bb(load.outermost()));
+    for (edge entry : cycle->header->preds)
+        if (loop_contains(cycle, entry->src) == is_inside && is_inside != is_earlier &&
+            reads_at(load, address_of_atomic(atomic.statement, atomic.path, entry)))
+            return true;
+    return false;
+}
+
 /* Whether the value gets into an atomic's operand only as in `min(*p, v)` for atomicMin, or
  * `*p | bit` for atomicOr. An out-of-date one then changes nothing that the atomic does. */
 bool dataflow::only_anticipates(tree loaded, cuemu_atomic operation) const
@@ -199,8 +217,7 @@ bool dataflow::only_anticipates(tree loaded, cuemu_atomic operation) const
 /* Whether an out-of-date value from the load does no harm, because the atomic has the last word. */
 bool dataflow::is_precheck(const nested &load, const nested &atomic, const site &place) const
 {
-    if (gimple_uid(load.outermost()) >= gimple_uid(atomic.outermost()) ||
-        checked(load.statement)->place->fields.flags & CUEMU_SITE_PLAIN_SPIN)
+    if (checked(load.statement)->place->fields.flags & CUEMU_SITE_PLAIN_SPIN)
         return false;
     const bool stores = operation_of(atomic.statement) == CUEMU_ATOMIC_STORE;
     const cuemu_atomic operation = stores ? CUEMU_ATOMIC_EXCH : operation_of(atomic.statement);
@@ -254,7 +271,7 @@ void dataflow::flag_idioms_at(tree function, gimple *statement, call_sites &site
         const address_sum address = address_of_atomic(atomic.statement, atomic.path);
         site &place = *sites.at(atomic.statement);
         for (const nested &load : loads) {
-            if (!reads_at(load, address) || !is_precheck(load, atomic, place))
+            if (!reads_before(load, atomic, address) || !is_precheck(load, atomic, place))
                 continue;
             checked(load.statement)->place->fields.flags |= CUEMU_SITE_PRECHECK;
             site_for(function, load.outermost(), sites).fields.flags |= CUEMU_SITE_GUARDS_ATOMIC;

@@ -202,6 +202,8 @@ void compile_device_code(target_choice target)
     for (const device_function &function : code.functions)
         plans.push_back(plan_function(function, sites, flow));
     flow.set_flags(sites);
+    for (device_function &function : code.functions)
+        function.traits |= flow.traits_of_reads(function.node->decl, sites);
     if (is_optimizing())
         std::for_each(decls.begin(), decls.end(), keep_frame_if_it_leaks);
     const sums_plan sums(code);

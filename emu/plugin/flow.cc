@@ -35,6 +35,8 @@ bool same_value(tree a, tree b, unsigned depth);
 
 bool same_definition(const gimple *a, const gimple *b, unsigned depth)
 {
+    if (address_converted_by(a))
+        return same_value(address_converted_by(a), address_converted_by(b), depth + 1);
     if (!is_gimple_assign(a) || !is_gimple_assign(b) ||
         gimple_assign_rhs_code(a) != gimple_assign_rhs_code(b))
         return false;
@@ -61,10 +63,17 @@ bool same_value(tree a, tree b, unsigned depth)
     return true;
 }
 
+/* A check of an address's space comes with an access, and is no use of its own. */
+bool checks_space(const gimple *statement)
+{
+    return runtime_name(statement) == "global_access";
+}
+
 bool only_passes_time(const gimple *call)
 {
     std::string name = runtime_name(call);
-    return name == "here" || name == "sleep" || (gimple_call_flags(call) & ECF_CONST);
+    return name == "here" || name == "sleep" || checks_space(call) || address_converted_by(call) ||
+           (gimple_call_flags(call) & ECF_CONST);
 }
 
 } // namespace
@@ -203,6 +212,13 @@ private:
 
     bool passes_on(gimple *statement, tree value)
     {
+        if (checks_space(statement))
+            return true;
+        if (address_converted_by(statement) &&
+            (how == reach::arithmetic || how == reach::influence)) {
+            follow(defined_by(statement));
+            return true;
+        }
         if (is_gimple_assign(statement)) {
             bool passes = gimple_assign_single_p(statement)
                               ? holds(gimple_assign_rhs1(statement), value)
@@ -344,6 +360,8 @@ bool dataflow::is_invariant(tree value, const class loop *cycle, unsigned depth)
                     return false;
             return true;
         }
+        if (tree converted = address_converted_by(source))
+            return is_invariant(converted, cycle, depth);
         if (!is_gimple_assign(source) || depth > deepest)
             return false;
         for (unsigned i = 1; i < gimple_num_ops(source); i++)

@@ -21,6 +21,9 @@ public:
     /* Once every function is added. Adds a site for each call of device code that gets flags. */
     void set_flags(call_sites &sites);
 
+    /* After that: the traits that the function's own volatile loads and atomics give. */
+    uint32_t traits_of_reads(tree function, const call_sites &sites) const;
+
 private:
     /* How far a value may change and still count as the same. */
     enum class reach { same_bits, masked_bits, arithmetic, influence };
@@ -68,6 +71,7 @@ private:
     std::vector<nested> loads_in(tree function, const slice &members);
     const address_sum &address_read_by(const nested &load);
     bool reads_at(const nested &load, const address_sum &address);
+    bool reads_before(const nested &load, const nested &atomic, const address_sum &address);
     bool only_anticipates(tree loaded, cuemu_atomic operation) const;
     bool is_precheck(const nested &load, const nested &atomic, const site &place) const;
     void flag_word_loads(tree function, const nested &atomic, const address_sum &address);

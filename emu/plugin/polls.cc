@@ -6,6 +6,7 @@
  */
 #include "flow.h"
 
+#include "atomic_form.h"
 #include "library.h"
 #include "prepare.h"
 
@@ -27,7 +28,7 @@ tree root_read_by(const gimple *reader, const function_storage &memory)
     if (!is_gimple_call(reader))
         return memory.named_by(gimple_assign_rhs1(reader)).root;
     for (unsigned i = 0; i < gimple_call_num_args(reader); i++)
-        if (POINTER_TYPE_P(TREE_TYPE(gimple_call_arg(reader, i))))
+        if (may_be_address(gimple_call_arg(reader, i)))
             return memory.pointed_to(gimple_call_arg(reader, i)).root;
     return gimple_call_fndecl(reader);
 }
@@ -104,4 +105,17 @@ void dataflow::flag_reader(tree function, gimple *statement, uint32_t flags,
     const bool may_wait =
         is_volatile_load(statement) && flags & (CUEMU_SITE_ENDS_LOOP | CUEMU_SITE_RETURNED);
     site_for(function, statement, sites).fields.flags |= flags | (may_wait ? CUEMU_SITE_POLL : 0);
+}
+
+uint32_t dataflow::traits_of_reads(tree function, const call_sites &sites) const
+{
+    uint32_t traits = 0;
+    for (gimple *statement : statements_of(function)) {
+        if (is_volatile_load(statement))
+            traits |= CUEMU_TRAIT_READS_FLAGS;
+        else if (calls_atomic(statement))
+            traits |= traits_of_reading(
+                statement, sites.count(statement) ? sites.at(statement)->fields.flags : 0);
+    }
+    return traits;
 }

@@ -13,6 +13,10 @@ gimple *final_statement(basic_block block)
 
 bool traps(basic_block block)
 {
+    while (single_succ_p(block) && single_pred_p(single_succ(block)))
+        block = single_succ(block);
+    if (block->index == EXIT_BLOCK)
+        return false;
     const gimple *last = EDGE_COUNT(block->succs) ? nullptr : final_statement(block);
     return last && is_gimple_call(last) && runtime_name(last) != "exit_thread";
 }
@@ -29,6 +33,8 @@ gimple *branch_of(basic_block block)
 /* Where the function would have gone on, had the assertion held. */
 basic_block sequel_of(basic_block trap)
 {
+    while (single_pred_p(trap) && single_succ_p(single_pred(trap)))
+        trap = single_pred(trap);
     for (edge in : trap->preds)
         for (edge out : in->src->succs)
             if (!traps(out->dest))
@@ -42,7 +48,8 @@ void find_post_dominators_without_traps()
     std::vector<std::pair<basic_block, basic_block>> detours;
     basic_block block;
     FOR_EACH_BB_FN (block, cfun)
-        if (basic_block sequel = traps(block) ? sequel_of(block) : nullptr)
+        if (basic_block sequel =
+                !EDGE_COUNT(block->succs) && traps(block) ? sequel_of(block) : nullptr)
             detours.emplace_back(block, sequel);
     for (auto [trap, sequel] : detours)
         make_edge(trap, sequel, EDGE_FAKE);

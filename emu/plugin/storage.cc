@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "address_sum.h"
+#include "emit.h"
 #include "prepare.h"
 
 #include <tuple>
@@ -72,7 +73,39 @@ bool is_pointer(tree value)
     return POINTER_TYPE_P(TREE_TYPE(value));
 }
 
+/* Whether the integer is scaled or widened, as an index is and an address is not. */
+bool is_index(tree value)
+{
+    const gimple *source = TREE_CODE(value) == SSA_NAME ? SSA_NAME_DEF_STMT(value) : nullptr;
+    if (!source || !is_gimple_assign(source))
+        return CONSTANT_CLASS_P(value);
+    tree first = gimple_assign_rhs1(source);
+    if (gimple_assign_cast_p(source) &&
+        TYPE_PRECISION(TREE_TYPE(first)) < TYPE_PRECISION(TREE_TYPE(value)))
+        return true;
+    if (gimple_assign_cast_p(source) || gimple_assign_single_p(source))
+        return !gimple_assign_load_p(source) && is_index(first);
+    const tree_code code = gimple_assign_rhs_code(source);
+    if (code == PLUS_EXPR)
+        return is_index(first) && is_index(gimple_assign_rhs2(source));
+    return code != POINTER_PLUS_EXPR;
+}
+
 } // namespace
+
+bool may_be_address(tree value)
+{
+    tree type = TREE_TYPE(value);
+    return POINTER_TYPE_P(type) || (TREE_CODE(value) == SSA_NAME && INTEGRAL_TYPE_P(type) &&
+                                    TYPE_PRECISION(type) == POINTER_SIZE);
+}
+
+tree address_converted_by(const gimple *statement)
+{
+    const std::string name = runtime_name(statement);
+    return name == "shared_pointer" || name == "short_address" ? gimple_call_arg(statement, 0)
+                                                               : NULL_TREE;
+}
 
 bool loop_contains(const class loop *cycle, basic_block block)
 {
@@ -150,12 +183,16 @@ storage function_storage::pointed_to(tree pointer) const
         return behind(named_by(gimple_assign_rhs1(source)));
     if (gimple_assign_single_p(source) || gimple_assign_cast_p(source))
         return pointed_to(gimple_assign_rhs1(source));
-    if (!is_gimple_assign(source) || gimple_assign_rhs_code(source) != POINTER_PLUS_EXPR)
+    if (tree converted = address_converted_by(source))
+        return pointed_to(converted);
+    const tree_code code = is_gimple_assign(source) ? gimple_assign_rhs_code(source) : ERROR_MARK;
+    if (code != POINTER_PLUS_EXPR && code != PLUS_EXPR)
         return {pointer, 0, 0, true, false};
-    tree step = gimple_assign_rhs2(source);
-    const bool is_constant = TREE_CODE(step) == INTEGER_CST;
-    return part_of(pointed_to(gimple_assign_rhs1(source)), is_constant ? int_cst_value(step) : 0, 0,
-                   is_constant);
+    tree base = gimple_assign_rhs1(source), step = gimple_assign_rhs2(source);
+    if (code == PLUS_EXPR && is_index(base) && !is_index(step))
+        std::swap(base, step);
+    const bool is_constant = cst_and_fits_in_hwi(step);
+    return part_of(pointed_to(base), is_constant ? int_cst_value(step) : 0, 0, is_constant);
 }
 
 storage function_storage::in_caller(const storage &inside, const gcall *call) const
@@ -166,7 +203,7 @@ storage function_storage::in_caller(const storage &inside, const gcall *call) co
     if (unsigned(index) >= gimple_call_num_args(call))
         return {};
     tree argument = gimple_call_arg(call, index);
-    const storage passed = is_pointer(argument) ? pointed_to(argument) : named_by(argument);
+    const storage passed = may_be_address(argument) ? pointed_to(argument) : named_by(argument);
     const storage part = part_of(passed, inside.offset, inside.size, inside.is_exact);
     return inside.is_indirect ? behind(part) : part;
 }
@@ -205,11 +242,14 @@ void function_storage::add_call(gcall *call)
 void function_storage::collect(tree function)
 {
     const std::vector<gimple *> statements = statements_of(function);
-    for (gimple *statement : statements)
-        if (gimple_assign_single_p(statement) && local_of(gimple_assign_lhs(statement)) &&
-            is_pointer(gimple_assign_rhs1(statement)))
-            held_pointers.emplace_back(named_by(gimple_assign_lhs(statement)),
-                                       pointed_to(gimple_assign_rhs1(statement)));
+    for (gimple *statement : statements) {
+        if (!gimple_assign_single_p(statement) || !may_be_address(gimple_assign_rhs1(statement)))
+            continue;
+        const storage holder = named_by(gimple_assign_lhs(statement));
+        const storage target = pointed_to(gimple_assign_rhs1(statement));
+        if (holder.root && !holder.is_indirect && local_of(holder.root) && target.root)
+            held_pointers.emplace_back(holder, part_of(target, 0, MAX(target.size, 1), true));
+    }
     for (gimple *statement : statements) {
         tree result = gimple_get_lhs(statement);
         const storage target = result ? named_by(result) : storage{};
@@ -237,7 +277,7 @@ std::vector<storage> function_storage::read_by(const gimple *statement) const
         if (!operand)
             continue;
         read.push_back(named_by(operand));
-        if (!passes_pointers || !is_pointer(operand))
+        if (!passes_pointers || !may_be_address(operand))
             continue;
         const storage target = anywhere_in(pointed_to(operand));
         if (target.root && (is_gimple_call(statement) || is_result(target.root)))

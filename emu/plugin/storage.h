@@ -55,6 +55,12 @@ std::vector<gimple *> statements_of(tree function);
 /* Which argument this parameter, or its value on entry, stands for. Else -1. */
 int parameter_index(tree value);
 
+/* A pointer, or an integer as wide as one: translated PTX keeps its addresses in those. */
+bool may_be_address(tree value);
+
+/* What the statement converts between a generic and a short shared address. Else null. */
+tree address_converted_by(const gimple *statement);
+
 /* GCC's own tests of this work only in the current function. */
 bool loop_contains(const class loop *cycle, basic_block block);
 

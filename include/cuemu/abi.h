@@ -141,6 +141,10 @@ enum cuemu_trait {
     CUEMU_TRAIT_OPEN = 1 << 4,        /* calls device code of another unit */
     CUEMU_TRAIT_LINES = 1 << 5,       /* built with a cuemu_rt_line call on every line */
     CUEMU_TRAIT_COVERAGE = 1 << 6,    /* of a unit: it counts its lines for gcov */
+    /* It can tell what another thread wrote: by a volatile or atomic load, or an atomic's result.
+     */
+    CUEMU_TRAIT_READS_FLAGS = 1 << 7,
+    CUEMU_TRAIT_ACQUIRES_NARROWLY = 1 << 8, /* such a read may acquire at less than device scope */
 };
 
 /* On a cuemu_rt_ function: any kernel that can call it has these traits. */
