@@ -56,6 +56,7 @@
 
 CUEMU_ATOMIC_FAMILY(CUEMU_ADD_SCALARS, CUEMU_ATOMIC_UPDATE, atomicAdd, CUEMU_ATOMIC_ADD)
 CUEMU_ATOMIC_FAMILY(CUEMU_SUB_TYPES, CUEMU_ATOMIC_UPDATE, atomicSub, CUEMU_ATOMIC_SUB)
+CUEMU_ATOMIC_FAMILY(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_UPDATE, atomicExch, CUEMU_ATOMIC_EXCH)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMin, CUEMU_ATOMIC_MIN)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicMax, CUEMU_ATOMIC_MAX)
 CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicInc, CUEMU_ATOMIC_INC)
@@ -63,13 +64,16 @@ CUEMU_ATOMIC_FAMILY(CUEMU_WRAP_TYPES, CUEMU_ATOMIC_UPDATE, atomicDec, CUEMU_ATOM
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicAnd, CUEMU_ATOMIC_AND)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicOr, CUEMU_ATOMIC_OR)
 CUEMU_ATOMIC_FAMILY(CUEMU_INTEGER_TYPES, CUEMU_ATOMIC_UPDATE, atomicXor, CUEMU_ATOMIC_XOR)
+CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOMIC_CAS)
 
 /* A vector addition is atomic for each member, not as a whole. */
 #define CUEMU_ATOMIC_ADD_VECTOR(type, tag, length_log, name, scope)                                \
     CUEMU_REPLACEABLE type CUEMU_VARIANT(name, tag)(type * address, type value)                    \
     {                                                                                              \
-        return CUEMU_WIDE_ATOMIC(type, CUEMU_ATOMIC_FORM(CUEMU_ATOMIC_ADD, CUEMU_TYPE_F32, scope) | \
-                (length_log) << CUEMU_ATOMIC_VECTOR_SHIFT, address, CUEMU_TO_WIDE(type, value), 0); \
+        return CUEMU_WIDE_ATOMIC(type,                                                             \
+                                 CUEMU_ATOMIC_FORM(CUEMU_ATOMIC_ADD, CUEMU_TYPE_F32, scope) |      \
+                                     (length_log) << CUEMU_ATOMIC_VECTOR_SHIFT,                    \
+                                 address, CUEMU_TO_WIDE(type, value), 0);                          \
     }
 
 #define CUEMU_ATOMIC_ADD_VECTORS(name, scope)                                                      \
@@ -92,9 +96,6 @@ CUEMU_INLINE void __threadfence_cluster(void)
                       CUEMU_TO_WIDE(type, value), expected)
 
 #ifdef __cplusplus
-CUEMU_ATOMIC_FAMILY(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_UPDATE, atomicExch, CUEMU_ATOMIC_EXCH)
-CUEMU_ATOMIC_FAMILY(CUEMU_CAS_TYPES, CUEMU_ATOMIC_COMPARE, atomicCAS, CUEMU_ATOMIC_CAS)
-
 /* A program's own overload for such a type is preferred to these. */
 #define CUEMU_WIDE_SWAPS(suffix, scope)                                                            \
     template <class T, char(*)[sizeof(T) == 16 ? 1 : -1] = nullptr>                                \
@@ -117,29 +118,36 @@ CUEMU_WIDE_SWAPS(_system, CUEMU_SCOPE_SYSTEM)
 #else
 #define CUEMU_ATOMIC(LIST, name, p, ...) CUEMU_BY_POINTER(LIST, name, p)(p, __VA_ARGS__)
 
-/* C cannot choose a function for every 16-byte type, so an exchange of any type goes by its bits. */
-#define CUEMU_SWAP(LIST, atomic, scope, p, value, expected)                                        \
-    __extension__({                                                                                \
-        _Static_assert(sizeof *(p) == 16 || _Generic((p)LIST(CUEMU_SWAP_CASE, ), default: 0),      \
-                       "CUDA has no such atomic for this type");                                   \
-        CUEMU_WIDE_ATOMIC(CUEMU_POINTEE(p), CUEMU_ATOMIC_FORM(atomic, CUEMU_BITS_TYPE(sizeof *(p)), scope), p, \
-                          CUEMU_TO_WIDE(CUEMU_POINTEE(p), value), expected);                       \
-    })
+/* C cannot name every 16-byte type, so those go by their bits. The function stands in the branch
+ * that is not chosen for them. */
+int cuemu_unchosen_atomic(void *address, ...);
 #define CUEMU_SWAP_CASE(type, tag, unused) , type * : 1
-#define CUEMU_EXCH(scope, p, ...)                                                                  \
-    CUEMU_SWAP(CUEMU_EXCH_TYPES, CUEMU_ATOMIC_EXCH, scope, p, (__VA_ARGS__), 0)
-#define CUEMU_CAS(scope, p, expected, ...)                                                         \
-    CUEMU_SWAP(CUEMU_CAS_TYPES, CUEMU_ATOMIC_CAS, scope, p, (__VA_ARGS__),                         \
-               CUEMU_TO_WIDE(CUEMU_POINTEE(p), expected))
+#define CUEMU_SWAP(LIST, name, wide, p, ...)                                                       \
+    __extension__({                                                                                \
+        _Static_assert(sizeof *(p) == 16 || _Generic((p)LIST(CUEMU_SWAP_CASE, ), default : 0),     \
+                       "CUDA has no such atomic for this type");                                   \
+        __builtin_choose_expr(sizeof *(p) == 16, wide,                                             \
+                              _Generic((p)LIST(CUEMU_POINTER_CASE, name), default                  \
+                                       : cuemu_unchosen_atomic)(p, __VA_ARGS__));                  \
+    })
+#define CUEMU_EXCH(name, scope, p, ...)                                                            \
+    CUEMU_SWAP(CUEMU_EXCH_TYPES, name,                                                             \
+               CUEMU_SWAP_WIDE(CUEMU_POINTEE(p), CUEMU_ATOMIC_EXCH, scope, p, (__VA_ARGS__), 0),   \
+               p, __VA_ARGS__)
+#define CUEMU_CAS(name, scope, p, expected, ...)                                                   \
+    CUEMU_SWAP(CUEMU_CAS_TYPES, name,                                                              \
+               CUEMU_SWAP_WIDE(CUEMU_POINTEE(p), CUEMU_ATOMIC_CAS, scope, p, (__VA_ARGS__),        \
+                               CUEMU_TO_WIDE(CUEMU_POINTEE(p), expected)),                         \
+               p, expected, __VA_ARGS__)
 #define atomicAdd(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd, __VA_ARGS__)
 #define atomicAdd_block(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_block, __VA_ARGS__)
 #define atomicAdd_system(...) CUEMU_ATOMIC(CUEMU_ADD_TYPES, atomicAdd_system, __VA_ARGS__)
 #define atomicSub(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub, __VA_ARGS__)
 #define atomicSub_block(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_block, __VA_ARGS__)
 #define atomicSub_system(...) CUEMU_ATOMIC(CUEMU_SUB_TYPES, atomicSub_system, __VA_ARGS__)
-#define atomicExch(...) CUEMU_EXCH(CUEMU_SCOPE_DEVICE, __VA_ARGS__)
-#define atomicExch_block(...) CUEMU_EXCH(CUEMU_SCOPE_BLOCK, __VA_ARGS__)
-#define atomicExch_system(...) CUEMU_EXCH(CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
+#define atomicExch(...) CUEMU_EXCH(atomicExch, CUEMU_SCOPE_DEVICE, __VA_ARGS__)
+#define atomicExch_block(...) CUEMU_EXCH(atomicExch_block, CUEMU_SCOPE_BLOCK, __VA_ARGS__)
+#define atomicExch_system(...) CUEMU_EXCH(atomicExch_system, CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
 #define atomicMin(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin, __VA_ARGS__)
 #define atomicMin_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_block, __VA_ARGS__)
 #define atomicMin_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicMin_system, __VA_ARGS__)
@@ -161,9 +169,9 @@ CUEMU_WIDE_SWAPS(_system, CUEMU_SCOPE_SYSTEM)
 #define atomicXor(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor, __VA_ARGS__)
 #define atomicXor_block(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_block, __VA_ARGS__)
 #define atomicXor_system(...) CUEMU_ATOMIC(CUEMU_INTEGER_TYPES, atomicXor_system, __VA_ARGS__)
-#define atomicCAS(...) CUEMU_CAS(CUEMU_SCOPE_DEVICE, __VA_ARGS__)
-#define atomicCAS_block(...) CUEMU_CAS(CUEMU_SCOPE_BLOCK, __VA_ARGS__)
-#define atomicCAS_system(...) CUEMU_CAS(CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
+#define atomicCAS(...) CUEMU_CAS(atomicCAS, CUEMU_SCOPE_DEVICE, __VA_ARGS__)
+#define atomicCAS_block(...) CUEMU_CAS(atomicCAS_block, CUEMU_SCOPE_BLOCK, __VA_ARGS__)
+#define atomicCAS_system(...) CUEMU_CAS(atomicCAS_system, CUEMU_SCOPE_SYSTEM, __VA_ARGS__)
 #endif
 
 #endif
