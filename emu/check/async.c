@@ -160,9 +160,9 @@ static void see_cells(struct writes_seen *seen, const struct page *page, unsigne
     }
 }
 
-static struct writes_seen see_writes(const struct target *target, uint64_t size)
+static struct writes_seen see_writes(const struct target *target, uint64_t size, stamp_t known)
 {
-    struct writes_seen seen = {.all_precede = true};
+    struct writes_seen seen = {.all_precede = true, .latest = known};
     const uint64_t end = target->offset + size;
     for (uint64_t at = target->offset, next = 0; at < end; at = next) {
         const struct page *const page = &target->view->pages[at >> PAGE_SHIFT];
@@ -176,10 +176,12 @@ static struct writes_seen see_writes(const struct target *target, uint64_t size)
 
 /* The hold stands for the read from now on, so it needs no stamp. Only an earlier write that may
  * race, or a debugger, calls for the full check. */
-static void read_shared(const struct async_operation *operation, const struct target *target)
+static void read_shared(struct async_operation *operation, const struct target *target)
 {
     struct thread *const thread = operation->thread;
-    const struct writes_seen seen = see_writes(target, operation->access.size);
+    const struct writes_seen seen =
+        see_writes(target, operation->access.size, operation->known_write);
+    operation->known_write = seen.all_precede ? seen.latest : 0;
     if (seen.all_precede)
         async_check_access(thread, &operation->access, target);
     else

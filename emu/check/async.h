@@ -20,6 +20,7 @@ struct async_operation {
     struct access access; /* its latest run */
     /* What ends its reads and its writes; NULL if races are not checked. Borrowed. */
     struct completion *reads, *writes;
+    stamp_t known_write;  /* of shared memory that it has read: no need to look at it again */
     const void *incoming; /* if set, what it is about to write */
 };
 

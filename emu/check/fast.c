@@ -5,6 +5,7 @@
 #include "base/bits.h"
 #include "check/access.h"
 #include "check/bad_access.h"
+#include "check/holds.h"
 #include "check/locals.h"
 #include "check/ordering.h"
 #include "check/race.h"
@@ -311,7 +312,9 @@ static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint
         offset % PAGE_BYTES + size > PAGE_BYTES || site->flags & CUEMU_SITES_SPECIAL)
         return false;
     const struct page *const page = page_of(window, offset);
-    const unsigned cell_bytes = kind == ACCESS_READ ? page->load_size : page->store_size;
+    const unsigned cell_bytes = kind != ACCESS_READ ? page->store_size
+                                : page->holds_loads ? holds_load_size(page, offset, size)
+                                                    : page->load_size;
     if (!cell_bytes || size < cell_bytes || (offset | size) & (cell_bytes - 1) ||
         (kind == ACCESS_READ && window->written &&
          bits_count(window->written, offset, size) < size))

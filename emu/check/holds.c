@@ -4,12 +4,14 @@
 #include "check/ordering.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     LINE_BYTES = 64,
     PAGE_LINES = PAGE_BYTES / LINE_BYTES,
     /* All the threads of a grid may read one line of global memory. */
     GLOBAL_HOLDS_SEARCHED = 8,
+    RECENT_PAGES = 128,
 };
 
 enum side { READING, WRITING, SIDES };
@@ -32,7 +34,7 @@ struct issuer {
 struct holds {
     struct map pages;   /* a page of the shadow -> its held_page */
     struct map issuers; /* a block's rank -> its issuer */
-    struct held_page *latest;
+    struct held_page *recent[RECENT_PAGES];
     struct hold *spare;
     uint64_t signals; /* atomic and volatile writes to global memory */
 };
@@ -107,7 +109,18 @@ static bool any_warp_has_waited(const struct completion *product)
     return false;
 }
 
-static bool has_ended(const struct completion *completion, const struct hold *hold,
+static bool follows_wait(struct completion *completion)
+{
+    const stamp_t thread = here.mine & here.thread_mask;
+    if (completion->ended_for != thread &&
+        (knows_counter(here.thread, completion, completion->counter) ||
+         ordering_is_before(here.thread, completion->waited, false) ||
+         completion->grid_barriers != check_worker(here.worker)->run.grid_barriers))
+        completion->ended_for = thread;
+    return completion->ended_for == thread;
+}
+
+static bool has_ended(struct completion *completion, const struct hold *hold,
                       const struct access *access)
 {
     /* Pipelines let one thread of a warpgroup hand a tile back to the copies that refill it. */
@@ -115,10 +128,9 @@ static bool has_ended(const struct completion *completion, const struct hold *ho
         return true;
     if (completion->also && has_ended(completion->also, hold, access))
         return true;
-    return completion->waited &&
-           (knows_counter(here.thread, completion, completion->counter) ||
-            ordering_is_before(here.thread, completion->waited, hold->access == ACCESS_READ) ||
-            completion->grid_barriers != check_worker(here.worker)->run.grid_barriers);
+    return completion->waited && (follows_wait(completion) ||
+                                  (hold->access == ACCESS_READ &&
+                                   ordering_is_before(here.thread, completion->waited, true)));
 }
 
 /* Whether a barrier of the running block has followed the wait. */
@@ -143,9 +155,10 @@ static bool next_span(const struct view *view, struct span *span)
 
 static struct held_page *find_page(struct holds *holds, const struct page *page)
 {
-    if (!holds->latest || holds->latest->page != page)
-        holds->latest = map_get(&holds->pages, (uintptr_t)page);
-    return holds->latest;
+    struct held_page **const recent = &holds->recent[(uintptr_t)page / sizeof *page % RECENT_PAGES];
+    if (!*recent || (*recent)->page != page)
+        *recent = map_get(&holds->pages, (uintptr_t)page);
+    return *recent;
 }
 
 static void flag_page(const struct held_page *held)
@@ -343,6 +356,16 @@ bool holds_check(const struct access *access, const struct target *target, struc
     return false;
 }
 
+unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size)
+{
+    if (page->form != FORM_ARRAYS || page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ)) ||
+        page->has_bad_reads || !shadow_has_array(page, USE_READ, 0) ||
+        offset % LINE_BYTES + size > LINE_BYTES)
+        return 0;
+    const struct held_page *const held = find_page(check_worker(here.worker)->run.holds, page);
+    return held->lines[WRITING][offset % PAGE_BYTES / LINE_BYTES] ? 0 : 1U << page->cell_shift;
+}
+
 /* A GPU keeps a thread until its own cp.async copies and products are done. */
 static bool outlives(const struct hold *hold, const struct block *block)
 {
@@ -408,7 +431,7 @@ void holds_finish_block(const struct block *block)
         if (!held->page->holds_stores)
             free(map_put(&holds->pages, (uintptr_t)held->page, NULL));
     }
-    holds->latest = NULL;
+    memset(holds->recent, 0, sizeof holds->recent);
     free_issuer(issuer);
 }
 

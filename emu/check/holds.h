@@ -27,6 +27,7 @@ struct completion {
     uint32_t references;
     uint32_t number;        /* of the group or the phase */
     stamp_t waited;         /* the first wait for it, or 0 */
+    stamp_t ended_for;      /* the block and thread that it was last found to have ended for */
     uint32_t grid_barriers; /* before that wait */
     /* If several threads can wait for it, they raise a block's counter (ordering.h) above `count`.
      * A warpgroup's four warps have neighbouring counters for their products. */
@@ -68,6 +69,10 @@ void holds_add(const struct access *access, const struct target *target, enum as
 
 /* True if the running thread's access meets a hold that has not ended for it. */
 bool holds_check(const struct access *access, const struct target *target, struct held_byte *met);
+
+/* The page's load_size for a read that lies beside all its holds, or else 0. Double buffers share
+ * pages, and one half is read while the other is held. */
+unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size);
 
 /* True if a copy that outlives its threads holds some of the block's shared memory, and none of
  * the block's threads knows it to be complete. */

@@ -219,6 +219,15 @@ static void note_event(struct mbarrier *barrier, const struct cuemu_site *site,
     event->amount += amount;
 }
 
+/* What adds to a phase without arriving must know that the phase is still open. Bytes that are
+ * outstanding keep it so, and so does an arrival that comes later. */
+static void note_addition(struct mbarrier *barrier, const struct cuemu_site *site)
+{
+    struct mbarrier_phase *const now = &barrier->now;
+    if (!now->unheld && now->bytes_expected <= now->bytes_arrived)
+        now->unheld = stamp_at(site);
+}
+
 static void complete_phase(struct mbarrier *barrier)
 {
     sync_point_clear(&barrier->completed);
@@ -230,6 +239,8 @@ static void complete_phase(struct mbarrier *barrier)
     barrier->had_stale_wait = false;
     memset(barrier->lanes_passed, 0, sizeof barrier->lanes_passed);
     mbarrier_wake(barrier->owner, barrier);
+    if (barrier->previous.unheld && plan_of(here.thread)->tracking)
+        mbarrier_report_unheld(barrier);
 }
 
 static void after_change(struct mbarrier *barrier)
@@ -253,6 +264,8 @@ static void add_bytes(struct mbarrier *barrier, const struct cuemu_site *site,
 
 void mbarrier_expect_bytes(struct mbarrier *barrier, const struct cuemu_site *site, uint32_t bytes)
 {
+    if (bytes)
+        note_addition(barrier, site);
     add_bytes(barrier, site, MBARRIER_BYTES_EXPECTED, bytes);
     after_change(barrier);
 }
@@ -272,6 +285,8 @@ static void count_arrivals(struct mbarrier *barrier, const struct cuemu_site *si
         mbarrier_report_too_many(barrier, site, count, now);
     else if (barrier->is_unseen && !barrier->had_stale_wait)
         mbarrier_report_too_many(barrier, site, count, &barrier->previous);
+    if (now->unheld && precedes(now->unheld))
+        now->unheld = 0;
     now->pending -= count < now->pending ? count : now->pending;
     note_event(barrier, site, MBARRIER_ARRIVALS, count);
     if (barrier->owner == here.thread->block)
@@ -335,8 +350,10 @@ void mbarrier_arrive_after_copies(struct mbarrier *barrier, const struct cuemu_s
     if (phase)
         async_tie_copies(here.thread, phase);
     release_issue(barrier, site);
-    if (!counts)
+    if (!counts) {
+        note_addition(barrier, site);
         return;
+    }
     count_arrivals(barrier, site, 1);
     after_change(barrier);
 }

@@ -28,6 +28,7 @@ struct mbarrier_phase {
     uint32_t pending; /* arrivals */
     int64_t bytes_expected, bytes_arrived;
     bool has_copies;
+    stamp_t unheld; /* something that added to the phase, and that no arrival has followed yet */
     struct mbarrier_event events[MBARRIER_EVENTS_KEPT];
     unsigned event_count;
 };

@@ -233,6 +233,32 @@ void mbarrier_report_too_many(const struct mbarrier *barrier, const struct cuemu
                  "mbarrier.expect_tx is none.");
 }
 
+void mbarrier_report_unheld(const struct mbarrier *barrier)
+{
+    const stamp_t addition = barrier->previous.unheld;
+    struct thread *const thread = holds_thread_of(here.thread, addition);
+    const struct tally_key key = {
+        .kind = FINDING_RACE,
+        .severity = SEVERITY_ERROR,
+        .site = module_site(stamp_site_id(&plan_of(thread)->stamps, addition)),
+        .region = region_of(barrier)};
+    if (!findings_is_new(thread, &key))
+        return;
+    char *const name = name_of(barrier, thread);
+    struct finding *const finding =
+        findings_create(thread, &key, "phase %u of %s may complete before this adds copies to it",
+                        barrier->phase - 1, name);
+    finding->caller_count = 0;
+    wording_target(finding, region_of(barrier), barrier->address);
+    relate_events(finding, &barrier->previous);
+    finding->hardware = alloc_string(may_hang);
+    finding->hint =
+        alloc_string("none of the phase's arrivals comes after it. Let the thread arrive "
+                     "afterwards, or use mbarrier.arrive.expect_tx.");
+    free(name);
+    findings_submit(thread, &key, finding);
+}
+
 void mbarrier_report_completed(const struct mbarrier *barrier, const struct cuemu_site *site)
 {
     struct report report;
@@ -392,9 +418,11 @@ struct thread *mbarrier_report_suspect(struct thread *spinner)
 static void add_shortfall(struct text *text, const struct mbarrier *barrier)
 {
     const struct mbarrier_phase *const now = &barrier->now;
-    if (now->pending)
-        text_addf(text, "%u of its %u arrival%s %s missing", now->pending, barrier->count,
-                  text_plural(barrier->count), now->pending == 1 ? "is" : "are");
+    if (now->pending && barrier->count == 1)
+        text_add(text, "its 1 arrival is missing");
+    else if (now->pending)
+        text_addf(text, "%u of its %u arrivals %s missing", now->pending, barrier->count,
+                  now->pending == 1 ? "is" : "are");
     if (now->pending && now->bytes_expected != now->bytes_arrived)
         text_add(text, ", and ");
     if (now->bytes_expected > now->bytes_arrived)

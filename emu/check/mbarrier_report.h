@@ -25,6 +25,9 @@ void mbarrier_report_range(struct thread *thread, const struct cuemu_site *site,
                            uint32_t value, unsigned least);
 void mbarrier_report_too_many(const struct mbarrier *barrier, const struct cuemu_site *site,
                               uint32_t count, const struct mbarrier_phase *phase);
+
+/* The phase that has just completed could have done so before something was added to it. */
+void mbarrier_report_unheld(const struct mbarrier *barrier);
 void mbarrier_report_completed(const struct mbarrier *barrier, const struct cuemu_site *site);
 void mbarrier_report_overtaken(const struct mbarrier *barrier, const struct cuemu_site *site,
                                uint32_t wanted);
