@@ -164,6 +164,8 @@ void async_report_early(struct thread *thread, const struct access *access,
     finding->label = phrase;
     finding->hardware = alloc_string(goes_on_silently);
     explain_hold(finding, thread, hold);
+    if (access->async)
+        mbarrier_report_explain_late_copy(finding, access->async);
     findings_submit(thread, &key, finding);
 }
 

@@ -307,11 +307,23 @@ static void relate_pass(struct finding *finding, const struct mbarrier_user *use
 static const char flip_hint[] = "start with parity 0, and flip it after each wait on the same "
                                 "mbarrier.";
 
-/* Whether the phase has had copies, but nothing has announced them or arrived. */
-static bool is_spill(const struct mbarrier *barrier, uint32_t phase)
+/* Whether copies completed the previous phase, and nothing has announced any for this one. */
+static bool may_spill(const struct mbarrier *barrier)
 {
-    return phase && phase == barrier->phase && !barrier->now.bytes_expected &&
-           barrier->now.bytes_arrived;
+    return barrier->previous.bytes_expected && !barrier->now.bytes_expected;
+}
+
+void mbarrier_report_explain_late_copy(struct finding *race, const struct async_operation *copy)
+{
+    const struct mbarrier *const barrier = copy->writes ? copy->writes->mbarrier : NULL;
+    if (!barrier || !may_spill(barrier))
+        return;
+    char *const name = name_of(barrier, copy->thread);
+    finding_note(race,
+                 "phase %u of %s was complete without this copy, after the %" PRId64
+                 " bytes that it expected. If the copy belongs to it, expect_tx announced too few.",
+                 barrier->phase - 1, name, barrier->previous.bytes_expected);
+    free(name);
 }
 
 void mbarrier_report_explain_phase(struct finding *finding, struct text *hint,
@@ -330,7 +342,7 @@ void mbarrier_report_explain_phase(struct finding *finding, struct text *hint,
     finding_note(finding, "it completes with phase %u of %s.", phase->number, name);
     if (has_waited)
         relate_pass(finding, user);
-    if (has_waited && !user->was_stale && is_spill(barrier, phase->number))
+    if (has_waited && !user->was_stale && phase->number == barrier->phase && may_spill(barrier))
         text_addf(hint,
                   "phase %u expected %" PRId64 " bytes, and was complete without these. Before its "
                   "last arrival, give expect_tx the bytes of all its copies together.",
@@ -357,6 +369,8 @@ static const struct mbarrier_waiter *waiter_of(const struct thread *thread)
 void mbarrier_report_explain_race(struct finding *race, const struct thread *thread,
                                   const struct conflict *conflict)
 {
+    if (conflict->access.async)
+        mbarrier_report_explain_late_copy(race, conflict->access.async);
     const struct thread *const reader = conflict->access.kind == ACCESS_READ ? thread
                                         : conflict->other_use == USE_READ
                                             ? holds_thread_of(thread, conflict->other)
@@ -451,7 +465,8 @@ static void note_absent_thread(struct finding *deadlock, const struct mbarrier *
 static const char *deadlock_hint(const struct mbarrier *barrier, const struct thread *spinner)
 {
     const struct mbarrier_phase *const now = &barrier->now;
-    if (now->bytes_expected != now->bytes_arrived && (!now->pending || now->bytes_expected))
+    if (now->bytes_expected != now->bytes_arrived &&
+        (!now->pending || now->bytes_expected || may_spill(barrier)))
         return "expect_tx must announce exactly the bytes that the phase's copies bring. A tensor "
                "copy brings its whole box, also where that lies outside the tensor, and a "
                "multicast counts in each block that it reaches.";

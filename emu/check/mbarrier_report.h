@@ -38,6 +38,9 @@ void mbarrier_report_overtaken(const struct mbarrier *barrier, const struct cuem
 void mbarrier_report_explain_phase(struct finding *finding, struct text *hint,
                                    const struct thread *thread, const struct completion *phase);
 
+/* If the copy that is being issued may have been meant for the previous phase, says so. */
+void mbarrier_report_explain_late_copy(struct finding *race, const struct async_operation *copy);
+
 /* If the thread that reads in a race has just passed a wait on a stale phase, says so. */
 void mbarrier_report_explain_race(struct finding *race, const struct thread *thread,
                                   const struct conflict *conflict);

@@ -2,6 +2,7 @@
 #include "repl/console/commands.h"
 
 #include "base/xyz.h"
+#include "launch/inspect_mbarriers.h"
 #include "memory/memory.h"
 #include "repl/console/label.h"
 #include "repl/console/reply.h"
@@ -9,6 +10,7 @@
 #include "repl/engine/frame_view.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool show_block_heading(struct debugger *debugger, const char *arguments,
@@ -86,6 +88,31 @@ static bool info_shared(struct console *console, const char *arguments, struct e
         text_free(&text);
     }
     frame_view_close(&view);
+    return true;
+}
+
+static bool info_mbarriers(struct console *console, const char *arguments, struct error *error)
+{
+    struct debugger *debugger = console->debugger;
+    if (!show_block_heading(debugger, arguments, error))
+        return false;
+    size_t count;
+    struct mbarrier_view *views =
+        mbarrier_views(timeline_thread(&debugger->timeline, debugger->focus), &count);
+    if (!count)
+        reply("No mbarriers.\n");
+    for (const struct mbarrier_view *view = views; count--; view++) {
+        reply("%s: phase %u has %u of %u arrivals", view->name, view->phase, view->arrivals,
+              view->count);
+        if (view->bytes_arrived || view->bytes_expected)
+            reply(" and %" PRId64 " of %" PRId64 " bytes", view->bytes_arrived,
+                  view->bytes_expected);
+        if (view->waiters)
+            reply("; %u waiting", view->waiters);
+        reply("\n");
+        free(view->name);
+    }
+    free(views);
     return true;
 }
 
@@ -169,7 +196,8 @@ const struct command info_table[] = {
     {"blocks", .handler = info_blocks,
      .help = "Which blocks have ended, are running or are to come."},
     {"shared", .handler = info_shared, .help = "The focused block's shared variables."},
-    {"memory", .handler = info_memory, .help = "Every allocation and variable on the device."},
+    {"mbarriers", .handler = info_mbarriers, .help = "The phases and counts of its mbarriers."},
+    {"memory", " m ", info_memory, .help = "Every allocation and variable on the device."},
     {"breakpoints", " b watchpoints ", command_info_breakpoints,
      .help = "Breakpoints and watchpoints."},
     {"findings", .handler = info_findings, .help = "What has been found so far."},

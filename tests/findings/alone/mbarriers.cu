@@ -244,3 +244,21 @@ __global__ void expects_after_arriving(int *data, int *unset, int n)
     WAIT(&full, 0);
     unset[threadIdx.x] = tile[0] + 1;
 }
+
+// clean <<<1, 64>>>(32)
+// error[race] <<<1, 64>>>(16)
+__global__ void second_copy_is_not_announced(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[2][4];
+    __shared__ uint64_t full;
+    if (threadIdx.x == 0) {
+        INIT(&full, 1);
+        EXPECT(&full, n);
+    }
+    __syncthreads();
+    if (threadIdx.x % 32 == 0)
+        LOAD(tile[threadIdx.x / 32], data, 16, &full);
+    WAIT(&full, 0);
+    if (threadIdx.x == 0)
+        unset[0] = tile[1][0] + 1;
+}
