@@ -226,14 +226,13 @@ static bool resolve_object(struct thread *thread, const struct access *access,
     const bool may_stick_out =
         is_misaligned(access) ? faults : access->site->flags & CUEMU_SITE_ENCLOSING_WORD;
     const uint64_t size = may_stick_out ? 1 : access->size;
-    const uint64_t address = address_in_own_block(access->address);
-    if (!region || region->is_freed || !region_contains(region, address, size) ||
+    if (!region || region->is_freed || !region_contains(region, access->address, size) ||
         (region->is_read_only && access->kind != ACCESS_READ)) {
         bad_access_report(thread, access);
         return !faults && region && region->space == CUEMU_SPACE_SHARED &&
                resolve_beside_shared(thread, access, view, target);
     }
-    uint64_t offset = address - region->base;
+    uint64_t offset = access->address - region->base;
     if (is_misaligned(access)) {
         bad_access_report_misaligned(thread, access, region, (int64_t)offset);
         if (faults)
@@ -243,7 +242,7 @@ static bool resolve_object(struct thread *thread, const struct access *access,
         if (region->space != CUEMU_SPACE_SHARED)
             offset -= low_bits < offset ? low_bits : offset;
     }
-    if (address_is_peers(access->address))
+    if (shared_is_peers(thread->block, access->address))
         peer_check_running(thread, access);
     else
         open_window(view, access);

@@ -275,15 +275,18 @@ static void report_stray(struct thread *thread, const struct access *access, enu
     static const struct {
         const char *problem, *hint;
     } texts[] = {
-        [STRAY_WILD] = {"at a 32-bit address that is not in shared memory",
-                        "make the address with __cvta_generic_to_shared: a cast only cuts a pointer "
-                        "short. Check that it is set, and that any offset is in bytes."},
-        [STRAY_NOT_SHARED] = {"through a shared address made from a pointer that is not shared",
-                              "__cvta_generic_to_shared and map_shared_rank take only pointers into "
-                              "__shared__ memory. Reach other memory through the pointer itself."},
-        [STRAY_RANK] = {"in the shared memory of a block that the cluster does not have",
-                        "a block's rank must be below cluster.num_blocks(). Check the rank, and that "
-                        "the kernel is launched in clusters of the size that it expects."},
+        [STRAY_WILD] =
+            {"at a 32-bit address that is not in shared memory",
+             "make the address with __cvta_generic_to_shared: a cast only cuts a pointer "
+             "short. Check that it is set, and that any offset is in bytes."},
+        [STRAY_NOT_SHARED] =
+            {"through a shared address made from a pointer that is not shared",
+             "__cvta_generic_to_shared and map_shared_rank take only pointers into "
+             "__shared__ memory. Reach other memory through the pointer itself."},
+        [STRAY_RANK] =
+            {"in the shared memory of a block that the cluster does not have",
+             "a block's rank must be below cluster.num_blocks(). Check the rank, and that "
+             "the kernel is launched in clusters of the size that it expects."},
     };
     if (stray == STRAY_UNTAGGED)
         schedule_fail("the kernel has too many shared variables to give each a 32-bit address; put "
@@ -297,7 +300,9 @@ static void report_stray(struct thread *thread, const struct access *access, enu
         return;
     finding->space = CUEMU_SPACE_SHARED;
     if (stray == STRAY_WILD)
-        finding->label = alloc_format("the address is %#" PRIx32, access->address == ADDRESS_DYNAMIC_SHARED ? 0 : (uint32_t)access->address);
+        finding->label =
+            alloc_format("the address is %#" PRIx32,
+                         access->address == ADDRESS_DYNAMIC_SHARED ? 0 : (uint32_t)access->address);
     if (stray == STRAY_RANK) {
         const unsigned blocks = plan_of(thread)->cluster_blocks;
         finding->label = alloc_format("the cluster has %u block%s", blocks, text_plural(blocks));
@@ -307,18 +312,26 @@ static void report_stray(struct thread *thread, const struct access *access, enu
     findings_submit(thread, &key, finding);
 }
 
+static uint64_t address_for(const struct thread *thread, const struct cuemu_variable *variable)
+{
+    return module_variable_is_global(variable)
+               ? variable->address
+               : address_in_rank(variable->address, thread->block->cluster_rank);
+}
+
 void bad_access_report(struct thread *thread, const struct access *access)
 {
     /* The variable that the code names is the one it missed, however far. */
     const struct cuemu_variable *const named = access->site ? access->site->variable : NULL;
     const bool is_named = named && named->storage != CUEMU_STORAGE_LOCAL;
-    const enum stray stray = is_named ? STRAY_NONE : short_address_stray(plan_of(thread), access->address);
+    const enum stray stray =
+        is_named ? STRAY_NONE : short_address_stray(plan_of(thread), access->address);
     if (stray != STRAY_NONE) {
         report_stray(thread, access, stray);
         return;
     }
     const struct region *const found =
-        access_region(thread, is_named ? named->address : access->address);
+        access_region(thread, is_named ? address_for(thread, named) : access->address);
     if (!found) {
         report_without_object(thread, access);
         return;
@@ -329,14 +342,12 @@ void bad_access_report(struct thread *thread, const struct access *access)
         region.base = found->base;
         region.size = found->size;
     }
-    const uint64_t address = region.space == CUEMU_SPACE_SHARED && !is_named
-                                 ? address_in_own_block(access->address) : access->address;
-    const int64_t offset = (int64_t)(address - region.base);
+    const int64_t offset = (int64_t)(access->address - region.base);
     if (region.is_freed)
         report_simply(thread, access, FINDING_USE_AFTER_FREE, &region, "after the freeing of",
                       "a GPU goes on silently, or faults if the memory has been unmapped.",
                       "free it after its last use. A copy of a pointer does not keep it alive.");
-    else if (!region_contains(&region, address, access->size ? access->size : 1))
+    else if (!region_contains(&region, access->address, access->size ? access->size : 1))
         bad_access_report_outside(thread, access, &region, offset);
     else if (region.is_read_only)
         report_simply(thread, access, FINDING_INVALID_POINTER, &region, "to read-only",

@@ -146,7 +146,7 @@ void mbarrier_init(struct thread *thread, const struct cuemu_site *site, uint64_
     if (target.view && target.view->written)
         bits_set(target.view->written, target.offset, MBARRIER_BYTES, false);
     struct mbarrier *const barrier = create(thread->block, &target);
-    barrier->address = address_in_own_block(address);
+    barrier->address = address;
     barrier->init = stamp_at(site);
     barrier->is_live = true;
     barrier->count = barrier->now.pending = count;

@@ -132,7 +132,7 @@ void mbarrier_report_missing(struct thread *thread, const struct access *access,
 {
     const struct mbarrier place = {.owner = shared_owner(thread->block, access->address)
                                                 ?: thread->block,
-                                   .address = address_in_own_block(access->address),
+                                   .address = access->address,
                                    .target = *target};
     struct report report;
     thread->taint |= TAINT_VALUE;

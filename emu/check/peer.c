@@ -160,8 +160,6 @@ static const struct cuemu_frame *keep_calls(struct peer_state *state)
 static void note_visit(const struct thread *thread, const struct access *access)
 {
     struct block *const owner = shared_owner(thread->block, access->address);
-    if (owner == thread->block)
-        return;
     struct peer_state *const state = state_of(owner);
     struct visit **const visits = &state->visits[thread->block->cluster_rank];
     if (!*visits)
@@ -181,7 +179,7 @@ static void note_visit(const struct thread *thread, const struct access *access)
 void peer_note_signal(const struct thread *thread, const struct cuemu_site *site, uint64_t address,
                       uint64_t size)
 {
-    if (address_is_peers(address) && plan_of(thread)->tracking)
+    if (shared_is_peers(thread->block, address) && plan_of(thread)->tracking)
         note_visit(thread, &(struct access){.site = site,
                                             .address = address,
                                             .size = size,
@@ -194,7 +192,7 @@ void peer_note_access(const struct thread *thread, const struct access *access)
     /* What an asynchronous operation moves is over by the signal that completes it. */
     if (access->async)
         return;
-    if (address_is_peers(access->address))
+    if (shared_is_peers(thread->block, access->address))
         note_visit(thread, access);
     else if (access->observes)
         peer_note_look(thread, access->address);
@@ -213,7 +211,7 @@ static bool is_over(const struct block *owner, const struct visit *visit, unsign
 {
     const struct peer_state *const state = owner->peer_state;
     const unsigned threads = owner->worker->launch->plan.block_threads;
-    const uintptr_t look = (uintptr_t)map_get(&state->looks, address_in_own_block(visit->address));
+    const uintptr_t look = (uintptr_t)map_get(&state->looks, visit->address);
     if (visit->phase < state->waits || (visit->signals && look >= visit->number))
         return true;
     for (unsigned i = 0; i < threads; i++, *witness = (*witness + 1) % threads)

@@ -2,6 +2,7 @@
 
 #include "check/handover.h"
 #include "check/ordering.h"
+#include "check/shared.h"
 #include "check/undo.h"
 #include "core/schedule.h"
 #include "memory/address.h"
@@ -65,10 +66,9 @@ static bool is_before(const struct sweep *sweep, stamp_t stamp, enum use use)
 
 static bool is_in_scope(stamp_t stamp, enum wanted wanted)
 {
-    return wanted == UNORDERED_OUTSIDE_BLOCK
-               ? in_my_block(stamp)
-               : wanted == UNORDERED_OUTSIDE_CLUSTER &&
-                     ordering_scope_to(stamp) <= CUEMU_SCOPE_CLUSTER;
+    return wanted == UNORDERED_OUTSIDE_BLOCK ? in_my_block(stamp)
+                                             : wanted == UNORDERED_OUTSIDE_CLUSTER &&
+                                                   ordering_scope_to(stamp) <= CUEMU_SCOPE_CLUSTER;
 }
 
 static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, enum wanted wanted)
@@ -78,7 +78,8 @@ static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, en
     /* A shuffle after a write is enough to order a free, though not a load. */
     const struct access *const access = sweep->access;
     /* So is handing a buffer back to a peer, for the copy with which that peer fills it. */
-    const bool as_read = access->frees || (access->async && address_is_peers(access->address));
+    const bool as_read =
+        access->frees || (access->async && shared_is_peers(here.thread->block, access->address));
     return is_before(sweep, stamp, as_read ? USE_READ : use) == (wanted == ORDERED);
 }
 
@@ -91,7 +92,7 @@ static stamp_t find_in_slot(const struct sweep *sweep, enum use use, unsigned sl
     for (uint32_t at = (uint32_t)held; at; at = sweep->shadow->nodes[at].next) {
         const struct stamp_node node = sweep->shadow->nodes[at];
         if (is_in_scope(node.stamp, wanted) ||
- (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp)))
+            (wanted != ORDERED && ordering_block_is_before(sweep->thread, node.stamp)))
             continue;
         FOR_EACH_LANE (lane, node.lanes) {
             const stamp_t stamp = node.stamp | (stamp_t)lane
@@ -134,7 +135,8 @@ static enum race_idiom idiom_of(const struct sweep *sweep, enum use use, stamp_t
         module_site(stamp_site_id(&sweep->launch->plan.stamps, stamp));
     if (!other)
         return IDIOM_NONE;
-    if ((mine == USE_POLL && use != USE_WRITE && is_plain_precheck(site)) || (use == USE_POLL && mine != USE_WRITE && is_plain_precheck(other)))
+    if ((mine == USE_POLL && use != USE_WRITE && is_plain_precheck(site)) ||
+        (use == USE_POLL && mine != USE_WRITE && is_plain_precheck(other)))
         return IDIOM_PRECHECK;
     if ((USES_POLL >> mine & 1 && is_beside_part(site, other)) ||
         (USES_POLL >> use & 1 && is_beside_part(other, site)))
@@ -342,9 +344,13 @@ static void open_fast_paths(struct page *page)
     const uint8_t size = 1U << page->cell_shift;
     const unsigned others = page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ));
     page->load_size =
-        !others && !page->has_bad_reads && !page->holds_loads && shadow_has_array(page, USE_READ, 0) ? size : 0;
-    page->store_size = !others && !page->holds_stores && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
-    page->atomic_size = others == USE_BIT(ATOMIC) && !page->holds_stores && shadow_has_array(page, USE_ATOMIC, 1) &&
+        !others && !page->has_bad_reads && !page->holds_loads && shadow_has_array(page, USE_READ, 0)
+            ? size
+            : 0;
+    page->store_size =
+        !others && !page->holds_stores && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+    page->atomic_size = others == USE_BIT(ATOMIC) && !page->holds_stores &&
+                                shadow_has_array(page, USE_ATOMIC, 1) &&
                                 shadow_has_array(page, USE_WRITE, 1)
                             ? size
                             : 0;
@@ -407,7 +413,8 @@ static bool is_too_early(const struct sweep *sweep)
     return sweep->page->uses & USES_ATOMIC && sweep->launch->parallel &&
            sweep->access->kind != ACCESS_ATOMIC &&
            sweep->view->region->space != CUEMU_SPACE_SHARED &&
-           (get(sweep, USE_ATOMIC, 0) || get(sweep, USE_CLUSTER_ATOMIC, 0) || get(sweep, USE_BLOCK_ATOMIC, 0));
+           (get(sweep, USE_ATOMIC, 0) || get(sweep, USE_CLUSTER_ATOMIC, 0) ||
+            get(sweep, USE_BLOCK_ATOMIC, 0));
 }
 
 void race_check(struct thread *thread, const struct access *access, const struct target *target)

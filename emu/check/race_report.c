@@ -11,7 +11,6 @@
 #include "check/wording.h"
 #include "core/findings.h"
 #include "core/schedule.h"
-#include "memory/address.h"
 
 #include <stdlib.h>
 
@@ -57,7 +56,6 @@ bool race_last_writer(const struct launch *launch, const struct thread *thread, 
     const struct view *view = thread ? shared_view(thread->block, address) : NULL;
     const struct region *const region =
         view ? view->region : memory_find(launch->device->memory, address);
-    address = address_in_own_block(address);
     if (!launch->plan.shows_tracking || !region || !region_contains(region, address, 1))
         return false;
     if (!view)

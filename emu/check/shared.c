@@ -65,11 +65,13 @@ bool shared_create(struct block *block)
 {
     const struct launch_plan *const plan = &block->worker->launch->plan;
     struct check_block *const check = check_block(block);
+    check->regions = alloc_zeroed(plan->shared_count, sizeof *check->regions);
     check->views = alloc_zeroed(plan->shared_count, sizeof *check->views);
     check->shared = aligned_alloc(STORAGE_ALIGNMENT,
                                   round_up(plan->shared_storage_bytes + 1, STORAGE_ALIGNMENT));
     for (size_t i = 0; check->shared && i < plan->shared_count; i++) {
-        struct region *const region = &plan->shared[i].region;
+        struct region *const region = &check->regions[i];
+        *region = plan->shared[i].region;
         struct view *const view = &check->views[i];
         *view = (struct view){
             .region = region, .size = region->size, .host = check->shared + plan->shared[i].offset};
@@ -90,6 +92,7 @@ void shared_destroy(struct block *block)
         free(check->views[i].written);
     }
     free(check->views);
+    free(check->regions);
     free(check->shared);
 }
 
@@ -98,6 +101,8 @@ void shared_clear(struct block *block)
     const struct launch_plan *const plan = &block->worker->launch->plan;
     const struct check_block *const check = check_block(block);
     memset(check->shared, 0, plan->shared_storage_bytes);
+    for (size_t i = 0; i < plan->shared_count; i++)
+        check->regions[i].base = address_in_rank(check->regions[i].base, block->cluster_rank);
     for (size_t i = 0; plan->tracking && i < plan->shared_count; i++) {
         memset(check->views[i].written, 0, bits_bytes(check->views[i].size));
         shadow_clear_view(&check_worker(block->worker)->shadow, &check->views[i]);
@@ -106,39 +111,29 @@ void shared_clear(struct block *block)
 
 const struct shared_object *shared_object_at(const struct launch_plan *plan, uint64_t address)
 {
-    const uint64_t slot = address_in_own_block(address) >> SLOT_SHIFT;
+    const uint64_t slot = address_in_rank(address, 0) >> SLOT_SHIFT;
     for (size_t i = 0; i < plan->shared_count; i++)
         if (plan->shared[i].region.base >> SLOT_SHIFT == slot)
             return &plan->shared[i];
     return NULL;
 }
 
-unsigned shared_rank_of(const struct block *block, uint64_t address)
-{
-    return address_is_peers(address) ? address_peer_rank(address) : block->cluster_rank;
-}
-
 struct block *shared_owner(const struct block *block, uint64_t address)
 {
     const struct launch_plan *const plan = &block->worker->launch->plan;
-    const unsigned rank = shared_rank_of(block, address);
-    return rank < plan->cluster_blocks && shared_object_at(plan, address) ? block->peers[rank] : NULL;
+    const unsigned rank = address_rank(address);
+    return rank < plan->cluster_blocks && shared_object_at(plan, address) ? block->peers[rank]
+                                                                          : NULL;
 }
 
 struct view *shared_view(const struct block *block, uint64_t address)
 {
     const struct launch_plan *const plan = &block->worker->launch->plan;
     const struct shared_object *const object = shared_object_at(plan, address);
-    const unsigned rank = shared_rank_of(block, address);
+    const unsigned rank = address_rank(address);
     return object && rank < plan->cluster_blocks
                ? &check_block(block->peers[rank])->views[object - plan->shared]
                : NULL;
-}
-
-uint64_t shared_in_rank(const struct block *block, uint64_t address, unsigned rank)
-{
-    return rank == block->cluster_rank ? address_in_own_block(address)
-                                       : address_in_peer(address, rank < PEER_RANKS ? rank : PEER_RANKS - 1);
 }
 
 uint64_t shared_at_offset(const struct block *block, uint32_t offset)
@@ -146,7 +141,7 @@ uint64_t shared_at_offset(const struct block *block, uint32_t offset)
     const struct launch_plan *const plan = &block->worker->launch->plan;
     const struct region *before = NULL;
     for (size_t i = 0; i < plan->shared_count; i++) {
-        const struct region *const region = &plan->shared[i].region;
+        const struct region *const region = &check_block(block)->regions[i];
         const uint32_t start = address_shared_offset(region->base);
         if (start > offset || !(region->size || region->variable))
             continue;

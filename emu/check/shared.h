@@ -1,12 +1,13 @@
 /* shared.h - a block's shared memory: its storage, and a view of each object in it.
  *
- * Every block sees its own shared variables at the same device addresses. memory/shared_address.h
- * says how it names those of a peer, which is another block of its cluster.
+ * Each block of a cluster has its variables at addresses of its own: see memory/shared_address.h. A
+ * peer is another block of the same cluster.
  */
 #ifndef CUEMU_CHECK_SHARED_H
 #define CUEMU_CHECK_SHARED_H
 
 #include "check/state.h"
+#include "memory/shared_address.h"
 
 /* Decides where each shared variable of the kernel lies in a block's storage. */
 void shared_lay_out(struct launch_plan *plan);
@@ -18,22 +19,20 @@ void shared_destroy(struct block *block);
 /* For a block that starts: nothing has been written. */
 void shared_clear(struct block *block);
 
-/* The object that a block's own or a peer's address is in or has strayed from, or NULL. */
+/* The object that an address of any rank is in or has strayed from, or NULL. */
 const struct shared_object *shared_object_at(const struct launch_plan *plan, uint64_t address);
 
-/* The rank in the cluster that a shared address names. The cluster may lack it. */
-unsigned shared_rank_of(const struct block *block, uint64_t address);
-
-/* The view of the shared object that the block means by the address, even if that has strayed from
- * it; or NULL. A peer's address gives the peer's view: take offsets from address_in_own_block. */
+/* The view of that object in the block of the cluster that the address names, or NULL. */
 struct view *shared_view(const struct block *block, uint64_t address);
 
-/* The block whose shared memory that is, which may be this one; or NULL. */
+/* That block, which may be this one; or NULL. */
 struct block *shared_owner(const struct block *block, uint64_t address);
 
-/* The same place in the cluster's block of this rank. The block's own rank gives its plain address,
- * and one that the cluster lacks gives an address that is reported when it is used. */
-uint64_t shared_in_rank(const struct block *block, uint64_t address, unsigned rank);
+/* Whether there is one, and it is not this one. */
+static inline bool shared_is_peers(const struct block *block, uint64_t address)
+{
+    return address_rank(address) != block->cluster_rank && shared_owner(block, address);
+}
 
 /* The address of the block's own byte at this offset in the dense layout. One between variables
  * belongs to the variable before it. */

@@ -44,8 +44,7 @@ void short_address_assign(struct launch_plan *plan)
     }
 }
 
-/* Without a block, the entries become unused. */
-static void set_entries(const struct worker *worker, const struct block *block)
+static void set_entries(const struct worker *worker, bool are_used)
 {
     const struct launch_plan *const plan = &worker->launch->plan;
     for (size_t i = 0; i < plan->shared_count; i++) {
@@ -56,19 +55,19 @@ static void set_entries(const struct worker *worker, const struct block *block)
         for (unsigned rank = 0; rank < plan->cluster_blocks; rank++) {
             const uint32_t base = object->short_base + (rank << RANK_SHIFT);
             worker->short_bases[entry_of(base)] =
-                block ? shared_in_rank(block, object->region.base, rank) - base : 0;
+                are_used ? address_in_rank(object->region.base, rank) - base : 0;
         }
     }
 }
 
-void short_address_bind(const struct block *block)
+void short_address_bind(const struct worker *worker)
 {
-    set_entries(block->worker, block);
+    set_entries(worker, true);
 }
 
 void short_address_unbind(const struct worker *worker)
 {
-    set_entries(worker, NULL);
+    set_entries(worker, false);
 }
 
 static bool is_stray(uint64_t generic)
@@ -78,8 +77,8 @@ static bool is_stray(uint64_t generic)
 
 enum stray short_address_stray(const struct launch_plan *plan, uint64_t generic)
 {
-    if (address_is_peers(generic) && shared_object_at(plan, generic))
-        return address_peer_rank(generic) < plan->cluster_blocks ? STRAY_NONE : STRAY_RANK;
+    if (address_rank(generic) >= plan->cluster_blocks && shared_object_at(plan, generic))
+        return STRAY_RANK;
     /* The short address 0 would otherwise pass for one before dynamic shared memory. */
     if (generic == ADDRESS_DYNAMIC_SHARED)
         return STRAY_WILD;
@@ -104,7 +103,7 @@ uint32_t cuemu_rt_short_address(uint64_t generic)
         schedule_fail("32-bit shared addresses need a kernel that `cuemu cc` has built");
     if (!object)
         return is_stray(generic) ? (uint32_t)generic : tagged(TAG_NOT_SHARED, generic);
-    const unsigned rank = shared_rank_of(here.thread->block, generic);
+    const unsigned rank = address_rank(generic);
     if (rank >= plan->cluster_blocks)
         return tagged(TAG_NO_SUCH_RANK, generic);
     return object->short_base + (rank << RANK_SHIFT) + (uint32_t)(generic - object->region.base);
@@ -120,7 +119,7 @@ __attribute__((noinline)) static uint64_t find_untagged(uint32_t address)
         offset < SHARED_OFFSET_LIMIT ? shared_at_offset(block, offset) : SHORT_ORIGIN;
     return is_stray(own) || rank >= block->worker->launch->plan.cluster_blocks
                ? SHORT_ORIGIN + address
-               : shared_in_rank(block, own, rank);
+               : address_in_rank(own, rank);
 }
 
 void *cuemu_rt_shared_pointer(uint32_t address)

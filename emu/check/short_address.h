@@ -19,8 +19,8 @@ enum { SHORT_TAG_SHIFT = 19, SHORT_BASE_COUNT = 1 << (32 - SHORT_TAG_SHIFT) };
 /* Gives each shared object of the plan its tag. */
 void short_address_assign(struct launch_plan *plan);
 
-/* Fills in its worker's table for a block that is about to run, and empties it after a launch. */
-void short_address_bind(const struct block *block);
+/* These fill in the worker's table for its launch, and empty it again. */
+void short_address_bind(const struct worker *worker);
 void short_address_unbind(const struct worker *worker);
 
 enum stray {

@@ -51,7 +51,8 @@ struct check_block {
     struct block core;
     struct check_thread *threads;
     unsigned char *shared;
-    struct view *views; /* one for each shared object of the plan */
+    struct view *views;     /* one for each shared object of the plan */
+    struct region *regions; /* the same objects, at its own addresses */
     struct check_block_run {
         const struct cuemu_site *observation; /* its latest look at a flag, a lock or a counter */
         bool has_knowledge;

@@ -2,7 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "memory/address.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -50,7 +49,7 @@ char *wording_element(const struct region *region, uint64_t address)
 {
     if (!region)
         return alloc_string("a value");
-    const int64_t offset = (int64_t)(address_in_own_block(address) - region->base);
+    const int64_t offset = (int64_t)(address - region->base);
     const int64_t size = region->element_size;
     if (!region->name || !size)
         return alloc_format("byte %" PRId64 " of %s", offset,
@@ -125,7 +124,6 @@ const char *wording_scope_spellings(enum cuemu_scope scope)
 /* A real address changes from run to run, so only device addresses are given. */
 void wording_target(struct finding *finding, const struct region *region, uint64_t address)
 {
-    address = address_in_own_block(address);
     finding->address = memory_is_device_address(address) ? address : 0;
     if (region) {
         finding->space = region->space;

@@ -35,15 +35,17 @@ unsigned cuemu_rt_cluster_value(int value, int axis)
 
 void *cuemu_rt_map_shared(uint64_t address, unsigned rank)
 {
-    const struct block *const block = schedule_caller(NULL)->block;
-    const struct launch_plan *const plan = &block->worker->launch->plan;
+    const struct launch_plan *const plan = plan_of(schedule_caller(NULL));
     if (plan->has_real_addresses)
         schedule_fail("another block's shared memory needs a kernel that `cuemu cc` has built");
-    return shared_object_at(plan, address) ? address_pointer(shared_in_rank(block, address, rank))
-                                           : cuemu_rt_shared_pointer(cuemu_rt_short_address(address));
+    return shared_object_at(plan, address)
+               ? address_pointer(address_in_rank(address, rank))
+               : cuemu_rt_shared_pointer(cuemu_rt_short_address(address));
 }
 
 unsigned cuemu_rt_shared_rank(uint64_t address)
 {
-    return shared_rank_of(schedule_caller(NULL)->block, address);
+    const struct thread *const thread = schedule_caller(NULL);
+    return shared_object_at(plan_of(thread), address) ? address_rank(address)
+                                                      : thread->block->cluster_rank;
 }

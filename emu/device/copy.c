@@ -24,7 +24,7 @@ void copy_check_aligned(const struct cuemu_site *site, const char *what, uint64_
         return;
     struct finding *const finding =
         findings_create(thread, &key, "%s is not aligned to %u bytes", what, alignment);
-    char *const element = wording_element(region, address_in_own_block(address));
+    char *const element = wording_element(region, address);
     finding->label = alloc_format("%s is %u bytes past a multiple of %u", region ? element : "it",
                                   (unsigned)(address % alignment), alignment);
     wording_target(finding, region, address);
@@ -118,8 +118,8 @@ void copy_deliver(const struct counted_copy *copy, copy_deliver_to *deliver, con
     }
     FOR_EACH_LANE (rank, (uint32_t)copy->multicast) {
         struct counted_copy one = *copy;
-        one.to = shared_in_rank(here.thread->block, copy->to, rank);
-        one.mbarrier = shared_in_rank(here.thread->block, copy->mbarrier, rank);
+        one.to = address_in_rank(copy->to, rank);
+        one.mbarrier = address_in_rank(copy->mbarrier, rank);
         deliver_once(&one, deliver, context);
     }
 }

@@ -5,7 +5,6 @@
 #include "check/ordering.h"
 #include "check/peer.h"
 #include "check/shared.h"
-#include "check/short_address.h"
 #include "check/spin.h"
 #include "core/schedule.h"
 #include "device/barrier.h"
@@ -140,16 +139,18 @@ void block_activate(struct block *block)
 {
     struct worker *const worker = block->worker;
     const struct launch_plan *const plan = &worker->launch->plan;
-    if (worker->block != block) {
+    /* A block that is used again may have another rank. */
+    if (worker->block != block || plan->cluster_blocks > 1) {
         for (size_t i = 0; i < plan->shared_count; i++)
             *windows_at(worker->windows, plan->shared[i].region.base) = (struct cuemu_window){0};
-        if (plan->module->is_plain)
+        if (plan->module->is_plain && worker->block != block)
             uninstrumented_swap_shared(block);
         worker->block = block;
     }
+    cuemu_rt_running.shared_rank_bits = address_in_rank(0, block->cluster_rank);
     cuemu_rt_running.dynamic_shared = address_pointer(
-        plan->has_real_addresses ? check_block(block)->real_dynamic.base : plan->dynamic_shared);
-    short_address_bind(block);
+        plan->has_real_addresses ? check_block(block)->real_dynamic.base
+                                 : plan->dynamic_shared + cuemu_rt_running.shared_rank_bits);
     ordering_enter_block(block);
 }
 

@@ -57,6 +57,7 @@ void grid_begin(struct worker *worker, struct launch *launch)
     shadow_reset(&check_worker(worker)->shadow, &check_launch(launch)->run.ledger);
     here = (struct here){.worker = worker};
     ordering_begin(launch);
+    short_address_bind(worker);
     faults_prepare_thread();
 }
 

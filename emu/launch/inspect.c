@@ -94,6 +94,7 @@ void thread_view(const struct thread *thread, struct thread_view *view)
         .thread = thread->index,
         .block_number = seed_order_number_of(&launch_of(thread)->order, thread->block->rank),
         .thread_number = thread->number,
+        .cluster_rank = thread->block->cluster_rank,
     };
     if (state == THREAD_NEW || state == THREAD_EXITED)
         return;
@@ -142,7 +143,6 @@ static struct spot find(const struct launch *launch, const struct thread *thread
     const struct view *const view = thread ? shared_view(thread->block, address) : NULL;
     struct region *const region =
         view ? view->region : memory_find(launch->device->memory, address);
-    address = view ? address_in_own_block(address) : address;
     if (!region || region->is_freed || !region_contains(region, address, size))
         return (struct spot){0};
     const uint64_t offset = address - region->base;

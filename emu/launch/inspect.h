@@ -40,6 +40,7 @@ struct thread_view {
     struct xyz block, thread;
     uint64_t block_number;
     unsigned thread_number;
+    unsigned cluster_rank;
     unsigned barrier;                /* its id, at a named barrier */
     const struct cuemu_site *site;   /* where it stopped or waits; NULL if new or exited */
     const struct cuemu_frame *calls; /* the calls in progress, innermost first */

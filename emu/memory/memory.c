@@ -319,7 +319,8 @@ struct region *memory_find(struct memory *memory, uint64_t address)
 
 bool memory_is_device_address(uint64_t address)
 {
-    return address >= ADDRESS_LOW && address < ADDRESS_HIGH;
+    const uint64_t unranked = address_in_rank(address, 0);
+    return unranked >= ADDRESS_LOW && unranked < ADDRESS_HIGH;
 }
 
 void memory_begin_trial(struct memory *memory)

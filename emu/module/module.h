@@ -68,8 +68,9 @@ static inline bool module_variable_is_global(const struct cuemu_variable *variab
            storage == CUEMU_STORAGE_READ_ONLY || storage == CUEMU_STORAGE_MANAGED;
 }
 
-/* Its device address in a launch of the kernel, which matters only to dynamic shared memory. */
-uint64_t module_variable_address(const struct kernel *kernel, const struct cuemu_variable *variable);
+/* Its device address in a launch of the kernel, and in the first block of a cluster. */
+uint64_t module_variable_address(const struct kernel *kernel,
+                                 const struct cuemu_variable *variable);
 
 /* The site with this id, or NULL. */
 const struct cuemu_site *module_site(uint32_t id);

@@ -1,6 +1,7 @@
 /* The half of access.h that rewrites: device addresses, and a check before each access. */
 #include "access.h"
 
+#include "attributes.h"
 #include "emit.h"
 #include "reach.h"
 #include "references.h"
@@ -19,6 +20,26 @@ void align_for_casts(tree local)
         SET_DECL_ALIGN(local, wanted * BITS_PER_UNIT);
 }
 
+/* It never changes for a thread, so each function works it out once, on entry. */
+tree shared_address(const variable *object)
+{
+    static std::map<std::pair<unsigned, const variable *>, tree> known;
+    tree &address = known[{DECL_UID(current_function_decl), object}];
+    if (address)
+        return address;
+    sequence code(DECL_SOURCE_LOCATION(current_function_decl));
+    if (object->storage == CUEMU_STORAGE_DYNAMIC_SHARED) {
+        address = code.load(running_field(ptr_type_node, offsetof(cuemu_running, dynamic_shared)));
+    } else {
+        tree first = code.load(
+            memory_at(ptr_type_node, address_of(object), offsetof(cuemu_variable, address)));
+        tree rank = code.load(running_field(sizetype, offsetof(cuemu_running, shared_rank_bits)));
+        address = code.binary(POINTER_PLUS_EXPR, first, rank);
+    }
+    code.append_to(split_edge(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(cfun))));
+    return address;
+}
+
 tree base_address(sequence &code, tree base)
 {
     if (TREE_CODE(base) == MEM_REF)
@@ -35,8 +56,8 @@ tree base_address(sequence &code, tree base)
         return address_in(base);
     variable_of(base)->is_used = true;
     tree descriptor = address_of(variable_of(base));
-    if (variable_of(base)->storage == CUEMU_STORAGE_DYNAMIC_SHARED)
-        return code.load(running_field(ptr_type_node, offsetof(cuemu_running, dynamic_shared)));
+    if (is_shared_variable(base))
+        return shared_address(variable_of(base));
     if (is_global_var(base))
         return code.load(memory_at(ptr_type_node, descriptor, offsetof(cuemu_variable, address)));
     align_for_casts(base);
@@ -64,15 +85,17 @@ void translate_operands(gimple *statement)
     bool locals_stay_real =
         !runtime_name(statement).empty() || gimple_code(statement) == GIMPLE_ASM;
     sequence code(statement);
+    bool is_changed = false;
     for (unsigned i = 0; i < gimple_num_ops(statement); i++) {
         tree operand = gimple_op(statement, i);
         if (!needs_translation(operand, locals_stay_real))
             continue;
         gimple_set_op(statement, i, translate(code, operand));
+        is_changed = true;
         if (gimple_assign_single_p(statement))
             gimple_assign_set_rhs_code(statement, SSA_NAME);
     }
-    if (!code.empty()) {
+    if (is_changed) {
         code.insert_before(statement);
         update_stmt(statement);
     }

@@ -251,7 +251,7 @@ struct cuemu_running {
     uint32_t stepping;             /* nonzero: call cuemu_rt_line */
     uint32_t lane;                 /* the thread's place in its warp */
     unsigned char *dynamic_shared; /* where the kernel's dynamic shared memory starts */
-    const uint64_t *short_bases;   /* see device/shared_address.h */
+    uint64_t shared_rank_bits;     /* to add to the address of a static shared variable */
 };
 
 /* The emulator also exports threadIdx, blockIdx, blockDim and gridDim, as CUEMU_TLS variables of

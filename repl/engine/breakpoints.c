@@ -83,7 +83,7 @@ static bool is_marked(struct breakpoints *list, const struct cuemu_site *site)
 static bool watches(const struct breakpoint *watch, const struct event *event)
 {
     const struct access_event *access = &event->access;
-    const uint64_t address = address_in_own_block(access->address);
+    const uint64_t address = address_in_rank(access->address, address_rank(watch->address));
     if (!watch->type || event->kind != EVENT_ACCESS ||
         address >= watch->address + watch->type->size || watch->address >= address + access->size)
         return false;

@@ -34,12 +34,12 @@ static const struct region *shared_region(const struct frame_view *view, uint64_
     const struct launch_config *config = debugger_config(view->debugger);
     const struct cuemu_kernel *kernel = config->kernel->info;
     const struct cuemu_variable *nearest = NULL;
-    const uint64_t own = address_in_own_block(address);
     uint64_t base = 0;
     for (uint32_t i = 0; i < kernel->shared_count; i++) {
         const struct cuemu_variable *variable = kernel->shared[i];
-        const uint64_t start = module_variable_address(config->kernel, variable);
-        if (own - start < NEAR_BYTES && start > base) {
+        const uint64_t start = address_in_rank(module_variable_address(config->kernel, variable),
+                                               address_rank(address));
+        if (address - start < NEAR_BYTES && start > base) {
             nearest = variable;
             base = start;
         }
@@ -48,11 +48,19 @@ static const struct region *shared_region(const struct frame_view *view, uint64_
         return NULL;
     *room = (struct region){.kind = REGION_VARIABLE,
                             .space = CUEMU_SPACE_SHARED,
-                            .base = base + (address - own),
+                            .base = base,
                             .size = nearest->size ? nearest->size : config->shared_bytes,
                             .name = nearest->name,
                             .element_size = nearest->element_size};
     return room;
+}
+
+unsigned frame_view_cluster_rank(const struct frame_view *view)
+{
+    struct thread_view thread = {0};
+    if (view->thread)
+        thread_view(view->thread, &thread);
+    return thread.cluster_rank;
 }
 
 const struct region *frame_view_region(const struct frame_view *view, uint64_t address,
@@ -248,8 +256,9 @@ void frame_view_add_symbol(struct frame_view *view, uint64_t address, struct tex
     text_addf(out, " <%s%s", region->is_freed ? "freed " : "", region->name);
     if (address != region->base)
         text_addf(out, "%+" PRId64, (int64_t)(address - region->base));
-    if (address_is_peers(address))
-        text_addf(out, " in rank %u", address_peer_rank(address));
+    if (region->space == CUEMU_SPACE_SHARED &&
+        address_rank(address) != frame_view_cluster_rank(view))
+        text_addf(out, " in rank %u", address_rank(address));
     text_add(out, ">");
 }
 

@@ -73,4 +73,7 @@ bool names_argument_value(const struct frame_view *view, unsigned index, struct 
 struct value names_variable_value(const struct frame_view *view,
                                   const struct cuemu_variable *variable, const struct type *type);
 
+/* That of the thread's block; 0 if the block is not resident. */
+unsigned frame_view_cluster_rank(const struct frame_view *view);
+
 #endif

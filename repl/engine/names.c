@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/cxx_name.h"
 #include "base/xyz.h"
+#include "memory/shared_address.h"
 #include "repl/engine/globals.h"
 #include "repl/engine/initializer.h"
 #include "repl/expr/syntax.h"
@@ -159,8 +160,11 @@ struct value names_variable_value(const struct frame_view *view,
         type->target->size)
         type = type_array_of(type->target,
                              debugger_config(view->debugger)->shared_bytes / type->target->size);
-    return value_at(type, variable->storage == CUEMU_STORAGE_DYNAMIC_SHARED
-        ? module_variable_address(debugger_config(view->debugger)->kernel, variable) : variable->address);
+    if (!is_shared(variable))
+        return value_at(type, variable->address);
+    const uint64_t address =
+        module_variable_address(debugger_config(view->debugger)->kernel, variable);
+    return value_at(type, address_in_rank(address, frame_view_cluster_rank(view)));
 }
 
 static bool read_word(void *context, uint64_t address, uint64_t *word)

@@ -4,7 +4,6 @@
 
 #include "base/alloc.h"
 #include "base/xyz.h"
-#include "memory/shared_address.h"
 #include "repl/engine/visit.h"
 #include "repl/engine/watch.h"
 
@@ -96,7 +95,7 @@ static bool is_at_invalid_access(const struct search *search)
     const struct event *now = &search->debugger->timeline.now, *last = &search->last_of_focus;
     return now->kind == EVENT_FINDING && thread_id_equals(now->who, search->focus) &&
            last->kind == EVENT_ACCESS &&
-           now->finding->address - address_in_own_block(last->access.address) >= last->access.size;
+           now->finding->address - last->access.address >= last->access.size;
 }
 
 /* A thread also waits where there is no event: at a warp call, or when its turn is over. */

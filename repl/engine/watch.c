@@ -38,7 +38,7 @@ bool watch_resolve(struct debugger *debugger, struct breakpoint *watch, struct e
                     check_watchable(&view, &value, watch, error);
     if (resolved) {
         watch->type = value.type;
-        watch->address = address_in_own_block(value.address);
+        watch->address = value.address;
         watch->block = watch->is_shared && view.thread
                            ? thread_shared_owner(view.thread, value.address)
                            : ANY_BLOCK;
@@ -77,8 +77,8 @@ void watch_note_access(struct debugger *debugger, struct breakpoint *watch)
     const struct event *event = &debugger->timeline.now;
     uint64_t first = event->access.address, last = first + event->access.size - 1;
     struct value *part = &watch->touched;
-    /* It is read as the thread that touches it sees it, which may be in another block. */
-    *part = value_at(watch->type, watch->address + (first - address_in_own_block(first)));
+    /* A watch on every block's variable moves to the block that is touched. */
+    *part = value_at(watch->type, address_in_rank(watch->address, address_rank(first)));
     text_free(&watch->touched_indices);
     while (part->type->kind == TYPE_ARRAY && first >= part->address) {
         uint64_t size = part->type->target->size, index = (first - part->address) / size;

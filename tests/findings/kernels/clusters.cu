@@ -197,3 +197,17 @@ __global__ void __cluster_dims__() size_from_the_launch(int *data, int *unset, i
 {
     cluster_group::sync();
 }
+
+// A pointer to a block's own shared memory names that memory in every block of the cluster.
+// clean <<<4, 1>>>(1)
+// error[out-of-bounds] <<<2, 1>>>(2)
+__global__ void __cluster_dims__(2) hands_over_a_pointer(int *data, int *unset, int n)
+{
+    __shared__ int own[2], *theirs;
+    own[cluster_group::block_rank() ? n : 1] = blockIdx.x;
+    cluster_group::sync();
+    *in_next_block(&theirs) = own;
+    cluster_group::sync();
+    assert(n > 1 || theirs[1] == (blockIdx.x ^ 1));
+    cluster_group::sync();
+}
