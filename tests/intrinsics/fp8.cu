@@ -45,7 +45,7 @@ template <class To, class From> __host__ __device__ To as(From value)
     X((unsigned short)as<one>(i)) X((int)as<one>(i)) X((unsigned)as<one>(i)) X((long)as<one>(i))   \
     X((unsigned long)as<one>(i)) X((long long)as<one>(i)) X((u64)as<one>(i))                       \
     X(two(f2)) X(two(d2)) X(two(h2)) X(two(b2)) X((float2)as<two>(i)) X((__half2)as<two>(i))       \
-    X(four(make_float4(f, 1, f2.y, -f)))                                                           \
+    X(four(make_float4(f, 1, f2.y, -f))) X(four(make_double4_16a(d, 2, d2.y, -3)))                 \
     X(four(h2, __lowhigh2highlow(h2))) X(four(b2, __lowhigh2highlow(b2))) X((float4)as<four>(pair))
 #define ROWS(X)                                                                                    \
     KIND(X, __NV_E4M3) KIND(X, __NV_E5M2)                                                          \
