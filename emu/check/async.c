@@ -31,7 +31,13 @@ struct async_warp {
     struct group_queue queue;
 };
 
+struct issued_store {
+    stamp_t issue;
+    struct completion *reads, *writes;
+};
+
 struct async_block {
+    struct map stores; /* a hash of a warp, a site and operands -> the latest such store */
     bool watches_exit;
     struct async_warp products[MAX_BLOCK_THREADS / WARP_SIZE];
     struct async_thread threads[];
@@ -131,6 +137,38 @@ struct async_operation async_begin(struct thread *thread, const struct cuemu_sit
 void async_end(const struct async_operation *operation)
 {
     schedule_settle(operation->thread->block->worker);
+}
+
+static void free_store(void *value)
+{
+    struct issued_store *const store = value;
+    completion_release(store->reads);
+    completion_release(store->writes);
+    free(store);
+}
+
+bool async_repeats_store(const struct async_operation *operation, uint64_t operands)
+{
+    const struct thread *const thread = operation->thread;
+    if (!plan_of(thread)->tracking)
+        return false;
+    struct map *const stores = &state_of(thread->block)->stores;
+    const uint64_t key =
+        hash_number(hash_number(operands, operation->access.site->id), thread->number / WARP_SIZE);
+    struct issued_store *store = map_get(stores, key);
+    if (store && !ordering_is_before(thread, store->issue, false)) {
+        completion_add_twin(store->reads, operation->reads);
+        completion_add_twin(store->writes, operation->writes);
+        return true;
+    }
+    if (store)
+        free_store(store);
+    store = alloc_zeroed(1, sizeof *store);
+    *store = (struct issued_store){.issue = here.mine,
+                                   .reads = completion_retain(operation->reads),
+                                   .writes = completion_retain(operation->writes)};
+    map_put(stores, key, store);
+    return false;
 }
 
 /* The stamps of the writes to a run of shared memory. */
@@ -315,7 +353,8 @@ struct async_progress async_progress_of(const struct thread *thread, enum async_
     return *progress_of(thread, kind);
 }
 
-/* Clamped indices make a copy repeat another, and the result is then the same in any order. */
+/* A copy of the same bytes is left to the race check, since the result is the same in any order.
+ * Clamped indices make one. */
 static bool repeats_copy(const struct access *access, const struct target *target,
                          const struct hold *hold)
 {
@@ -375,6 +414,7 @@ void async_finish_block(struct block *block)
     struct async_block *const state = check_block(block)->run.async;
     if (!state)
         return;
+    map_free(&state->stores, free_store);
     for (size_t i = 0; i < COUNT_OF(state->products); i++)
         free_queue(&state->products[i].queue);
     for (unsigned i = 0; i < block->worker->launch->plan.block_threads; i++) {

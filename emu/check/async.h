@@ -30,6 +30,10 @@ struct async_operation async_begin(struct thread *thread, const struct cuemu_sit
                                    enum async_kind kind);
 void async_end(const struct async_operation *operation);
 
+/* Libraries let all the lanes of a warp issue one bulk store. True if another lane has issued this
+ * one, whose operands have the hash, with nothing between them: it then has nothing left to do. */
+bool async_repeats_store(const struct async_operation *operation, uint64_t operands);
+
 /* Each is false, after a report, if the bytes must not be touched. The caller moves them before it
  * takes any more, and looks after unwritten bytes (uninitialized.h). */
 bool async_read(struct async_operation *operation, uint64_t address, uint64_t size,

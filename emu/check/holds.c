@@ -82,7 +82,17 @@ void completion_release(struct completion *completion)
     if (!completion || --completion->references)
         return;
     completion_release(completion->also);
+    completion_release(completion->twin);
     free(completion);
+}
+
+void completion_add_twin(struct completion *completion, struct completion *twin)
+{
+    if (!completion || twin == completion || twin->is_twin || twin->twin)
+        return;
+    twin->is_twin = true;
+    twin->twin = completion->twin;
+    completion->twin = completion_retain(twin);
 }
 
 void completion_note_wait(struct completion *completion, const struct cuemu_site *site)
@@ -126,18 +136,21 @@ static bool has_ended(struct completion *completion, const struct hold *hold,
     /* Pipelines let one thread of a warpgroup hand a tile back to the copies that refill it. */
     if (hold->kind == ASYNC_PRODUCT && access->async && any_warp_has_waited(completion))
         return true;
-    if (completion->also && has_ended(completion->also, hold, access))
-        return true;
-    return completion->waited && (follows_wait(completion) ||
-                                  (hold->access == ACCESS_READ &&
-                                   ordering_is_before(here.thread, completion->waited, true)));
+    for (struct completion *way = completion; way; way = way->also ?: way->twin)
+        if (way->waited &&
+            (follows_wait(way) ||
+             (hold->access == ACCESS_READ && ordering_is_before(here.thread, way->waited, true))))
+            return true;
+    return false;
 }
 
 /* Whether a barrier of the running block has followed the wait. */
 static bool has_ended_for_block(const struct completion *completion)
 {
-    return (completion->waited && completion->waited - here.block_floor < here.epoch_offset) ||
-           (completion->also && has_ended_for_block(completion->also));
+    for (const struct completion *way = completion; way; way = way->also ?: way->twin)
+        if (way->waited && way->waited - here.block_floor < here.epoch_offset)
+            return true;
+    return false;
 }
 
 static bool next_span(const struct view *view, struct span *span)
@@ -370,10 +383,12 @@ unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size
 static bool outlives(const struct hold *hold, const struct block *block)
 {
     const struct launch_plan *const plan = &block->worker->launch->plan;
-    const struct completion *const completion = hold->completion;
+    const struct completion *completion = hold->completion;
     if (hold->kind != ASYNC_BULK_LOAD && hold->kind != ASYNC_BULK_STORE &&
         hold->kind != ASYNC_REMOTE_STORE)
         return false;
+    while (!completion->waited && completion->twin)
+        completion = completion->twin;
     if (!completion->waited)
         return true;
     if (rank_of(block, completion->waited) == block->rank)

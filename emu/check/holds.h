@@ -36,13 +36,18 @@ struct completion {
     bool has_counter;
     uint64_t block_rank;
     const struct mbarrier *mbarrier; /* if this is a phase; valid while that block's cluster runs */
-    struct completion *also;         /* a phase that cp.async.mbarrier.arrive has tied it to */
+    struct completion *twin; /* the next of the lanes' groups that have repeated its stores */
+    bool is_twin;
+    struct completion *also; /* a phase that cp.async.mbarrier.arrive has tied it to */
 };
 
 /* Each gives a reference, which completion_release gives back. Both accept NULL. */
 struct completion *completion_create(struct completion initial);
 struct completion *completion_retain(struct completion *completion);
 void completion_release(struct completion *completion);
+
+/* From now on a wait for the twin will do for the completion too. */
+void completion_add_twin(struct completion *completion, struct completion *twin);
 
 /* The running thread has waited for it. */
 void completion_note_wait(struct completion *completion, const struct cuemu_site *site);

@@ -75,6 +75,10 @@ void cuemu_rt_bulk_store(const struct cuemu_site *site, void *to, const void *fr
     check_operands(site, (uintptr_t)to, &range);
     copy_check_global(site, "the destination of a bulk store", (uintptr_t)to);
     struct async_operation operation = async_begin(thread, site, ASYNC_BULK_STORE);
+    if (reduction == CUEMU_NO_REDUCTION &&
+        async_repeats_store(
+            &operation, hash_number(hash_number(hash_number(0, (uintptr_t)to), range.from), size)))
+        return;
     copy_move(&operation, (uintptr_t)to, range.from, size, range.reduction);
     async_end(&operation);
 }

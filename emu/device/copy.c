@@ -77,6 +77,8 @@ void copy_move(struct async_operation *operation, uint64_t to, uint64_t from, ui
         return;
     const bool can_read = async_read(operation, from, size, &source);
     const struct access read = operation->access;
+    if (can_read && operation->kind == ASYNC_BULK_STORE)
+        operation->incoming = source.host;
     if (reduction.operation != CUEMU_NO_REDUCTION) {
         if (can_read)
             reduce(operation, to, &source, reduction);

@@ -235,6 +235,7 @@ static void store_row(struct transfer *transfer, struct reduction reduction)
         flip_piece(transfer, at, &piece);
         at += piece.size;
     }
+    transfer->operation->incoming = transfer->bytes + row->first;
     transfer->has_failed =
         reduction.operation == CUEMU_NO_REDUCTION
             ? !write_from_buffer(transfer, row->first, row->address, end - row->first)
@@ -252,6 +253,12 @@ void cuemu_rt_tensor_store(const struct cuemu_site *site, const void *from, cons
     tensor_operands_check_start(site, &fetched, coordinates, true);
     copy_check_aligned(site, "the source of a tensor store", (uintptr_t)from, BOX_ALIGNMENT);
     struct async_operation operation = async_begin(thread, site, ASYNC_BULK_STORE);
+    const uint64_t place = hash_number(
+        access_digest((const void *)coordinates, rank * sizeof *coordinates), (uintptr_t)from);
+    if (reduction == CUEMU_NO_REDUCTION &&
+        async_repeats_store(
+            &operation, hash_number(place, access_digest((const void *)&fetched, sizeof fetched))))
+        return;
     struct tensor_box box = {.map = &fetched, .start = coordinates};
     struct transfer transfer;
     if (begin(&transfer, &operation, &fetched, (uintptr_t)from, ACCESS_READ))

@@ -220,3 +220,25 @@ __global__ void small_copies(int *data, int *unset, int n)
         PTX("cp.async.wait_all;");
     unset[0] = cell + 1;
 }
+
+// clean <<<1, 32>>>(0)
+// clean <<<1, 32>>>(0) --seed 1
+// error[race] <<<1, 32>>>(1)
+// warning[race] <<<1, 64>>>(0)
+__global__ void every_lane_issues_the_store(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[64];
+    for (int step = 0; step < 2; step++) {
+        tile[threadIdx.x] = step;
+        PROXY_FENCE();
+        __syncthreads();
+        STORE(unset, tile, 128);
+        COMMIT();
+        if (threadIdx.x % 32 == 5 && n == 0)
+            FINISH_STORES();
+        __syncthreads();
+    }
+    FINISH_STORES();
+    if (threadIdx.x == 0 && unset[31] != 1)
+        __trap();
+}
