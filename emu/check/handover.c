@@ -115,13 +115,14 @@ static unsigned likelihood(const struct thread *thread, const struct handover *h
 
 struct direction {
     bool (*has_order)(enum cuemu_order order);
-    const char *verb, *order, *fence_place, *reach;
+    const char *verb, *order, *spellings, *fence_place, *reach;
 };
 
 static const struct direction releasing = {
     .has_order = order_releases,
     .verb = "release",
-    .order = "a release (__NV_ATOMIC_RELEASE, memory_order_release or .release)",
+    .order = "a release",
+    .spellings = "__NV_ATOMIC_RELEASE, memory_order_release or .release",
     .fence_place = "before",
     .reach = "releases only to",
 };
@@ -129,13 +130,22 @@ static const struct direction releasing = {
 static const struct direction acquiring = {
     .has_order = order_acquires,
     .verb = "acquire",
-    .order = "an acquire (__NV_ATOMIC_ACQUIRE, memory_order_acquire or .acquire)",
+    .order = "an acquire",
+    .spellings = "__NV_ATOMIC_ACQUIRE, memory_order_acquire or .acquire",
     .fence_place = "after",
     .reach = "acquires only from",
 };
 
-static const char both_orders[] =
-    "acquire and release (__NV_ATOMIC_ACQ_REL, memory_order_acq_rel or .acq_rel)";
+static const struct direction both_ways = {
+    .order = "acquire and release",
+    .spellings = "__NV_ATOMIC_ACQ_REL, memory_order_acq_rel or .acq_rel",
+};
+
+/* PTX's is the last in each list. */
+static const char *spellings_for(const struct handover *handover, const char *list)
+{
+    return handover->is_barrier ? strrchr(list, '.') : list;
+}
 
 static void relate_side(const struct thread *thread, const struct handover_side *side,
                         const struct direction *direction, enum cuemu_scope needed,
@@ -154,25 +164,29 @@ static void relate_side(const struct thread *thread, const struct handover_side 
     wording_writer(related, &writer);
 }
 
-/* `does_both` if the same atomic is the other side too. */
-static void advise_side(const struct handover_side *side, const struct direction *direction,
-                        enum cuemu_scope needed, bool does_both, struct text *hint)
+static void advise_side(const struct handover *handover, const struct handover_side *side,
+                        const struct direction *direction, enum cuemu_scope needed,
+                        struct text *hint)
 {
     const unsigned line = side->site->line;
-    const bool lacks_order = does_both ? (side->order & CUEMU_ORDER_ACQ_REL) != CUEMU_ORDER_ACQ_REL
-                                       : !direction->has_order(side->order);
     if (side->order == CUEMU_ORDER_NONE) {
         text_addf(hint, "call __threadfence() before the %s at line %u", side->name, line);
         return;
     }
+    const bool is_both_sides = handover->read.site == handover->write.site;
+    const bool lacks_order = is_both_sides
+                                 ? !order_acquires(side->order) || !order_releases(side->order)
+                                 : !direction->has_order(side->order);
+    const struct direction *const wanted =
+        is_both_sides || side->order != CUEMU_ORDER_RELAXED ? &both_ways : direction;
     if (lacks_order)
-        text_addf(hint, "make the %s at line %u %s", side->name, line,
-                  does_both || side->order != CUEMU_ORDER_RELAXED ? both_orders : direction->order);
+        text_addf(hint, "make the %s at line %u %s (%s)", side->name, line, wanted->order,
+                  spellings_for(handover, wanted->spellings));
     else
         text_addf(hint, "give the %s at line %u", side->name, line);
     if (side->scope < needed)
         text_addf(hint, "%s %s scope (%s)", lacks_order ? " with" : "", wording_scope(needed),
-                  wording_scope_spellings(needed));
+                  spellings_for(handover, wording_scope_spellings(needed)));
 }
 
 enum handover_verdict handover_explain(const struct thread *thread, const struct conflict *conflict,
@@ -196,13 +210,13 @@ enum handover_verdict handover_explain(const struct thread *thread, const struct
         relate_side(thread, &best->write, &releasing, needed, finding);
         text_addf(hint, "if the %s at line %u is meant to order them, ", best->read.name,
                   best->read.site->line);
-        advise_side(&best->write, &releasing, needed, is_one_atomic, hint);
+        advise_side(best, &best->write, &releasing, needed, hint);
     }
     if (lacks_acquire(best, needed))
         relate_side(thread, &best->read, &acquiring, needed, finding);
     if (lacks_acquire(best, needed) && !is_one_atomic) {
         text_add(hint, was_released ? "" : ", and ");
-        advise_side(&best->read, &acquiring, needed, false, hint);
+        advise_side(best, &best->read, &acquiring, needed, hint);
     }
     text_add(hint, ".");
     return was_released ? HANDOVER_CERTAIN : HANDOVER_LIKELY;

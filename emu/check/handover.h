@@ -20,7 +20,8 @@ struct handover_side {
 
 struct handover {
     struct handover_side write, read;
-    bool gathers; /* the write is one of many, as on a counter, and stands for them all */
+    bool is_barrier;        /* an arrival and a wait, whose orders only PTX can state */
+    bool gathers;           /* the write is one of many, as on a counter, and stands for them all */
     unsigned fenced_levels; /* how many scopes a fence after the read has acquired from */
 };
 

@@ -72,6 +72,7 @@ void sync_point_acquire(const struct sync_point *point, const struct thread *thr
         handover_note(
             thread, &(struct handover){.write = point->arrival,
                                        .read = handover_side_of(thread, site, "wait", order, scope),
+                                       .is_barrier = true,
                                        .gathers = true});
     if (!acquires) {
         leave_for_fence(thread, &point->near, CUEMU_SCOPE_BLOCK);

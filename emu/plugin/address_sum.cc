@@ -24,25 +24,32 @@ struct expression {
     std::vector<tree> operands;
 };
 
-/* What the callee returns, if no value in it depends on a branch: an accessor. */
+bool comes_from_phi(tree value, std::set<tree> &seen)
+{
+    if (TREE_CODE(value) != SSA_NAME || !seen.insert(value).second)
+        return false;
+    gimple *source = SSA_NAME_DEF_STMT(value);
+    if (is_a<gphi *>(source))
+        return true;
+    ssa_op_iter at;
+    tree operand;
+    FOR_EACH_SSA_TREE_OPERAND(operand, source, at, SSA_OP_USE)
+    if (comes_from_phi(operand, seen))
+        return true;
+    return false;
+}
+
+/* What the callee returns, if no branch chooses that: an accessor. */
 tree returned_by(const gimple *call)
 {
     tree callee = is_gimple_call(call) ? gimple_call_fndecl(call) : NULL_TREE;
     if (!callee || !body_of(callee))
         return NULL_TREE;
-    tree result = NULL_TREE;
-    basic_block block;
-    FOR_EACH_BB_FN (block, DECL_STRUCT_FUNCTION(body_of(callee)->decl)) {
-        if (!gsi_end_p(gsi_start_nonvirtual_phis(block)))
-            return NULL_TREE;
-        gimple *last = gsi_stmt(gsi_last_nondebug_bb(block));
-        if (last && is_a<greturn *>(last)) {
-            if (result)
-                return NULL_TREE;
-            result = gimple_op(last, 0);
-        }
-    }
-    return result;
+    basic_block end = EXIT_BLOCK_PTR_FOR_FN(DECL_STRUCT_FUNCTION(body_of(callee)->decl));
+    gimple *last = single_pred_p(end) ? gsi_stmt(gsi_last_nondebug_bb(single_pred(end))) : nullptr;
+    tree result = last && is_a<greturn *>(last) ? gimple_op(last, 0) : NULL_TREE;
+    std::set<tree> seen;
+    return result && !comes_from_phi(result, seen) ? result : NULL_TREE;
 }
 
 tree without_casts(tree value)
@@ -240,11 +247,16 @@ std::string spell_term(const expression &term, unsigned depth)
         return identity_of(term.value);
     std::string text =
         term.code == CALL_EXPR ? identity_of(term.value) : get_tree_code_name(term.code);
+    std::vector<std::string> operands;
     for (unsigned i = 0; i < term.operands.size(); i++) {
         address_sum operand;
         add_value(operand, term.operand(i), depth + 1);
-        text += spelling_of(operand);
+        operands.push_back(spelling_of(operand));
     }
+    if (commutative_tree_code(term.code))
+        std::sort(operands.begin(), operands.end());
+    for (const std::string &operand : operands)
+        text += operand;
     return text;
 }
 

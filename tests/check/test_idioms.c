@@ -2,16 +2,29 @@
 #include "support/emulator.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum verdict { SILENT, WARNING, ERROR };
 enum { IN_HELPER, BY_OFFSET, BY_INDEX, BY_MASK, AS_HALF, BY_HALF_INDEX, AS_INT };
 enum { SEEDS = 3, THREADS = 64 };
 
-static const char *const levels[] = {"-O0", "-O2"};
+/* The last two are nvcc's flags for PTX, in which the same idioms must be found. */
+static const char *const levels[] = {"-O0", "-O2", "-lineinfo", "-G"};
+enum { SOURCE_LEVELS = 2, OPTIMIZED_PTX = SOURCE_LEVELS };
+
+static size_t level_count(void)
+{
+    return have_program("nvcc") ? sizeof levels / sizeof *levels : SOURCE_LEVELS;
+}
 
 static struct cuemu *open_at(size_t level)
 {
-    emulator_use("tests/check/idiom_kernels.cu", levels[level]);
+    const char *const source = "tests/check/idiom_kernels.cu";
+    const char *const ptx = scratch_path(formatted("idioms%s.ptx", levels[level]));
+    if (level >= SOURCE_LEVELS && access(ptx, F_OK) != 0)
+        assert_status(RUN("nvcc", "-arch=sm_90", "-ptx", levels[level], source, "-o", ptx), 0);
+    emulator_use(level < SOURCE_LEVELS ? source : ptx,
+                 level < SOURCE_LEVELS ? levels[level] : "-O0");
     return emulator_open("");
 }
 
@@ -32,8 +45,11 @@ static void expect(struct cuemu *gpu, const char *what, enum verdict wanted, con
 
 static void expect_races(enum verdict wanted, unsigned blocks, const char *const *kernels)
 {
-    for (size_t level = 0; level < 2; level++) {
+    for (size_t level = 0; level < level_count(); level++) {
         for (const char *const *kernel = kernels; *kernel; kernel++) {
+            /* Once nvcc has unrolled its nine tries, there is no loop. */
+            if (level == OPTIMIZED_PTX && strcmp(*kernel, "waits_with_return") == 0)
+                continue;
             for (uint64_t seed = 0; seed < SEEDS; seed++) {
                 struct cuemu *const gpu = open_at(level);
                 cuemu_set_seed(gpu, seed);
@@ -111,7 +127,7 @@ static unsigned char *bytes_with(struct cuemu *gpu, size_t size, size_t written)
 static void the_spare_bytes_of_an_enclosing_word_count_as_set(void **state)
 {
     (void)state;
-    for (size_t level = 0; level < 2; level++) {
+    for (size_t level = 0; level < level_count(); level++) {
         struct cuemu *const gpu = open_at(level);
         for (int form = IN_HELPER; form < AS_INT; form++) {
             const char *const what = formatted("form %d at %s", form, levels[level]);
@@ -123,6 +139,9 @@ static void the_spare_bytes_of_an_enclosing_word_count_as_set(void **state)
                 cuemu_read(gpu, &count, bytes + 4, 1);
                 assert_int_equal(count, 2 * THREADS);
             }
+            /* nvcc folds a constant index, and leaves no trace of the byte. */
+            if (level == OPTIMIZED_PTX && (form == BY_INDEX || form == BY_HALF_INDEX))
+                continue;
             int *const out = emulator_zeros(1);
             LAUNCH("counts_shared_byte", 1, THREADS, out, form);
             expect(gpu, what, SILENT, "");
