@@ -23,8 +23,8 @@ static struct tally_key misuse_at(const struct cuemu_site *site, const struct cu
                               .other = other};
 }
 
-static void submit_misuse(struct thread *thread, const struct tally_key *key, struct finding *finding,
-                          const char *hint)
+static void submit_misuse(struct thread *thread, const struct tally_key *key,
+                          struct finding *finding, const char *hint)
 {
     finding->hardware = alloc_string(undefined_on_gpu);
     finding->hint = alloc_string(hint);
@@ -35,19 +35,23 @@ void barrier_report_bad_id(struct thread *thread, const struct cuemu_site *site,
 {
     const struct tally_key key = misuse_at(site, NULL);
     if (findings_is_new(thread, &key))
-        submit_misuse(thread, &key, findings_create(thread, &key, "there is no barrier %d", (int)id),
-                      "a block's barriers are 0 to 15, and __syncthreads uses 0. Use one again once "
-                      "it has opened, or use mbarriers.");
+        submit_misuse(
+            thread, &key, findings_create(thread, &key, "there is no barrier %d", (int)id),
+            "a block's barriers are 0 to 15, and __syncthreads uses 0. Use one again once "
+            "it has opened, or use mbarriers.");
 }
 
 void barrier_report_bad_count(struct thread *thread, const struct cuemu_site *site, unsigned count)
 {
     const struct tally_key key = misuse_at(site, NULL);
     if (findings_is_new(thread, &key))
-        submit_misuse(thread, &key,
-                      findings_create(thread, &key, "a barrier's thread count is %d, which is no positive multiple of 32", (int)count),
-                      "a barrier counts whole warps: give 32 times the number of warps that arrive "
-                      "or wait. For part of a warp, use __syncwarp with a mask.");
+        submit_misuse(
+            thread, &key,
+            findings_create(thread, &key,
+                            "a barrier's thread count is %d, which is no positive multiple of 32",
+                            (int)count),
+            "a barrier counts whole warps: give 32 times the number of warps that arrive "
+            "or wait. For part of a warp, use __syncwarp with a mask.");
 }
 
 static char *count_in_words(const struct thread *thread, unsigned count)
@@ -56,7 +60,8 @@ static char *count_in_words(const struct thread *thread, unsigned count)
                  : alloc_format("all the block's %u threads", plan_of(thread)->block_threads);
 }
 
-static void report_clash(struct thread *thread, unsigned id, unsigned count, const struct barrier_use *other)
+static void report_clash(struct thread *thread, unsigned id, unsigned count,
+                         const struct barrier_use *other)
 {
     const struct tally_key key = misuse_at(thread->site, other->site);
     if (!findings_is_new(thread, &key))
@@ -64,28 +69,43 @@ static void report_clash(struct thread *thread, unsigned id, unsigned count, con
     char *const mine = count_in_words(thread, count);
     char *const theirs = count_in_words(thread, other->count);
     struct finding *const finding = findings_create(
-        thread, &key, count == other->count ? "two groups of warps may use barrier %u at one time" : "warps may use barrier %u at one time with different counts", id);
+        thread, &key,
+        count == other->count ? "two groups of warps may use barrier %u at one time"
+                              : "warps may use barrier %u at one time with different counts",
+        id);
     finding->label = alloc_format("for %s", mine);
-    wording_thread(finding_relate(finding, "other-barrier", module_site_place(other->site), "others use it here, for %s", theirs), other->thread);
+    wording_thread(finding_relate(finding, "other-barrier", module_site_place(other->site),
+                                  "others use it here, for %s", theirs),
+                   other->thread);
     free(theirs);
     free(mine);
     const char *const hint =
-        id == 0 && !(count && other->count) ? "__syncthreads is barrier 0 for all threads. Give each group of warps a barrier of its own, from 1 up."
-        : count == other->count ? "a barrier opens for whichever warps come first. Give each group a barrier of its own."
-                                : "every arrival and wait must give the same count: all the threads that do either. Give each group of warps a barrier of its own.";
+        id == 0 && !(count && other->count) ? "__syncthreads is barrier 0 for all threads. Give "
+                                              "each group of warps a barrier of its own, from 1 up."
+        : count == other->count
+            ? "a barrier opens for whichever warps come first. Give each group a barrier of its "
+              "own."
+            : "every arrival and wait must give the same count: all the threads that do either. "
+              "Give each group of warps a barrier of its own.";
     submit_misuse(thread, &key, finding, hint);
 }
 
-void barrier_report_other_count(struct thread *thread, const struct barrier *barrier, unsigned id, unsigned count)
+void barrier_report_other_count(struct thread *thread, const struct barrier *barrier, unsigned id,
+                                unsigned count)
 {
-    report_clash(thread, id, count, &(struct barrier_use){.site = barrier->first_site, .thread = barrier->first, .count = barrier->count});
+    report_clash(thread, id, count,
+                 &(struct barrier_use){.site = barrier->first_site,
+                                       .thread = barrier->first,
+                                       .count = barrier->count});
 }
 
 /* Warps that each make up the count alone cannot get in each other's way. */
 void barrier_report_check_reuse(struct thread *thread, unsigned id, unsigned count)
 {
     const struct barrier_use *const use = &device_block(thread->block)->barrier_uses[id];
-    if (!(use->warps >> thread->number / WARP_SIZE & 1) && (count != WARP_SIZE || use->count != WARP_SIZE) && !ordering_is_before(thread, use->stamp, true))
+    if (!(use->warps >> thread->number / WARP_SIZE & 1) &&
+        (count != WARP_SIZE || use->count != WARP_SIZE) &&
+        !ordering_is_before(thread, use->stamp, true))
         report_clash(thread, id, count, use);
 }
 
@@ -94,10 +114,13 @@ void barrier_report_other_kind(struct thread *thread, const struct barrier *barr
     const struct tally_key key = misuse_at(thread->site, barrier->first_site);
     if (!findings_is_new(thread, &key))
         return;
-    struct finding *const finding = findings_create(thread, &key, "only some of the threads at barrier %u ask it for a reduction", id);
+    struct finding *const finding = findings_create(
+        thread, &key, "only some of the threads at barrier %u ask it for a reduction", id);
     wording_thread(finding_relate(finding, "other-barrier", module_site_place(barrier->first_site),
-                                  "others arrive here"), barrier->first);
-    submit_misuse(thread, &key, finding, "use bar.red in every thread that takes part, or in none.");
+                                  "others arrive here"),
+                   barrier->first);
+    submit_misuse(thread, &key, finding,
+                  "use bar.red in every thread that takes part, or in none.");
 }
 
 void barrier_report_check_operands(struct thread *leader, uint32_t lanes)
@@ -107,23 +130,31 @@ void barrier_report_check_operands(struct thread *leader, uint32_t lanes)
         struct thread *const thread = lane_thread(leader, lane);
         const struct meeting *const mine = meeting_of(thread);
         const struct tally_key key = misuse_at(thread->site, leader->site);
-        if ((mine->operand == first->operand && mine->width == first->width) || !findings_is_new(thread, &key))
+        if ((mine->operand == first->operand && mine->width == first->width) ||
+            !findings_is_new(thread, &key))
             continue;
-        struct finding *const finding = findings_create(thread, &key, "lanes of one warp name different barriers or counts");
+        struct finding *const finding =
+            findings_create(thread, &key, "lanes of one warp name different barriers or counts");
         finding->label = alloc_format("barrier %d, for %d threads", mine->operand, mine->width);
         wording_thread(finding_relate(finding, "other-barrier", module_site_place(leader->site),
-                                      "lane %u names barrier %d, for %d threads", lane_of(leader), first->operand, first->width), leader);
-        submit_misuse(thread, &key, finding, "a warp arrives as a whole. Work out the id and the count from the warp's index, threadIdx.x / 32.");
+                                      "lane %u names barrier %d, for %d threads", lane_of(leader),
+                                      first->operand, first->width),
+                       leader);
+        submit_misuse(thread, &key, finding,
+                      "a warp arrives as a whole. Work out the id and the count from the warp's "
+                      "index, threadIdx.x / 32.");
     }
 }
 
 /* An optimizer may have made two instructions of one line. */
 static bool is_at_same_instruction(const struct thread *a, const struct thread *b)
 {
-    if (!thread_is_in(b, THREAD_AT_NAMED_BARRIER) || meeting_of(a)->operand != meeting_of(b)->operand)
+    if (!thread_is_in(b, THREAD_AT_NAMED_BARRIER) ||
+        meeting_of(a)->operand != meeting_of(b)->operand)
         return false;
     return a->site == b->site ? converge_compare(a, b) == 0
-                              : a->site->line == b->site->line && a->site->file && b->site->file && strcmp(a->site->file, b->site->file) == 0;
+                              : a->site->line == b->site->line && a->site->file && b->site->file &&
+                                    strcmp(a->site->file, b->site->file) == 0;
 }
 
 /* The lanes have exited, or wait elsewhere. */
@@ -134,18 +165,26 @@ static void report_skipped(struct thread *thread, uint32_t lanes, bool have_exit
     if (!findings_is_new(thread, &key))
         return;
     char *const which = wording_lanes(lanes);
-    struct finding *const finding = findings_create(thread, &key, "only part of a warp reaches this aligned barrier");
+    struct finding *const finding =
+        findings_create(thread, &key, "only part of a warp reaches this aligned barrier");
     finding->label = alloc_format("without %s", which);
     free(which);
     const struct thread *const other = lane_thread(thread, (unsigned)__builtin_ctz(lanes));
     if (have_exited)
         finding_note(finding, "those lanes have exited.");
     else
-        wording_thread(finding_relate(finding, "waiter", module_site_place(other->site == thread->site && other->calls ? other->calls->call : other->site),
-                                      "lane %u waits here", lane_of(other)), other);
-    finding->hardware = alloc_string(have_exited ? "a GPU tolerates this, though PTX leaves it undefined." : undefined_on_gpu);
-    finding->hint = alloc_string("all lanes of a warp must execute the same bar or barrier.aligned, with the same id. Move it out "
-                                 "of the condition, or branch on the warp's index, threadIdx.x / 32.");
+        wording_thread(finding_relate(finding, "waiter",
+                                      module_site_place(other->site == thread->site && other->calls
+                                                            ? other->calls->call
+                                                            : other->site),
+                                      "lane %u waits here", lane_of(other)),
+                       other);
+    finding->hardware = alloc_string(
+        have_exited ? "a GPU tolerates this, though PTX leaves it undefined." : undefined_on_gpu);
+    finding->hint =
+        alloc_string("all lanes of a warp must execute the same bar or barrier.aligned, with the "
+                     "same id. Move it out "
+                     "of the condition, or branch on the warp's index, threadIdx.x / 32.");
     findings_submit(thread, &key, finding);
 }
 
@@ -155,7 +194,8 @@ bool barrier_report_check_aligned(struct block *block, unsigned warp)
     const uint32_t live = block->warps[warp].live;
     FOR_EACH_LANE (lane, live) {
         struct thread *const thread = &block->threads[warp * WARP_SIZE + lane];
-        if (!thread_is_in(thread, THREAD_AT_NAMED_BARRIER) || !(meeting_of(thread)->op & CUEMU_BARRIER_ALIGNED))
+        if (!thread_is_in(thread, THREAD_AT_NAMED_BARRIER) ||
+            !(meeting_of(thread)->op & CUEMU_BARRIER_ALIGNED))
             continue;
         uint32_t apart = 0;
         FOR_EACH_LANE (other, live)
@@ -257,6 +297,14 @@ struct crowd {
     unsigned count;
 };
 
+static const struct cuemu_site *waiting_site(const struct thread *thread)
+{
+    if (thread->state == THREAD_EXITED)
+        return NULL;
+    return thread_is_ready(thread) && thread->is_spinning ? check_thread(thread)->spin.site
+                                                          : thread->site;
+}
+
 static void describe_crowd(struct finding *finding, const struct crowd *crowd)
 {
     const struct thread *const first = crowd->first;
@@ -266,14 +314,19 @@ static void describe_crowd(struct finding *finding, const struct crowd *crowd)
                      crowd->count == 1 ? " has" : "s have", XYZ_ARGUMENTS(first->index));
         return;
     }
-    const bool is_named = first->state == THREAD_AT_NAMED_BARRIER && meeting_of(first)->operand != BARRIER_OF_CLUSTER;
-    char *const where = is_named ? alloc_format(", at barrier %d", meeting_of(first)->operand) : alloc_string("");
-    wording_thread(finding_relate(finding, "waiter", module_site_place(crowd->site), "%u other thread%s wait%s here%s", crowd->count, plural,
-                                  *plural ? "" : "s", where), first);
+    const bool is_named = thread_is_in(first, THREAD_AT_NAMED_BARRIER) &&
+                          meeting_of(first)->operand != BARRIER_OF_CLUSTER;
+    char *const where =
+        is_named ? alloc_format(", at barrier %d", meeting_of(first)->operand) : alloc_string("");
+    wording_thread(finding_relate(finding, "waiter", module_site_place(crowd->site),
+                                  "%u other thread%s wait%s here%s", crowd->count, plural,
+                                  *plural ? "" : "s", where),
+                   first);
     free(where);
 }
 
-void barrier_report_list_missing(struct finding *finding, struct block *const *blocks, unsigned count,
+void barrier_report_list_missing(struct finding *finding, struct block *const *blocks,
+                                 unsigned count,
                                  bool (*has_arrived)(const struct thread *, unsigned), unsigned id)
 {
     enum { CROWDS_LISTED = 6 };
@@ -281,12 +334,13 @@ void barrier_report_list_missing(struct finding *finding, struct block *const *b
     struct crowd crowds[CROWDS_LISTED] = {{0}};
     for (unsigned i = 0; i < count * threads; i++) {
         const struct thread *const thread = &blocks[i / threads]->threads[i % threads];
-        const struct cuemu_site *const site = thread->state == THREAD_EXITED ? NULL : thread->site;
+        const struct cuemu_site *const site = waiting_site(thread);
         struct crowd *crowd = crowds;
         while (crowd < crowds + CROWDS_LISTED && crowd->count && crowd->site != site)
             crowd++;
         if (crowd < crowds + CROWDS_LISTED && !has_arrived(thread, id))
-            *crowd = (struct crowd){.first = crowd->first ?: thread, .site = site, .count = crowd->count + 1};
+            *crowd = (struct crowd){
+                .first = crowd->first ?: thread, .site = site, .count = crowd->count + 1};
     }
     for (size_t i = 0; i < CROWDS_LISTED && crowds[i].count; i++)
         describe_crowd(finding, &crowds[i]);
@@ -302,12 +356,16 @@ static bool has_arrived_at(const struct thread *thread, unsigned id)
 static char *unreachable_hint(const struct barrier *barrier, const struct launch_plan *plan)
 {
     if (!barrier->count)
-        return alloc_string("a barrier without a count is for every thread of the block. For only some "
-                            "warps, use a barrier of their own with a count, as in `bar.sync 1, 128`.");
+        return alloc_string(
+            "a barrier without a count is for every thread of the block. For only some "
+            "warps, use a barrier of their own with a count, as in `bar.sync 1, 128`.");
     if (barrier->count > plan->block_warps * WARP_SIZE)
-        return alloc_format("the block has only %u threads. Give the number that arrive or wait.", plan->block_threads);
-    return alloc_format("the count is all the threads that arrive or wait. Make it %u, or have the others "
-                        "arrive once for each wait, also in a loop's first and last turn.", barrier->counted);
+        return alloc_format("the block has only %u threads. Give the number that arrive or wait.",
+                            plan->block_threads);
+    return alloc_format(
+        "the count is all the threads that arrive or wait. Make it %u, or have the others "
+        "arrive once for each wait, also in a loop's first and last turn.",
+        barrier->counted);
 }
 
 /* False if no thread waits at it. */
@@ -319,12 +377,15 @@ static bool report_unreachable(struct block *block, unsigned id)
     while (!barrier_holds(thread, id))
         if (++thread == block->threads + plan->block_threads)
             return false;
-    const struct tally_key key = {.kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
+    const struct tally_key key = {
+        .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (!findings_is_new(thread, &key))
         return true;
     const unsigned wanted = barrier->count ?: block->live;
     const unsigned come = barrier->count ? barrier->counted : barrier->arrived;
-    struct finding *const finding = findings_create(thread, &key, "barrier %u waits for %u threads, and %u of them can never arrive", id, wanted, wanted - come);
+    struct finding *const finding = findings_create(
+        thread, &key, "barrier %u waits for %u threads, and %u of them can never arrive", id,
+        wanted, wanted - come);
     finding->label = alloc_format("%u ha%s arrived", come, come == 1 ? "s" : "ve");
     barrier_report_list_missing(finding, &block, 1, has_arrived_at, id);
     finding->hardware = alloc_string("a GPU hangs.");
@@ -343,15 +404,19 @@ static void report_ungathered(struct block *block, unsigned warp)
 {
     const uint32_t lanes = device_block(block)->gathering[warp];
     struct thread *const thread = &block->threads[warp * WARP_SIZE + __builtin_ctz(lanes)];
-    const struct tally_key key = {.kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
+    const struct tally_key key = {
+        .kind = FINDING_DEADLOCK, .severity = SEVERITY_ERROR, .site = thread->site};
     if (!findings_is_new(thread, &key))
         return;
     char *const absent = wording_lanes(block->warps[warp].live & ~lanes);
-    struct finding *const finding = findings_create(thread, &key, "a warp cannot arrive at barrier %d without %s", meeting_of(thread)->operand, absent);
+    struct finding *const finding =
+        findings_create(thread, &key, "a warp cannot arrive at barrier %d without %s",
+                        meeting_of(thread)->operand, absent);
     free(absent);
     barrier_report_list_missing(finding, &block, 1, is_not_awaited_by, warp);
     finding->hardware = alloc_string("a GPU hangs.");
-    finding->hint = alloc_string("a barrier counts whole warps, so every lane must execute it. Branch on the warp's index, threadIdx.x / 32.");
+    finding->hint = alloc_string("a barrier counts whole warps, so every lane must execute it. "
+                                 "Branch on the warp's index, threadIdx.x / 32.");
     findings_submit(thread, &key, finding);
 }
 
@@ -363,6 +428,16 @@ static bool has_thread_in(const struct block *block, enum thread_state state)
     return false;
 }
 
+/* False if no thread waits at a barrier with a count. */
+static bool report_counts(struct block *block)
+{
+    const struct device_block *const device = device_block(block);
+    bool is_stuck = false;
+    FOR_EACH_LANE (id, device->run.used_barriers)
+        is_stuck |= device->barriers[id].count && report_unreachable(block, id);
+    return is_stuck;
+}
+
 /* Blame goes to a warp that is split, then to a count, and only then to a barrier of all threads,
  * which mostly just waits for those. */
 static bool report_stuck(struct block *block)
@@ -370,7 +445,9 @@ static bool report_stuck(struct block *block)
     const struct launch_plan *const plan = &block->worker->launch->plan;
     const struct device_block *const device = device_block(block);
     bool is_stuck = false;
-    for (unsigned warp = 0; checks_include(plan->checks, FINDING_BARRIER_DIVERGENCE) && warp < plan->block_warps; warp++)
+    for (unsigned warp = 0;
+         checks_include(plan->checks, FINDING_BARRIER_DIVERGENCE) && warp < plan->block_warps;
+         warp++)
         is_stuck |= barrier_report_check_aligned(block, warp);
     if (is_stuck)
         return true;
@@ -378,13 +455,21 @@ static bool report_stuck(struct block *block)
         report_ungathered(block, warp);
     if (device->run.gathering_warps)
         return true;
-    FOR_EACH_LANE (id, device->run.used_barriers)
-        is_stuck |= device->barriers[id].count && report_unreachable(block, id);
+    is_stuck = report_counts(block);
     if (is_stuck || has_thread_in(block, THREAD_AT_CLUSTER_BARRIER))
         return is_stuck;
     FOR_EACH_LANE (id, device->run.used_barriers)
         is_stuck |= report_unreachable(block, id);
     return is_stuck;
+}
+
+void barrier_report_beside_spinner(const struct thread *spinner)
+{
+    for (unsigned rank = 0; rank < plan_of(spinner)->cluster_blocks; rank++) {
+        struct block *const block = spinner->block->peers[rank];
+        if (!device_block(block)->run.gathering_warps)
+            report_counts(block);
+    }
 }
 
 bool barrier_report_standoff(struct block *block)

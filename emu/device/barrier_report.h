@@ -28,8 +28,13 @@ void barrier_report_check_operands(struct thread *leader, uint32_t lanes);
 /* No thread of the cluster can run. Ends the launch if a barrier of this block is to blame. */
 bool barrier_report_standoff(struct block *block);
 
+/* The spinner waits for ever. If whole warps of its cluster wait at a barrier with a count, that
+ * count may as well be the fault, so it is reported too. */
+void barrier_report_beside_spinner(const struct thread *spinner);
+
 /* Says where the threads of these blocks are, but for those that `has_arrived` picks. */
-void barrier_report_list_missing(struct finding *finding, struct block *const *blocks, unsigned count,
+void barrier_report_list_missing(struct finding *finding, struct block *const *blocks,
+                                 unsigned count,
                                  bool (*has_arrived)(const struct thread *, unsigned), unsigned id);
 
 #endif

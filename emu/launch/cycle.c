@@ -5,6 +5,7 @@
 #include "check/step_limit.h"
 #include "core/schedule.h"
 #include "core/steps.h"
+#include "device/barrier_report.h"
 #include "launch/fingerprint.h"
 #include "launch/grid.h"
 #include "launch/state.h"
@@ -185,8 +186,10 @@ static void conclude(struct thread *thread, const struct cuemu_site *site)
         return;
     struct thread *const spinner =
         check_worker(worker)->polls.any ? spin_find_spinner(worker) : NULL;
-    if (spinner)
+    if (spinner) {
+        barrier_report_beside_spinner(spinner);
         spin_deadlock(spinner, true);
+    }
     find_looper(worker, &thread, &site);
     step_limit_report_endless(thread, site);
 }

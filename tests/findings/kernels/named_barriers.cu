@@ -163,3 +163,16 @@ __global__ void two_groups_take_turns_at_a_barrier(int *data, int *unset, int n)
         BAR_ARRIVE(2, 128);
     BAR_SYNC(3, 32);
 }
+
+// Either wait may be the one at fault.
+// clean <<<1, 64>>>(32)
+// error[deadlock] <<<1, 64>>>(64)
+__global__ void the_missing_warp_spins(int *data, int *unset, int n)
+{
+    if (threadIdx.x >= 32) {
+        BAR_SYNC(1, n);
+        atomicExch(data, 1);
+    }
+    while (!atomicAdd(data, 0)) {
+    }
+}
