@@ -17,7 +17,8 @@
 #include <string.h>
 
 enum {
-    RESIDENTS_PER_ADMISSION = 32, /* each pass admits one cluster, and one more for this many */
+    RESIDENTS_PER_ADMISSION =
+        32, /* each pass admits one cluster, and one more for this many blocks */
     /* For each block of a cluster: stalls with nothing changed in between, and stalls in all, after
      * which it is taken to wait for another cluster. */
     IDLE_STALLS_PER_TURN = 2,
@@ -229,7 +230,7 @@ static struct block *begin_turn(struct worker *worker)
         const size_t before = worker->resident_count;
         const bool is_closed =
             keeps_turn(worker) || (run->admitted && before) || worker->is_searching;
-        const size_t wanted = is_closed ? 0 : 1 + before / size / RESIDENTS_PER_ADMISSION;
+        const size_t wanted = is_closed ? 0 : 1 + before / RESIDENTS_PER_ADMISSION;
         for (size_t i = 0; i < wanted; i++)
             worker->full = !admit(worker);
         run->admitted = worker->resident_count > before;

@@ -16,7 +16,7 @@ static void every_thread_of_a_3d_launch_runs_once_under_any_seed(void **state)
         open_with(formatted("--seed %d", seed));
         int *const out = emulator_zeros(THREADS);
         emulator_run(&(struct cuemu_launch){
-            "indices", {3, 2, 5}, {7, 3, 2}, 0, {CUEMU_ARGS(out)}, false, false});
+            .kernel = "indices", .grid = {3, 2, 5}, .block = {7, 3, 2}, .args = {CUEMU_ARGS(out)}});
         assert_silent();
         for (int i = 0; i < THREADS; i++)
             assert_int_equal(emulator_read(out + i), 1);
