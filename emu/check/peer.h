@@ -26,7 +26,8 @@ void peer_check_running(struct thread *thread, const struct access *access);
 
 /* A signal in another block's shared memory that leaves no other record, such as an arrival at its
  * mbarrier. */
-void peer_note_signal(const struct thread *thread, const struct cuemu_site *site, uint64_t address, uint64_t size);
+void peer_note_signal(const struct thread *thread, const struct cuemu_site *site, uint64_t address,
+                      uint64_t size);
 
 /* For every recorded access to shared memory in a cluster, be it a visit or not. */
 void peer_note_access(const struct thread *thread, const struct access *access);

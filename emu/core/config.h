@@ -43,7 +43,7 @@ struct launch_config {
     struct xyz grid, block;
     struct xyz cluster; /* in blocks; all 0 leaves it to the kernel's __cluster_dims__, if any */
     struct xyz required_cluster; /* from cudaFuncSetAttribute, else all 0 */
-    bool allows_large_clusters; /* of more blocks than is portable */
+    bool allows_large_clusters;  /* of more blocks than is portable */
     uint64_t shared_bytes;
     uint64_t shared_opt_in_bytes; /* the kernel's raised limit on dynamic shared memory, or 0 */
     void *const *args;            /* the address of each argument's bytes */

@@ -183,7 +183,8 @@ static inline void count_exit(struct worker *worker, const struct thread *thread
 
 static inline bool others_may_wait_for(const struct worker *worker, const struct thread *thread)
 {
-    return warp_of(thread)->waiting || thread->block->exit_watchers || worker->launch->run.grid_arrivals;
+    return warp_of(thread)->waiting || thread->block->exit_watchers ||
+           worker->launch->run.grid_arrivals;
 }
 
 /* Returns the thread to run next. */

@@ -22,7 +22,8 @@ static inline bool schedule_fast_is_possible(const struct worker *worker,
 }
 
 /* The stamp that the accesses of a thread of the running block leave. */
-static inline stamp_t schedule_fast_stamp_of(const struct launch *launch, const struct thread *thread)
+static inline stamp_t schedule_fast_stamp_of(const struct launch *launch,
+                                             const struct thread *thread)
 {
     const uint32_t epoch = thread->block->epoch;
     const stamp_t time = thread->time > epoch ? thread->time : epoch;

@@ -48,7 +48,8 @@ static void merge_ranges(struct order *order)
         return;
     qsort(order->ranges, order->range_count, sizeof *order->ranges, compare_ranges);
     struct block_range *kept = order->ranges;
-    for (const struct block_range *next = kept + 1; next < order->ranges + order->range_count; next++) {
+    for (const struct block_range *next = kept + 1; next < order->ranges + order->range_count;
+         next++) {
         if (next->first > kept->last + 1)
             *++kept = *next;
         else if (next->last > kept->last)
@@ -57,14 +58,19 @@ static void merge_ranges(struct order *order)
     order->range_count = (size_t)(kept - order->ranges) + 1;
 }
 
-void seed_order_init(struct order *order, struct xyz grid, struct xyz cluster, const struct device_options *options)
+void seed_order_init(struct order *order, struct xyz grid, struct xyz cluster,
+                     const struct device_options *options)
 {
-    *order = (struct order){.grid = grid, .cluster = cluster, .cluster_blocks = (unsigned)xyz_volume(cluster), .seed = options->seed};
+    *order = (struct order){.grid = grid,
+                            .cluster = cluster,
+                            .cluster_blocks = (unsigned)xyz_volume(cluster),
+                            .seed = options->seed};
     const struct block_range whole = {.first = 0, .last = xyz_volume(grid) - 1};
     const struct block_range *const chosen = options->only_blocks ? options->only_blocks : &whole;
     const size_t chosen_count = options->only_blocks ? options->only_block_count : 1;
     for (size_t i = 0; i < chosen_count; i++)
-        add_clusters_of(order, chosen[i].first, chosen[i].last < whole.last ? chosen[i].last : whole.last);
+        add_clusters_of(order, chosen[i].first,
+                        chosen[i].last < whole.last ? chosen[i].last : whole.last);
     merge_ranges(order);
     uint64_t clusters = 0;
     for (size_t i = 0; i < order->range_count; i++)
@@ -128,7 +134,8 @@ uint64_t seed_order_number_of(const struct order *order, uint64_t rank)
     const struct xyz outer = xyz_from_linear(cluster, grid_of_clusters(order));
     const struct xyz inner = xyz_from_linear(rank % order->cluster_blocks, shape);
     return xyz_to_linear((struct xyz){outer.x * shape.x + inner.x, outer.y * shape.y + inner.y,
-                                      outer.z * shape.z + inner.z}, order->grid);
+                                      outer.z * shape.z + inner.z},
+                         order->grid);
 }
 
 bool seed_order_rank_of(const struct order *order, uint64_t number, uint64_t *rank)
@@ -139,7 +146,8 @@ bool seed_order_rank_of(const struct order *order, uint64_t number, uint64_t *ra
     for (size_t i = 0; i < order->range_count && cluster >= order->ranges[i].first; i++) {
         const struct block_range range = order->ranges[i];
         if (cluster <= range.last) {
-            *rank = (before + cluster - range.first) * order->cluster_blocks + xyz_to_linear(inner, order->cluster);
+            *rank = (before + cluster - range.first) * order->cluster_blocks +
+                    xyz_to_linear(inner, order->cluster);
             return true;
         }
         before += range.last - range.first + 1;

@@ -164,12 +164,14 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node,
                          ?: GIVE(parameters, kernel_parameters(&operation_of(node)->kernel)));
 }
 
-cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id, const cudaKernelNodeAttrValue *value)
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
+                                            const cudaKernelNodeAttrValue *value)
 {
     return API(graph_node_set_attribute(node, id, value));
 }
 
-cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id, cudaKernelNodeAttrValue *value)
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID id,
+                                            cudaKernelNodeAttrValue *value)
 {
     return API_QUERY(graph_node_check_type(node, cudaGraphNodeTypeKernel) ?: NEED(value) ?: launch_attribute_get(&operation_of(node)->kernel, id, value));
 }

@@ -15,13 +15,15 @@ static struct launch_request request_of(const cudaLaunchConfig_t *config)
                                    .attribute_count = config->attrs ? config->numAttrs : 0};
 }
 
-static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub, void **args)
+static cudaError_t launch_configured(const cudaLaunchConfig_t *config, const void *stub,
+                                     void **args)
 {
     const struct launch_request request = request_of(config);
     return kernel_launch_submit(stub, args, &request);
 }
 
-static cudaError_t measure_clusters(struct cluster_room *room, const void *stub, const cudaLaunchConfig_t *config)
+static cudaError_t measure_clusters(struct cluster_room *room, const void *stub,
+                                    const cudaLaunchConfig_t *config)
 {
     const struct launch_request request = request_of(config);
     return kernel_launch_cluster_room(room, stub, &request);
@@ -138,13 +140,15 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, cons
                                                blocks, block_size));
 }
 
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *function, const cudaLaunchConfig_t *config)
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *size, const void *function,
+                                                 const cudaLaunchConfig_t *config)
 {
     struct cluster_room room;
     return API(NEED(config) ?: measure_clusters(&room, function, config) ?: GIVE(size, room.size));
 }
 
-cudaError_t cudaOccupancyMaxActiveClusters(int *count, const void *function, const cudaLaunchConfig_t *config)
+cudaError_t cudaOccupancyMaxActiveClusters(int *count, const void *function,
+                                           const cudaLaunchConfig_t *config)
 {
     struct cluster_room room;
     return API(NEED(config) ?: measure_clusters(&room, function, config) ?: GIVE(count, room.count));

@@ -35,7 +35,9 @@ static void report_grid_deadlock(struct worker *worker)
 static void try_grid_barrier(struct worker *worker, unsigned ending_blocks)
 {
     struct launch *const launch = worker->launch;
-    if (launch->run.grid_arrivals + launch->run.blocks_done + worker->ended_residents + ending_blocks < launch->order.count)
+    if (launch->run.grid_arrivals + launch->run.blocks_done + worker->ended_residents +
+            ending_blocks <
+        launch->order.count)
         return;
     if (launch->run.grid_arrivals < launch->order.count)
         report_grid_deadlock(worker);

@@ -47,7 +47,7 @@ struct device_block {
     struct device_block_run {
         uint32_t used_barriers;            /* a bit for each that a thread has arrived at */
         unsigned last_arrived, last_votes; /* of the latest barrier that was for all threads */
-        uint32_t known_uses; /* a bit for each of barrier_uses that is this block's */
+        uint32_t known_uses;               /* a bit for each of barrier_uses that is this block's */
         uint32_t gathering_warps;
         struct cluster_barrier *cluster_barrier; /* in the cluster's first block; NULL until used */
         unsigned tile_waiters;

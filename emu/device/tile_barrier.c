@@ -70,7 +70,8 @@ bool tile_barrier_break_standoff(struct block *block)
 void tile_barrier_thread_exited(const struct thread *thread)
 {
     struct block *const block = thread->block;
-    for (unsigned i = 0; device_block(block)->run.tile_waiters && i < plan_of(thread)->block_threads; i++)
+    for (unsigned i = 0;
+         device_block(block)->run.tile_waiters && i < plan_of(thread)->block_threads; i++)
         if (thread_is_in(&block->threads[i], THREAD_AT_TILE_BARRIER))
             try_tile(block, device_block(block)->meetings[i], false);
 }

@@ -87,7 +87,8 @@ struct footprint *footprint_take(const struct launch *launch)
         add_shadow(footprint, &launch->plan.config, &check_worker(launch->workers[i])->shadow);
     footprint->key = alloc_zeroed(1, sizeof *footprint->key);
     *footprint->key = race_key(launch);
-    seed_order_init(&footprint->key->order, launch->plan.config.grid, launch->plan.cluster, &launch->device->options);
+    seed_order_init(&footprint->key->order, launch->plan.config.grid, launch->plan.cluster,
+                    &launch->device->options);
     return footprint;
 }
 

@@ -1,8 +1,8 @@
 /* grid.h - which block a worker runs next.
  *
  * A block normally runs to its end before the next starts. One that stalls stays resident while
- * others take turns, and each pass over the residents admits a few more. A cluster's blocks come and
- * go together, and take turns among themselves until they all stall.
+ * others take turns, and each pass over the residents admits a few more. A cluster's blocks come
+ * and go together, and take turns among themselves until they all stall.
  */
 #ifndef CUEMU_LAUNCH_GRID_H
 #define CUEMU_LAUNCH_GRID_H

@@ -135,7 +135,8 @@ unsigned limits_resident_blocks(const struct device_options *options,
                                 const struct launch_config *config)
 {
     if (cluster_shape_is_explicit(config))
-        return cluster_shape_residents(options, config) * (unsigned)xyz_volume(cluster_shape_of(config));
+        return cluster_shape_residents(options, config) *
+               (unsigned)xyz_volume(cluster_shape_of(config));
     return device_multiprocessors(options) * occupancy_of(config, options->capability);
 }
 

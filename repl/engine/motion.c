@@ -74,7 +74,8 @@ static bool block_is_at_rest(const struct debugger *debugger, uint64_t block)
     for (unsigned i = xyz_volume(debugger_config(debugger)->block); i-- > 0;) {
         const enum thread_state state =
             timeline_thread_state(&debugger->timeline, (struct thread_id){block, i});
-        if (state != THREAD_EXITED && state != THREAD_AT_BARRIER && state != THREAD_AT_NAMED_BARRIER && state != THREAD_AT_CLUSTER_BARRIER)
+        if (state != THREAD_EXITED && state != THREAD_AT_BARRIER &&
+            state != THREAD_AT_NAMED_BARRIER && state != THREAD_AT_CLUSTER_BARRIER)
             return false;
     }
     return true;

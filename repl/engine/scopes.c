@@ -93,6 +93,7 @@ static void add_children(struct scope *scope, Dwarf_Die *block, Dwarf_Addr addre
         local->column = column;
         local->is_parameter = tag == DW_TAG_formal_parameter;
         local->is_hidden = tag == DW_TAG_template_value_parameter ||
+                           strncmp(name, "cuemu_", strlen("cuemu_")) == 0 ||
                            (dwarf_hasattr_integrate(&die, DW_AT_artificial) && name[0] == '_');
         read_location(&die, address, local);
     }

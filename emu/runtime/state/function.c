@@ -71,7 +71,8 @@ static cudaError_t require(uint32_t *dimension, uint32_t fixed, int value)
     return cudaSuccess;
 }
 
-static cudaError_t set_cluster_attribute(struct function *function, enum cudaFuncAttribute attribute, int value)
+static cudaError_t set_cluster_attribute(struct function *function,
+                                         enum cudaFuncAttribute attribute, int value)
 {
     const struct xyz fixed = cluster_shape_of_kernel(function->kernel);
     switch (attribute) {

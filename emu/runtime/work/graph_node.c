@@ -63,7 +63,8 @@ static cudaError_t take_attributes(struct node *node, const struct kernel_call *
     return status;
 }
 
-cudaError_t graph_node_set_attribute(cudaGraphNode_t node, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
+cudaError_t graph_node_set_attribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                     const cudaLaunchAttributeValue *value)
 {
     const cudaError_t status = graph_node_check_type(node, cudaGraphNodeTypeKernel) ?: NEED(value);
     if (status != cudaSuccess)
@@ -97,9 +98,8 @@ cudaError_t graph_node_set_in(cudaGraphExec_t executable, cudaGraphNode_t node, 
     if (status != cudaSuccess)
         return status;
     struct node *const copy = copy_in(executable, node);
-    if (!is_kernel &&
-        graph_exec_compare_operations(&copy->operation, &draft.operation) !=
-            cudaGraphExecUpdateSuccess)
+    if (!is_kernel && graph_exec_compare_operations(&copy->operation, &draft.operation) !=
+                          cudaGraphExecUpdateSuccess)
         return call_misuse(cudaErrorInvalidValue, "instantiate the graph again",
                            "changes a node by more than an executable graph allows");
     return replace(copy, draft);

@@ -14,7 +14,8 @@ cudaError_t graph_node_add(cudaGraphNode_t *node, cudaGraph_t handle, const cuda
                            size_t count, struct draft draft);
 cudaError_t graph_node_set(cudaGraphNode_t node, struct draft draft);
 cudaError_t graph_node_check_type(cudaGraphNode_t node, enum cudaGraphNodeType type);
-cudaError_t graph_node_set_attribute(cudaGraphNode_t node, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value);
+cudaError_t graph_node_set_attribute(cudaGraphNode_t node, cudaLaunchAttributeID id,
+                                     const cudaLaunchAttributeValue *value);
 cudaError_t graph_node_copy_attributes(cudaGraphNode_t to, cudaGraphNode_t from);
 
 /* These are about the executable graph's copy of the node. */

@@ -94,7 +94,8 @@ cudaError_t kernel_launch_check(const struct kernel_call *call)
     }
     session_flush(program_session());
     program_announce(before);
-    return has_bad_clusters(&call->config) ? cudaErrorInvalidClusterSize : kernel_launch_outcome(status);
+    return has_bad_clusters(&call->config) ? cudaErrorInvalidClusterSize
+                                           : kernel_launch_outcome(status);
 }
 
 static struct xyz xyz_of(dim3 size)
@@ -113,7 +114,8 @@ static struct place place_of(const struct launch_request *request)
                           .line = (unsigned)request->line};
 }
 
-static cudaError_t describe_call(struct kernel_call *call, const struct function *function, const struct launch_request *request)
+static cudaError_t describe_call(struct kernel_call *call, const struct function *function,
+                                 const struct launch_request *request)
 {
     const int limit = function->dynamic_shared_limit;
     *call = (struct kernel_call){
@@ -181,7 +183,8 @@ static cudaError_t measure_room(struct cluster_room *room, const struct kernel_c
 {
     const struct launch_config *const config = &call->config;
     const uint64_t threads = xyz_volume(config->block);
-    const bool is_too_large = config->allows_large_clusters && xyz_volume(cluster_shape_of(config)) > MAX_CLUSTER_BLOCKS;
+    const bool is_too_large =
+        config->allows_large_clusters && xyz_volume(cluster_shape_of(config)) > MAX_CLUSTER_BLOCKS;
     if (!threads || !xyz_volume(config->grid))
         return cudaErrorInvalidValue;
     if (!is_too_large && cluster_shape_is_explicit(config) && has_bad_clusters(config))
@@ -197,7 +200,8 @@ static cudaError_t measure_room(struct cluster_room *room, const struct kernel_c
     return cudaSuccess;
 }
 
-cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub, const struct launch_request *request)
+cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub,
+                                       const struct launch_request *request)
 {
     struct kernel_call call;
     return function_check(stub) ?: describe_call(&call, symbol_table_function(stub), request) ?: measure_room(room, &call);

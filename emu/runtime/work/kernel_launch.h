@@ -38,7 +38,8 @@ struct cluster_room {
     int size, count;
 };
 
-cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub, const struct launch_request *request);
+cudaError_t kernel_launch_cluster_room(struct cluster_room *room, const void *stub,
+                                       const struct launch_request *request);
 
 /* A <<<...>>> waits on its thread's stack while the arguments are worked out, which may launch too.
  * The caller frees what it pops, which is NULL if there is none. Needs no lock. */

@@ -9,7 +9,8 @@ static cudaError_t refuse(cudaLaunchAttributeID id)
     return call_misuse(cudaErrorInvalidValue, NULL, "is given an attribute that only streams have");
 }
 
-cudaError_t launch_attribute_set(struct kernel_call *call, cudaLaunchAttributeID id, const cudaLaunchAttributeValue *value)
+cudaError_t launch_attribute_set(struct kernel_call *call, cudaLaunchAttributeID id,
+                                 const cudaLaunchAttributeValue *value)
 {
     switch (id) {
     case cudaLaunchAttributeIgnore:
@@ -21,11 +22,14 @@ cudaError_t launch_attribute_set(struct kernel_call *call, cudaLaunchAttributeID
         call->config.cooperative = value->cooperative;
         break;
     case cudaLaunchAttributeClusterDimension:
-        call->config.cluster = (struct xyz){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
+        call->config.cluster =
+            (struct xyz){value->clusterDim.x, value->clusterDim.y, value->clusterDim.z};
         break;
     case cudaLaunchAttributeClusterSchedulingPolicyPreference:
-        if ((unsigned)value->clusterSchedulingPolicyPreference > cudaClusterSchedulingPolicyLoadBalancing)
-            return call_misuse(cudaErrorInvalidValue, NULL, "is given no cudaClusterSchedulingPolicy");
+        if ((unsigned)value->clusterSchedulingPolicyPreference >
+            cudaClusterSchedulingPolicyLoadBalancing)
+            return call_misuse(cudaErrorInvalidValue, NULL,
+                               "is given no cudaClusterSchedulingPolicy");
         call->hints.cluster_policy = value->clusterSchedulingPolicyPreference;
         break;
     case cudaLaunchAttributePriority:
@@ -47,7 +51,8 @@ void launch_attribute_copy_all(struct kernel_call *to, const struct kernel_call 
     to->hints = from->hints;
 }
 
-cudaError_t launch_attribute_get(const struct kernel_call *call, cudaLaunchAttributeID id, cudaLaunchAttributeValue *value)
+cudaError_t launch_attribute_get(const struct kernel_call *call, cudaLaunchAttributeID id,
+                                 cudaLaunchAttributeValue *value)
 {
     const struct xyz cluster = call->config.cluster;
     switch (id) {

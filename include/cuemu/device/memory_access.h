@@ -83,8 +83,10 @@ CUEMU_HINTED_STORE(__stwt, typename cuemu_uncached<T>::type)
 #endif
 
 /* Another block's shared memory does not count. */
-CUEMU_FORMULA(unsigned, __isShared, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_SHARED &&
-   cuemu_rt_shared_rank((uintptr_t)p) == cuemu_rt_cluster_value(CUEMU_CLUSTER_BLOCK_RANK, 0))
+CUEMU_FORMULA(unsigned, __isShared, (const void *p),
+              cuemu_rt_space_of(p) == CUEMU_SPACE_SHARED &&
+                  cuemu_rt_shared_rank((uintptr_t)p) ==
+                      cuemu_rt_cluster_value(CUEMU_CLUSTER_BLOCK_RANK, 0))
 CUEMU_FORMULA(unsigned, __isConstant, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_CONSTANT)
 CUEMU_FORMULA(unsigned, __isLocal, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_LOCAL)
 

@@ -259,13 +259,15 @@ cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, T function, 
 }
 
 template <class T>
-CUEMU_OVERLOAD cudaOccupancyMaxPotentialClusterSize(int *size, T *function, const cudaLaunchConfig_t *config)
+CUEMU_OVERLOAD cudaOccupancyMaxPotentialClusterSize(int *size, T *function,
+                                                    const cudaLaunchConfig_t *config)
 {
     return cudaOccupancyMaxPotentialClusterSize(size, (const void *)function, config);
 }
 
 template <class T>
-CUEMU_OVERLOAD cudaOccupancyMaxActiveClusters(int *count, T *function, const cudaLaunchConfig_t *config)
+CUEMU_OVERLOAD cudaOccupancyMaxActiveClusters(int *count, T *function,
+                                              const cudaLaunchConfig_t *config)
 {
     return cudaOccupancyMaxActiveClusters(count, (const void *)function, config);
 }

@@ -75,11 +75,14 @@ struct launch {
 };
 
 #define LAUNCH(function, ...)                                                                      \
-    show(#function " " #__VA_ARGS__, cudaLaunchKernelEx(&(const cudaLaunchConfig_t &)launch(__VA_ARGS__).config, function))
+    show(#function " " #__VA_ARGS__,                                                               \
+         cudaLaunchKernelEx(&(const cudaLaunchConfig_t &)launch(__VA_ARGS__).config, function))
 #define SET(function, name, value)                                                                 \
-    say(#function " " #name " " #value, cudaFuncSetAttribute(function, cudaFuncAttribute##name, value))
+    say(#function " " #name " " #value,                                                            \
+        cudaFuncSetAttribute(function, cudaFuncAttribute##name, value))
 #define ATTRIBUTES(function) show_attributes(#function, function)
-#define SIZES(function, ...) show_sizes(#function " " #__VA_ARGS__, function, launch(__VA_ARGS__).config)
+#define SIZES(function, ...)                                                                       \
+    show_sizes(#function " " #__VA_ARGS__, function, launch(__VA_ARGS__).config)
 
 static void show_attributes(const char *what, kernel function)
 {
@@ -99,7 +102,10 @@ static void show_sizes(const char *what, kernel function, const cudaLaunchConfig
     const cudaError_t second = cudaOccupancyMaxActiveClusters(&count, function, &config);
     cudaGetLastError();
     printf("%s: largest %s %d, active %s %s\n", what, cudaGetErrorName(first), size,
-           cudaGetErrorName(second), count < 0 ? "unset" : count ? "some" : "none");
+           cudaGetErrorName(second),
+           count < 0 ? "unset"
+           : count   ? "some"
+                     : "none");
 #ifdef PROBE
     printf("   count %d\n", count);
 #endif
@@ -142,7 +148,8 @@ static void launches()
     for (int policy = 1; policy <= 3; policy++) {
         launch spread(4, 2, 2);
         spread.attributes[1].id = cudaLaunchAttributeClusterSchedulingPolicyPreference;
-        spread.attributes[1].val.clusterSchedulingPolicyPreference = (cudaClusterSchedulingPolicy)policy;
+        spread.attributes[1].val.clusterSchedulingPolicyPreference =
+            (cudaClusterSchedulingPolicy)policy;
         show("with a policy", cudaLaunchKernelEx(&spread.config, any_size<0>));
     }
     launch together(4, 2, 2);
@@ -219,8 +226,10 @@ static void run_graph(const char *what, cudaGraph_t graph)
 static void show_node(const char *what, cudaGraphNode_t node)
 {
     cudaLaunchAttributeValue value = {};
-    const cudaError_t status = cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributeClusterDimension, &value);
-    printf("%s: %s %u,%u,%u\n", what, cudaGetErrorName(status), value.clusterDim.x, value.clusterDim.y, value.clusterDim.z);
+    const cudaError_t status =
+        cudaGraphKernelNodeGetAttribute(node, cudaLaunchAttributeClusterDimension, &value);
+    printf("%s: %s %u,%u,%u\n", what, cudaGetErrorName(status), value.clusterDim.x,
+           value.clusterDim.y, value.clusterDim.z);
 }
 
 static void graphs()
@@ -248,7 +257,9 @@ static void graphs()
     show_node("new", node);
     for (unsigned size : {2, 3}) {
         const launch sized(8, size);
-        say("set the size", cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributeClusterDimension, &sized.attributes[0].val));
+        say("set the size",
+            cudaGraphKernelNodeSetAttribute(node, cudaKernelNodeAttributeClusterDimension,
+                                            &sized.attributes[0].val));
         run_graph("with that size", built);
     }
     say("copy attributes", cudaGraphKernelNodeCopyAttributes(node, first));
@@ -261,11 +272,13 @@ static void graphs()
 
     cudaLaunchAttributeValue value = {};
     value.priority = -1;
-    say("set a priority", cudaGraphKernelNodeSetAttribute(first, cudaKernelNodeAttributePriority, &value));
+    say("set a priority",
+        cudaGraphKernelNodeSetAttribute(first, cudaKernelNodeAttributePriority, &value));
     value.priority = 7;
     cudaGraphKernelNodeGetAttribute(first, cudaKernelNodeAttributePriority, &value);
     printf("priority %d\n", value.priority);
-    say("set a stream's attribute", cudaGraphKernelNodeSetAttribute(first, cudaLaunchAttributeSynchronizationPolicy, &value));
+    say("set a stream's attribute",
+        cudaGraphKernelNodeSetAttribute(first, cudaLaunchAttributeSynchronizationPolicy, &value));
 
     cudaGraphDestroy(built);
     cudaGraphCreate(&built, 0);

@@ -47,7 +47,8 @@ __global__ void __cluster_dims__(2) offsets()
     for (const void *pointer : all) {
         const size_t address = __cvta_generic_to_shared(pointer);
         if (blockIdx.x == 1)
-            printf("at %#x, generic %#x, back %d\n", true_bits(address), (unsigned)(size_t)pointer & 0xffff,
+            printf("at %#x, generic %#x, back %d\n", true_bits(address),
+                   (unsigned)(size_t)pointer & 0xffff,
                    __cvta_shared_to_generic(address) == pointer);
     }
 }
@@ -81,16 +82,21 @@ __global__ void waits()
     EXCHANGE(63, asm volatile("barrier.cta.sync %0, 64;" ::"r"(pair) : "memory"));
     EXCHANGE(63, __barrier_sync_count(pair, 64));
     EXCHANGE(31, __barrier_sync_count(1 + threadIdx.x / 32, 32));
-    EXCHANGE(127, if (threadIdx.x < 32) asm volatile("bar.sync 0;" ::: "memory"); else __syncthreads());
-    EXCHANGE(63, if (threadIdx.x % 2) __barrier_sync_count(pair, 64); else asm volatile("barrier.sync %0, 64;" ::"r"(pair) : "memory"));
+    EXCHANGE(127, if (threadIdx.x < 32) asm volatile("bar.sync 0;" ::
+                                                         : "memory");
+             else __syncthreads());
+    EXCHANGE(63, if (threadIdx.x % 2) __barrier_sync_count(pair, 64);
+             else asm volatile("barrier.sync %0, 64;" ::"r"(pair)
+                               : "memory"));
 }
 
 #define REDUCE(text)                                                                               \
-    asm volatile("{ .reg .pred p, q; setp.ne.u32 p, %1, 0; setp.ne.u32 q, 0, 0; mov.u32 %0, 0; " text \
-                 "; @q mov.u32 %0, 1; }"                                                           \
-                 : "=&r"(result)                                                                   \
-                 : "r"(vote), "r"(1 + threadIdx.x / 64)                                            \
-                 : "memory");                                                                      \
+    asm volatile(                                                                                  \
+        "{ .reg .pred p, q; setp.ne.u32 p, %1, 0; setp.ne.u32 q, 0, 0; mov.u32 %0, 0; " text       \
+        "; @q mov.u32 %0, 1; }"                                                                    \
+        : "=&r"(result)                                                                            \
+        : "r"(vote), "r"(1 + threadIdx.x / 64)                                                     \
+        : "memory");                                                                               \
     record(result)
 
 // The last warp is ragged, and counts as a whole one.
@@ -135,7 +141,10 @@ __global__ void producer_and_consumers()
 #define REGISTER(name)                                                                             \
     asm("mov.u32 %0, %%" name ";" : "=r"(value));                                                  \
     record(value)
-#define AXES(name) REGISTER(name ".x"); REGISTER(name ".y"); REGISTER(name ".z")
+#define AXES(name)                                                                                 \
+    REGISTER(name ".x");                                                                           \
+    REGISTER(name ".y");                                                                           \
+    REGISTER(name ".z")
 
 __device__ void record_places()
 {
@@ -150,9 +159,11 @@ __device__ void record_places()
     record(value);
     const cg::cluster_group cluster = cg::this_cluster();
     const cg::grid_group grid = cg::this_grid();
-    for (dim3 axes : {cluster.block_index(), cluster.thread_index(), cluster.dim_blocks(), cluster.dim_threads(), grid.dim_clusters(), grid.cluster_index()})
+    for (dim3 axes : {cluster.block_index(), cluster.thread_index(), cluster.dim_blocks(),
+                      cluster.dim_threads(), grid.dim_clusters(), grid.cluster_index()})
         record(axes);
-    for (unsigned number : {cluster.block_rank(), cluster.thread_rank(), cluster.num_blocks(), cluster.num_threads(), cluster.size()})
+    for (unsigned number : {cluster.block_rank(), cluster.thread_rank(), cluster.num_blocks(),
+                            cluster.num_threads(), cluster.size()})
         record(number);
     record(grid.num_clusters());
     record(grid.cluster_rank());
@@ -177,8 +188,11 @@ __global__ void places_without_clusters()
 __device__ unsigned spaces_of(const void *pointer)
 {
     unsigned in_cluster;
-    asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }" : "=r"(in_cluster) : "l"(pointer));
-    return in_cluster << 16 | __isClusterShared(pointer) << 12 | __isCtaShared(pointer) << 8 | __isShared(pointer) << 4 | __isGlobal(pointer);
+    asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+        : "=r"(in_cluster)
+        : "l"(pointer));
+    return in_cluster << 16 | __isClusterShared(pointer) << 12 | __isCtaShared(pointer) << 8 |
+           __isShared(pointer) << 4 | __isGlobal(pointer);
 }
 
 __global__ void __cluster_dims__(4) addresses()
@@ -201,13 +215,17 @@ __global__ void __cluster_dims__(4) addresses()
         asm("getctarank.shared::cluster.u64 %0, %1;" : "=r"(ranks[1]) : "l"(wide));
         asm("getctarank.u64 %0, %1;" : "=r"(ranks[2]) : "l"(generic));
         if (blockIdx.x == 6)
-            printf("rank %u: %#x %#x %#x, ranks %u %u %u %u, own %d %d, same %d %d, spaces %05x, holds %u\n", rank,
-                   true_bits(near), true_bits(wide), true_bits(back), ranks[0], ranks[1], ranks[2],
-                   cluster.query_shared_rank(generic), near == own, generic == &cells[1], converted == generic,
-                   cluster.map_shared_rank(generic, 3) == cluster.map_shared_rank(&cells[1], 3), spaces_of(generic), *generic);
+            printf("rank %u: %#x %#x %#x, ranks %u %u %u %u, own %d %d, same %d %d, spaces %05x, "
+                   "holds %u\n",
+                   rank, true_bits(near), true_bits(wide), true_bits(back), ranks[0], ranks[1],
+                   ranks[2], cluster.query_shared_rank(generic), near == own, generic == &cells[1],
+                   converted == generic,
+                   cluster.map_shared_rank(generic, 3) == cluster.map_shared_rank(&cells[1], 3),
+                   spaces_of(generic), *generic);
     }
     record(spaces_of(results));
-    record(true_bits(__cluster_map_shared_multicast(cells, 5).x) + __cluster_map_shared_multicast(cells, 5).y);
+    record(true_bits(__cluster_map_shared_multicast(cells, 5).x) +
+           __cluster_map_shared_multicast(cells, 5).y);
     cluster.sync();
 }
 
@@ -221,12 +239,17 @@ __global__ void __cluster_dims__(4) ring()
 {
     extern __shared__ unsigned boxes[];
     const cg::cluster_group cluster = cg::this_cluster();
-    unsigned turn = 0, *const own = &boxes[blockDim.x + threadIdx.x], *const inbox = &boxes[threadIdx.x];
-    unsigned *const next = cluster.map_shared_rank(&boxes[blockDim.x - 1 - threadIdx.x], (cluster.block_rank() + 1) % 4);
+    unsigned turn = 0, *const own = &boxes[blockDim.x + threadIdx.x],
+             *const inbox = &boxes[threadIdx.x];
+    unsigned *const next = cluster.map_shared_rank(&boxes[blockDim.x - 1 - threadIdx.x],
+                                                   (cluster.block_rank() + 1) % 4);
     *own = cg::this_grid().thread_rank();
-    asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+    asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::
+                     : "memory");
     PASS_ON(asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"));
-    PASS_ON(asm volatile("barrier.cluster.arrive.release.aligned; barrier.cluster.wait.acquire.aligned;" ::: "memory"));
+    PASS_ON(asm volatile(
+        "barrier.cluster.arrive.release.aligned; barrier.cluster.wait.acquire.aligned;" ::
+            : "memory"));
     PASS_ON(__threadfence(); __cluster_barrier_arrive_relaxed(); __cluster_barrier_wait());
     PASS_ON(__cluster_barrier_arrive(); __syncthreads(); __cluster_barrier_wait());
     PASS_ON(cluster.barrier_wait(cluster.barrier_arrive()));
@@ -242,7 +265,8 @@ __global__ void __cluster_dims__(2) early_exits()
     if (threadIdx.x == 0)
         total = 0;
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-    atomicAdd(cg::cluster_group::map_shared_rank(&total, !cg::cluster_group::block_rank()), threadIdx.x);
+    atomicAdd(cg::cluster_group::map_shared_rank(&total, !cg::cluster_group::block_rank()),
+              threadIdx.x);
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait; bar.sync 0;" ::: "memory");
     record(total);
 }
