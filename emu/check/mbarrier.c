@@ -148,6 +148,7 @@ void mbarrier_init(struct thread *thread, const struct cuemu_site *site, uint64_
     struct mbarrier *const barrier = create(thread->block, &target);
     barrier->address = address;
     barrier->init = stamp_at(site);
+    barrier->grid_barriers = check_worker(here.worker)->run.grid_barriers;
     barrier->is_live = true;
     barrier->count = barrier->now.pending = count;
     mirror(barrier);
@@ -170,6 +171,7 @@ static void note_use(struct mbarrier *barrier, const struct access *access)
     stamp_t *const latest = is_own ? &barrier->users[thread->number].latest_use
                                    : &barrier->remote_uses[thread->block->cluster_rank];
     if (!(is_own && *latest) && plan_of(thread)->tracking &&
+        barrier->grid_barriers == check_worker(here.worker)->run.grid_barriers &&
         !ordering_covers(thread, barrier->init, PLANE_BIT(SHARED) | PLANE_BIT(MBARRIER_INIT)))
         mbarrier_report_before_init(barrier, access->site);
     *latest = stamp_at(access->site);

@@ -47,6 +47,7 @@ struct mbarrier {
     uint64_t address; /* in the owner */
     struct target target;
     stamp_t init, inval;
+    uint32_t grid_barriers; /* before its init */
     bool is_live;
     uint32_t count;          /* of arrivals in each phase */
     uint32_t phase;          /* the current one, and so how many are complete */

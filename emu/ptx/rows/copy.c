@@ -1,6 +1,8 @@
 /* Asynchronous copies and proxy fences. */
 #include "ptx/row.h"
 
+#include <string.h>
+
 #define HINT " ?L2::cache_hint"
 #define POLICY ", ?policy:b64"
 
@@ -12,11 +14,12 @@
 #define COUNTED " mbarrier::complete_tx::bytes"
 #define MULTICAST " multicast::cluster"
 #define INTEGER_OPERATION " operation=and|or|xor|add|inc|dec|min|max"
+#define BULK_TO " to_space=shared::cta|shared::cluster global"
 #define REDUCTION "CUEMU_ATOMIC_${operation.upper}"
 #define PLAIN "CUEMU_NO_REDUCTION, 0"
 #define TYPED REDUCTION ", CUEMU_ELEMENT_${T.upper}"
 
-#define BULK_LOAD "cp async bulk to_space=@any_shared global" COUNTED HINT
+#define BULK_LOAD "cp async bulk" BULK_TO COUNTED HINT
 #define LOAD_OPERANDS "[to:shared], [from:global], size:u32, [mbarrier:shared]"
 #define LOAD(mask)                                                                                 \
     "cuemu_rt_bulk_load($site, $to, $from, $size, $mbarrier, " mask ", 0, " PLAIN ");"
@@ -24,13 +27,13 @@
 #define PEER_OPERANDS "[to:shared], [from:shared], size:u32, [mbarrier:shared]"
 #define SEND(how)                                                                                  \
     "cuemu_rt_bulk_load($site, $to, $from, $size, $mbarrier, CUEMU_NO_MULTICAST, 1, " how ");"
-#define TO_GLOBAL " global from_space=@shared bulk_group" HINT
+#define TO_GLOBAL " global shared::cta bulk_group" HINT
 #define STORE_OPERANDS "[to:global], [from:shared], size:u32" POLICY
 #define STORE(how) "cuemu_rt_bulk_store($site, $to, $from, $size, " how ");"
 
 #define TENSOR " async bulk tensor dim=1d|2d|3d|4d|5d"
 #define BOX "[map,{at}:s32*dim]"
-#define TENSOR_LOAD "cp" TENSOR " to_space=@any_shared global" COUNTED HINT
+#define TENSOR_LOAD "cp" TENSOR BULK_TO COUNTED HINT
 #define TENSOR_OPERANDS "[to:shared], " BOX ", [mbarrier:shared]"
 #define OFFSETS ", {offsets}:u16*"
 #define FETCH(mode, mask)                                                                          \
@@ -49,7 +52,7 @@
 #define REPLACE "tensormap replace tile ?space=global|@shared b1024 T=b32|b64"
 #define SET(dimension)                                                                             \
     "cuemu_rt_tensor_map_replace($site, $map, CUEMU_TENSOR_${field.upper}, " dimension ", "        \
-                                                                                       "$value);"
+    "$value);"
 
 static bool check_size(struct ptx_match *match, struct error *error)
 {
@@ -65,6 +68,17 @@ static bool check_offsets(struct ptx_match *match, struct error *error)
 {
     return ptx_match_number(match, "offsets.count") + 2 == ptx_match_number(match, "dim.count") ||
            FAIL(error, "im2col takes 3 to 5 dimensions, and an offset for all but two");
+}
+
+static bool check_operation(struct ptx_match *match, struct error *error)
+{
+    const char *const operation = ptx_match_text(match, "operation");
+    const char *const type = ptx_match_text(match, "T");
+    if (strstr("and or xor", operation))
+        return type[0] == 'b' || FAIL(error, ".%s takes .b32 or .b64", operation);
+    if (strstr("inc dec", operation))
+        return strcmp(type, "u32") == 0 || FAIL(error, ".%s takes .u32", operation);
+    return type[0] != 'b' || FAIL(error, ".%s takes a signed or an unsigned type", operation);
 }
 
 static const struct ptx_row rows[] = {
@@ -83,10 +97,10 @@ static const struct ptx_row rows[] = {
     {BULK_LOAD MULTICAST, LOAD_OPERANDS ", mask:b16" POLICY, LOAD("$mask"), 90},
     {"cp" TO_PEER, PEER_OPERANDS, SEND(PLAIN), 90},
     {"cp async bulk" TO_GLOBAL, STORE_OPERANDS, STORE(PLAIN), 90},
-    {"cp reduce" TO_PEER INTEGER_OPERATION " T=s32|u32|u64|b32|b64", PEER_OPERANDS, SEND(TYPED),
-     90},
+    {"cp reduce" TO_PEER INTEGER_OPERATION " T=s32|u32|u64|b32|b64", PEER_OPERANDS, SEND(TYPED), 90,
+     check_operation},
     {"cp reduce async bulk" TO_GLOBAL INTEGER_OPERATION " T=s32|u32|s64|u64|b32|b64",
-     STORE_OPERANDS, STORE(TYPED), 90},
+     STORE_OPERANDS, STORE(TYPED), 90, check_operation},
     {"cp reduce async bulk" TO_GLOBAL " operation=add|min|max ?noftz T=f16|bf16", STORE_OPERANDS,
      STORE(TYPED), 90},
     {"cp reduce async bulk" TO_GLOBAL " operation=add T=f32|f64", STORE_OPERANDS, STORE(TYPED), 90},
@@ -113,8 +127,8 @@ static const struct ptx_row rows[] = {
 
     {"st async ?weak ?cluster" REMOTE " ?v=v2|v4 T=b32|u32|s32|f32|b64|u64|s64|f64",
      "[to], {value}:T*v, [mbarrier]", STORE_REMOTELY("sizeof $value", PLAIN), 90},
-    {"red async relaxed cluster" REMOTE INTEGER_OPERATION " T=b32|u32|s32|u64",
-     "[to], {value}:T*1, [mbarrier]", STORE_REMOTELY("sizeof $value", TYPED), 90},
+    {"red async relaxed cluster" REMOTE INTEGER_OPERATION " T=b32|u32|s32|u64|s64",
+     "[to], {value}:T*1, [mbarrier]", STORE_REMOTELY("sizeof $value", TYPED), 90, check_operation},
 
     /* Libraries prefetch maps that they never fill in. */
     {"prefetch ?space=const|param tensormap", "[map]", "", 90},
@@ -125,7 +139,7 @@ static const struct ptx_row rows[] = {
     {"tensormap cp_fenceproxy global shared::cta tensormap::generic release scope=@scope sync "
      "aligned",
      "[to:global], [from:shared], size:u32", "cuemu_ptx_publish_map($to, $from, $size);", 90},
-    {"fence proxy tensormap::generic ?release scope=@scope", "", "", 90},
+    {"fence proxy tensormap::generic release scope=@scope", "", "", 90},
     {"fence proxy tensormap::generic acquire scope=@scope", "[map], size:u32",
      "cuemu_rt_tensor_map_acquire($site, $map);", 90},
 
@@ -133,9 +147,8 @@ static const struct ptx_row rows[] = {
     {"fence proxy alias", "", "", 70},
     {"membar proxy alias", "", "", 60},
     {"fence proxy async global", "", "", 90},
-    {"membar proxy async global", "", "", 90},
-    {"fence proxy async ?space=@any_shared", "", "cuemu_rt_proxy_fence($site);", 90},
-    {"membar proxy async ?space=@any_shared", "", "cuemu_rt_proxy_fence($site);", 90},
+    {"fence proxy async ?space=shared::cta|shared::cluster", "", "cuemu_rt_proxy_fence($site);",
+     90},
     {"fence proxy async::generic order=acquire|release "
      "part=sync_restrict::shared::cta|sync_restrict::shared::cluster cluster",
      "", "cuemu_rt_proxy_fence($site);", 90},

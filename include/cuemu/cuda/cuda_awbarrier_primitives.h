@@ -12,7 +12,7 @@ typedef uint64_t __mbarrier_token_t;
 
 CUEMU_INLINE uint32_t __mbarrier_maximum_count(void)
 {
-    return CUEMU_MBARRIER_MOST;
+    return (1 << 14) - 1; /* less than the instruction takes */
 }
 
 CUEMU_INLINE void __mbarrier_init(__mbarrier_t *barrier, uint32_t count)
