@@ -26,7 +26,7 @@ void rewrite_attribute_order(struct tokens *tokens);
  * and a lambda is known by its column. */
 void rewrite_device_code(struct tokens *tokens, bool is_quiet);
 
-/* An asm statement of PTX becomes C. Any other gets the reason as a comment (cuemu/ptx/refusal.h).
+/* An asm statement of PTX becomes C. Any other gets the reason as a comment (cuemu/ptx/marks.h).
  * Adds the headers that the code needs and `headers` lacks, and returns whether there were any. */
 bool rewrite_ptx(struct tokens *tokens, struct words *headers);
 

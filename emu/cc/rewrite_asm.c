@@ -1,4 +1,4 @@
-#include <cuemu/ptx/refusal.h>
+#include <cuemu/ptx/marks.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,15 +127,13 @@ static bool may_be_ptx(const struct statement *statement)
            !text_starts_with(text, CUEMU_REFUSAL_START);
 }
 
-/* An operand that is read and written must not have its effects twice. */
+/* nvcc evaluates an operand that is read and written twice, and for its address first. */
 static bool needs_pointer(const struct tokens *in, const struct operand *operand)
 {
     for (size_t i = operand->open + 1;
          operand->is_read && operand->is_written && i < operand->close; i++) {
         const struct span text = in->items[i].text;
-        const bool is_doubled = strchr("+-", *text.start) && text.start[1] == *text.start;
-        if (is_doubled || text.start[text.length - 1] == '=' ||
-            (in->items[i].kind == TOKEN_NAME && tokens_is(in, i + 1, "(")))
+        if (strchr("+-", *text.start) && text.start[1] == *text.start)
             return true;
     }
     return false;
@@ -145,15 +143,6 @@ static void add_expression(struct tokens *out, const struct tokens *in,
                            const struct operand *operand)
 {
     tokens_add(out, in->items, operand->open, operand->close + 1);
-}
-
-static void add_lvalue(struct tokens *out, const struct tokens *in, const struct token *at,
-                       const struct statement *statement, size_t number)
-{
-    if (needs_pointer(in, &statement->operands[number]))
-        tokens_addf(out, at, "(*" PTX_OPERAND "%zu_at)", number);
-    else
-        add_expression(out, in, &statement->operands[number]);
 }
 
 static void add_input(struct tokens *out, const struct tokens *in, const struct token *at,
@@ -171,7 +160,7 @@ static void add_input(struct tokens *out, const struct tokens *in, const struct 
     tokens_addf(out, at, "%s " PTX_OPERAND "%zu __attribute__((unused))", type, number);
     if (operand->is_read) {
         tokens_addf(out, at, "= (%s)", type);
-        add_lvalue(out, in, at, statement, number);
+        add_expression(out, in, operand);
     }
     tokens_addf(out, at, ";");
 }
@@ -182,11 +171,16 @@ static void add_translation(struct tokens *out, const struct tokens *in, const s
     tokens_addf(out, at, "__extension__({");
     for (size_t i = 0; i < statement->count; i++)
         add_input(out, in, at, statement, i);
-    tokens_addf(out, at, "%s", code);
+    struct token far = *at;
+    far.column = CUEMU_TRANSLATED_COLUMN;
+    tokens_addf(out, &far, "%s", code);
     for (size_t i = 0; i < statement->count; i++) {
         if (!statement->operands[i].is_written)
             continue;
-        add_lvalue(out, in, at, statement, i);
+        if (needs_pointer(in, &statement->operands[i]))
+            tokens_addf(out, at, "*" PTX_OPERAND "%zu_at", i);
+        else
+            add_expression(out, in, &statement->operands[i]);
         tokens_addf(out, at, "= (__typeof__");
         add_expression(out, in, &statement->operands[i]);
         tokens_addf(out, at, ")" PTX_OPERAND "%zu;", i);

@@ -49,9 +49,9 @@ unsigned cuemu_rt_multiprocessor_warps(void)
     return plan_of(schedule_caller(NULL))->capability->multiprocessor_threads / WARP_SIZE;
 }
 
-unsigned cuemu_rt_total_shared_size(void)
+unsigned cuemu_rt_shared_size(int is_rounded)
 {
     const struct launch_plan *const plan = plan_of(schedule_caller(NULL));
     return (unsigned)round_up(plan->config.kernel->static_shared_bytes + plan->config.shared_bytes,
-                              plan->capability->shared_granule);
+                              is_rounded ? plan->capability->shared_granule : 1);
 }

@@ -1,6 +1,7 @@
 #include "calls.h"
 
 #include "access.h"
+#include "assembly.h"
 #include "attributes.h"
 #include "emit.h"
 #include "library.h"
@@ -273,6 +274,8 @@ void rewrite_calls(const std::vector<gimple *> &statements, const call_sites &si
     frame own;
     for (gimple *statement : statements) {
         gcall *call = dyn_cast<gcall *>(statement);
+        if (is_refused_assembly(statement))
+            disarm_assembly(statement);
         if (!call || gimple_call_internal_p(call))
             continue;
         tree callee = gimple_call_fndecl(call);

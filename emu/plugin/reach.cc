@@ -1,7 +1,9 @@
 #include "reach.h"
 
+#include "assembly.h"
 #include "attributes.h"
 #include "emit.h"
+#include "key.h"
 #include "library.h"
 #include "prepare.h"
 #include "unit.h"
@@ -10,8 +12,6 @@
 #include <gimple-walk.h>
 #include <symbol-summary.h>
 #include <symtab-thunks.h>
-
-#include <cuemu/ptx/refusal.h>
 
 namespace
 {
@@ -53,18 +53,6 @@ bool computes_with_doubles()
     return false;
 }
 
-std::string reason_to_refuse(const char *text)
-{
-    const char *start = strstr(text, CUEMU_REFUSAL_START);
-    if (!start)
-        return "cuemu cannot read '" + std::string(text) + "' as an instruction";
-    std::string reason;
-    const char *end = text + strlen(text) - strlen(CUEMU_REFUSAL_END);
-    for (const char *at = start + strlen(CUEMU_REFUSAL_START); at < end; at++)
-        reason += *at == '%' ? *++at : *at;
-    return reason;
-}
-
 class search
 {
 public:
@@ -92,6 +80,7 @@ private:
     /* A __host__ __device__ function that no kernel here reaches may never run on the device, so
      * what it calls is an error only when it does. */
     bool is_certain = true;
+    bool refuses_assembly = true;
 };
 
 device_function *search::add_function(cgraph_node *node)
@@ -266,11 +255,8 @@ void search::scan_statement(gimple *statement)
 {
     if (is_user_location(gimple_location(statement)))
         place = gimple_location(statement);
-    if (gasm *assembly = dyn_cast<gasm *>(statement)) {
-        const char *text = gimple_asm_string(assembly);
-        if (text[strspn(text, " \t\n")] && is_certain)
-            error_at(place, "inline PTX: %s", reason_to_refuse(text).c_str());
-    }
+    if (refuses_assembly && is_refused_assembly(statement))
+        error_at(place, "%s", reason_to_refuse(statement).c_str());
     gcall *call = dyn_cast<gcall *>(statement);
     if (call)
         scan_call(call);
@@ -352,12 +338,18 @@ void search::run()
         if (is_device_variable(node->decl)) {
             refuse_dynamic_initializer(node);
             use_variable(node->decl);
-        } else if (is_exported_device_function(node) && !has_attribute(node->decl, "cuemu_host")) {
-            add_function(body_of(node->decl));
         }
     }
     drain();
-    is_certain = false;
+    /* Without -rdc, no other unit's kernel should call these. */
+    refuses_assembly = !pairing_variables_are_private();
+    for (symtab_node *node : nodes) {
+        place = DECL_SOURCE_LOCATION(node->decl);
+        if (is_exported_device_function(node) && !has_attribute(node->decl, "cuemu_host"))
+            add_function(body_of(node->decl));
+    }
+    drain();
+    is_certain = refuses_assembly = false;
     for (symtab_node *node : nodes) {
         if (is_exported_device_function(node))
             add_function(body_of(node->decl));

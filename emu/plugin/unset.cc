@@ -147,7 +147,7 @@ bool holds_fragments(tree type)
            id_equal(DECL_NAME(name), "fragment") && is_cuemu_header(DECL_SOURCE_LOCATION(name));
 }
 
-/* Zeros would be just what an accumulator needs, so mma.h looks for GCC's pattern instead. */
+/* Zeros would be just what an accumulator needs, so the product looks for GCC's pattern instead. */
 void note_declaration(unset_values &unset, gimple *start)
 {
     tree local = gimple_call_lhs(start);

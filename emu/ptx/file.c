@@ -73,7 +73,7 @@ static bool declare_module(struct ptx_writer *writer, const struct ptx_module *m
 static bool is_for_host(const struct ptx_declaration *variable)
 {
     for (size_t i = 0; i < variable->initial_count; i++)
-        if (variable->initials[i].value.name)
+        if (variable->initials[i].name)
             return false;
     return variable->space != PTX_SPACE_SHARED && !variable->is_extern && !variable->opaque &&
            !variable->range && *variable->name != '$' && !text_starts_with(variable->name, "__");

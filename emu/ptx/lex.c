@@ -49,10 +49,15 @@ static bool starts_with(const struct ptx_lexer *lexer, const char *at, const cha
     return (size_t)(lexer->end - at) >= strlen(text) && memcmp(at, text, strlen(text)) == 0;
 }
 
+static bool is_line_end(const struct ptx_lexer *lexer, const char *at)
+{
+    return *at == '\n' || (*at == '\r' && !starts_with(lexer, at, "\r\n"));
+}
+
 static void skip_to(struct ptx_lexer *lexer, const char *to)
 {
     for (; lexer->at < to; lexer->at++)
-        lexer->line += *lexer->at == '\n';
+        lexer->line += is_line_end(lexer, lexer->at);
 }
 
 static void skip_space_and_comments(struct ptx_lexer *lexer)
@@ -64,7 +69,8 @@ static void skip_space_and_comments(struct ptx_lexer *lexer)
         } else if (starts_with(lexer, lexer->at, "//")) {
             lexer->is_pasted |= starts_with(lexer, lexer->at, "// begin inline asm");
             lexer->is_pasted &= !starts_with(lexer, lexer->at, "// end inline asm");
-            skip_to(lexer, memchr(lexer->at, '\n', left) ?: lexer->end);
+            while (lexer->at < lexer->end && !is_line_end(lexer, lexer->at))
+                lexer->at++;
         } else if (starts_with(lexer, lexer->at, "/*")) {
             const char *const close = memmem(lexer->at + 2, left - 2, "*/", 2);
             lexer->token.line = lexer->line;

@@ -127,7 +127,7 @@ static uint64_t parse_initials(struct ptx_lexer *lexer, struct ptx_declaration *
 {
     if (level == shape->count) {
         *PTX_APPEND(lexer->arena, declaration->initials, declaration->initial_count) =
-            (struct ptx_initial){.index = first, .value = parse_initial_value(lexer)};
+            parse_initial_value(lexer);
         return 1;
     }
     ptx_lex_expect(lexer, "{");
@@ -135,6 +135,10 @@ static uint64_t parse_initials(struct ptx_lexer *lexer, struct ptx_declaration *
     for (bool has_more = !ptx_lex_is(lexer, "}"); has_more; has_more = ptx_lex_accept(lexer, ",")) {
         if (count == shape->sizes[level] && (count || level))
             ptx_lex_fail(lexer, "'%s' has too many initial values", declaration->name);
+        /* The manual fills a short list with zeros, and NVIDIA's assembler closes the gap. */
+        if (declaration->initial_count != first + count * scalars_in(shape, level + 1))
+            ptx_lex_fail(lexer,
+                         "cuemu does not support a short list before another: write out its zeros");
         parse_initials(lexer, declaration, shape, level + 1,
                        first + count++ * scalars_in(shape, level + 1));
     }

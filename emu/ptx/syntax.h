@@ -62,10 +62,7 @@ struct ptx_declaration {
     uint64_t range;              /* 5 for %r<5>, else 0 */
     uint64_t count;              /* of scalars in all; 0 for name[] */
     bool is_array, is_extern, is_managed;
-    struct ptx_initial {
-        uint64_t index;
-        struct ptx_value value;
-    } * initials;
+    struct ptx_value *initials; /* of its first scalars */
     size_t initial_count;
     uint32_t line;
 };

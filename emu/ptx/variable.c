@@ -26,6 +26,8 @@ static const char *initial_number(struct ptx_writer *writer, struct ptx_number n
 static const char *initial_value(struct ptx_writer *writer, const struct ptx_value *value,
                                  const struct ptx_type *type)
 {
+    if (!value->name && type->bits == 8)
+        return ptx_format(writer->arena, "%u", (uint8_t)value->number.bits);
     if (!value->name)
         return initial_number(writer, value->number, type);
     if (!value->is_masked &&
@@ -41,21 +43,12 @@ static bool add_initials(struct ptx_writer *writer, const struct ptx_declaration
                          struct text *code)
 {
     text_add(code, " = {");
-    uint64_t next = 0;
     for (size_t i = 0; i < declaration->initial_count; i++) {
-        const struct ptx_initial *const initial = &declaration->initials[i];
-        const bool is_byte = declaration->type->bits == 8 && !initial->value.name;
-        if (initial->index != next)
-            text_addf(code, "[%" PRIu64 "] = ", initial->index);
-        next = initial->index + 1;
         const char *const value =
-            is_byte ? "" : initial_value(writer, &initial->value, declaration->type);
+            initial_value(writer, &declaration->initials[i], declaration->type);
         if (!value)
             return false;
-        if (is_byte)
-            text_addf(code, "%u,", (uint8_t)initial->value.number.bits);
-        else
-            text_addf(code, "%s,", value);
+        text_addf(code, "%s,", value);
     }
     text_add(code, "}");
     return true;

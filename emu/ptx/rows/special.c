@@ -26,9 +26,8 @@ static const struct ptx_row rows[] = {
     {"%globaltimer_lo", "=d:u32", "cuemu_rt_clock()"},
     {"%globaltimer_hi", "=d:u32", "cuemu_rt_clock() >> 32"},
     {"%dynamic_smem_size", "=d:u32", "cuemu_rt_dynamic_shared_size()"},
-    {"%aggr_smem_size", "=d:u32", "cuemu_rt_total_shared_size() + 1024",
-     90}, /* with the reserved KiB */
-    {"%total_smem_size", "=d:u32", "cuemu_rt_total_shared_size()"},
+    {"%aggr_smem_size", "=d:u32", "cuemu_rt_shared_size(0) + 1024", 90}, /* with the reserved KiB */
+    {"%total_smem_size", "=d:u32", "cuemu_rt_shared_size(1)"},
 };
 
 PTX_TABLE(special);

@@ -8,7 +8,7 @@
 
 #include "../device/all.h"
 #include "calls.h"
-#include "refusal.h"
+#include "marks.h"
 
 #ifdef __cplusplus
 typedef bool cuemu_ptx_pred;

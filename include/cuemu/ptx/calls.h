@@ -14,7 +14,7 @@ CUEMU_EXPORT void cuemu_rt_keep(uint32_t key, uint64_t value);
 
 CUEMU_EXPORT uint64_t cuemu_rt_launch_number(void);
 CUEMU_EXPORT unsigned cuemu_rt_multiprocessor_warps(void);
-CUEMU_EXPORT unsigned cuemu_rt_total_shared_size(void);
+CUEMU_EXPORT unsigned cuemu_rt_shared_size(int is_rounded); /* static and dynamic */
 
 /* These take device addresses. The arguments are packed, each aligned to its size. */
 CUEMU_EXPORT int cuemu_rt_vprintf(const struct cuemu_site *site, uint64_t format, uint64_t packed);
