@@ -8,7 +8,7 @@ EXAMPLES := $(wildcard kernels/*.c kernels/*.cu)
 
 $(BUILD)/gpu/%.fatbin: kernels/% include/cuemu/kernel.h | have-nvcc
 	$(call step,NVCC,$<)
-	$(NVCC) -x cu -fatbin -Iinclude $< -o $@
+	$(NVCC) -x cu -gencode arch=compute_90a,code=sm_90a -fatbin -Iinclude $< -o $@
 
 .PHONY: gpu-kernels test-gpu have-nvcc
 have-nvcc:

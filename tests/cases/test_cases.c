@@ -69,7 +69,8 @@ static int build_all(void **state)
     text_addf(&source, "int main(int, char **argv) {\n%sreturn 99;\n}\n", text_string(&calls));
     const char *const all = scratch_file("cases.cu", text_string(&source));
     for (size_t i = 0; i < COUNT_OF(levels); i++)
-        assert_status(CUEMU("cc", levels[i], "-I.", all, "-o", scratch_path(levels[i])), 0);
+        assert_status(
+            CUEMU("cc", levels[i], "-arch=sm_90a", "-I.", all, "-o", scratch_path(levels[i])), 0);
     text_free(&source);
     text_free(&calls);
     return 0;
