@@ -4,6 +4,7 @@
 #include "check/access.h"
 #include "check/handover.h"
 #include "check/releases.h"
+#include "check/sync_point.h"
 #include "core/schedule_fast.h"
 
 #include <stdlib.h>
@@ -371,53 +372,16 @@ void ordering_add_fenced(struct clock **clock, const struct thread *thread, enum
     vector_clock_join(clock, check_thread(thread)->knowledge.fenced[level]);
 }
 
-/* Joins in the part of a clock that the fence is for, and drops that clock. */
-static void take_for_fence(struct clock **clock, struct clock **whole, unsigned form)
-{
-    if (form & CUEMU_FENCE_ONLY_SHARED)
-        vector_clock_move_plane(whole, PLANE_ALL, PLANE_SHARED);
-    if (form & CUEMU_FENCE_ONLY_MBARRIER_INIT)
-        vector_clock_move_plane(whole, PLANE_ALL, PLANE_MBARRIER_INIT);
-    vector_clock_join(clock, *whole);
-    vector_clock_drop(whole);
-}
-
-void ordering_fence(struct thread *thread, unsigned form)
-{
-    if (!plan_of(thread)->tracking)
-        return;
-    const enum cuemu_scope level = ordering_level(launch_of(thread), form & CUEMU_SCOPE_MASK);
-    struct knowledge *const own = ordering_knowledge(thread);
-    struct clock *whole = NULL;
-    if (!(form & CUEMU_FENCE_ONLY_RELEASES)) {
-        for (unsigned each = 0; each <= level; each++) {
-            vector_clock_join(&whole, check_block(thread->block)->run.knowledge.unacquired[each]);
-            vector_clock_join(&whole, own->unacquired[each]);
-        }
-        take_for_fence(&own->known, &whole, form);
-        handover_note_fence(thread, level);
-    }
-    if (form & (CUEMU_FENCE_ONLY_SHARED | CUEMU_FENCE_ONLY_MBARRIER_INIT) &&
-        !(form & CUEMU_FENCE_ONLY_ACQUIRES)) {
-        ordering_add_past(&whole, thread);
-        take_for_fence(&own->fenced[level], &whole, form);
-    } else if (!(form & CUEMU_FENCE_ONLY_ACQUIRES)) {
-        ordering_add_past(&own->fenced[level], thread);
-    }
-}
-
 void ordering_tile_barrier(struct block *block, unsigned first, unsigned count)
 {
-    if (!block->worker->launch->plan.tracking)
-        return;
-    struct knowledge common = {0};
-    for (unsigned i = first; i < first + count; i++) {
-        ordering_add_past(&common.known, &block->threads[i]);
-        knowledge_join(&common, &check_block(block)->threads[i].knowledge);
-    }
-    for (unsigned i = first; i < first + count; i++)
-        knowledge_join(ordering_knowledge(&block->threads[i]), &common);
-    knowledge_drop(&common);
+    struct sync_point point = {0};
+    struct thread *const members = &block->threads[first];
+    for (unsigned i = 0; i < count; i++)
+        sync_point_release(&point, &members[i], NULL, CUEMU_ORDER_RELEASE, CUEMU_SCOPE_BLOCK,
+                           false);
+    for (unsigned i = 0; i < count; i++)
+        sync_point_acquire(&point, &members[i], NULL, CUEMU_ORDER_ACQUIRE, CUEMU_SCOPE_BLOCK);
+    sync_point_clear(&point);
 }
 
 void ordering_finish_block(struct block *block)

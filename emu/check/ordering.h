@@ -2,8 +2,8 @@
  *
  * Three layers, each consulted only if the one before says no. A block's epoch covers barriers.
  * Each warp has floors and rows of times, for warp calls. Vector clocks cover all that orders
- * single threads: fences, what atomics release and acquire (releases.h), and barriers among some
- * threads (sync_point.h). docs/memory-model.md gives the model in words.
+ * single threads: fences (fence.h), what atomics release and acquire (releases.h), and barriers
+ * among some threads (sync_point.h). docs/memory-model.md gives the model in words.
  */
 #ifndef CUEMU_CHECK_ORDERING_H
 #define CUEMU_CHECK_ORDERING_H
@@ -51,9 +51,6 @@ void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool ord
 
 /* The lanes synchronize, and also come after the earlier ones, which learn nothing. */
 void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32_t earlier);
-
-/* The form is cuemu_rt_fence's. */
-void ordering_fence(struct thread *thread, unsigned form);
 
 void ordering_finish_block(struct block *block);
 void ordering_finish_launch(struct launch *launch);

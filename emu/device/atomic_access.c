@@ -1,6 +1,6 @@
 #include "device/atomic_access.h"
 
-#include "check/ordering.h"
+#include "check/fence.h"
 #include "check/spin.h"
 #include "core/schedule.h"
 #include "core/steps.h"
@@ -53,7 +53,7 @@ struct access atomic_access_begin(struct thread *thread, const struct cuemu_site
                                   : operation->atomic == CUEMU_ATOMIC_STORE ? ACCESS_WRITE
                                                                             : ACCESS_ATOMIC;
     if (operation->order == CUEMU_ORDER_SEQ_CST)
-        ordering_fence(thread, scope);
+        fence_order(thread, scope);
     if (kind == ACCESS_ATOMIC) {
         steps_charge(STEPS_PER_ATOMIC);
         maybe_give_way(thread, site);
@@ -71,7 +71,8 @@ struct access atomic_access_begin(struct thread *thread, const struct cuemu_site
     };
 }
 
-bool atomic_access_resolve(struct thread *thread, const struct access *access, struct target *target)
+bool atomic_access_resolve(struct thread *thread, const struct access *access,
+                           struct target *target)
 {
     if (!access_resolve(thread, access, target))
         return false;
@@ -101,5 +102,5 @@ void cuemu_rt_fence(const struct cuemu_site *site, int form)
 {
     struct thread *const thread = schedule_caller(site);
     const unsigned limits = form & ~CUEMU_SCOPE_MASK;
-    ordering_fence(thread, limits | take_scope(thread, form & CUEMU_SCOPE_MASK));
+    fence_order(thread, limits | take_scope(thread, form & CUEMU_SCOPE_MASK));
 }

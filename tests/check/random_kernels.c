@@ -67,7 +67,8 @@ __global__ void with_warps(const struct step *steps, int count)
 static __device__ int *flag_at(const struct step *step, int *flags)
 {
     __shared__ int shared_flag;
-    return step->object < GLOBAL_FLAGS ? &flags[step->object] : &shared_flag;
+    int *const places[FLAGS] = {&flags[0], &flags[1], &shared_flag};
+    return places[step->object];
 }
 
 static __device__ int classic_step(const struct step *step, int *flags, int value)
