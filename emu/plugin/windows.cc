@@ -106,6 +106,29 @@ void insert_held_test(const check &each, const held_window &held, const held_win
     insert_window_test(inner, &held, all);
 }
 
+/* An object whose window is open with no record and no stores is one of the launch's inputs. So it
+ * is not in shared memory and has not been written, which is all that this call would look for. */
+void skip_for_inputs(gcall *global_access)
+{
+    sequence head(global_access), miss(global_access);
+    tree address = gimple_call_arg(global_access, 1);
+    tree window = window_of(head, address);
+    auto field = [&](size_t offset) {
+        return head.load(memory_at(size_type_node, window, offset));
+    };
+    tree offset = head.binary(MINUS_EXPR, address, field(offsetof(cuemu_window, base)));
+    tree pages = field(offsetof(cuemu_window, pages));
+    tree is_other = head.binary(BIT_IOR_EXPR, pages, field(offsetof(cuemu_window, store_limit)));
+    tree load_limit = field(offsetof(cuemu_window, load_limit));
+    tree limit = head.select(head.compare(NE_EXPR, is_other, word(0)), word(0), load_limit);
+    miss.call(gimple_call_fndecl(global_access),
+              {gimple_call_arg(global_access, 0), address, gimple_call_arg(global_access, 2),
+               gimple_call_arg(global_access, 3), gimple_call_arg(global_access, 4)});
+    diamond(global_access, head, {GE_EXPR, offset, limit}, miss, nullptr,
+            profile_probability::unlikely());
+    remove_statement(global_access);
+}
+
 bool can_be_inline(const check &each)
 {
     return each.place && ISDIGIT(runtime_name(each.call).back()) &&
@@ -114,8 +137,8 @@ bool can_be_inline(const check &each)
 
 bool is_rare_call(const gimple *call)
 {
-    static const std::set<std::string> names = {"loop", "not_finite", "row_overrun",
-                                                "member_overrun", "unset_local"};
+    static const std::set<std::string> names = {"loop",        "not_finite",     "global_access",
+                                                "row_overrun", "member_overrun", "unset_local"};
     return names.count(runtime_name(call));
 }
 
@@ -218,6 +241,10 @@ unsigned insert_window_tests()
     std::vector<check> checks = find_checks();
     if (checks.empty())
         return 0;
+    free_dominance_info(CDI_DOMINATORS);
+    for (gimple *statement : all_statements())
+        if (runtime_name(statement) == "global_access")
+            skip_for_inputs(as_a<gcall *>(statement));
     std::set<const gcall *> done = hold_windows_in_loops(checks);
     free_dominance_info(CDI_DOMINATORS);
     for (auto each = checks.rbegin(); each != checks.rend(); ++each)
