@@ -5,6 +5,7 @@
 #include "key.h"
 #include "ptx_names.h"
 
+#include <cuemu/ptx/marks.h>
 #include <toplev.h>
 #include <tree-pretty-print.h>
 
@@ -264,7 +265,7 @@ void set_columns(cuemu_site &fields, location_t location)
     expanded_location first = expand_location(get_start(location));
     expanded_location last = expand_location(get_finish(location));
     if (first.line != int(fields.line) || last.line != first.line || last.column < first.column ||
-        last.column > UINT16_MAX)
+        last.column >= CUEMU_TRANSLATED_COLUMN)
         return;
     fields.first_column = first.column;
     fields.last_column = last.column;
