@@ -199,10 +199,9 @@ void gcc_flags_add_compiling(const struct build *build, enum language language, 
         add_plugin(build, side, command);
     if (side == SIDE_PLAIN)
         return;
-    words_add(command, "-Wno-unknown-pragmas");
+    WORDS_ADD(command, "-Wno-unknown-pragmas", "-Wno-psabi");
     if (language == LANGUAGE_CUDA)
-        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-psabi", "-Wno-attributes",
-                  "-Wno-narrowing");
+        WORDS_ADD(command, "-fno-extern-tls-init", "-Wno-attributes", "-Wno-narrowing");
     /* GCC gives this warning at the members, even when the constructor is device code. */
     if (side == SIDE_HOST)
         words_add(command, "-Wno-error=reorder");

@@ -376,7 +376,11 @@ unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size
         offset % LINE_BYTES + size > LINE_BYTES)
         return 0;
     const struct held_page *const held = find_page(check_worker(here.worker)->run.holds, page);
-    return held->lines[WRITING][offset % PAGE_BYTES / LINE_BYTES] ? 0 : 1U << page->cell_shift;
+    for (const struct hold *hold = held->lines[WRITING][offset % PAGE_BYTES / LINE_BYTES]; hold;
+         hold = hold->next)
+        if (hold->completion->ended_for != (here.mine & here.thread_mask))
+            return 0;
+    return 1U << page->cell_shift;
 }
 
 /* A GPU keeps a thread until its own cp.async copies and products are done. */
@@ -402,8 +406,8 @@ static bool outlives(const struct hold *hold, const struct block *block)
 static bool find_in_view(struct holds *holds, const struct block *block, const struct view *view,
                          struct held_byte *met)
 {
-    struct span span = {.end = view->pages ? view->size : 0};
-    while (next_span(view, &span))
+    struct span span = {.end = view->size};
+    while (view->pages && next_span(view, &span))
         for (unsigned side = READING; span.page->holds_stores && side < SIDES; side++)
             for (const struct hold *hold = find_page(holds, span.page)->lines[side][span.line];
                  hold; hold = hold->next)

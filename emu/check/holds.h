@@ -75,8 +75,8 @@ void holds_add(const struct access *access, const struct target *target, enum as
 /* True if the running thread's access meets a hold that has not ended for it. */
 bool holds_check(const struct access *access, const struct target *target, struct held_byte *met);
 
-/* The page's load_size for a read that lies beside all its holds, or else 0. Double buffers share
- * pages, and one half is read while the other is held. */
+/* The page's load_size for a read whose line has no hold, or only those that have just been found
+ * to have ended for the running thread; or else 0. */
 unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size);
 
 /* True if a copy that outlives its threads holds some of the block's shared memory, and none of
