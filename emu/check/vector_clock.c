@@ -12,7 +12,8 @@ _Static_assert((int)CLOCK_PLANES == FANOUT, "the planes are the children of the 
 
 struct clock {
     uint32_t references;
-    uint32_t shift; /* of its digit in a key; 0 in a leaf */
+    uint16_t shift;   /* of its digit in a key; 0 in a leaf */
+    uint16_t present; /* a bit for each child; most nodes have one or two */
     union {
         struct clock *children[FANOUT];
         uint32_t times[FANOUT];
@@ -39,9 +40,8 @@ static void release(struct clock_store *store, struct clock *node)
 {
     if (!node || --node->references)
         return;
-    for (unsigned i = 0; node->shift && i < FANOUT; i++)
-        if (node->children[i])
-            release(store, node->children[i]);
+    for (unsigned rest = node->present; rest; rest &= rest - 1)
+        release(store, node->children[__builtin_ctz(rest)]);
     node->children[0] = store->spares;
     store->spares = node;
 }
@@ -89,12 +89,20 @@ static struct clock *own(struct clock **link, unsigned shift)
     struct clock *const node = new_node(shift);
     if (old) {
         memcpy(node->children, old->children, sizeof node->children);
-        for (unsigned i = 0; shift && i < FANOUT; i++)
-            hold(node->children[i]);
+        node->present = old->present;
+        for (unsigned rest = node->present; rest; rest &= rest - 1)
+            hold(node->children[__builtin_ctz(rest)]);
         old->references--;
     }
     *link = node;
     return node;
+}
+
+/* The link to a child of the node's own, which the caller is to fill. */
+static struct clock **child_link(struct clock *node, unsigned digit)
+{
+    node->present |= 1U << digit;
+    return &node->children[digit];
 }
 
 void vector_clock_raise(struct clock **clock, unsigned plane, uint64_t key, uint32_t time)
@@ -104,10 +112,25 @@ void vector_clock_raise(struct clock **clock, unsigned plane, uint64_t key, uint
     unsigned shift = CLOCK_BLOCK_SHIFT - DIGIT_BITS;
     for (uint64_t rest = here.worker->launch->order.count - 1; rest; rest >>= DIGIT_BITS)
         shift += DIGIT_BITS;
-    clock = &own(clock, shift + DIGIT_BITS)->children[plane];
+    clock = child_link(own(clock, shift + DIGIT_BITS), plane);
     for (; shift; shift -= DIGIT_BITS)
-        clock = &own(clock, shift)->children[(key >> shift) % FANOUT];
+        clock = child_link(own(clock, shift), (key >> shift) % FANOUT);
     own(clock, 0)->times[key % FANOUT] = time;
+}
+
+static struct clock *joined_leaves(struct clock *a, struct clock *b)
+{
+    unsigned a_leads = 0, b_leads = 0;
+    for (unsigned i = 0; i < FANOUT; i++) {
+        a_leads |= a->times[i] > b->times[i];
+        b_leads |= b->times[i] > a->times[i];
+    }
+    if (!a_leads || !b_leads)
+        return hold(a_leads ? a : b);
+    struct clock *const node = new_node(0);
+    for (unsigned i = 0; i < FANOUT; i++)
+        node->times[i] = a->times[i] > b->times[i] ? a->times[i] : b->times[i];
+    return node;
 }
 
 /* A new reference to the join. It is b or a itself whenever it equals one, to keep them shared. */
@@ -115,21 +138,21 @@ static struct clock *joined(struct clock *a, struct clock *b)
 {
     if (!a || !b || a == b)
         return hold(b ? b : a);
+    if (!a->shift)
+        return joined_leaves(a, b);
     struct clock *node = new_node(a->shift);
-    for (unsigned i = 0; i < FANOUT; i++) {
-        if (!a->shift)
-            node->times[i] = a->times[i] > b->times[i] ? a->times[i] : b->times[i];
-        else if (a->children[i] || b->children[i])
-            node->children[i] = joined(a->children[i], b->children[i]);
+    bool is_a = true, is_b = true;
+    node->present = a->present | b->present;
+    for (unsigned rest = node->present; rest; rest &= rest - 1) {
+        const unsigned i = __builtin_ctz(rest);
+        node->children[i] = joined(a->children[i], b->children[i]);
+        is_a &= node->children[i] == a->children[i];
+        is_b &= node->children[i] == b->children[i];
     }
-    const size_t bytes = a->shift ? sizeof node->children : sizeof node->times;
-    struct clock *const same = memcmp(node->children, b->children, bytes) == 0   ? b
-                               : memcmp(node->children, a->children, bytes) == 0 ? a
-                                                                                 : NULL;
-    if (!same)
+    if (!is_a && !is_b)
         return node;
     vector_clock_drop(&node);
-    return hold(same);
+    return hold(is_b ? b : a);
 }
 
 static void replace(struct clock **clock, struct clock *held)
@@ -172,9 +195,10 @@ void vector_clock_move_plane(struct clock **clock, unsigned from, unsigned to)
     struct clock_join *const move = remembered(*clock, NULL, from * CLOCK_PLANES + to);
     if (!move->result) {
         move->result = hold(*clock);
-        struct clock **const planes = own(&move->result, (*clock)->shift)->children;
-        replace(&planes[to], joined(planes[to], planes[from]));
-        vector_clock_drop(&planes[from]);
+        struct clock *const root = own(&move->result, (*clock)->shift);
+        replace(child_link(root, to), joined(root->children[to], root->children[from]));
+        vector_clock_drop(&root->children[from]);
+        root->present &= ~(1U << from);
     }
     replace(clock, hold(move->result));
 }
