@@ -18,7 +18,6 @@ static const struct feature features[] = {
     {"__nv_fp[468]* __nv_cvt_*", "8-bit and smaller floating point"},
     {"__nv_is_extended_*", "the type traits of extended lambdas"},
     {"__nv_associate_access_property __nv_memcpy_async_* __nvvm_*", "nvcc's internal functions"},
-    {"__isGridConstant", "telling a __grid_constant__ parameter by its address"},
     {"CUDART_TRIG_PLOSS* CUDART_REMQUO_* CUDART_DBL2INT_CVT",
      "the maths library's internal constants"},
     {"__pm[0-3]", "performance counters"},

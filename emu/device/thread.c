@@ -147,3 +147,12 @@ int cuemu_rt_space_of(const void *address)
     const struct region *const region = access_region(thread, at);
     return region ? (int)region->space : CUEMU_SPACE_GLOBAL;
 }
+
+int cuemu_rt_is_grid_constant(const void *address)
+{
+    const unsigned owner = schedule_caller(NULL)->number;
+    const uintptr_t at = (uintptr_t)address;
+    const struct cuemu_variable *const local =
+        address_is_local(at) ? address_decode_local(at, here.stack_top, owner).variable : NULL;
+    return local && local->flags & CUEMU_VARIABLE_GRID_CONSTANT;
+}

@@ -10,19 +10,31 @@
 
 struct ptx_arena {
     struct obstack stack;
+    size_t bytes;
 };
 
-static void *obstack_chunk_alloc(size_t size)
+static void *take_chunk(void *context, long size)
 {
-    return alloc_resize(NULL, size, 1);
+    struct ptx_arena *const arena = context;
+    arena->bytes += (size_t)size;
+    return alloc_resize(NULL, (size_t)size, 1);
 }
 
-#define obstack_chunk_free free
+static void free_chunk(void *context, void *chunk)
+{
+    (void)context;
+    free(chunk);
+}
+
+bool ptx_arena_is_full(const struct ptx_arena *arena)
+{
+    return arena->bytes > (size_t)1 << 30;
+}
 
 struct ptx_arena *ptx_arena_create(void)
 {
     struct ptx_arena *const arena = alloc_zeroed(1, sizeof *arena);
-    obstack_init(&arena->stack);
+    obstack_specify_allocation_with_arg(&arena->stack, 0, 0, take_chunk, free_chunk, arena);
     return arena;
 }
 

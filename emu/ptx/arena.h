@@ -2,12 +2,17 @@
 #ifndef CUEMU_PTX_ARENA_H
 #define CUEMU_PTX_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct ptx_arena;
 
 struct ptx_arena *ptx_arena_create(void);
 void ptx_arena_destroy(struct ptx_arena *arena);
+
+/* Loops whose work the input decides ask this, and then fail with PTX_TOO_LARGE. */
+bool ptx_arena_is_full(const struct ptx_arena *arena);
+#define PTX_TOO_LARGE "this is too much PTX: translating it takes more than 1 GiB"
 
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *ptx_allocate(struct ptx_arena *arena, size_t size);

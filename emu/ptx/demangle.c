@@ -1,11 +1,36 @@
 #include "ptx/demangle.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
+
+/* Templates can make a name exponentially longer than its symbol. */
+enum { LONGEST_SYMBOL = 1 << 13, LONGEST_NAME = 1 << 17 };
+
+struct output {
+    struct text text;
+    jmp_buf too_long;
+};
+
+static void add_output(const char *part, size_t length, void *context)
+{
+    struct output *const output = context;
+    if (output->text.length > LONGEST_NAME)
+        longjmp(output->too_long, 1);
+    text_add_bytes(&output->text, part, length);
+}
+
+static bool expand(const char *symbol, int options, struct output *output)
+{
+    if (setjmp(output->too_long))
+        return false;
+    return strlen(symbol) <= LONGEST_SYMBOL &&
+           cplus_demangle_v3_callback(symbol, options | DMGL_NO_RECURSE_LIMIT, add_output, output);
+}
 
 /* Relocatable code has "__nv_static_", a length and that many characters before a static's name. */
 static const char *without_static_prefix(const char *symbol)
@@ -21,8 +46,10 @@ static const char *without_static_prefix(const char *symbol)
 static char *demangle(const char *symbol, int options)
 {
     symbol = without_static_prefix(symbol);
+    struct output output = {0};
     char *const name =
-        cplus_demangle_v3(symbol, options | DMGL_NO_RECURSE_LIMIT) ?: alloc_string(symbol);
+        alloc_string(expand(symbol, options, &output) ? text_string(&output.text) : symbol);
+    text_free(&output.text);
     for (char *at = name; *at;) {
         const bool is_added =
             text_starts_with(at, "(anonymous namespace)::") || text_starts_with(at, "_INTERNAL_");

@@ -1,7 +1,8 @@
 /* demangle.h - the names behind nvcc's and GCC's symbols.
  *
  * The two name alike but for internal linkage, for which each adds scopes of its own. Those are
- * left out. A symbol that is not mangled is its own name. The caller frees each result.
+ * left out. A symbol that is not mangled, or is too long, is its own name. The caller frees each
+ * result.
  */
 #ifndef CUEMU_PTX_DEMANGLE_H
 #define CUEMU_PTX_DEMANGLE_H

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LONGEST_INTRINSIC = 100, DEEPEST_INTRINSIC = 4 };
+enum { LONGEST_INTRINSIC = 200 /* statements */, DEEPEST_INTRINSIC = 4 };
 
 static void mark_line(struct ptx_writer *writer, const struct ptx_statement *statement)
 {
@@ -34,20 +34,18 @@ static bool calls_only_inlined(struct ptx_unit *unit, const struct ptx_instructi
 /* A short intrinsic counts as part of its caller's line, as it does in a build from source. */
 static bool is_inlined(struct ptx_unit *unit, const struct ptx_function *function, unsigned depth)
 {
-    if (function->is_kernel || depth > DEEPEST_INTRINSIC ||
-        !ptx_lines_is_intrinsic(&unit->lines, function))
+    if (function->is_kernel || depth > DEEPEST_INTRINSIC)
         return false;
     unsigned count = 0, calls = 0;
     for (const struct ptx_statement *at = function->body; at; at = at->next) {
-        if (at->kind != PTX_STATEMENT_INSTRUCTION)
-            continue;
-        const bool is_call = text_starts_with(at->instruction.mnemonic, "call");
+        const bool is_call = at->kind == PTX_STATEMENT_INSTRUCTION &&
+                             text_starts_with(at->instruction.mnemonic, "call");
         if (++count > LONGEST_INTRINSIC ||
             (is_call &&
              (++calls > DEEPEST_INTRINSIC || !calls_only_inlined(unit, &at->instruction, depth))))
             return false;
     }
-    return true;
+    return ptx_lines_is_intrinsic(&unit->lines, function);
 }
 
 /* Compilers name a parameter after its function and its position. */

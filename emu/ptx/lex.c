@@ -174,6 +174,8 @@ static void fail_at_character(struct ptx_lexer *lexer, unsigned char character)
 void ptx_lex_advance(struct ptx_lexer *lexer)
 {
     lexer->last_line = lexer->token.line;
+    if (ptx_arena_is_full(lexer->arena))
+        ptx_lex_fail(lexer, PTX_TOO_LARGE);
     skip_space_and_comments(lexer);
     const uint32_t line = lexer->at < lexer->end ? lexer->line : lexer->token.line;
     lexer->token = (struct ptx_token){.start = lexer->at, .line = line};

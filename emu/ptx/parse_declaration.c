@@ -4,7 +4,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_DIMENSIONS = 8, LARGEST_ALIGNMENT = 1 << 16, MOST_BYTES = 1 << 30 };
+enum {
+    MOST_DIMENSIONS = 8,
+    MOST_PARAMETERS = 4096,
+    LARGEST_ALIGNMENT = 1 << 16,
+    MOST_BYTES = 1 << 30
+};
 
 struct shape {
     uint64_t sizes[MOST_DIMENSIONS + 1]; /* the first may be 0, for [] */
@@ -188,6 +193,8 @@ static void parse_parameters(struct ptx_lexer *lexer, struct ptx_declaration **i
         const struct ptx_declaration specifiers = ptx_parse_specifiers(lexer);
         if (specifiers.space != PTX_SPACE_PARAMETER && specifiers.space != PTX_SPACE_REGISTER)
             ptx_lex_fail(lexer, "a parameter must be in .param or .reg");
+        if (*count == MOST_PARAMETERS)
+            ptx_lex_fail(lexer, "a function may have at most %d parameters", MOST_PARAMETERS);
         *PTX_APPEND(lexer->arena, *items, *count) = ptx_parse_declarator(lexer, &specifiers);
     } while (ptx_lex_accept(lexer, ","));
     ptx_lex_expect(lexer, ")");

@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MOST_STATEMENTS = 500000 };
+
 const char *ptx_use(struct ptx_writer *writer, struct ptx_symbol *symbol)
 {
     if (!symbol->is_used)
@@ -157,6 +159,15 @@ static bool write_statement(struct ptx_writer *writer, const struct ptx_statemen
     }
 }
 
+static bool check_size(struct ptx_writer *writer)
+{
+    if (writer->function && ++writer->statement_count > MOST_STATEMENTS)
+        return FAIL(writer->error,
+                    "the kernels reach more than %d statements: choose one with --kernel",
+                    MOST_STATEMENTS);
+    return !ptx_arena_is_full(writer->arena) || FAIL(writer->error, PTX_TOO_LARGE);
+}
+
 bool ptx_write_statements(struct ptx_writer *writer, const struct ptx_statement *first)
 {
     bool ok = declare_labels(writer, first);
@@ -164,7 +175,7 @@ bool ptx_write_statements(struct ptx_writer *writer, const struct ptx_statement 
         writer->line = at->line;
         if (writer->mark_line)
             writer->mark_line(writer, at);
-        ok = write_statement(writer, at);
+        ok = check_size(writer) && write_statement(writer, at);
     }
     return ok;
 }

@@ -18,7 +18,7 @@ struct ptx_writer {
     struct text types, code; /* the structs that the code needs, and its statements */
     struct map defined_types;
     struct ptx_symbol **used; /* in the order of first use */
-    size_t used_count;
+    size_t used_count, statement_count;
     uint32_t line; /* of the statement in hand */
 
     /* In a file. An asm statement has no function, and its capability is checked when it runs. */

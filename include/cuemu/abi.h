@@ -523,6 +523,7 @@ enum cuemu_space {
 };
 
 CUEMU_EXPORT int cuemu_rt_space_of(const void *address);
+CUEMU_EXPORT int cuemu_rt_is_grid_constant(const void *address);
 
 #ifdef __cplusplus
 }

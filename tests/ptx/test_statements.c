@@ -14,8 +14,8 @@ static const char *recorded(const char *name)
 
 static void assert_statements_match(const char *target, const char *level)
 {
-    struct outcome run =
-        CUEMU("run", target, level, "--grid", "1", "--block", "64", "--shmem", "40", "--strict");
+    struct outcome run = CUEMU("run", target, level, "--grid", "1", "--block", "64", "--shmem",
+                               "40", "--arg", "0=(int)1,2,3,4", "--strict");
     assert_status(run, 0);
     assert_same_text(recorded("statements"), run.out);
 }

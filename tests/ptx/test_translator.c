@@ -117,6 +117,33 @@ static void nesting_has_a_limit(void **state)
     }
 }
 
+static void a_name_that_would_grow_without_end_stays_mangled(void **state)
+{
+    (void)state;
+    struct text symbol = {0};
+    text_add(&symbol, "_Z1kI1AIiE");
+    for (const char *last = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *last; last++)
+        text_addf(&symbol, "S0_IS%c_S%c_E", *last, *last);
+    text_add(&symbol, "Evv");
+    assert_contains(translated(formatted(HEADER ".entry %s() { ret; }", symbol.data)),
+                    formatted("CUEMU_PTX_NAME(\"%s\"", symbol.data));
+    text_free(&symbol);
+}
+
+static void a_kernel_has_a_limit_of_statements(void **state)
+{
+    (void)state;
+    struct text text = {0};
+    text_add(&text, HEADER ".entry k() {");
+    for (int i = 0; i < 300 * 1000; i++)
+        text_add(&text, "{}");
+    text_add(&text, "}");
+    assert_string_equal(
+        translated(text.data),
+        "k.ptx:4: the kernels reach more than 500000 statements: choose one with --kernel");
+    text_free(&text);
+}
+
 static void only_what_a_kernel_reaches_is_refused(void **state)
 {
     (void)state;
@@ -296,6 +323,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_fault_is_named_at_its_line),
         cmocka_unit_test(nesting_has_a_limit),
+        cmocka_unit_test(a_name_that_would_grow_without_end_stays_mangled),
+        cmocka_unit_test(a_kernel_has_a_limit_of_statements),
         cmocka_unit_test(only_what_a_kernel_reaches_is_refused),
         cmocka_unit_test(modifiers_come_in_any_order_but_types_keep_theirs),
         cmocka_unit_test(a_library_s_code_is_at_the_line_that_it_was_inlined_at),

@@ -139,6 +139,7 @@ static const struct ptx_row rows[] = {
     {"cvta to space=@shared u64", "=d:u64, a:u64", "cuemu_short_address((void *)$a)"},
     {"isspacep global", "=p:pred, a:u64", "__isGlobal((void *)$a)"},
     {"isspacep const", "=p:pred, a:u64", "__isConstant((void *)$a)"},
+    {"isspacep space=param|param::entry", "=p:pred, a:u64", "__isGridConstant((void *)$a)", 70},
     {"isspacep local", "=p:pred, a:u64", "__isLocal((void *)$a)"},
     {"isspacep space=@shared", "=p:pred, a:u64", "__isShared((void *)$a)"},
 

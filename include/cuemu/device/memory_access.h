@@ -88,7 +88,9 @@ CUEMU_FORMULA(unsigned, __isShared, (const void *p),
                   cuemu_rt_shared_rank((uintptr_t)p) ==
                       cuemu_rt_cluster_value(CUEMU_CLUSTER_BLOCK_RANK, 0))
 CUEMU_FORMULA(unsigned, __isConstant, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_CONSTANT)
-CUEMU_FORMULA(unsigned, __isLocal, (const void *p), cuemu_rt_space_of(p) == CUEMU_SPACE_LOCAL)
+CUEMU_FORMULA(unsigned, __isGridConstant, (const void *p), cuemu_rt_is_grid_constant(p))
+CUEMU_FORMULA(unsigned, __isLocal, (const void *p),
+              cuemu_rt_space_of(p) == CUEMU_SPACE_LOCAL && !__isGridConstant(p))
 
 /* On a GPU, global memory is whatever lies outside the windows of the other spaces. */
 CUEMU_FORMULA(unsigned, __isGlobal, (const void *p),

@@ -167,7 +167,11 @@ __device__ void statements(PARAMETERS)
     note("constant in a word", chosen);
 }
 
-__global__ void all()
+struct Words {
+    int items[4];
+};
+
+__global__ void all(const __grid_constant__ Words words)
 {
     Notes note = {0};
     const uint32_t x = (threadIdx.x + 1) * 2654435761u, lane = threadIdx.x % 32;
@@ -176,6 +180,10 @@ __global__ void all()
     accesses(note, x, lane, wide, bytes[threadIdx.x]);
     warps(note, x, lane, wide, bytes[threadIdx.x]);
     statements(note, x, lane, wide, bytes[threadIdx.x]);
+    const void *const parameter = words.items + lane % 4;
+    note("spaces of a parameter", __isGridConstant(parameter) | __isLocal(parameter) << 1 |
+                                      __isGlobal(parameter) << 2 | __isConstant(parameter) << 3 |
+                                      __isGridConstant(bytes[lane]) << 4);
     __syncthreads();
     for (int i = 0; threadIdx.x == 0 && names[i]; i++)
         printf("%016llx %.70s\n", hashes[i], names[i]);
