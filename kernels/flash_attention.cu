@@ -31,7 +31,7 @@ static __device__ void copy_tile(half (*tile)[ROW], const half *rows)
                      "l"(rows + i));
 }
 
-static __device__ void multiply_add(float *sum, const uint32_t *a, const uint32_t *b)
+static __device__ void multiply_add(float (&sum)[4], const uint32_t *a, const uint32_t *b)
 {
     asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
         "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"

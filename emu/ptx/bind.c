@@ -125,7 +125,7 @@ static bool is_result_of_expression(const struct ptx_match *match, const struct 
 
 static bool bind_label(struct ptx_match *match, struct ptx_binding *binding)
 {
-    const char *const name = binding->value->name;
+    const char *const name = binding->value ? binding->value->name : NULL;
     if (!name)
         return FAIL(match->writer->error, "a branch needs a label");
     struct ptx_symbol *const symbol = ptx_find(match->writer, name);
@@ -140,7 +140,7 @@ static bool bind_label(struct ptx_match *match, struct ptx_binding *binding)
 /* The cases of a switch. */
 static bool bind_targets(struct ptx_match *match, struct ptx_binding *binding)
 {
-    const char *const name = binding->value->name;
+    const char *const name = binding->value ? binding->value->name : NULL;
     const struct ptx_symbol *const list = name ? ptx_scope_find(&match->writer->scope, name) : NULL;
     if (!list || list->kind != PTX_SYMBOL_LABEL || list->statement->kind != PTX_STATEMENT_TARGETS)
         return FAIL(match->writer->error, "the last operand must name a .branchtargets list");

@@ -22,17 +22,9 @@ typedef _Bool cuemu_ptx_pred;
 CUEMU_FORMULA(void *, cuemu_ptx_in_frame, (void *frame, uint32_t address),
               (char *)frame + (int32_t)(address - (uint32_t)(uintptr_t)frame))
 
-#define CUEMU_PTX_CAST(name, from_type, from, to_type, to)                                         \
-    CUEMU_INLINE to_type cuemu_ptx_##name(from_type value)                                         \
-    {                                                                                              \
-        union cuemu_bits bits;                                                                     \
-        bits.from = value;                                                                         \
-        return bits.to;                                                                            \
-    }
-
-CUEMU_PTX_CAST(bits_of_f32, float, f32, uint32_t, u32)
-CUEMU_PTX_CAST(bits_of_f64, double, f64, uint64_t, all)
-CUEMU_PTX_CAST(f32_of_bits, uint32_t, u32, float, f32)
-CUEMU_PTX_CAST(f64_of_bits, uint64_t, all, double, f64)
+CUEMU_BIT_CAST(uint32_t, u32, cuemu_ptx_bits_of_f32, float, f32)
+CUEMU_BIT_CAST(uint64_t, all, cuemu_ptx_bits_of_f64, double, f64)
+CUEMU_BIT_CAST(float, f32, cuemu_ptx_f32_of_bits, uint32_t, u32)
+CUEMU_BIT_CAST(double, f64, cuemu_ptx_f64_of_bits, uint64_t, all)
 
 #endif
