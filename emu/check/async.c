@@ -171,8 +171,9 @@ bool async_repeats_store(const struct async_operation *operation, uint64_t opera
     return false;
 }
 
-/* The stamps of the writes to a run of shared memory. */
+/* The stamps of the writes to a run of bytes. */
 struct writes_seen {
+    enum cuemu_space space;
     bool all_precede;
     stamp_t unfenced; /* the first that lacks a proxy fence, or 0 */
     uint64_t unfenced_offset;
@@ -191,7 +192,7 @@ static void see_cells(struct writes_seen *seen, const struct page *page, unsigne
         seen->latest = write;
         if (!ordering_is_before(here.thread, write, false)) {
             seen->all_precede = false;
-        } else if (!seen->unfenced && !proxy_fence_follows(here.thread, write)) {
+        } else if (!seen->unfenced && !proxy_fence_follows(here.thread, write, seen->space)) {
             seen->unfenced = write;
             seen->unfenced_offset = at > offset ? at : offset;
         }
@@ -200,7 +201,8 @@ static void see_cells(struct writes_seen *seen, const struct page *page, unsigne
 
 static struct writes_seen see_writes(const struct target *target, uint64_t size, stamp_t known)
 {
-    struct writes_seen seen = {.all_precede = true, .latest = known};
+    struct writes_seen seen = {
+        .space = target->view->region->space, .all_precede = true, .latest = known};
     const uint64_t end = target->offset + size;
     for (uint64_t at = target->offset, next = 0; at < end; at = next) {
         const struct page *const page = &target->view->pages[at >> PAGE_SHIFT];
@@ -210,6 +212,28 @@ static struct writes_seen see_writes(const struct target *target, uint64_t size,
         seen.all_precede &= !(page->uses & USES_STRONG_WRITING);
     }
     return seen;
+}
+
+/* cp.async reads as an ordinary load does. */
+static bool uses_async_proxy(const struct async_operation *operation)
+{
+    return operation->kind != ASYNC_PIPELINE_COPY && operation->kind != ASYNC_COPY;
+}
+
+static void report_unfenced(const struct async_operation *operation, const struct target *target,
+                            const struct writes_seen *seen)
+{
+    const struct region *const region = target->view->region;
+    if (seen->unfenced && uses_async_proxy(operation))
+        async_report_unfenced(operation, region, region->base + seen->unfenced_offset,
+                              seen->unfenced);
+}
+
+static void read_global(const struct async_operation *operation, const struct target *target)
+{
+    const struct writes_seen seen = see_writes(target, operation->access.size, 0);
+    access_record(operation->thread, &operation->access, target);
+    report_unfenced(operation, target, &seen);
 }
 
 /* The hold stands for the read from now on, so it needs no stamp. Only an earlier write that may
@@ -224,9 +248,7 @@ static void read_shared(struct async_operation *operation, const struct target *
         async_check_access(thread, &operation->access, target);
     else
         access_record(thread, &operation->access, target);
-    if (seen.unfenced && operation->kind != ASYNC_PIPELINE_COPY && operation->kind != ASYNC_COPY)
-        async_report_unfenced(operation, target->view->region,
-                              target->view->region->base + seen.unfenced_offset, seen.unfenced);
+    report_unfenced(operation, target, &seen);
     const struct access_event event = {.site = operation->access.site,
                                        .address = operation->access.address,
                                        .size = operation->access.size,
@@ -263,6 +285,8 @@ static bool take(struct async_operation *operation, uint64_t address, uint64_t s
         completion && view && view->pages && !view->is_guessed && !view->region->is_read_only;
     if (is_held && kind == ACCESS_READ && view->region->space == CUEMU_SPACE_SHARED)
         read_shared(operation, target);
+    else if (is_held && kind == ACCESS_READ && uses_async_proxy(operation))
+        read_global(operation, target);
     else if (view)
         access_record(operation->thread, access, target);
     if (is_held)
@@ -308,6 +332,7 @@ static uint32_t note_wait(struct async_progress *progress, const struct cuemu_si
 {
     *progress = (struct async_progress){.committed = progress->committed,
                                         .wait = site,
+                                        .committed_before_wait = progress->committed,
                                         .groups_left = (uint32_t)groups_left,
                                         .only_sources = only_sources};
     return groups_left < progress->committed ? progress->committed - (uint32_t)groups_left : 0;

@@ -59,7 +59,7 @@ void async_tie_copies(struct thread *thread, struct completion *phase);
 struct async_progress {
     uint32_t committed;
     const struct cuemu_site *wait; /* its latest, or NULL */
-    uint32_t groups_left;
+    uint32_t committed_before_wait, groups_left;
     bool only_sources;
 };
 

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check/mbarrier_report.h"
+#include "check/ordering.h"
 #include "check/race.h"
 #include "check/wording.h"
 #include "core/findings.h"
@@ -81,7 +82,8 @@ static void relate_short_wait(struct finding *finding, const struct thread *issu
         wording_thread(finding_relate(finding, "wait", place,
                                       "with .read, this waits only until the source has been read"),
                        issuer);
-    else if (hold->completion->number + left >= progress->committed)
+    else if (hold->completion->number < progress->committed_before_wait &&
+             hold->completion->number + left >= progress->committed_before_wait)
         wording_thread(finding_relate(finding, "wait", place,
                                       "this wait leaves %u group%s in flight", left,
                                       text_plural(left)),
@@ -103,7 +105,11 @@ static void explain_group(struct finding *finding, struct text *hint, const stru
         text_add(hint, ": a wait covers only what has been committed.");
         return;
     }
-    const unsigned later = progress.committed - number - 1;
+    /* Groups that were committed after the wait do not count for it. */
+    const uint32_t committed = number < progress.committed_before_wait
+                                   ? progress.committed_before_wait
+                                   : progress.committed;
+    const unsigned later = committed - number - 1;
     text_add(hint, "first wait with ");
     add_wait(hint, hold, later);
     if (hold->kind == ASYNC_PIPELINE_COPY)
@@ -113,8 +119,28 @@ static void explain_group(struct finding *finding, struct text *hint, const stru
         relate_short_wait(finding, issuer, hold, &progress);
 }
 
+/* The instruction is mostly in a wrapper, whose line says little. */
+static void relate_call(struct finding *finding, const struct thread *thread,
+                        const struct hold *hold)
+{
+    const struct cuemu_site *const site = site_of(thread, hold->issue);
+    if (hold->call && site && hold->call->line != site->line)
+        finding_relate(finding, "call", module_site_place(hold->call),
+                       "it was issued in this call");
+}
+
+static const char *late_wait_hint(const struct access *access, const struct hold *hold)
+{
+    if (hold->kind != ASYNC_PRODUCT)
+        return "a wait covers only the thread that makes it. Put a barrier after the wait.";
+    return access->async
+               ? "free a stage only after that wait, and refill it only after every warpgroup that "
+                 "reads it has freed it."
+               : "a wait covers only the warp that makes it. Put a barrier after the wait.";
+}
+
 static void explain_hold(struct finding *finding, const struct thread *thread,
-                         const struct hold *hold)
+                         const struct access *access, const struct hold *hold)
 {
     const struct completion *const completion = hold->completion->also ?: hold->completion;
     const char *const noun = kinds[hold->kind].short_name;
@@ -124,6 +150,7 @@ static void explain_hold(struct finding *finding, const struct thread *thread,
                  completion->mbarrier || completion->waited ? "the thread has not waited for this"
                                                             : "nothing has waited for this",
                  noun);
+    relate_call(finding, thread, hold);
     if (hold->access == ACCESS_READ)
         text_addf(&hint, "change what the %s reads only after the wait for it: ", noun);
     if (completion->mbarrier) {
@@ -131,14 +158,19 @@ static void explain_hold(struct finding *finding, const struct thread *thread,
     } else if (completion->waited) {
         relate_stamp(finding, thread, "wait", completion->waited,
                      "nothing orders it after this wait for the", noun);
-        text_addf(&hint, "a wait covers only the %s that makes it. Put a barrier after the wait.",
-                  hold->kind == ASYNC_PRODUCT ? "warp" : "thread");
+        text_add(&hint, late_wait_hint(access, hold));
     } else {
         explain_group(finding, &hint, thread, hold);
         if (!is_own)
             text_addf(&hint, " The %s that issues the %s must wait, and then pass a barrier.",
                       hold->kind == ASYNC_PRODUCT ? "warpgroup" : "thread", noun);
     }
+    if (hold->access == ACCESS_READ && !access->async &&
+        !ordering_is_before(thread, hold->issue, true))
+        text_addf(&hint,
+                  " If the %s is meant to read this write, put a barrier between the write and its "
+                  "issue.",
+                  noun);
     finding->hint = text_take(&hint);
 }
 
@@ -163,10 +195,14 @@ void async_report_early(struct thread *thread, const struct access *access,
     wording_access(finding, access, met->region);
     finding->label = phrase;
     finding->hardware = alloc_string(goes_on_silently);
-    explain_hold(finding, thread, hold);
+    explain_hold(finding, thread, access, hold);
     if (access->async)
         mbarrier_report_explain_late_copy(finding, access->async);
-    findings_submit(thread, &key, finding);
+    /* A pipeline whose readers are out of step also refills a stage that is still being filled. */
+    findings_list(thread, &key, finding)->is_side_effect =
+        access->async && access->kind == ACCESS_WRITE && hold->access == ACCESS_WRITE &&
+        hold->kind == ASYNC_BULK_LOAD;
+    findings_show(thread, key.site, finding);
 }
 
 static char *exit_hint(const struct hold *hold)
@@ -199,7 +235,7 @@ void async_report_exit(struct thread *thread, const struct held_byte *met)
         XYZ_ARGUMENTS(thread->block->index), kinds[hold->kind].article, kinds[hold->kind].name,
         reads ? "read" : "write to");
     wording_target(finding, met->region, met->address);
-    finding->caller_count = 0;
+    findings_set_call(finding, hold->call);
     finding->label = alloc_format("%s %s", reads ? "reads" : "writes", element);
     finding->hardware = alloc_string("a GPU may give that memory to another block first.");
     finding->hint = exit_hint(hold);
@@ -219,8 +255,9 @@ void async_report_unfenced(const struct async_operation *operation, const struct
     if (!findings_is_new(thread, &key))
         return;
     char *const phrase = async_report_phrase(&operation->access, region, address);
-    struct finding *const finding = findings_create(
-        thread, &key, "%s in shared memory follows a write with no proxy fence between", phrase);
+    struct finding *const finding =
+        findings_create(thread, &key, "%s in %s memory follows a write with no proxy fence between",
+                        phrase, finding_space_name(region->space));
     wording_access(finding, &operation->access, region);
     finding->label = phrase;
     relate_stamp(finding, thread, "other-access", write, "no fence.proxy.async comes after this",
@@ -228,8 +265,9 @@ void async_report_unfenced(const struct async_operation *operation, const struct
     finding->hardware = alloc_string("a GPU goes on silently, and may read the old bytes.");
     finding->hint = alloc_format(
         "%s %s reads through the async proxy, which barriers do not reach. Let each thread that "
-        "writes use fence.proxy.async.shared::cta after its writes, and before the barrier.",
-        kinds[operation->kind].article, kinds[operation->kind].name);
+        "writes use fence.proxy.async.%s after its writes, and before the barrier.",
+        kinds[operation->kind].article, kinds[operation->kind].name,
+        region->space == CUEMU_SPACE_SHARED ? "shared::cta" : "global");
     findings_submit(thread, &key, finding);
 }
 

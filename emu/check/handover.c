@@ -189,6 +189,11 @@ static void advise_side(const struct handover *handover, const struct handover_s
                   spellings_for(handover, wording_scope_spellings(needed)));
 }
 
+static bool is_blockmate(stamp_t a, stamp_t b)
+{
+    return (a ^ b) & here.thread_mask && !((a ^ b) & here.block_mask);
+}
+
 enum handover_verdict handover_explain(const struct thread *thread, const struct conflict *conflict,
                                        struct finding *finding, struct text *hint)
 {
@@ -211,6 +216,8 @@ enum handover_verdict handover_explain(const struct thread *thread, const struct
         text_addf(hint, "if the %s at line %u is meant to order them, ", best->read.name,
                   best->read.site->line);
         advise_side(best, &best->write, &releasing, needed, hint);
+        if (is_blockmate(best->write.stamp, conflict->other) && !best->is_barrier)
+            text_add(hint, ", with a barrier between the other thread's access and it");
     }
     if (lacks_acquire(best, needed))
         relate_side(thread, &best->read, &acquiring, needed, finding);

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "check/ordering.h"
+#include "core/findings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -265,7 +266,8 @@ static void add_to_line(struct holds *holds, struct held_page *held, unsigned li
 {
     const enum side side = new->access == ACCESS_READ ? READING : WRITING;
     struct hold **const head = &held->lines[side][line];
-    if (*head && (*head)->issue == new->issue && (*head)->completion == new->completion) {
+    if (*head && (*head)->issue == new->issue && (*head)->call == new->call &&
+        (*head)->completion == new->completion) {
         (*head)->bytes |= new->bytes;
     } else {
         struct hold *const hold = holds->spare ? holds->spare : alloc_zeroed(1, sizeof *hold);
@@ -291,6 +293,7 @@ void holds_add(const struct access *access, const struct target *target, enum as
         *holds = alloc_zeroed(1, sizeof **holds);
     const bool is_shared = target->view->region->space == CUEMU_SPACE_SHARED;
     struct hold hold = {.issue = here.mine | access->site->id,
+                        .call = findings_kernel_call(),
                         .completion = completion,
                         .kind = kind,
                         .access = access->kind};

@@ -56,6 +56,7 @@ struct hold {
     struct hold *next;
     uint64_t bytes; /* a bit for each byte of its line */
     stamp_t issue;
+    const struct cuemu_site *call; /* see findings_kernel_call */
     struct completion *completion;
     enum async_kind kind;
     uint8_t access; /* enum access_kind: a reduction is an atomic */

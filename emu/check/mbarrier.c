@@ -8,6 +8,7 @@
 #include "check/peer.h"
 #include "check/shared.h"
 #include "check/spin.h"
+#include "core/findings.h"
 #include "core/schedule.h"
 #include "memory/address.h"
 
@@ -226,8 +227,10 @@ static void note_event(struct mbarrier *barrier, const struct cuemu_site *site,
 static void note_addition(struct mbarrier *barrier, const struct cuemu_site *site)
 {
     struct mbarrier_phase *const now = &barrier->now;
-    if (!now->unheld && now->bytes_expected <= now->bytes_arrived)
-        now->unheld = stamp_at(site);
+    if (now->unheld || now->bytes_expected > now->bytes_arrived)
+        return;
+    now->unheld = stamp_at(site);
+    now->unheld_call = findings_kernel_call();
 }
 
 static void complete_phase(struct mbarrier *barrier)

@@ -29,6 +29,7 @@ struct mbarrier_phase {
     int64_t bytes_expected, bytes_arrived;
     bool has_copies;
     stamp_t unheld; /* something that added to the phase, and that no arrival has followed yet */
+    const struct cuemu_site *unheld_call; /* see findings_kernel_call */
     struct mbarrier_event events[MBARRIER_EVENTS_KEPT];
     unsigned event_count;
 };

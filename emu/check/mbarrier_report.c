@@ -60,6 +60,33 @@ static void relate_events(struct finding *finding, const struct mbarrier_phase *
     }
 }
 
+static void relate_pass(struct finding *finding, const struct mbarrier_user *user)
+{
+    relate(finding, "wait", user->wait,
+           !user->seen ? alloc_string("wrong phase: a wait with parity 1 passes at once on a new "
+                                      "mbarrier")
+           : user->was_stale
+               ? alloc_format("wrong phase: this wait passed at once on phase %u, which the thread "
+                              "had waited for before",
+                              user->seen - 1)
+               : alloc_format("this wait was for phase %u", user->seen - 1));
+}
+
+static const struct mbarrier_waiter *waiter_of(const struct thread *thread)
+{
+    const struct mbarriers *const state = check_block(thread->block)->run.mbarriers;
+    return state ? &state->waiters[thread->number] : NULL;
+}
+
+/* What the thread did with the mbarrier of its latest wait, if that saw no new phase; or NULL. */
+static const struct mbarrier_user *stale_wait_of(const struct thread *thread)
+{
+    const struct mbarrier_waiter *const waiter = thread ? waiter_of(thread) : NULL;
+    const struct mbarrier_user *const user =
+        waiter && waiter->passed ? &waiter->passed->users[thread->number] : NULL;
+    return user && user->was_stale ? user : NULL;
+}
+
 /* A finding of the running thread, while it is made. */
 struct report {
     struct tally_key key;
@@ -225,6 +252,9 @@ void mbarrier_report_too_many(const struct mbarrier *barrier, const struct cuemu
     if (!phase->pending)
         finding_note(finding, "the phase has had all its arrivals, and may still be waiting for "
                               "its copies.");
+    if (barrier->owner == here.thread->block && barrier->users[here.thread->number].arrived &&
+        stale_wait_of(here.thread))
+        relate_pass(finding, stale_wait_of(here.thread));
     relate_init(finding, barrier);
     relate_events(finding, phase);
     close_report(&report, barrier, finding, "a GPU faults or hangs.",
@@ -248,7 +278,7 @@ void mbarrier_report_unheld(const struct mbarrier *barrier)
     struct finding *const finding =
         findings_create(thread, &key, "phase %u of %s may complete before this adds copies to it",
                         barrier->phase - 1, name);
-    finding->caller_count = 0;
+    findings_set_call(finding, barrier->previous.unheld_call);
     wording_target(finding, region_of(barrier), barrier->address);
     relate_events(finding, &barrier->previous);
     finding->hardware = alloc_string(may_hang);
@@ -292,18 +322,6 @@ void mbarrier_report_overtaken(const struct mbarrier *barrier, const struct cuem
                  overtaken_hint);
 }
 
-static void relate_pass(struct finding *finding, const struct mbarrier_user *user)
-{
-    relate(finding, "wait", user->wait,
-           !user->seen ? alloc_string("wrong phase: a wait with parity 1 passes at once on a new "
-                                      "mbarrier")
-           : user->was_stale
-               ? alloc_format("wrong phase: this wait passed at once on phase %u, which the thread "
-                              "had waited for before",
-                              user->seen - 1)
-               : alloc_format("this wait was for phase %u", user->seen - 1));
-}
-
 static const char flip_hint[] = "start with parity 0, and flip it after each wait on the same "
                                 "mbarrier.";
 
@@ -317,6 +335,10 @@ void mbarrier_report_explain_late_copy(struct finding *race, const struct async_
 {
     const struct mbarrier *const barrier = copy->writes ? copy->writes->mbarrier : NULL;
     if (!barrier || !may_spill(barrier))
+        return;
+    /* In a pipeline, a peer's copy may well come before the bytes are announced. */
+    if (barrier->owner != copy->thread->block && waiter_of(copy->thread) &&
+        waiter_of(copy->thread)->passed)
         return;
     char *const name = name_of(barrier, copy->thread);
     finding_note(race,
@@ -360,12 +382,6 @@ void mbarrier_report_explain_phase(struct finding *finding, struct text *hint,
     free(name);
 }
 
-static const struct mbarrier_waiter *waiter_of(const struct thread *thread)
-{
-    const struct mbarriers *const state = check_block(thread->block)->run.mbarriers;
-    return state ? &state->waiters[thread->number] : NULL;
-}
-
 void mbarrier_report_explain_race(struct finding *race, const struct thread *thread,
                                   const struct conflict *conflict)
 {
@@ -375,10 +391,8 @@ void mbarrier_report_explain_race(struct finding *race, const struct thread *thr
                                         : conflict->other_use == USE_READ
                                             ? holds_thread_of(thread, conflict->other)
                                             : NULL;
-    const struct mbarrier_waiter *const waiter = reader ? waiter_of(reader) : NULL;
-    const struct mbarrier_user *const user =
-        waiter && waiter->passed ? &waiter->passed->users[reader->number] : NULL;
-    if (!user || !user->was_stale)
+    const struct mbarrier_user *const user = stale_wait_of(reader);
+    if (!user)
         return;
     relate_pass(race, user);
     char *const otherwise = race->hint;
@@ -473,6 +487,9 @@ static const char *deadlock_hint(const struct mbarrier *barrier, const struct th
     if (now->bytes_arrived && !now->bytes_expected)
         return "a copy is no arrival. Let the thread that issues it use mbarrier.arrive.expect_tx, "
                "with the bytes of all the phase's copies.";
+    if (now->unheld && !now->event_count)
+        return "cp.async.mbarrier.arrive is one of the init's arrivals only with .noinc. Add that, "
+               "or let the thread use mbarrier.arrive after it.";
     if (has_skipped_phase(barrier, spinner))
         return barrier->users[spinner->number].seen + 1 < barrier->phase ? overtaken_hint
                                                                          : flip_hint;

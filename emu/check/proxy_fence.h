@@ -1,6 +1,6 @@
 /* proxy_fence.h - whether a proxy fence lies between a write and an asynchronous read of it.
  *
- * Bulk copies and wgmma reach shared memory through the async proxy, which sees an ordinary write
+ * Bulk copies and wgmma reach memory through the async proxy, which sees an ordinary write
  * only after fence.proxy.async. Any thread may execute that, if the write is ordered before the
  * fence and the fence before the read. Tensor maps have a proxy and a fence of their own. The
  * thread is always the running one.
@@ -10,13 +10,14 @@
 
 #include "check/state.h"
 
-void proxy_fence_execute(struct thread *thread);
+/* The space is shared or global. */
+void proxy_fence_execute(struct thread *thread, enum cuemu_space space);
 
 /* The site's writes are asynchronous themselves, and need no fence. */
 void proxy_fence_exempt(const struct thread *thread, const struct cuemu_site *site);
 
-/* The write is to the shared memory of the thread's cluster. */
-bool proxy_fence_follows(const struct thread *thread, stamp_t write);
+/* Always true for a write of another cluster, whose fences are not kept. */
+bool proxy_fence_follows(const struct thread *thread, stamp_t write, enum cuemu_space space);
 
 /* The thread's block acquires the tensor map at the address, whose bytes have this digest. */
 void proxy_fence_acquire_map(const struct thread *thread, uint64_t address, uint64_t digest);

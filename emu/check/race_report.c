@@ -130,6 +130,12 @@ static const char *barrier_hint(const struct thread *thread, struct party other)
     if (other.rank != thread->block->rank)
         return "split the kernel into two launches, or give each block its own elements: "
                "__syncthreads() does not order blocks.";
+    if (other.number / WARP_SIZE != thread->number / WARP_SIZE &&
+        check_block(thread->block)->run.has_arrivals)
+        return "where warps hand over through an mbarrier or a named barrier, one must arrive "
+               "after its access, and the other wait for that before its own. A lane that arrives "
+               "for its warp needs __syncwarp() first. Otherwise put __syncthreads() between the "
+               "two.";
     if (other.number / WARP_SIZE != thread->number / WARP_SIZE)
         return "put __syncthreads() between the two.";
     if (plan_of(thread)->capability->lockstep)

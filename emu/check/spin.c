@@ -60,6 +60,7 @@ bool spin_observe(struct thread *thread, const struct cuemu_site *site, uint64_t
     if (spin->since++ >= spin->patience) {
         check_block(thread->block)->run.has_polled = true;
         *spin = (struct spin){.site = site,
+                              .call = findings_kernel_call(),
                               .address = address,
                               .value = value,
                               .patience = (2 * spin->patience + 1) % LONGEST_CYCLE};
@@ -316,6 +317,8 @@ void spin_deadlock(struct thread *spinner, bool is_proved)
         struct finding *const finding = findings_create(
             spinner, &key, "the thread waits for %s to change, and no thread can change it",
             element);
+        if (!finding->caller_count)
+            findings_set_call(finding, spin.call);
         finding->label = alloc_format("reads %" PRIu64 " every time", spin.value);
         finding->hardware = alloc_string("a GPU hangs.");
         wording_target(finding, region, spin.address);

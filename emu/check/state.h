@@ -25,7 +25,7 @@ struct knowledge {
 
 /* One of a thread's recent polls. Meeting it again, unchanged, means the thread is spinning. */
 struct spin {
-    const struct cuemu_site *site;
+    const struct cuemu_site *site, *call; /* see findings_kernel_call */
     uint64_t address, value;
     uint32_t since, patience; /* polls since it was chosen or met, and until another is chosen */
     uint64_t repeats;
@@ -56,6 +56,7 @@ struct check_block {
     struct check_block_run {
         const struct cuemu_site *observation; /* its latest look at a flag, a lock or a counter */
         bool has_knowledge;
+        bool has_arrivals; /* at an mbarrier, or at a barrier of only some warps */
         struct knowledge knowledge;
         struct clock *latest_count;  /* see ordering_learn_count */
         struct handovers *handovers; /* NULL until there is one */

@@ -8,6 +8,7 @@ void sync_point_release(struct sync_point *point, struct thread *thread,
 {
     if (!plan_of(thread)->tracking)
         return;
+    check_block(thread->block)->run.has_arrivals |= site && !is_remote;
     struct arrivals *const whole = is_remote ? &point->far : &point->near;
     const bool is_narrow = is_remote && scope == CUEMU_SCOPE_BLOCK;
     const bool is_weak = is_narrow || !order_releases(order);

@@ -81,6 +81,21 @@ static void add_callers(struct finding *finding, const struct cuemu_frame *frame
         finding_note(finding, "%" PRIu64 " more calls are left out.", left_out);
 }
 
+const struct cuemu_site *findings_kernel_call(void)
+{
+    const struct cuemu_frame *frame = cuemu_rt_running.frame;
+    while (frame && frame->parent)
+        frame = frame->parent;
+    return frame ? frame->call : NULL;
+}
+
+void findings_set_call(struct finding *finding, const struct cuemu_site *call)
+{
+    finding->caller_count = 0;
+    if (call)
+        *APPEND(finding->callers, finding->caller_count) = module_site_place(call);
+}
+
 static bool may_miss_other_blocks(const struct tally_key *key)
 {
     return key->kind == FINDING_DEADLOCK || (key->kind == FINDING_UNINITIALIZED && key->region &&
@@ -187,10 +202,23 @@ void findings_set_status(const struct thread *thread, enum launch_status status)
         launch->run.status = status;
 }
 
+static bool has_plain_race(const struct launch *launch, uint64_t object)
+{
+    for (size_t i = 0; i < launch->tally_count; i++) {
+        const struct tally *const race = launch->tallies[i];
+        if (race->finding->kind == FINDING_RACE && race->finding->severity == SEVERITY_ERROR &&
+            race->object == object && !race->is_side_effect)
+            return true;
+    }
+    return false;
+}
+
 /* A read that comes before its write for want of a barrier is one bug, and that is the race. */
 static bool is_explained(const struct launch *launch, const struct tally *tally)
 {
     const struct finding *const finding = tally->finding;
+    if (tally->is_side_effect)
+        return has_plain_race(launch, tally->object);
     if (finding->kind == FINDING_RACE && finding->severity == SEVERITY_WARNING)
         return map_get(&launch->tally_by_key, tally->twin_key) != NULL;
     for (size_t i = 0; finding->kind == FINDING_UNINITIALIZED && i < launch->tally_count; i++) {

@@ -24,6 +24,7 @@ struct tally {
     struct finding *finding;
     uint64_t key, twin_key; /* its own, and that of the other severity */
     uint64_t object, lines[2];
+    bool is_side_effect; /* a race that says nothing new beside another on its object */
     /* For a finding that is worded by all its repeats together: see check/overrun_hint.h. */
     void (*conclude)(const struct launch *launch, struct tally *tally);
     struct region region;
@@ -39,6 +40,11 @@ bool findings_is_unseen(const struct thread *thread, const struct tally_key *key
 /* A finding with the thread, its place, its callers and the launch filled in. */
 __attribute__((format(printf, 3, 4), returns_nonnull)) struct finding *
 findings_create(const struct thread *thread, const struct tally_key *key, const char *format, ...);
+
+/* Where the kernel made the call that the running thread is in; NULL if it is in none. Keep it for
+ * a finding that is made after that call has returned, and let it replace the finding's callers. */
+const struct cuemu_site *findings_kernel_call(void);
+void findings_set_call(struct finding *finding, const struct cuemu_site *call);
 
 /* Takes the finding. findings_submit then lets the observer stop the launch. */
 struct tally *findings_list(struct thread *thread, const struct tally_key *key,

@@ -70,6 +70,9 @@ static void release_counted(struct block *block, unsigned id)
         FOR_EACH_LANE (lane, block->warps[warp].live)
             if (barrier_holds(&block->threads[warp * WARP_SIZE + lane], id))
                 waiters[count++] = &block->threads[warp * WARP_SIZE + lane];
+    if (barrier->count && count)
+        device_block(block)->barrier_uses[id].waiter =
+            schedule_fast_stamp_of(block->worker->launch, waiters[0]);
     /* A barrier of the whole block needs no clocks. */
     const bool is_whole = count == block->worker->launch->plan.block_threads;
     if (is_whole)
@@ -236,6 +239,7 @@ static void note_use(const struct thread *thread, unsigned id)
                              .thread = thread,
                              .stamp = schedule_fast_stamp_of(launch_of(thread), thread),
                              .warps = device->barriers[id].counted_warps,
+                             .passing_warps = device->barriers[id].passing_warps,
                              .count = device->barriers[id].count};
 }
 
@@ -246,10 +250,17 @@ static void arrive_as_warp(struct thread *leader, uint32_t lanes)
     const unsigned id = (unsigned)call.operand;
     struct barrier *const barrier =
         join(leader, id, (unsigned)call.width, call.op & OPERATION_MASK);
+    const uint32_t warp = 1U << leader->number / WARP_SIZE;
+    if (call.op & CUEMU_BARRIER_ARRIVE) {
+        barrier_report_check_arrival(leader, id, lanes);
+        barrier->passing_warps |= warp;
+    } else {
+        barrier->passing_warps &= ~warp;
+    }
     barrier->usual_site = NULL;
     barrier->is_mixed = true;
     barrier->counted += WARP_SIZE;
-    barrier->counted_warps |= 1U << leader->number / WARP_SIZE;
+    barrier->counted_warps |= warp;
     if (barrier->count && barrier->counted >= barrier->count)
         note_use(leader, id);
     FOR_EACH_LANE (lane, lanes) {

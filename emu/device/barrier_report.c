@@ -109,6 +109,34 @@ void barrier_report_check_reuse(struct thread *thread, unsigned id, unsigned cou
         report_clash(thread, id, count, use);
 }
 
+static bool may_arrive_twice(const struct thread *leader, unsigned id, uint32_t lanes)
+{
+    const struct device_block *const device = device_block(leader->block);
+    const struct barrier_use *const use = &device->barrier_uses[id];
+    const unsigned warp = leader->number / WARP_SIZE;
+    if (device->barriers[id].passing_warps >> warp & 1)
+        return true;
+    if (!(device->run.known_uses >> id & use->passing_warps >> warp & 1))
+        return false;
+    FOR_EACH_LANE (lane, lanes)
+        if (ordering_is_before(lane_thread(leader, lane), use->waiter, true))
+            return false;
+    return true;
+}
+
+void barrier_report_check_arrival(struct thread *leader, unsigned id, uint32_t lanes)
+{
+    const struct tally_key key = misuse_at(leader->site, NULL);
+    if (may_arrive_twice(leader, id, lanes) && findings_is_new(leader, &key))
+        submit_misuse(leader, &key,
+                      findings_create(leader, &key,
+                                      "a warp may arrive twice at barrier %u before it has opened",
+                                      id),
+                      "both arrivals then count for one turn. Give each stage a barrier of its "
+                      "own, and before arriving at one again, wait at a second barrier for the "
+                      "warps that waited at it.");
+}
+
 void barrier_report_other_kind(struct thread *thread, const struct barrier *barrier, unsigned id)
 {
     const struct tally_key key = misuse_at(thread->site, barrier->first_site);

@@ -16,6 +16,11 @@ void barrier_report_other_kind(struct thread *thread, const struct barrier *barr
  * order kept it from joining them. */
 void barrier_report_check_reuse(struct thread *thread, unsigned id, unsigned count);
 
+/* These lanes arrive and go on. Reports it if their warp did so before, and the barrier may not
+ * have opened since. A warp may follow its arrival with a wait: that is how a turn is first given.
+ */
+void barrier_report_check_arrival(struct thread *leader, unsigned id, uint32_t lanes);
+
 /* For a barrier of all threads that is about to open: reports those that exited or came apart. */
 void barrier_report_check_whole(struct block *block, const struct barrier *barrier);
 

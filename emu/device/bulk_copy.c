@@ -122,7 +122,7 @@ void cuemu_rt_store_async(const struct cuemu_site *site, void *to, const void *v
                  &(struct range){.value = value, .size = size, .reduction = {reduction, element}});
 }
 
-void cuemu_rt_proxy_fence(const struct cuemu_site *site)
+void cuemu_rt_proxy_fence(const struct cuemu_site *site, int space)
 {
-    proxy_fence_execute(schedule_caller(site));
+    proxy_fence_execute(schedule_caller(site), (enum cuemu_space)space);
 }

@@ -27,6 +27,7 @@ struct barrier {
     unsigned count;          /* what it waits for; 0 for all the block's threads */
     unsigned counted;        /* so far: a warp's size for each warp that has come with a count */
     uint32_t counted_warps;
+    uint32_t passing_warps; /* those of them that have only arrived, and gone on */
     bool reduces;
     bool is_mixed;           /* threads may have come by different instructions */
     struct sync_point point; /* for those that arrive and go on */
@@ -37,7 +38,8 @@ struct barrier_use {
     const struct cuemu_site *site;
     const struct thread *thread; /* the first of the warp that arrived last */
     stamp_t stamp;               /* its own, just before that */
-    uint32_t warps;
+    stamp_t waiter;              /* the same of one that waited, or 0 */
+    uint32_t warps, passing_warps;
     unsigned count;
 };
 

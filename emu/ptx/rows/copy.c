@@ -143,15 +143,19 @@ static const struct ptx_row rows[] = {
     {"fence proxy tensormap::generic acquire scope=@scope", "[map], size:u32",
      "cuemu_rt_tensor_map_acquire($site, $map);", 90},
 
-    /* No address has an alias, and global memory is not held to the async proxy's fence. */
+    /* No address has an alias. */
     {"fence proxy alias", "", "", 70},
     {"membar proxy alias", "", "", 60},
-    {"fence proxy async global", "", "", 90},
-    {"fence proxy async ?space=shared::cta|shared::cluster", "", "cuemu_rt_proxy_fence($site);",
+    {"fence proxy async", "",
+     "cuemu_rt_proxy_fence($site, CUEMU_SPACE_SHARED); cuemu_rt_proxy_fence($site, "
+     "CUEMU_SPACE_GLOBAL);",
      90},
+    {"fence proxy async global", "", "cuemu_rt_proxy_fence($site, CUEMU_SPACE_GLOBAL);", 90},
+    {"fence proxy async space=shared::cta|shared::cluster", "",
+     "cuemu_rt_proxy_fence($site, CUEMU_SPACE_SHARED);", 90},
     {"fence proxy async::generic order=acquire|release "
      "part=sync_restrict::shared::cta|sync_restrict::shared::cluster cluster",
-     "", "cuemu_rt_proxy_fence($site);", 90},
+     "", "cuemu_rt_proxy_fence($site, CUEMU_SPACE_SHARED);", 90},
 };
 
 PTX_TABLE(copy);

@@ -96,7 +96,8 @@ CUEMU_EXPORT void cuemu_rt_bulk_prefetch(const struct cuemu_site *site, const vo
 CUEMU_EXPORT void cuemu_rt_store_async(const struct cuemu_site *site, void *to, const void *value,
                                        uint32_t size, void *mbarrier, int reduction, int element);
 
-CUEMU_EXPORT void cuemu_rt_proxy_fence(const struct cuemu_site *site);
+/* The space is CUEMU_SPACE_SHARED or CUEMU_SPACE_GLOBAL. */
+CUEMU_EXPORT void cuemu_rt_proxy_fence(const struct cuemu_site *site, int space);
 
 /* ---- Tensor copies ---- */
 

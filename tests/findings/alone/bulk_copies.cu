@@ -242,3 +242,67 @@ __global__ void every_lane_issues_the_store(int *data, int *unset, int n)
     if (threadIdx.x == 0 && unset[31] != 1)
         __trap();
 }
+
+// clean <<<1, 4>>>(0)
+// clean <<<1, 4>>>(1)
+// error[race] <<<1, 4>>>(2)
+__global__ void loads_its_own_global_writes(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[4];
+    __shared__ uint64_t full;
+    unset[threadIdx.x] = 1;
+    if (n == 0)
+        PTX("fence.proxy.async;");
+    else if (n == 1)
+        PTX("fence.proxy.async.global;");
+    else
+        PROXY_FENCE();
+    __syncthreads();
+    if (threadIdx.x == 0) {
+        INIT(&full, 1);
+        EXPECT(&full, 16);
+        LOAD(tile, unset, 16, &full);
+        WAIT(&full, 0);
+    }
+}
+
+// clean <<<1, 1>>>(1)
+// error[race] <<<1, 1>>>(2)
+__global__ void commits_again_after_a_short_wait(int *data, int *unset, int n)
+{
+    __shared__ int stages[3];
+    for (int i = 0; i < 3; i++) {
+        if (i == 2 && n == 1)
+            PTX("cp.async.wait_group 1;");
+        else if (i == 2)
+            PTX("cp.async.wait_group 2;");
+        PTX("cp.async.ca.shared.global [%0], [%1], 4;", "r"(SHARED(stages + i)), "l"(data + i));
+        PTX("cp.async.commit_group;");
+    }
+    unset[0] = stages[0] + 1;
+}
+
+static __device__ void store_tile(int *to, const int *tile)
+{
+    STORE(to, tile, 16);
+}
+
+// clean <<<1, 2>>>(0)
+// error[race] <<<1, 2>>>(1)
+// error[race] <<<1, 2>>>(2)
+__global__ void stores_through_a_wrapper(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[4];
+    if (threadIdx.x == 0)
+        tile[0] = tile[1] = tile[2] = 1;
+    else
+        tile[3] = 1;
+    PROXY_FENCE();
+    if (n != 1)
+        __syncthreads();
+    if (threadIdx.x == 0)
+        store_tile(data, tile);
+    __syncthreads();
+    if (n != 2)
+        FINISH_STORES();
+}

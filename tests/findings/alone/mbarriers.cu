@@ -262,3 +262,46 @@ __global__ void second_copy_is_not_announced(int *data, int *unset, int n)
     if (threadIdx.x == 0)
         unset[0] = tile[1][0] + 1;
 }
+
+static __device__ bool try_wait(uint64_t *barrier, int parity)
+{
+    int done;
+    TRY(done, barrier, parity);
+    return done;
+}
+
+// clean <<<1, 1>>>(0)
+// error[deadlock] <<<1, 1>>>(1)
+__global__ void copy_is_no_arrival_without_noinc(int *data, int *unset, int n)
+{
+    __shared__ int cell;
+    __shared__ uint64_t full;
+    INIT(&full, 1);
+    PTX("cp.async.ca.shared.global [%0], [%1], 4;", "r"(SHARED(&cell)), "l"(data));
+    if (n == 0)
+        PTX("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];", "r"(SHARED(&full)));
+    else
+        PTX("cp.async.mbarrier.arrive.shared.b64 [%0];", "r"(SHARED(&full)));
+    while (!try_wait(&full, 0)) {
+    }
+}
+
+// clean <<<1, 64>>>(0)
+// error[race] <<<1, 64>>>(1)
+__global__ void one_lane_arrives_for_its_warp(int *data, int *unset, int n)
+{
+    __shared__ uint64_t full;
+    if (threadIdx.x == 0)
+        INIT(&full, 1);
+    __syncthreads();
+    if (threadIdx.x < 32) {
+        data[threadIdx.x] = 1;
+        if (n == 0)
+            __syncwarp();
+        if (threadIdx.x == 0)
+            ARRIVE(&full);
+    } else {
+        WAIT(&full, 0);
+        unset[threadIdx.x] = data[threadIdx.x - 32];
+    }
+}

@@ -176,3 +176,40 @@ __global__ void the_missing_warp_spins(int *data, int *unset, int n)
     while (!atomicAdd(data, 0)) {
     }
 }
+
+// Two stages share one barrier. Under seed 1 the consumer happens to be there first.
+// clean <<<1, 64>>>(1)
+// clean <<<1, 64>>>(1) --seed 1
+// error[barrier-divergence] <<<1, 64>>>(0)
+// error[barrier-divergence] <<<1, 64>>>(0) --seed 1
+__global__ void a_producer_arrives_twice(int *data, int *unset, int n)
+{
+    for (int turn = 0; turn < 4; turn++) {
+        const int stage = turn % 2;
+        if (threadIdx.x < 32) {
+            if (turn >= 2)
+                BAR_SYNC(3 + stage, 64);
+            BAR_ARRIVE(1 + n * stage, 64);
+        } else {
+            BAR_SYNC(1 + n * stage, 64);
+            if (turn < 2)
+                BAR_ARRIVE(3 + stage, 64);
+        }
+    }
+}
+
+// The first group gives itself the first turn.
+// clean <<<1, 128>>>(3)
+// clean <<<1, 128>>>(3) --seed 1
+// clean <<<1, 128>>>(3) --seed 3
+__global__ void ping_pong(int *data, int *unset, int n)
+{
+    const int group = threadIdx.x / 64;
+    if (group == 0)
+        BAR_ARRIVE(1, 128);
+    for (int turn = 0; turn < n; turn++) {
+        BAR_SYNC(1 + group, 128);
+        data[threadIdx.x % 64]++;
+        BAR_ARRIVE(2 - group, 128);
+    }
+}
