@@ -250,7 +250,8 @@ static bool resolve_object(struct thread *thread, const struct access *access,
     return true;
 }
 
-bool access_resolve(struct thread *thread, const struct access *access, struct target *target)
+__attribute__((noinline)) static bool
+resolve_fully(struct thread *thread, const struct access *access, struct target *target)
 {
     const struct launch *const launch = launch_of(thread);
     *target = (struct target){0};
@@ -264,6 +265,20 @@ bool access_resolve(struct thread *thread, const struct access *access, struct t
     if (launch->plan.capability->lockstep)
         converge(thread, access->site);
     return resolve_object(thread, access, target);
+}
+
+bool access_resolve(struct thread *thread, const struct access *access, struct target *target)
+{
+    const struct cuemu_window *const window = windows_at(cuemu_rt_running.windows, access->address);
+    const uint64_t offset = access->address - window->base;
+    const uint64_t limit =
+        access->kind == ACCESS_READ && !window->pages ? window->load_limit : window->checked_limit;
+    struct view *const view = window->region;
+    if (offset >= limit || access->size > limit - offset || is_misaligned(access) ||
+        (access->kind != ACCESS_READ && (view->is_guessed || view->region->is_read_only)))
+        return resolve_fully(thread, access, target);
+    *target = access_target(view, offset);
+    return true;
 }
 
 /* Whether another host thread may act on this write before the launch ends. */

@@ -4,6 +4,7 @@
 #include "check/async_report.h"
 #include "check/ordering.h"
 #include "check/proxy_fence.h"
+#include "check/race.h"
 #include "core/schedule.h"
 
 #include <stdlib.h>
@@ -394,7 +395,7 @@ void async_check_access(struct thread *thread, const struct access *access,
     struct held_byte met;
     if (!holds_check(access, target, &met) || repeats_copy(access, target, met.hold))
         return;
-    access_end_trust(here.worker);
+    race_note_bad_read(target, access_size_inside(access, target));
     async_report_early(thread, access, &met);
 }
 

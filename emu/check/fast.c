@@ -179,12 +179,24 @@ __attribute__((noinline)) static void *extend_trust(struct cuemu_window *window,
         check->trusted[check->trusted_count++] = window;
     }
     uint64_t end = window->load_limit;
-    while (end + size <= window->checked_limit && page_of(window, end)->load_size == size &&
+    while (end + size <= window->checked_limit &&
+           (page_of(window, end)->load_size & ~SIZE_HELD) == size &&
            (is_input ? page_of(window, end)->stamps[USE_READ][0][end % PAGE_BYTES / size] != 0
                      : is_full_set(page_of(window, end), USE_READ, end % PAGE_BYTES / size)))
         end += size;
     window->load_limit = end;
     return result;
+}
+
+FAST bool reads_beside_holds(const struct cuemu_window *window, uint64_t offset, unsigned size,
+                             const struct cuemu_site *site)
+{
+    const struct page *const page = page_of(window, offset);
+    const size_t cell = offset % PAGE_BYTES / size;
+    return is_full_set(page, USE_READ, cell) ||
+           (holds_has_landed(page->stamps[USE_WRITE][0][cell]) &&
+            (!window->written || is_written(window->written, offset, size)) &&
+            join_set(page, USE_READ, cell, site));
 }
 
 FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
@@ -196,9 +208,11 @@ FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
     if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
         const struct page *const page = page_of(window, offset);
         const size_t cell = offset % PAGE_BYTES / size;
-        if (LIKELY(page->load_size == size) &&
-            (is_full_set(page, USE_READ, cell) ||
-             (may_read(window, offset, size) && join_set(page, USE_READ, cell, site)))) {
+        if (LIKELY(page->load_size == size)
+                ? is_full_set(page, USE_READ, cell) ||
+                      (may_read(window, offset, size) && join_set(page, USE_READ, cell, site))
+                : page->load_size == (size | SIZE_HELD) &&
+                      reads_beside_holds(window, offset, size, site)) {
             if (offset == window->load_limit && is_full_set(page, USE_READ, cell))
                 return extend_trust(window, size, window->host + offset);
             return window->host + offset;
@@ -271,37 +285,14 @@ FAST void *store(uint64_t address, const struct cuemu_site *site, unsigned size)
     return access_otherwise(address, site, ACCESS_WRITE);
 }
 
-static bool is_before(const struct cuemu_window *window, stamp_t stamp, enum use use)
+/* For a cell that barriers alone may not settle, as in a pipeline's buffer. */
+FAST bool record_cell(const struct cuemu_window *window, uint64_t offset,
+                      const struct cuemu_site *site, enum access_kind kind)
 {
-    const struct view *const view = window->region;
-    return ordering_is_plainly_before(stamp) ||
-           (!(stamp & STAMP_LIST) &&
-            ordering_covers(here.thread, stamp, race_planes(view->region, use)));
-}
-
-/* For a cell that barriers alone do not settle, as in a pipeline's buffer. */
-__attribute__((noinline)) static bool record_by_clocks(const struct cuemu_window *window,
-                                                       const struct page *page, size_t cell,
-                                                       const struct cuemu_site *site,
-                                                       enum access_kind kind)
-{
-    stamp_t *const first = &page->stamps[USE_READ][0][cell];
-    if (!is_before(window, page->stamps[USE_WRITE][0][cell], USE_WRITE))
-        return false;
-    if (kind == ACCESS_READ && join_set(page, USE_READ, cell, site))
-        return true;
-    if (!is_before(window, *first, USE_READ))
-        return false;
-    if (kind == ACCESS_READ) {
-        *first = here.mine | site->id;
-        return true;
-    }
-    if (page->stamps[USE_READ][1][cell])
-        return false;
-    if (*first)
-        *first = 0;
-    page->stamps[USE_WRITE][0][cell] = here.mine | site->id;
-    return true;
+    struct page *const page = (struct page *)window->pages + (offset >> PAGE_SHIFT);
+    const size_t cell = offset % PAGE_BYTES >> page->cell_shift;
+    return (kind == ACCESS_READ ? record_read(page, cell, site) : record_write(page, cell, site)) ||
+           race_record_plain(window->region, page, cell, site, kind);
 }
 
 /* If a cell turns out to need the slow path, those before it are merely recorded twice. */
@@ -312,18 +303,15 @@ static bool spans_cells(const struct cuemu_window *window, uint64_t offset, uint
         offset % PAGE_BYTES + size > PAGE_BYTES || site->flags & CUEMU_SITES_SPECIAL)
         return false;
     const struct page *const page = page_of(window, offset);
-    const unsigned cell_bytes = kind != ACCESS_READ ? page->store_size
-                                : page->holds_loads ? holds_load_size(page, offset, size)
-                                                    : page->load_size;
+    const unsigned cell_bytes =
+        kind == ACCESS_READ ? page->load_size & ~SIZE_HELD : page->store_size;
     if (!cell_bytes || size < cell_bytes || (offset | size) & (cell_bytes - 1) ||
-        (kind == ACCESS_READ && window->written &&
-         bits_count(window->written, offset, size) < size))
+        (kind == ACCESS_READ && page->holds_loads && !holds_allow_read(page, offset, size)))
         return false;
-    const size_t first = offset % PAGE_BYTES >> page->cell_shift;
-    for (size_t cell = first; cell < first + (size >> page->cell_shift); cell++)
-        if (!(kind == ACCESS_READ ? record_read(page, cell, site)
-                                  : record_write(page, cell, site)) &&
-            !record_by_clocks(window, page, cell, site, kind))
+    for (uint64_t at = offset; at < offset + size; at += cell_bytes)
+        if ((kind == ACCESS_READ && window->written &&
+             !is_written(window->written, at, cell_bytes)) ||
+            !record_cell(window, at, site, kind))
             return false;
     if (kind == ACCESS_WRITE) {
         if (window->written)

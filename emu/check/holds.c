@@ -17,12 +17,17 @@ enum {
 
 enum side { READING, WRITING, SIDES };
 
+struct line {
+    struct hold *holds;
+    uint64_t bytes; /* at least all of theirs */
+};
+
 struct held_page {
     struct page *page;
     bool is_shared;
     uint64_t latest_issuer; /* its rank + 1 */
     size_t counts[SIDES];
-    struct hold *lines[SIDES][PAGE_LINES];
+    struct line lines[SIDES][PAGE_LINES];
 };
 
 /* The pages on which one block has had holds. Some may be listed twice. */
@@ -154,16 +159,21 @@ static bool has_ended_for_block(const struct completion *completion)
     return false;
 }
 
-static bool next_span(const struct view *view, struct span *span)
+/* Those of a run that lie in its first line. */
+static uint64_t bytes_in_line(uint64_t offset, uint64_t size)
 {
-    span->offset += (uint64_t)__builtin_popcountll(span->bytes);
+    return (size < LINE_BYTES ? ((uint64_t)1 << size) - 1 : UINT64_MAX) << offset % LINE_BYTES;
+}
+
+static inline bool next_span(const struct view *view, struct span *span)
+{
+    if (span->bytes)
+        span->offset = (span->offset | (LINE_BYTES - 1)) + 1;
     if (span->offset >= span->end)
         return false;
-    const unsigned first = span->offset % LINE_BYTES;
-    const uint64_t left = span->end - span->offset;
     span->page = &view->pages[span->offset >> PAGE_SHIFT];
     span->line = span->offset % PAGE_BYTES / LINE_BYTES;
-    span->bytes = (left < LINE_BYTES ? ((uint64_t)1 << left) - 1 : UINT64_MAX) << first;
+    span->bytes = bytes_in_line(span->offset, span->end - span->offset);
     return true;
 }
 
@@ -179,6 +189,8 @@ static void flag_page(const struct held_page *held)
 {
     held->page->holds_loads = held->counts[WRITING] != 0;
     held->page->holds_stores = held->counts[READING] || held->counts[WRITING];
+    if (held->page->is_touched && held->page->form == FORM_ARRAYS)
+        shadow_open_fast_paths(held->page);
 }
 
 static void remove_hold(struct holds *holds, struct held_page *held, struct hold **link)
@@ -205,12 +217,12 @@ static struct hold **shrink(struct holds *holds, struct held_page *held, struct 
 
 typedef bool hold_test(const struct hold *hold, const struct block *block);
 
-static void remove_where(struct holds *holds, struct held_page *held, hold_test *test,
-                         const struct block *block)
+static inline void remove_where(struct holds *holds, struct held_page *held, hold_test *test,
+                                const struct block *block)
 {
     for (unsigned side = READING; side < SIDES; side++)
         for (unsigned line = 0; held->counts[side] && line < PAGE_LINES; line++)
-            for (struct hold **link = &held->lines[side][line]; *link;)
+            for (struct hold **link = &held->lines[side][line].holds; *link;)
                 link = shrink(holds, held, link, test(*link, block) ? UINT64_MAX : 0);
 }
 
@@ -261,27 +273,37 @@ static bool outlasts(const struct hold *new, const struct hold *old, const struc
            has_ended(old->completion, old, access);
 }
 
-static void add_to_line(struct holds *holds, struct held_page *held, unsigned line,
-                        const struct hold *new, const struct access *access)
+static void add_to_line(struct holds *holds, struct held_page *held, const struct span *span,
+                        const struct access *access, enum async_kind kind,
+                        struct completion *completion)
 {
-    const enum side side = new->access == ACCESS_READ ? READING : WRITING;
-    struct hold **const head = &held->lines[side][line];
-    if (*head && (*head)->issue == new->issue && (*head)->call == new->call &&
-        (*head)->completion == new->completion) {
-        (*head)->bytes |= new->bytes;
-    } else {
-        struct hold *const hold = holds->spare ? holds->spare : alloc_zeroed(1, sizeof *hold);
-        holds->spare = hold->next;
-        *hold = *new;
-        hold->next = *head;
-        *head = hold;
-        completion_retain(new->completion);
-        held->counts[side]++;
+    const enum side side = access->kind == ACCESS_READ ? READING : WRITING;
+    struct line *const line = &held->lines[side][span->line];
+    const stamp_t issue = here.mine | access->site->id;
+    const struct cuemu_site *const call = findings_kernel_call();
+    const uint64_t earlier = line->holds ? line->bytes : 0;
+    line->bytes = earlier | span->bytes;
+    struct hold *new = line->holds;
+    if (!new || new->issue != issue || new->call != call || new->completion != completion) {
+        new = holds->spare ? holds->spare : alloc_zeroed(1, sizeof *new);
+        holds->spare = new->next;
+        *new = (struct hold){.next = line->holds,
+                             .issue = issue,
+                             .call = call,
+                             .completion = completion_retain(completion),
+                             .kind = kind,
+                             .access = access->kind};
+        line->holds = new;
+        if (!held->counts[side]++)
+            flag_page(held);
     }
-    struct hold **link = &(*head)->next;
-    for (unsigned seen = 0; *link && (held->is_shared || seen < GLOBAL_HOLDS_SEARCHED); seen++)
-        link = (*link)->bytes & new->bytes &&outlasts(new, *link, access)
-                   ? shrink(holds, held, link, new->bytes)
+    new->bytes |= span->bytes;
+    struct hold **link = &new->next;
+    for (unsigned seen = 0;
+         earlier & span->bytes && *link && (held->is_shared || seen < GLOBAL_HOLDS_SEARCHED);
+         seen++)
+        link = ((*link)->bytes & span->bytes) && outlasts(new, *link, access)
+                   ? shrink(holds, held, link, span->bytes)
                    : &(*link)->next;
 }
 
@@ -292,21 +314,10 @@ void holds_add(const struct access *access, const struct target *target, enum as
     if (!*holds)
         *holds = alloc_zeroed(1, sizeof **holds);
     const bool is_shared = target->view->region->space == CUEMU_SPACE_SHARED;
-    struct hold hold = {.issue = here.mine | access->site->id,
-                        .call = findings_kernel_call(),
-                        .completion = completion,
-                        .kind = kind,
-                        .access = access->kind};
     struct span span = {.offset = target->offset, .end = target->offset + access->size};
-    while (next_span(target->view, &span)) {
-        struct held_page *const held = page_for_issuer(*holds, span.page, is_shared);
-        hold.bytes = span.bytes;
-        add_to_line(*holds, held, span.line, &hold, access);
-        flag_page(held);
-        span.page->store_size = span.page->atomic_size = 0;
-        if (span.page->holds_loads)
-            span.page->load_size = 0;
-    }
+    while (next_span(target->view, &span))
+        add_to_line(*holds, page_for_issuer(*holds, span.page, is_shared), &span, access, kind,
+                    completion);
     if (access->kind != ACCESS_READ)
         access_end_trust(here.worker);
 }
@@ -321,7 +332,8 @@ static bool may_clash(const struct hold *hold, const struct access *access)
 static const struct hold *check_line(struct holds *holds, struct held_page *held, enum side side,
                                      const struct span *span, const struct access *access)
 {
-    for (struct hold **link = &held->lines[side][span->line]; *link;) {
+    struct line *const line = &held->lines[side][span->line];
+    for (struct hold **link = &line->holds; line->bytes & span->bytes && *link;) {
         const struct hold *const hold = *link;
         if (!(hold->bytes & span->bytes) || !may_clash(hold, access)) {
             link = &(*link)->next;
@@ -330,7 +342,7 @@ static const struct hold *check_line(struct holds *holds, struct held_page *held
         } else if (access->use != USE_WRITE && held->is_shared &&
                    is_over(hold, here.thread->block)) {
             remove_where(holds, held, is_over, here.thread->block);
-            link = &held->lines[side][span->line];
+            link = &line->holds;
         } else {
             link = shrink(holds, held, link, access->use == USE_WRITE ? span->bytes : 0);
         }
@@ -372,18 +384,25 @@ bool holds_check(const struct access *access, const struct target *target, struc
     return false;
 }
 
-unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size)
+bool holds_allow_read(const struct page *page, uint64_t offset, uint32_t size)
 {
-    if (page->form != FORM_ARRAYS || page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ)) ||
-        page->has_bad_reads || !shadow_has_array(page, USE_READ, 0) ||
-        offset % LINE_BYTES + size > LINE_BYTES)
-        return 0;
+    if (offset % LINE_BYTES + size > LINE_BYTES)
+        return false;
     const struct held_page *const held = find_page(check_worker(here.worker)->run.holds, page);
-    for (const struct hold *hold = held->lines[WRITING][offset % PAGE_BYTES / LINE_BYTES]; hold;
-         hold = hold->next)
-        if (hold->completion->ended_for != (here.mine & here.thread_mask))
-            return 0;
-    return 1U << page->cell_shift;
+    const struct line *const line = &held->lines[WRITING][offset % PAGE_BYTES / LINE_BYTES];
+    const uint64_t bytes = bytes_in_line(offset, size);
+    for (const struct hold *hold = line->bytes & bytes ? line->holds : NULL; hold;
+         hold = hold->next) {
+        if (!(hold->bytes & bytes))
+            continue;
+        if (!hold->completion->waited || is_over(hold, here.thread->block) ||
+            !follows_wait(hold->completion))
+            return false;
+        if (hold->kind == ASYNC_BULK_LOAD && ordering_is_before(here.thread, hold->issue, false))
+            *holds_landed_copy(hold->issue) =
+                (struct landed_copy){.issue = hold->issue, .reader = here.mine};
+    }
+    return true;
 }
 
 /* A GPU keeps a thread until its own cp.async copies and products are done. */
@@ -412,7 +431,8 @@ static bool find_in_view(struct holds *holds, const struct block *block, const s
     struct span span = {.end = view->size};
     while (view->pages && next_span(view, &span))
         for (unsigned side = READING; span.page->holds_stores && side < SIDES; side++)
-            for (const struct hold *hold = find_page(holds, span.page)->lines[side][span.line];
+            for (const struct hold *hold =
+                     find_page(holds, span.page)->lines[side][span.line].holds;
                  hold; hold = hold->next)
                 if (outlives(hold, block)) {
                     *met = first_byte(hold, view, &span);
@@ -473,7 +493,7 @@ static void free_page(void *value)
     struct held_page *const held = value;
     for (unsigned side = READING; side < SIDES; side++)
         for (unsigned line = 0; line < PAGE_LINES; line++)
-            free_list(held->lines[side][line], true);
+            free_list(held->lines[side][line].holds, true);
     free(held);
 }
 

@@ -3,7 +3,8 @@
  * An operation moves its bytes when it is issued, and then holds them. A hold ends for each thread
  * separately: when that thread is ordered after a wait for the operation's completion. So what is
  * found does not depend on who ran first. A page with holds takes no fast path for the accesses
- * that could meet one. Holds belong to the worker.
+ * that could meet one, but for reads of a cell whose set of readers is full: the hold has ended for
+ * those, and so for all (shadow.h). Holds belong to the worker.
  */
 #ifndef CUEMU_CHECK_HOLDS_H
 #define CUEMU_CHECK_HOLDS_H
@@ -76,9 +77,22 @@ void holds_add(const struct access *access, const struct target *target, enum as
 /* True if the running thread's access meets a hold that has not ended for it. */
 bool holds_check(const struct access *access, const struct target *target, struct held_byte *met);
 
-/* The page's load_size for a read whose line has no hold, or only those that have just been found
- * to have ended for the running thread; or else 0. */
-unsigned holds_load_size(const struct page *page, uint64_t offset, uint32_t size);
+static inline struct landed_copy *holds_landed_copy(stamp_t issue)
+{
+    const unsigned time_shift = here.worker->launch->plan.stamps.time_shift;
+    return &check_worker(here.worker)->run.landed[(issue >> time_shift) % LANDED_COPIES_KEPT];
+}
+
+/* True only if the write is a bulk copy's that the running thread comes after, issue and end. Each
+ * such copy has a stamp of its own, so one look at a hold does for all its bytes. */
+static inline bool holds_has_landed(stamp_t write)
+{
+    const struct landed_copy *const copy = holds_landed_copy(write);
+    return copy->issue == write && copy->reader == here.mine;
+}
+
+/* For a read of a page with holds_loads. False if it needs holds_check. */
+bool holds_allow_read(const struct page *page, uint64_t offset, uint32_t size);
 
 /* True if a copy that outlives its threads holds some of the block's shared memory, and none of
  * the block's threads knows it to be complete. */

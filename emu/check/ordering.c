@@ -91,15 +91,17 @@ static unsigned number_of(const struct stamp_layout *layout, stamp_t stamp)
 
 static bool planes_cover(const struct clock *clock, unsigned planes, stamp_t stamp)
 {
+    if (!clock)
+        return false;
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     const uint32_t time = time_of(layout, stamp);
     const uint64_t key = block_key_of(layout, stamp);
     const unsigned number = number_of(layout, stamp);
-    for (unsigned rest = planes | PLANE_BIT(ALL); clock && rest; rest &= rest - 1) {
-        const enum plane plane = __builtin_ctz(rest);
-        if (time < vector_clock_get(clock, plane, key | number) ||
-            time < vector_clock_get(clock, plane, key | KEY_EPOCH) ||
-            time < vector_clock_get(clock, plane, key | (KEY_WARPS + number / WARP_SIZE)))
+    for (unsigned rest = planes | PLANE_BIT(ALL); rest; rest &= rest - 1) {
+        const struct clock *const block = vector_clock_part(clock, __builtin_ctz(rest), key);
+        if (block && (time < vector_clock_in_part(block, number) ||
+                      time < vector_clock_in_part(block, KEY_EPOCH) ||
+                      time < vector_clock_in_part(block, KEY_WARPS + number / WARP_SIZE)))
             return true;
     }
     return false;
@@ -119,26 +121,32 @@ bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
                 known_time(thread, PLANE_ALL, block_key_of(layout, stamp) | KEY_EPOCH));
 }
 
+static bool warp_covers(const struct thread *thread, stamp_t stamp, unsigned planes)
+{
+    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
+    const unsigned number = number_of(layout, stamp);
+    if (number / WARP_SIZE != thread->number / WARP_SIZE)
+        return false;
+    const uint32_t time = time_of(layout, stamp);
+    const struct check_warp *const warp = check_warp(thread);
+    const unsigned kind = planes & PLANE_BIT(READS) ? READS : ALL;
+    return time < warp->floor[kind] ||
+           (warp->has_rows && time < warp->rows[lane_of(thread)][kind][number % WARP_SIZE]);
+}
+
 bool ordering_covers(const struct thread *thread, stamp_t stamp, unsigned planes)
 {
-    if (ordering_is_plainly_before(stamp))
+    const bool is_own_block = (stamp & here.block_mask) == here.block_floor;
+    if (ordering_is_plainly_before(stamp) || (is_own_block && warp_covers(thread, stamp, planes)))
         return true;
-    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
-    const uint32_t time = time_of(layout, stamp);
-    const unsigned number = number_of(layout, stamp);
-    if ((stamp & here.block_mask) == here.block_floor &&
-        number / WARP_SIZE == thread->number / WARP_SIZE) {
-        const struct check_warp *const warp = check_warp(thread);
-        const unsigned kind = planes & PLANE_BIT(READS) ? READS : ALL;
-        if (time < warp->floor[kind] ||
-            (warp->has_rows && time < warp->rows[lane_of(thread)][kind][number % WARP_SIZE]))
-            return true;
-    }
-    if (!check_block(thread->block)->run.has_knowledge)
+    const struct check_block_run *const run = &check_block(thread->block)->run;
+    if (!run->has_knowledge)
         return false;
+    const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
+    /* What the block knows of itself dates from before its latest barrier. */
     return planes_cover(check_thread(thread)->knowledge.known, planes, stamp) ||
-           planes_cover(check_block(thread->block)->run.knowledge.known, planes, stamp) ||
-           time == layout->last_time;
+           (!is_own_block && planes_cover(run->knowledge.known, planes, stamp)) ||
+           time_of(layout, stamp) == layout->last_time;
 }
 
 bool ordering_lacks_acquire(const struct thread *thread, stamp_t stamp, unsigned planes)
@@ -235,7 +243,10 @@ void ordering_barrier(struct block *block)
     }
     block->epoch = time_after(block, latest);
     ordering_enter_block(block);
+    static const struct knowledge nothing;
     for (unsigned i = 0; check->run.has_knowledge && i < launch->plan.block_threads; i++) {
+        if (memcmp(&check->threads[i].knowledge, &nothing, sizeof nothing) == 0)
+            continue;
         knowledge_join(&check->run.knowledge, &check->threads[i].knowledge);
         knowledge_drop(&check->threads[i].knowledge);
     }

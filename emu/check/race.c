@@ -36,14 +36,18 @@ static stamp_t get(const struct sweep *sweep, enum use use, unsigned slot)
 
 static void put(const struct sweep *sweep, enum use use, unsigned slot, stamp_t stamp)
 {
-    if (!shadow_put(sweep->shadow, sweep->page, use, slot, sweep->cell, stamp))
+    if (sweep->page->form == FORM_ARRAYS && shadow_has_array(sweep->page, use, slot))
+        sweep->page->stamps[use][slot][sweep->cell] = stamp;
+    else if (!shadow_put(sweep->shadow, sweep->page, use, slot, sweep->cell, stamp))
         run_out_of_memory();
 }
 
 static void clear_set(const struct sweep *sweep, enum use use)
 {
-    shadow_clear_slot(sweep->shadow, sweep->page, use, 0, sweep->cell);
-    shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
+    if (get(sweep, use, 0))
+        put(sweep, use, 0, 0);
+    if (get(sweep, use, 1))
+        shadow_clear_slot(sweep->shadow, sweep->page, use, 1, sweep->cell);
 }
 
 static bool in_my_block(stamp_t stamp)
@@ -61,7 +65,8 @@ unsigned race_planes(const struct region *region, enum use use)
 
 static bool is_before(const struct sweep *sweep, stamp_t stamp, enum use use)
 {
-    return ordering_covers(sweep->thread, stamp, race_planes(sweep->view->region, use));
+    return ordering_is_plainly_before(stamp) ||
+           ordering_covers(sweep->thread, stamp, race_planes(sweep->view->region, use));
 }
 
 static bool is_in_scope(stamp_t stamp, enum wanted wanted)
@@ -75,6 +80,8 @@ static bool is_wanted(const struct sweep *sweep, stamp_t stamp, enum use use, en
 {
     if (!stamp || is_in_scope(stamp, wanted))
         return false;
+    if (ordering_is_plainly_before(stamp))
+        return wanted == ORDERED;
     /* A shuffle after a write is enough to order a free, though not a load. */
     const struct access *const access = sweep->access;
     /* So is handing a buffer back to a peer, for the copy with which that peer fills it. */
@@ -339,21 +346,44 @@ static void record(const struct sweep *sweep)
         add_observer(sweep);
 }
 
-static void open_fast_paths(struct page *page)
+/* What find_conflicts and record do for a plain access to a page with only plain uses. */
+static bool record_if_ordered(const struct sweep *sweep, enum use use)
 {
-    const uint8_t size = 1U << page->cell_shift;
-    const unsigned others = page->uses & ~(USE_BIT(WRITE) | USE_BIT(READ));
-    page->load_size =
-        !others && !page->has_bad_reads && !page->holds_loads && shadow_has_array(page, USE_READ, 0)
-            ? size
-            : 0;
-    page->store_size =
-        !others && !page->holds_stores && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
-    page->atomic_size = others == USE_BIT(ATOMIC) && !page->holds_stores &&
-                                shadow_has_array(page, USE_ATOMIC, 1) &&
-                                shadow_has_array(page, USE_WRITE, 1)
-                            ? size
-                            : 0;
+    if (find_in_slot(sweep, USE_WRITE, 0, UNORDERED))
+        return false;
+    if (use == USE_READ) {
+        add_to_set(sweep, USE_READ);
+        return true;
+    }
+    if (find_in_slot(sweep, USE_READ, 0, UNORDERED) || find_in_slot(sweep, USE_READ, 1, UNORDERED))
+        return false;
+    clear_set(sweep, USE_READ);
+    put(sweep, USE_WRITE, 0, sweep->stamp);
+    return true;
+}
+
+static void begin_sweep(struct sweep *sweep, struct thread *thread, const struct access *access,
+                        struct view *view, const struct cuemu_site *site)
+{
+    sweep->thread = thread;
+    sweep->access = access;
+    sweep->view = view;
+    sweep->shadow = &check_worker(here.worker)->shadow;
+    sweep->launch = here.worker->launch;
+    sweep->stamp = here.mine | site->id;
+    sweep->conflict_count = 0;
+}
+
+__attribute__((flatten)) bool race_record_plain(struct view *view, struct page *page, size_t cell,
+                                                const struct cuemu_site *site,
+                                                enum access_kind kind)
+{
+    static const struct access plain;
+    struct sweep sweep;
+    begin_sweep(&sweep, schedule_caller(site), &plain, view, site);
+    sweep.page = page;
+    sweep.cell = cell;
+    return record_if_ordered(&sweep, kind == ACCESS_READ ? USE_READ : USE_WRITE);
 }
 
 void race_note_bad_read(const struct target *target, uint64_t size)
@@ -417,30 +447,37 @@ static bool is_too_early(const struct sweep *sweep)
             get(sweep, USE_BLOCK_ATOMIC, 0));
 }
 
+__attribute__((flatten)) static bool record_if_simple(const struct sweep *sweep)
+{
+    return sweep->access->use == USE_WRITE && !(sweep->page->uses & ~USES_PLAIN) &&
+           record_if_ordered(sweep, USE_WRITE);
+}
+
+static void check_cell(struct sweep *sweep)
+{
+    if (record_if_simple(sweep))
+        return;
+    if (is_too_early(sweep))
+        schedule_rerun_serially_if_parallel(here.worker->launch);
+    find_conflicts(sweep);
+    record(sweep);
+}
+
 void race_check(struct thread *thread, const struct access *access, const struct target *target)
 {
     struct sweep sweep;
-    sweep.thread = thread;
-    sweep.access = access;
-    sweep.view = target->view;
-    sweep.shadow = &check_worker(here.worker)->shadow;
-    sweep.launch = here.worker->launch;
-    sweep.stamp = here.mine | access->site->id;
-    sweep.conflict_count = 0;
+    begin_sweep(&sweep, thread, access, target->view, access->site);
     const uint64_t end = target->offset + access->size;
     const unsigned cell_shift = __builtin_ctzll(target->offset | end | 1U << LARGEST_CELL_SHIFT);
     for (uint64_t at = target->offset; at < end;) {
         enter_page(&sweep, at >> PAGE_SHIFT, cell_shift);
         do {
             sweep.cell = at % PAGE_BYTES >> sweep.page->cell_shift;
-            if (is_too_early(&sweep))
-                schedule_rerun_serially_if_parallel(here.worker->launch);
-            find_conflicts(&sweep);
-            record(&sweep);
+            check_cell(&sweep);
             at += 1U << sweep.page->cell_shift;
         } while (at < end && at % PAGE_BYTES);
         if (sweep.page->form == FORM_ARRAYS)
-            open_fast_paths(sweep.page);
+            shadow_open_fast_paths(sweep.page);
     }
     if (sweep.conflict_count && access->kind == ACCESS_READ)
         race_note_bad_read(target, access->size);

@@ -7,6 +7,11 @@
 /* Reports what the access races with, and records it. */
 void race_check(struct thread *thread, const struct access *access, const struct target *target);
 
+/* The same for one cell of a plain access by the running thread, on a page whose fast path is open.
+ * False, with nothing recorded, if there is something to report. */
+bool race_record_plain(struct view *view, struct page *page, size_t cell,
+                       const struct cuemu_site *site, enum access_kind kind);
+
 /* The planes of ordering.h that such a use of the object is in. */
 unsigned race_planes(const struct region *region, enum use use);
 

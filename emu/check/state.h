@@ -11,7 +11,7 @@
 
 #include <pthread.h>
 
-enum { MOST_TRUSTED_WINDOWS = 16, MOST_HOST_CONSTANTS = 8 };
+enum { MOST_TRUSTED_WINDOWS = 16, MOST_HOST_CONSTANTS = 8, LANDED_COPIES_KEPT = 16 };
 
 /* Block, cluster and device: within a launch, system scope reaches no further than the device's. */
 enum { SCOPE_LEVELS = CUEMU_SCOPE_DEVICE + 1 };
@@ -89,6 +89,9 @@ struct check_worker {
     struct check_worker_run {
         struct pending pending;
         struct holds *holds; /* NULL until an asynchronous operation starts */
+        struct landed_copy {
+            stamp_t issue, reader;
+        } landed[LANDED_COPIES_KEPT]; /* see holds_has_landed */
         uint32_t grid_barriers;
         uint64_t flag_serial;
         uint64_t idle_polls, idle_progress;

@@ -6,19 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 4, FANOUT = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = CLOCK_DIGIT_BITS, FANOUT = CLOCK_FANOUT };
 
 _Static_assert((int)CLOCK_PLANES == FANOUT, "the planes are the children of the root");
-
-struct clock {
-    uint32_t references;
-    uint16_t shift;   /* of its digit in a key; 0 in a leaf */
-    uint16_t present; /* a bit for each child; most nodes have one or two */
-    union {
-        struct clock *children[FANOUT];
-        uint32_t times[FANOUT];
-    };
-};
 
 static struct clock *new_node(unsigned shift)
 {
@@ -70,14 +60,6 @@ void vector_clock_free_spares(struct worker *worker)
         store->spares = node->children[0];
         free(node);
     }
-}
-
-uint32_t vector_clock_get(const struct clock *clock, unsigned plane, uint64_t key)
-{
-    clock = clock ? clock->children[plane] : NULL;
-    while (clock && clock->shift)
-        clock = clock->children[(key >> clock->shift) % FANOUT];
-    return clock ? clock->times[key % FANOUT] : 0;
 }
 
 /* The node at the link, which is made the link's own so that it can be changed. */

@@ -8,13 +8,25 @@
 #ifndef CUEMU_CHECK_VECTOR_CLOCK_H
 #define CUEMU_CHECK_VECTOR_CLOCK_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-struct clock;
 struct worker;
 
 /* Keys lie below the number of the launch's blocks, shifted left by CLOCK_BLOCK_SHIFT. */
 enum { CLOCK_BLOCK_SHIFT = 12, CLOCK_PLANES = 16, CLOCK_JOINS_KEPT = 64 };
+
+enum { CLOCK_DIGIT_BITS = 4, CLOCK_FANOUT = 1 << CLOCK_DIGIT_BITS };
+
+struct clock {
+    uint32_t references;
+    uint16_t shift;   /* of its digit in a key; 0 in a leaf */
+    uint16_t present; /* a bit for each child; most nodes have one or two */
+    union {
+        struct clock *children[CLOCK_FANOUT];
+        uint32_t times[CLOCK_FANOUT];
+    };
+};
 
 /* A worker's. Threads that wait together make the same join, and so go on sharing one clock. */
 struct clock_store {
@@ -25,7 +37,6 @@ struct clock_store {
     } joins[CLOCK_JOINS_KEPT];
 };
 
-uint32_t vector_clock_get(const struct clock *clock, unsigned plane, uint64_t key);
 void vector_clock_raise(struct clock **clock, unsigned plane, uint64_t key, uint32_t time);
 void vector_clock_join_other(struct clock **clock, struct clock *other);
 void vector_clock_drop_held(struct clock **clock);
@@ -35,6 +46,29 @@ void vector_clock_move_plane(struct clock **clock, unsigned from, unsigned to);
 
 /* Once the worker has dropped all its clocks. */
 void vector_clock_free_spares(struct worker *worker);
+
+/* The part of a plane that has all the keys of this key's block, or NULL. */
+static inline const struct clock *vector_clock_part(const struct clock *clock, unsigned plane,
+                                                    uint64_t key)
+{
+    clock = clock ? clock->children[plane] : NULL;
+    while (clock && clock->shift >= CLOCK_BLOCK_SHIFT)
+        clock = clock->children[(key >> clock->shift) % CLOCK_FANOUT];
+    return clock;
+}
+
+static inline uint32_t vector_clock_in_part(const struct clock *part, uint64_t key)
+{
+    for (unsigned shift = CLOCK_BLOCK_SHIFT - CLOCK_DIGIT_BITS; part && shift;
+         shift -= CLOCK_DIGIT_BITS)
+        part = part->children[(key >> shift) % CLOCK_FANOUT];
+    return part ? part->times[key % CLOCK_FANOUT] : 0;
+}
+
+static inline uint32_t vector_clock_get(const struct clock *clock, unsigned plane, uint64_t key)
+{
+    return vector_clock_in_part(vector_clock_part(clock, plane, key), key);
+}
 
 static inline void vector_clock_join(struct clock **clock, struct clock *other)
 {

@@ -297,13 +297,18 @@ static void try_warp(const struct thread *member)
         arrive_as_warp(leader, lanes);
 }
 
-static void gather(struct thread *thread, const struct cuemu_site *site, struct meeting call)
+FAST void gather(struct thread *thread, const struct cuemu_site *site, struct meeting call)
 {
     *meeting_of(thread) = call;
-    schedule_block(thread, THREAD_AT_NAMED_BARRIER, site);
     thread->block->exit_watchers += !*gathering_of(thread);
     *gathering_of(thread) |= 1U << lane_of(thread);
     device_block(thread->block)->run.gathering_warps |= 1U << thread->number / WARP_SIZE;
+    if (*gathering_of(thread) != warp_of(thread)->live &&
+        schedule_fast_is_possible(here.worker, thread)) {
+        schedule_fast_wait(here.worker, thread, THREAD_AT_NAMED_BARRIER, site);
+        return;
+    }
+    schedule_block(thread, THREAD_AT_NAMED_BARRIER, site);
     try_warp(thread);
     schedule_finish_wait(thread);
 }

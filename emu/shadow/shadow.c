@@ -306,6 +306,22 @@ void shadow_begin_arrays(struct page *page)
         *plain[i] = *plain[i] ? *plain[i] : (stamp_t *)shadow_nothing;
 }
 
+void shadow_open_fast_paths(struct page *page)
+{
+    const uint8_t size = 1U << page->cell_shift;
+    const unsigned others = page->uses & ~USES_PLAIN;
+    page->load_size = !others && !page->has_bad_reads && shadow_has_array(page, USE_READ, 0)
+                          ? size | (page->holds_loads ? SIZE_HELD : 0)
+                          : 0;
+    page->store_size =
+        !others && !page->holds_stores && shadow_has_array(page, USE_WRITE, 0) ? size : 0;
+    page->atomic_size = others == USE_BIT(ATOMIC) && !page->holds_stores &&
+                                shadow_has_array(page, USE_ATOMIC, 1) &&
+                                shadow_has_array(page, USE_WRITE, 1)
+                            ? size
+                            : 0;
+}
+
 /* A page of global memory starts as runs, of which it has none. */
 static void touch(struct shadow *shadow, struct view *view, uint64_t index, unsigned cell_shift)
 {

@@ -44,6 +44,9 @@ struct stamp_node {
 /* See packing.h. Only arrays can take a fast path, and only global memory has the other two. */
 enum __attribute__((packed)) page_form { FORM_ARRAYS, FORM_RUNS, FORM_PACKED };
 
+/* Added to a page's load_size while asynchronous writes hold some of it: see check/holds.h. */
+enum { SIZE_HELD = 1 << 7 };
+
 struct page {
     /* The access size that may take the fast path, or 0. */
     uint8_t load_size, store_size, atomic_size;
@@ -51,8 +54,8 @@ struct page {
     bool is_touched, is_written;
     bool has_lists : 1;
     bool holds_loads : 1, holds_stores : 1; /* an asynchronous operation holds bytes here */
-    /* A read here has raced, or met unwritten bytes. Elsewhere a full set of readers shows that a
-     * further read needs no check. */
+    /* A read here has raced, or met unwritten or held bytes. Elsewhere a full set of readers shows
+     * that a further read needs no check. */
     bool has_bad_reads;
     use_set uses;        /* those with an array */
     enum page_form form; /* this and the next three are packing.h's */
@@ -169,6 +172,9 @@ static inline bool shadow_has_array(const struct page *page, enum use use, unsig
 {
     return page->stamps[use][slot] && page->stamps[use][slot] != shadow_nothing;
 }
+
+/* For a page of arrays: opens those that its uses and its holds allow. */
+void shadow_open_fast_paths(struct page *page);
 
 /* Runs the statement with `use` and `slot` set to each array that the page has. */
 #define FOR_EACH_ARRAY(page, use, slot)                                                            \
