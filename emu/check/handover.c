@@ -51,7 +51,7 @@ void handover_note(const struct thread *reader, const struct handover *handover)
 
 void handover_note_read(const struct thread *reader, const struct access *read, stamp_t write)
 {
-    if (!write || !((write ^ here.mine) & here.thread_mask))
+    if (!write)
         return;
     const struct cuemu_site *const site =
         module_site(stamp_site_id(&plan_of(reader)->stamps, write));
@@ -59,6 +59,10 @@ void handover_note_read(const struct thread *reader, const struct access *read, 
     if (!site || (order == CUEMU_ORDER_NONE && read->order == CUEMU_ORDER_NONE))
         return;
     const bool is_atomic = site->flags & CUEMU_SITE_ATOMIC;
+    const bool gathers = is_atomic && !(site->flags & CUEMU_SITE_STORE);
+    /* The last to count itself in at a barrier loads its own count, and through it the others'. */
+    if (!((write ^ here.mine) & here.thread_mask) && !(gathers && read->kind == ACCESS_READ))
+        return;
     const char *const reading = read->kind == ACCESS_ATOMIC ? "atomic"
                                 : read->order               ? "atomic load"
                                                             : "volatile read";
@@ -73,7 +77,7 @@ void handover_note_read(const struct thread *reader, const struct access *read, 
                               .order = order,
                               .scope = site->flags >> CUEMU_SITE_SCOPE_SHIFT & CUEMU_SCOPE_MASK},
                     .read = handover_side_of(reader, read->site, reading, read->order, read->scope),
-                    .gathers = is_atomic && !(site->flags & CUEMU_SITE_STORE)});
+                    .gathers = gathers});
 }
 
 void handover_note_fence(const struct thread *thread, enum cuemu_scope level)

@@ -294,8 +294,13 @@ static void count_arrivals(struct mbarrier *barrier, const struct cuemu_site *si
         now->unheld = 0;
     now->pending -= count < now->pending ? count : now->pending;
     note_event(barrier, site, MBARRIER_ARRIVALS, count);
-    if (barrier->owner == here.thread->block)
-        barrier->users[here.thread->number].arrived = barrier->phase + 1;
+    now->last_arrival = 0;
+    if (barrier->owner != here.thread->block)
+        return;
+    struct mbarrier_user *const user = &barrier->users[here.thread->number];
+    user->arrived = barrier->phase + 1;
+    if (user->seen < barrier->phase && !precedes(barrier->previous.last_arrival))
+        user->early_arrival = stamp_at(site);
 }
 
 uint64_t mbarrier_arrive(struct mbarrier *barrier, const struct mbarrier_arrival *arrival)
@@ -307,6 +312,8 @@ uint64_t mbarrier_arrive(struct mbarrier *barrier, const struct mbarrier_arrival
         mbarrier_report_range(thread, arrival->site, "the count of an arrival", arrival->count, 1);
     add_bytes(barrier, arrival->site, MBARRIER_BYTES_EXPECTED, arrival->bytes);
     count_arrivals(barrier, arrival->site, arrival->count);
+    if (barrier->owner == thread->block && order_releases(arrival->order))
+        barrier->now.last_arrival = stamp_at(arrival->site);
     if (arrival->flags & CUEMU_ARRIVAL_DROPS)
         barrier->count -= arrival->count < barrier->count ? arrival->count : barrier->count;
     sync_point_release(&barrier->released, thread, arrival->site, arrival->order, arrival->scope,

@@ -28,6 +28,7 @@ struct mbarrier_phase {
     uint32_t pending; /* arrivals */
     int64_t bytes_expected, bytes_arrived;
     bool has_copies;
+    stamp_t last_arrival; /* 0 unless it was a release in the mbarrier's own block */
     stamp_t unheld; /* something that added to the phase, and that no arrival has followed yet */
     const struct cuemu_site *unheld_call; /* see findings_kernel_call */
     struct mbarrier_event events[MBARRIER_EVENTS_KEPT];
@@ -37,10 +38,11 @@ struct mbarrier_phase {
 /* What one thread of its block has done with it. */
 struct mbarrier_user {
     stamp_t latest_use;
-    stamp_t wait;     /* its latest wait that passed, or 0 */
-    uint32_t seen;    /* how many phases were complete for that wait */
-    uint32_t arrived; /* the phase of its latest arrival, plus 1 */
-    bool was_stale;   /* that wait saw no new phase */
+    stamp_t early_arrival; /* one that may have come before the end of the previous phase, or 0 */
+    stamp_t wait;          /* its latest wait that passed, or 0 */
+    uint32_t seen;         /* how many phases were complete for that wait */
+    uint32_t arrived;      /* the phase of its latest arrival, plus 1 */
+    bool was_stale;        /* that wait saw no new phase */
 };
 
 struct mbarrier {

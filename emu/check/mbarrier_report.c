@@ -301,6 +301,24 @@ void mbarrier_report_completed(const struct mbarrier *barrier, const struct cuem
                      "drop .noComplete, or leave the last arrival to a plain mbarrier.arrive.");
 }
 
+void mbarrier_report_early_arrival(const struct mbarrier *barrier, const struct cuemu_site *site,
+                                   stamp_t arrival)
+{
+    struct report report;
+    if (!open_report(&report, barrier, FINDING_RACE, site, barrier->init))
+        return;
+    struct finding *const finding = findings_create(
+        here.thread, &report.key,
+        "the thread waits on %s, and its arrival could have counted for an earlier phase",
+        report.name);
+    relate(finding, "arrival", arrival,
+           alloc_string("nothing orders this arrival after the end of the phase before"));
+    relate_init(finding, barrier);
+    close_report(&report, barrier, finding, may_hang,
+                 "give mbarrier.init the number of all the threads that arrive in a phase, and "
+                 "wait for one phase before arriving for the next.");
+}
+
 static const char overtaken_hint[] =
     "a wait sees only the latest complete phase. Check that the init's count covers every thread "
     "that arrives, and hold the next phase back until all have waited, with a barrier or a second "
@@ -367,7 +385,8 @@ void mbarrier_report_explain_phase(struct finding *finding, struct text *hint,
     if (has_waited && !user->was_stale && phase->number == barrier->phase && may_spill(barrier))
         text_addf(hint,
                   "phase %u expected %" PRId64 " bytes, and was complete without these. Before its "
-                  "last arrival, give expect_tx the bytes of all its copies together.",
+                  "last arrival, give expect_tx the bytes of all its copies together. If they are "
+                  "the next turn's, copy them only after the readers in every block have finished.",
                   phase->number - 1, barrier->previous.bytes_expected);
     else if (has_waited && user->was_stale)
         text_addf(hint, "phase %u has parity %u: %s", phase->number, phase->number % 2, flip_hint);

@@ -29,6 +29,8 @@ void mbarrier_report_too_many(const struct mbarrier *barrier, const struct cuemu
 /* The phase that has just completed could have done so before something was added to it. */
 void mbarrier_report_unheld(const struct mbarrier *barrier);
 void mbarrier_report_completed(const struct mbarrier *barrier, const struct cuemu_site *site);
+void mbarrier_report_early_arrival(const struct mbarrier *barrier, const struct cuemu_site *site,
+                                   stamp_t arrival);
 void mbarrier_report_overtaken(const struct mbarrier *barrier, const struct cuemu_site *site,
                                uint32_t wanted);
 

@@ -130,6 +130,10 @@ static bool try_pass(struct mbarrier *barrier, const struct mbarrier_wait *wait)
 
 bool mbarrier_test(struct mbarrier *barrier, const struct mbarrier_wait *wait)
 {
+    struct mbarrier_user *const user = &barrier->users[here.thread->number];
+    if (user->early_arrival)
+        mbarrier_report_early_arrival(barrier, wait->site, user->early_arrival);
+    user->early_arrival = 0;
     if (try_pass(barrier, wait))
         return true;
     struct mbarrier_waiter *const waiter = waiter_of(here.thread);

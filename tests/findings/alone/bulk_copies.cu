@@ -306,3 +306,20 @@ __global__ void stores_through_a_wrapper(int *data, int *unset, int n)
     if (n != 2)
         FINISH_STORES();
 }
+
+// The copy over the earlier copy only follows from the early read, and is left out.
+// clean <<<1, 1>>>(1)
+// error[race] <<<1, 1>>>(0)
+__global__ void refills_what_it_read_too_early(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[4];
+    __shared__ uint64_t full[2];
+    for (int turn = 0; turn < 2; turn++) {
+        INIT(&full[turn], 1);
+        EXPECT(&full[turn], 16);
+        LOAD(tile, data + 4 * turn, 16, &full[turn]);
+        if (n)
+            WAIT(&full[turn], 0);
+        unset[turn] = tile[0] + 1;
+    }
+}

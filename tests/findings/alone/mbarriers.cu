@@ -305,3 +305,41 @@ __global__ void one_lane_arrives_for_its_warp(int *data, int *unset, int n)
         unset[threadIdx.x] = data[threadIdx.x - 32];
     }
 }
+
+// Each thread completes a phase of its own, so no wait is overtaken.
+// clean <<<1, 2>>>(2)
+// error[race] <<<1, 2>>>(1)
+__global__ void all_arrive_where_one_is_counted(int *data, int *unset, int n)
+{
+    __shared__ __mbarrier_t ready;
+    if (threadIdx.x == 0)
+        __mbarrier_init(&ready, n);
+    __syncthreads();
+    const __mbarrier_token_t token = __mbarrier_arrive(&ready);
+    while (!__mbarrier_test_wait(&ready, token)) {
+    }
+}
+
+// With a parity that never flips the producer runs ahead.
+// clean <<<1, 33>>>(1)
+// error[api-misuse] <<<1, 33>>>(0)
+__global__ void producer_keeps_its_parity(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int tile[4];
+    __shared__ uint64_t full, empty;
+    if (threadIdx.x == 0) {
+        INIT(&full, 1);
+        INIT(&empty, 1);
+    }
+    __syncthreads();
+    for (int turn = 0; turn < 2 && threadIdx.x == 0; turn++) {
+        WAIT(&empty, 1 - n * turn);
+        EXPECT(&full, 16);
+        LOAD(tile, data + 4 * turn, 16, &full);
+    }
+    for (int turn = 0; turn < 2 && threadIdx.x == 32; turn++) {
+        WAIT(&full, turn);
+        unset[turn] = tile[0] + 1;
+        ARRIVE(&empty);
+    }
+}

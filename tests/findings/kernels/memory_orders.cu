@@ -259,3 +259,17 @@ __global__ void block_takes_over(int *data, int *unset, int n)
 #undef BLOCK
 #undef CLUSTER
 #undef DEVICE
+
+// The block that arrives last loads its own count.
+// clean <<<2, 1>>>(1)
+// error[race] <<<2, 1>>>(0)
+__global__ void barrier_of_blocks(int *data, int *unset, int n)
+{
+    data[1 + blockIdx.x] = 1;
+    asm volatile("red.release.gpu.add.u32 [%0], 1;" ::"l"(data) : "memory");
+    while (__nv_atomic_load_n(data, __NV_ATOMIC_RELAXED) < 2) {
+    }
+    if (n)
+        __threadfence();
+    unset[blockIdx.x] = data[2 - blockIdx.x];
+}
