@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,7 @@ static struct spawned {
     void *(*body)(void *argument);
     void *argument;
     pid_t process, thread;
+    sem_t enlisted; /* until then it would pass for one of the program's threads */
     struct spawned *next;
 } * spawned;
 
@@ -29,6 +31,7 @@ static void *enlist(void *argument)
     while (!__atomic_compare_exchange_n(&spawned, &self->next, self, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED)) {
     }
+    sem_post(&self->enlisted);
     return self->body(self->argument);
 }
 
@@ -42,8 +45,11 @@ bool host_threads_spawn_own(void *(*body)(void *argument), void *argument)
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
     struct spawned *const record = alloc_zeroed(1, sizeof *record);
     *record = (struct spawned){.body = body, .argument = argument};
+    sem_init(&record->enlisted, 0, 0);
     pthread_t thread;
     const bool started = pthread_create(&thread, NULL, enlist, record) == 0;
+    while (started && sem_wait(&record->enlisted) != 0) {
+    }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (started)
         pthread_detach(thread);
