@@ -8,6 +8,10 @@
 
 #include <stdlib.h>
 
+/* The lane that comes last pays for its warp, so that a loop of these spends a budget in the time
+ * that any other does. */
+enum { STEPS_PER_MEETING = 32 * WARP_SIZE };
+
 /* A meeting has its instruction as the value, and a mask that names no lane, which keeps it apart
  * from the calls of warp.c. */
 static const struct aligned_instruction *instruction_of(const struct thread *thread)
@@ -80,6 +84,7 @@ static bool arrive_last(struct thread *thread, const struct cuemu_site *site)
         return false;
     ordering_warp_sync(thread, UINT32_MAX, true);
     schedule_fast_set_stamp(launch_of(thread), thread);
+    cuemu_rt_running.fuel -= STEPS_PER_MEETING;
     steps_note_meeting(thread->block);
     if (instruction->for_warp)
         instruction->for_warp(thread);

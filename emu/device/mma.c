@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_COLUMN_STRIPS = 2, PRODUCTS_PER_STEP = 4 };
+enum { MOST_COLUMN_STRIPS = 2, PRODUCTS_PER_STEP = 2 };
 
 struct product_operands {
     uint64_t form;
