@@ -14,12 +14,13 @@ enum {
     /* The counters below these are mbarriers'. */
     FIRST_PRODUCT_COUNTER = ORDERING_COUNTERS - MAX_BLOCK_THREADS / WARP_SIZE,
     BYTES_PER_STEP = 16,
+    FIRST_GROUPS = 4,
 };
 
 /* The groups that nothing has waited for, oldest first. Empty ones are left out. */
 struct group_queue {
     struct completion **groups;
-    size_t first, end;
+    size_t first, end, room;
 };
 
 struct async_thread {
@@ -84,10 +85,10 @@ static void drop_oldest(struct group_queue *queue)
 }
 
 /* Groups that hold nothing are dropped, which bounds the queue of a thread that never waits. */
-static struct completion *open_group(struct group_queue *queue, struct completion wanted)
+static struct completion *open_group(struct group_queue *queue, uint32_t number)
 {
     struct completion *const newest = queue->end ? queue->groups[queue->end - 1] : NULL;
-    if (newest && newest->number == wanted.number && !newest->also)
+    if (newest && newest->number == number && !newest->also)
         return newest;
     while (queue->end && queue->groups[queue->first]->references == 1)
         drop_oldest(queue);
@@ -97,18 +98,19 @@ static struct completion *open_group(struct group_queue *queue, struct completio
                 queue->end * sizeof(struct completion *));
         queue->first = 0;
     }
-    return *APPEND(queue->groups, queue->end) = completion_create(wanted);
+    if (queue->end == queue->room) {
+        queue->room = 2 * queue->room + FIRST_GROUPS;
+        queue->groups = alloc_resize(queue->groups, queue->room, sizeof(struct completion *));
+    }
+    return queue->groups[queue->end++] = completion_create(number);
 }
 
 static struct completion *open_product_group(const struct thread *thread, uint32_t number)
 {
-    return open_group(
-        products_of(thread),
-        (struct completion){.number = number,
-                            .count = number,
-                            .counter = FIRST_PRODUCT_COUNTER + thread->number / WARP_SIZE,
-                            .has_counter = true,
-                            .block_rank = thread->block->rank});
+    struct completion *const group = open_group(products_of(thread), number);
+    completion_set_counter(group, thread->block, FIRST_PRODUCT_COUNTER + thread->number / WARP_SIZE,
+                           number);
+    return group;
 }
 
 struct async_operation async_begin(struct thread *thread, const struct cuemu_site *site,
@@ -122,9 +124,9 @@ struct async_operation async_begin(struct thread *thread, const struct cuemu_sit
     if (kind == ASYNC_BULK_LOAD || kind == ASYNC_REMOTE_STORE)
         return operation;
     struct async_thread *const own = own_state(thread);
-    const struct completion group = {.number = progress_of(thread, kind)->committed};
+    const uint32_t group = progress_of(thread, kind)->committed;
     if (kind == ASYNC_PRODUCT) {
-        operation.reads = open_product_group(thread, group.number);
+        operation.reads = open_product_group(thread, group);
     } else if (kind == ASYNC_BULK_STORE) {
         operation.reads = open_group(&own->bulk_reads, group);
         operation.writes = open_group(&own->bulk_writes, group);

@@ -178,7 +178,8 @@ __attribute__((noinline)) static void *extend_trust(struct cuemu_window *window,
             return result;
         check->trusted[check->trusted_count++] = window;
     }
-    uint64_t end = window->load_limit;
+    /* It has just been seen that the first cell is full. */
+    uint64_t end = window->load_limit + size;
     while (end + size <= window->checked_limit &&
            (page_of(window, end)->load_size & ~SIZE_HELD) == size &&
            (is_input ? page_of(window, end)->stamps[USE_READ][0][end % PAGE_BYTES / size] != 0
@@ -188,18 +189,34 @@ __attribute__((noinline)) static void *extend_trust(struct cuemu_window *window,
     return result;
 }
 
-FAST bool reads_beside_holds(const struct cuemu_window *window, uint64_t offset, unsigned size,
-                             const struct cuemu_site *site)
+FAST void *finish_load(struct cuemu_window *window, uint64_t offset, unsigned size)
 {
-    const struct page *const page = page_of(window, offset);
-    const size_t cell = offset % PAGE_BYTES / size;
-    return is_full_set(page, USE_READ, cell) ||
-           (holds_has_landed(page->stamps[USE_WRITE][0][cell]) &&
-            (!window->written || is_written(window->written, offset, size)) &&
-            join_set(page, USE_READ, cell, site));
+    if (offset == window->load_limit &&
+        is_full_set(page_of(window, offset), USE_READ, offset % PAGE_BYTES / size))
+        return extend_trust(window, size, window->host + offset);
+    return window->host + offset;
 }
 
-FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
+/* A second try at one cell, in case asynchronous writes hold bytes of its page. */
+FAST void *load_beside_holds(uint64_t address, const struct cuemu_site *site, unsigned size)
+{
+    struct cuemu_window *const window = window_of(address);
+    const uint64_t offset = address - window->base;
+    const struct page *const page = page_of(window, offset);
+    const size_t cell = offset % PAGE_BYTES / size;
+    if (page->load_size == (size | SIZE_HELD) &&
+        (is_full_set(page, USE_READ, cell) ||
+         (holds_has_landed(page->stamps[USE_WRITE][0][cell]) &&
+          (!window->written || is_written(window->written, offset, size)) &&
+          join_set(page, USE_READ, cell, site))))
+        return finish_load(window, offset, size);
+    return access_otherwise(address, site, ACCESS_READ);
+}
+
+typedef void *sized_load(uint64_t address, const struct cuemu_site *site);
+
+FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size,
+                sized_load *otherwise)
 {
     struct cuemu_window *const window = window_of(address);
     const uint64_t offset = address - window->base;
@@ -208,15 +225,11 @@ FAST void *load(uint64_t address, const struct cuemu_site *site, unsigned size)
     if (LIKELY((offset | (size - 1)) < window->checked_limit && is_aligned(address, site, size))) {
         const struct page *const page = page_of(window, offset);
         const size_t cell = offset % PAGE_BYTES / size;
-        if (LIKELY(page->load_size == size)
-                ? is_full_set(page, USE_READ, cell) ||
-                      (may_read(window, offset, size) && join_set(page, USE_READ, cell, site))
-                : page->load_size == (size | SIZE_HELD) &&
-                      reads_beside_holds(window, offset, size, site)) {
-            if (offset == window->load_limit && is_full_set(page, USE_READ, cell))
-                return extend_trust(window, size, window->host + offset);
-            return window->host + offset;
-        }
+        if (LIKELY(page->load_size == size) &&
+            (is_full_set(page, USE_READ, cell) ||
+             (may_read(window, offset, size) && join_set(page, USE_READ, cell, site))))
+            return finish_load(window, offset, size);
+        return otherwise(address, site);
     }
     return access_otherwise(address, site, ACCESS_READ);
 }
@@ -332,9 +345,14 @@ void *access_quickly(uint64_t address, uint32_t size, const struct cuemu_site *s
 }
 
 #define SIZED_CHECKS(size)                                                                         \
+    __attribute__((noinline)) static void *load_beside_holds##size(uint64_t address,               \
+                                                                   const struct cuemu_site *site)  \
+    {                                                                                              \
+        return load_beside_holds(address, site, size);                                             \
+    }                                                                                              \
     void *cuemu_rt_load##size(const void *address, const struct cuemu_site *site)                  \
     {                                                                                              \
-        return load((uintptr_t)address, site, size);                                               \
+        return load((uintptr_t)address, site, size, load_beside_holds##size);                      \
     }                                                                                              \
     void *cuemu_rt_store##size(void *address, const struct cuemu_site *site)                       \
     {                                                                                              \

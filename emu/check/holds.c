@@ -68,12 +68,20 @@ struct thread *holds_thread_of(const struct thread *neighbour, stamp_t stamp)
     return peer < plan->cluster_blocks ? &block->peers[peer]->threads[number] : NULL;
 }
 
-struct completion *completion_create(struct completion initial)
+struct completion *completion_create(uint32_t number)
 {
     struct completion *const completion = alloc_resize(NULL, 1, sizeof *completion);
-    *completion = initial;
-    completion->references = 1;
+    *completion = (struct completion){.references = 1, .number = number};
     return completion;
+}
+
+void completion_set_counter(struct completion *completion, const struct block *block,
+                            unsigned counter, uint32_t count)
+{
+    completion->has_counter = true;
+    completion->block_rank = block->rank;
+    completion->counter = (uint16_t)counter;
+    completion->count = count;
 }
 
 struct completion *completion_retain(struct completion *completion)

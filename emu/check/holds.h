@@ -43,9 +43,12 @@ struct completion {
 };
 
 /* Each gives a reference, which completion_release gives back. Both accept NULL. */
-struct completion *completion_create(struct completion initial);
+struct completion *completion_create(uint32_t number);
 struct completion *completion_retain(struct completion *completion);
 void completion_release(struct completion *completion);
+
+void completion_set_counter(struct completion *completion, const struct block *block,
+                            unsigned counter, uint32_t count);
 
 /* From now on a wait for the twin will do for the completion too. */
 void completion_add_twin(struct completion *completion, struct completion *twin);

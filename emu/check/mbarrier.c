@@ -186,22 +186,31 @@ static void note_use(struct mbarrier *barrier, const struct access *access)
     OBSERVE(thread, access->site, access, &event);
 }
 
+static struct mbarrier *find(struct thread *thread, const struct access *access)
+{
+    struct target target;
+    const struct block *const owner = resolve(thread, access, &target);
+    if (!owner)
+        return NULL;
+    struct mbarrier *barrier = mbarrier_at(owner, target.host);
+    while (!is_usable(barrier) && mbarrier_await_init(thread, access->site))
+        barrier = mbarrier_at(owner, target.host);
+    if (!is_usable(barrier)) {
+        mbarrier_report_missing(thread, access, &target, barrier);
+        return NULL;
+    }
+    return barrier;
+}
+
 struct mbarrier *mbarrier_use(struct thread *thread, const struct cuemu_site *site,
                               uint64_t address, enum access_kind kind)
 {
     const struct access access = word_access(site, address, kind);
-    struct target target;
-    const struct block *const owner = resolve(thread, &access, &target);
-    if (!owner)
-        return NULL;
-    struct mbarrier *barrier = mbarrier_at(owner, target.host);
-    while (!is_usable(barrier) && mbarrier_await_init(thread, site))
-        barrier = mbarrier_at(owner, target.host);
-    if (!is_usable(barrier)) {
-        mbarrier_report_missing(thread, &access, &target, barrier);
-        return NULL;
-    }
-    note_use(barrier, &access);
+    struct mbarrier *const polled = mbarriers_of(thread->block)->waiters[thread->number].barrier;
+    struct mbarrier *const barrier =
+        is_usable(polled) && polled->address == address ? polled : find(thread, &access);
+    if (barrier)
+        note_use(barrier, &access);
     return barrier;
 }
 
@@ -339,13 +348,11 @@ static struct completion *current_phase(struct mbarrier *barrier)
     const size_t count = barrier->unwaited_count;
     if (count && barrier->unwaited[count - 1]->number == barrier->phase)
         return barrier->unwaited[count - 1];
-    return *APPEND(barrier->unwaited, barrier->unwaited_count) = completion_create(
-               (struct completion){.number = barrier->phase,
-                                   .count = barrier->earlier_phases + barrier->phase,
-                                   .counter = counter_of(barrier),
-                                   .has_counter = true,
-                                   .block_rank = barrier->owner->rank,
-                                   .mbarrier = barrier});
+    struct completion *const phase = completion_create(barrier->phase);
+    completion_set_counter(phase, barrier->owner, counter_of(barrier),
+                           barrier->earlier_phases + barrier->phase);
+    phase->mbarrier = barrier;
+    return *APPEND(barrier->unwaited, barrier->unwaited_count) = phase;
 }
 
 /* Who has waited for a copy comes after its issue, whatever the scope of the wait. */

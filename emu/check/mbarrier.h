@@ -70,7 +70,7 @@ struct mbarrier {
 
 /* A thread whose latest wait has failed. */
 struct mbarrier_waiter {
-    const struct mbarrier *barrier; /* NULL while it waits for an init */
+    struct mbarrier *barrier; /* NULL while it waits for an init */
     bool is_parity, has_failed, has_timed_out;
     const struct mbarrier *passed; /* by its latest wait that did not fail */
 };

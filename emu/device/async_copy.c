@@ -1,5 +1,6 @@
 /* cp.async, and the groups in which it and bulk stores complete. */
 #include "base/alloc.h"
+#include "check/input_guess.h"
 #include "check/shared.h"
 #include "check/uninitialized.h"
 #include "core/findings.h"
@@ -69,10 +70,12 @@ void cuemu_rt_copy_async(const struct cuemu_site *site, int group, void *to, con
     unsigned char bytes[LARGEST_COPY] = {0};
     struct target source;
     struct target destination;
-    const bool can_read = read_size && async_read(&operation, (uintptr_t)from, read_size, &source);
+    const void *const input = input_guess_bytes((uintptr_t)from, read_size);
+    const bool can_read =
+        read_size && !input && async_read(&operation, (uintptr_t)from, read_size, &source);
     const struct access read = operation.access;
-    if (can_read)
-        memcpy(bytes, source.host, read_size);
+    if (input || can_read)
+        memcpy(bytes, input ?: source.host, read_size);
     operation.incoming = bytes;
     if (async_write(&operation, (uintptr_t)to, size, &destination)) {
         memcpy(destination.host, bytes, size);

@@ -13,7 +13,7 @@
 void copy_check_aligned(const struct cuemu_site *site, const char *what, uint64_t address,
                         unsigned alignment)
 {
-    if (address % alignment == 0)
+    if (!(address & (alignment - 1)))
         return;
     struct thread *const thread = here.thread;
     const struct region *const region = access_region(thread, address);

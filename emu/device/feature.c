@@ -28,7 +28,7 @@ void feature_report(struct thread *thread, const struct cuemu_site *site,
 void cuemu_rt_require(const struct cuemu_site *site, unsigned capability, const char *what)
 {
     struct thread *const thread = here.thread;
-    if (thread && plan_of(thread)->capability->number < capability)
+    if (thread && here.worker->launch->plan.capability->number < capability)
         feature_report(schedule_caller(site), site,
                        &(struct feature){.name = what, .first = capability});
 }

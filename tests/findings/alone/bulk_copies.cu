@@ -323,3 +323,22 @@ __global__ void refills_what_it_read_too_early(int *data, int *unset, int n)
         unset[turn] = tile[0] + 1;
     }
 }
+
+// One instruction fills both stages, and the reads of the first say nothing of the second.
+// clean <<<1, 2>>>(0)
+// error[race] <<<1, 2>>>(1)
+__global__ void reads_on_into_the_next_stage(int *data, int *unset, int n)
+{
+    __shared__ __align__(16) int stages[8];
+    __shared__ uint64_t full[2];
+    for (int stage = 0; stage < 2 && threadIdx.x == 0; stage++) {
+        INIT(&full[stage], 1);
+        EXPECT(&full[stage], 16);
+        LOAD(stages + 4 * stage, data, 16, &full[stage]);
+    }
+    __syncthreads();
+    WAIT(&full[0], 0);
+    for (int i = 0; i < 4 + n; i++)
+        unset[threadIdx.x] = stages[i] + 1;
+    WAIT(&full[1], 0);
+}

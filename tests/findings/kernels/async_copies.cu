@@ -63,3 +63,19 @@ __global__ void misaligned_copy(int *data, int *unset, int n)
     __shared__ __align__(8) int pair[2];
     __pipeline_memcpy_async(pair, data + n, 8);
 }
+
+// Every early reader counts, also where many have read the finished stage beside it.
+// clean <<<1, 64>>>(0)
+// error[race] <<<1, 64>>>(1)
+__global__ void all_read_the_next_stage(int *data, int *unset, int n)
+{
+    __shared__ int stages[2];
+    for (int stage = 0; stage < 2; stage++) {
+        if (threadIdx.x == 0)
+            __pipeline_memcpy_async(&stages[stage], data, 4);
+        __pipeline_commit();
+    }
+    __pipeline_wait_prior(1);
+    __syncthreads();
+    unset[threadIdx.x] = stages[0] + stages[n];
+}
