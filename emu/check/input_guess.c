@@ -1,6 +1,7 @@
 #include "check/input_guess.h"
 
 #include "base/bits.h"
+#include "check/precision_guess.h"
 #include "core/schedule.h"
 
 enum {
@@ -75,6 +76,7 @@ void input_guess_stop_guessing(struct launch *launch)
     const struct kernel *const kernel = launch->plan.config.kernel;
     map_put(&check_device(launch->device)->misleading_reads, (uintptr_t)kernel, (void *)kernel);
     check->may_guess = false;
+    precision_guess_refute(launch);
     for (size_t i = 0; i < check->run.guesses.capacity; i++) {
         const void *const first = check->run.guesses.entries[i].value;
         check->run.guessed_wrong |= first && first != &recorded;

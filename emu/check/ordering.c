@@ -22,7 +22,7 @@ void ordering_begin(const struct launch *launch)
     here.block_mask = UINT64_MAX << layout->block_shift;
     here.thread_mask = here.block_mask |
                        (((stamp_t)1 << layout->time_shift) - ((stamp_t)1 << layout->thread_shift));
-    here.two_readers_suffice = launch->plan.precision == PRECISION_BLOCKS;
+    here.two_readers_suffice = check_launch(launch)->run.precision == PRECISION_BLOCKS;
 }
 
 void ordering_enter_block(const struct block *block)

@@ -2,6 +2,7 @@
 
 #include "check/handover.h"
 #include "check/ordering.h"
+#include "check/precision_guess.h"
 #include "check/shared.h"
 #include "check/undo.h"
 #include "core/schedule.h"
@@ -245,7 +246,8 @@ static void add_to_list(const struct sweep *sweep, enum use use, uint32_t head)
     const stamp_t stamp = sweep->stamp & ~lane_mask;
     const uint32_t bit = 1U << lane_of(sweep->thread);
     uint32_t *link = &head;
-    const bool thins = sweep->launch->plan.precision != PRECISION_THREADS && is_volatile_use(use);
+    const bool thins =
+        check_launch(sweep->launch)->run.precision != PRECISION_THREADS && is_volatile_use(use);
     bool has_other_block = false;
     bool added = false;
     for (unsigned seen = 0; *link && !added && seen < NODES_SEARCHED; seen++) {
@@ -285,8 +287,8 @@ static bool completes_set(const struct sweep *sweep, enum use use, stamp_t first
     if (is_volatile_use(use) && sweep->view->region->space != CUEMU_SPACE_SHARED)
         return false;
     const stamp_t lane_mask = (stamp_t)(WARP_SIZE - 1) << sweep->launch->plan.stamps.thread_shift;
-    return sweep->launch->plan.precision == PRECISION_BLOCKS ||
-           (sweep->launch->plan.precision == PRECISION_LANES &&
+    return check_launch(sweep->launch)->run.precision == PRECISION_BLOCKS ||
+           (check_launch(sweep->launch)->run.precision == PRECISION_LANES &&
             (first ^ sweep->stamp) & here.thread_mask & ~lane_mask);
 }
 
@@ -419,6 +421,7 @@ static bool is_plain_store(const struct cuemu_site *site, enum use use)
 
 static void report_conflicts(const struct sweep *sweep)
 {
+    precision_guess_refute(here.worker->launch);
     schedule_rerun_serially_if_parallel(here.worker->launch);
     access_end_trust(here.worker);
     const struct stamp_layout *const layout = &sweep->launch->plan.stamps;

@@ -119,6 +119,7 @@ struct check_launch {
         struct map flags;   /* see releases.c */
         struct map damaged; /* objects that missed a store, whose unwritten bytes are no news */
         const struct cuemu_site *failed_malloc;
+        enum set_precision precision;
         bool guessed_wrong;
         bool has_deferred; /* an atomic was logged, or waited for an earlier block */
         bool would_stall;  /* on one worker, a waiting block would have let later ones go first */
@@ -128,6 +129,7 @@ struct check_launch {
 struct check_device {
     struct device core;
     struct map misleading_reads; /* sites, and whole kernels, at which guesses have failed */
+    struct map precise_kernels;  /* see precision_guess.h */
 };
 
 static inline struct check_device *check_device(const struct device *device)

@@ -1,6 +1,7 @@
 #include "check/sync_point.h"
 
 #include "check/ordering.h"
+#include "check/precision_guess.h"
 
 void sync_point_release(struct sync_point *point, struct thread *thread,
                         const struct cuemu_site *site, enum cuemu_order order,
@@ -8,6 +9,7 @@ void sync_point_release(struct sync_point *point, struct thread *thread,
 {
     if (!plan_of(thread)->tracking)
         return;
+    precision_guess_refute(launch_of(thread));
     check_block(thread->block)->run.has_arrivals |= site && !is_remote;
     struct arrivals *const whole = is_remote ? &point->far : &point->near;
     const bool is_narrow = is_remote && scope == CUEMU_SCOPE_BLOCK;

@@ -33,8 +33,8 @@ struct launch_plan {
     uint64_t shared_storage_bytes;
     uint64_t dynamic_shared; /* its device address */
     struct stamp_layout stamps;
-    enum set_precision precision;
-    bool tracking;           /* accesses leave a shadow */
+    enum set_precision precision, likely_precision; /* see check/precision_guess.h */
+    bool tracking;                                  /* accesses leave a shadow */
     bool shows_tracking;     /* otherwise that is only a means, and must change no output */
     bool converging;         /* lanes wait for each other wherever their order matters */
     bool has_fast_schedule;  /* see schedule_fast.h */

@@ -60,7 +60,7 @@ static void reset(struct block *block, unsigned id)
 }
 
 /* Wakes the threads that wait at a barrier to which some came with a count. */
-static void release_counted(struct block *block, unsigned id)
+__attribute__((flatten)) static void release_counted(struct block *block, unsigned id)
 {
     struct barrier *const barrier = barrier_of(block, id);
     struct thread *waiters[MAX_BLOCK_THREADS];
@@ -278,6 +278,18 @@ static void arrive_as_warp(struct thread *leader, uint32_t lanes)
     try_barrier(leader->block, id);
 }
 
+/* True only if the whole warp has come by one instruction, with the same operands. */
+static bool is_uniform(const struct thread *leader, uint32_t lanes)
+{
+    const struct meeting *const meetings = meeting_of(leader);
+    bool is_same = lanes == UINT32_MAX;
+    for (unsigned lane = 0; is_same && lane < WARP_SIZE; lane++)
+        is_same = leader[lane].site == leader->site && !leader[lane].calls &&
+                  meetings[lane].operand == meetings->operand &&
+                  meetings[lane].width == meetings->width;
+    return is_same;
+}
+
 static void try_warp(const struct thread *member)
 {
     struct block *const block = member->block;
@@ -286,7 +298,7 @@ static void try_warp(const struct thread *member)
     if (!lanes || lanes != warp_of(member)->live)
         return;
     struct thread *const leader = lane_thread(member, (unsigned)__builtin_ctz(lanes));
-    if (!barrier_report_check_aligned(block, warp))
+    if (!is_uniform(leader, lanes) && !barrier_report_check_aligned(block, warp))
         barrier_report_check_operands(leader, lanes);
     *gathering_of(member) = 0;
     device_block(block)->run.gathering_warps &= ~(1U << warp);

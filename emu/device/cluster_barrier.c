@@ -226,9 +226,14 @@ void cuemu_rt_cluster_sync(const struct cuemu_site *site)
     struct thread *const thread = enter(site, 0);
     struct cluster_barrier *const barrier = arrive(thread, site, CUEMU_CLUSTER_WHOLE);
     thread_set_add(&barrier->members[thread->block->cluster_rank].syncs, thread->number);
-    schedule_block(thread, THREAD_AT_CLUSTER_BARRIER, site);
-    try_to_complete(thread->block, barrier);
-    schedule_finish_wait(thread);
+    if (barrier->members[thread->block->cluster_rank].arrived < thread->block->live &&
+        schedule_fast_is_possible(here.worker, thread)) {
+        schedule_fast_wait(here.worker, thread, THREAD_AT_CLUSTER_BARRIER, site);
+    } else {
+        schedule_block(thread, THREAD_AT_CLUSTER_BARRIER, site);
+        try_to_complete(thread->block, barrier);
+        schedule_finish_wait(thread);
+    }
     acquire(barrier, thread, site);
 }
 

@@ -56,6 +56,7 @@ void device_destroy(struct device *device)
     free(whole->workers);
     map_free(&whole->serial_kernels, NULL);
     map_free(&whole->check.misleading_reads, NULL);
+    map_free(&whole->check.precise_kernels, NULL);
     map_free(&device->notices, NULL);
     map_free(&whole->exported_constants, NULL);
     seed_order_free(&whole->last_key.order);

@@ -3,6 +3,7 @@
 #include "base/float_mode.h"
 #include "check/input_guess.h"
 #include "check/ordering.h"
+#include "check/precision_guess.h"
 #include "check/undo.h"
 #include "core/findings.h"
 #include "launch/cluster_shape.h"
@@ -38,6 +39,7 @@ static void begin(struct launch *launch)
         launch->run.status = LAUNCH_FAILED;
         launch->run.abandoned = true;
     }
+    precision_guess_make(launch);
     grid_begin(launch->workers[0], launch);
 }
 

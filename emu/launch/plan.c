@@ -22,6 +22,13 @@ static uint32_t features_lacked_by(const struct capability *capability)
     return lacked;
 }
 
+static enum set_precision precision_for(uint32_t traits, bool lockstep)
+{
+    return traits & CUEMU_TRAIT_FENCE              ? PRECISION_THREADS
+           : lockstep || traits & CUEMU_TRAIT_WARP ? PRECISION_LANES
+                                                   : PRECISION_BLOCKS;
+}
+
 /* What follows from the kinds of call that the kernel makes. */
 static void plan_schedule(struct launch_plan *plan, const struct device *device)
 {
@@ -35,10 +42,11 @@ static void plan_schedule(struct launch_plan *plan, const struct device *device)
     plan->converging = lockstep || traits & CUEMU_TRAIT_ACTIVE_MASK;
     plan->has_fast_schedule = !plan->converging && !device->driver.run;
     plan->has_simple_atomics = !lockstep && !seed_order_shuffles(device->options.seed);
-    plan->may_defer = !device->options.track_writers && !(traits & CUEMU_TRAIT_FENCE);
-    plan->precision = traits & CUEMU_TRAIT_FENCE              ? PRECISION_THREADS
-                      : lockstep || traits & CUEMU_TRAIT_WARP ? PRECISION_LANES
-                                                              : PRECISION_BLOCKS;
+    plan->precision =
+        traits & CUEMU_TRAIT_COUNTED_BARRIER ? PRECISION_THREADS : precision_for(traits, lockstep);
+    plan->likely_precision =
+        footprint_is_wanted(&plan->config) ? plan->precision : precision_for(traits, lockstep);
+    plan->may_defer = !device->options.track_writers && plan->precision != PRECISION_THREADS;
 }
 
 static unsigned workers_allowed(const struct launch_plan *plan, const struct device *device,

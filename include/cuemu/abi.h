@@ -145,6 +145,7 @@ enum cuemu_trait {
      */
     CUEMU_TRAIT_READS_FLAGS = 1 << 7,
     CUEMU_TRAIT_ACQUIRES_NARROWLY = 1 << 8, /* such a read may acquire at less than device scope */
+    CUEMU_TRAIT_COUNTED_BARRIER = 1 << 9,   /* as a fence, unless it is for the whole block */
 };
 
 /* On a cuemu_rt_ function: any kernel that can call it has these traits. */

@@ -18,7 +18,7 @@ enum cuemu_barrier_flag {
  * as many whole warps as make up the count. */
 CUEMU_EXPORT int cuemu_rt_named_barrier(const struct cuemu_site *site, unsigned form, unsigned id,
                                         int predicate);
-CUEMU_GIVES(CUEMU_TRAIT_FENCE | CUEMU_TRAIT_WARP)
+CUEMU_GIVES(CUEMU_TRAIT_COUNTED_BARRIER)
 CUEMU_EXPORT int cuemu_rt_counted_barrier(const struct cuemu_site *site, unsigned form, unsigned id,
                                           unsigned count, int predicate);
 

@@ -213,3 +213,19 @@ __global__ void ping_pong(int *data, int *unset, int n)
         BAR_ARRIVE(2 - group, 128);
     }
 }
+
+// Two readers stand for all only while every barrier is for the whole block.
+// clean <<<1, 96>>>(96)
+// error[race] <<<1, 96>>>(64)
+__global__ void third_reader_is_left_out(int *data, int *unset, int n)
+{
+    __shared__ int cell;
+    if (threadIdx.x == 0)
+        cell = 1;
+    BAR_SYNC(1, 96);
+    data[threadIdx.x] = cell;
+    if (threadIdx.x < n)
+        BAR_SYNC(2, n);
+    if (threadIdx.x == 0)
+        cell = 2;
+}
