@@ -22,8 +22,8 @@ struct access {
     const struct async_operation *async; /* if it is such an operation's */
     bool observes;        /* it acts on the value of the latest atomic or volatile write */
     bool changes_nothing; /* an atomic that leaves the value as it was */
-    bool frees;    /* the write that a free amounts to */
-    bool can_wait; /* an atomic that device/atomic_log.h keeps in order */
+    bool frees;           /* the write that a free amounts to */
+    bool can_wait;        /* an atomic that device/atomic_log.h keeps in order */
 };
 
 /* Why a race is only a warning: the program works on every GPU. */

@@ -172,8 +172,7 @@ void insert_member_checks(const std::vector<gimple *> &statements)
             check_members({statement, gimple_assign_rhs1(statement), false, false});
         for (unsigned i = 0; is_gimple_call(statement) && i < gimple_call_num_args(statement); i++)
             check_members({statement, gimple_call_arg(statement, i), false, false});
-        if (tree target =
-                calls_atomic(statement) ? target_of_atomic(statement) : NULL_TREE)
+        if (tree target = calls_atomic(statement) ? target_of_atomic(statement) : NULL_TREE)
             check_members({statement, target, true, true});
         if (tree result = gimple_get_lhs(statement))
             check_members({statement, result, true, false});

@@ -16,10 +16,11 @@ extern "C" {
 enum cuemu_matrix_role { CUEMU_MATRIX_A, CUEMU_MATRIX_B, CUEMU_MATRIX_ACCUMULATOR };
 
 /* Expands X(name in PTX, bits) for each type of element. */
-#define CUEMU_MATRIX_TYPES(X)                                                                      \
-    X(f16, 16)                                                                                     \
-    X(bf16, 16) X(tf32, 32) X(f32, 32) X(f64, 64) X(e4m3, 8) X(e5m2, 8) X(s32, 32) X(s8, 8)        \
-        X(u8, 8) X(s4, 4) X(u4, 4) X(b1, 1)
+/* clang-format off */
+#define CUEMU_MATRIX_TYPES(X) \
+    X(f16, 16) X(bf16, 16) X(tf32, 32) X(f32, 32) X(f64, 64) X(e4m3, 8) X(e5m2, 8) \
+    X(s32, 32) X(s8, 8) X(u8, 8) X(s4, 4) X(u4, 4) X(b1, 1)
+/* clang-format on */
 
 #define CUEMU_MATRIX_ENUMERATOR(name, bits) CUEMU_MATRIX_##name,
 enum cuemu_matrix_type { CUEMU_MATRIX_TYPES(CUEMU_MATRIX_ENUMERATOR) CUEMU_MATRIX_TYPE_COUNT };

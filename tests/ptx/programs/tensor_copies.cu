@@ -61,9 +61,15 @@ __global__ void run(const __grid_constant__ CUtensorMap map, Copy copy, char *im
         FROM_3D(TENSOR, ".global.shared::cta.im2col_no_offs.bulk_group ", ", [%1];", ", [%1];",
                 ", [%1];");
     }
-    REDUCE(ADD, "add")
-    REDUCE(MIN, "min") REDUCE(MAX, "max") REDUCE(INC, "inc") REDUCE(DEC, "dec") REDUCE(AND, "and")
-        REDUCE(OR, "or") REDUCE(XOR, "xor") FINISH_STORES();
+    REDUCE(ADD, "add");
+    REDUCE(MIN, "min");
+    REDUCE(MAX, "max");
+    REDUCE(INC, "inc");
+    REDUCE(DEC, "dec");
+    REDUCE(AND, "and");
+    REDUCE(OR, "or");
+    REDUCE(XOR, "xor");
+    FINISH_STORES();
     wait_bounded(&full, 0);
     memcpy(image, tile, SHARED_BYTES);
 }
