@@ -113,6 +113,22 @@ static void row_debuggable(const struct selection *selection)
     judge("most", ratios.most, "x", AT_MOST, 2.5);
 }
 
+static void row_ptx(const struct selection *selection)
+{
+    if (!settings.nvcc[0]) {
+        printf("  there is no nvcc to make PTX with\n");
+        return;
+    }
+    for (int is_debugging = 0; is_debugging < 2; is_debugging++) {
+        struct ratios ratios = {0};
+        print_heading(is_debugging ? "PTX, -G" : "PTX", "source");
+        for (size_t i = 0; i < selection->count; i++)
+            compare_variants(&ratios, large_trial(selection->items[i]),
+                             is_debugging ? VARIANT_DEBUGGING_PTX : VARIANT_PTX, VARIANT_SOURCE);
+        judge("most", ratios.most, "x", AT_MOST, 1.5);
+    }
+}
+
 static void compare_workers(const struct selection *selection, bool is_long)
 {
     struct ratios without = {0}, with = {0}, machine = {0};
@@ -299,6 +315,7 @@ const struct row rows[] = {
     {"oclgrind", "Oclgrind's kernel time against all checks, whole process", row_oclgrind, true},
     {"checks", "all checks against --check none", row_checks, true},
     {"debuggable", "the default build against -O2, plain C", row_debuggable, true},
+    {"ptx", "nvcc's PTX against the source, default builds", row_ptx, true},
     {"pocl", "--check none against PoCL on one thread, 512 by 512 product", row_pocl, false},
     {"workers", "one worker against two, all checks", row_workers, true},
     {"scaling", "ten times the threads", row_scaling, true},

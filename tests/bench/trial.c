@@ -66,12 +66,27 @@ double trial_device_mib(const struct trial *trial)
     return bytes / 1048576.0;
 }
 
+static void add_target(struct words *command, const char *source, enum variant variant)
+{
+    if (variant == VARIANT_SOURCE) {
+        words_add(command, source);
+    } else if (variant == VARIANT_PTX || variant == VARIANT_DEBUGGING_PTX) {
+        const char *const mode = variant == VARIANT_PTX ? "-lineinfo" : "-G";
+        words_addf(command, "%s/%s%s.ptx", settings.folder, basename(source), mode);
+        measure_once(COMMAND(settings.nvcc, "-x", "cu", "-ptx", "-arch=sm_90", mode, "-Iinclude",
+                             source, "-o", command->items[command->count - 1]));
+        WORDS_ADD(command, "--prototype", source);
+    } else {
+        words_add(command, trial_library(source, variant != VARIANT_DEBUGGABLE));
+    }
+}
+
 static struct words launch_command(const struct trial *trial, enum variant variant)
 {
-    const char *library = trial_library(trial->workload->source, variant != VARIANT_DEBUGGABLE);
-    struct words command = COMMAND(settings.cuemu, "run", library, "--check",
-                                   variant == VARIANT_UNCHECKED ? "none" : "all", "--jobs",
-                                   variant == VARIANT_TWO_WORKERS ? "2" : "1");
+    struct words command =
+        COMMAND(settings.cuemu, "run", "--check", variant == VARIANT_UNCHECKED ? "none" : "all",
+                "--jobs", variant == VARIANT_TWO_WORKERS ? "2" : "1");
+    add_target(&command, trial->workload->source, variant);
     problem_add_launch(&trial->problem, trial->prefix, &command);
     return command;
 }
@@ -83,6 +98,8 @@ struct words trial_command(const struct trial *trial, enum variant variant)
     if (!map_put(&verified, key, &verified)) {
         struct words command = launch_command(trial, variant);
         problem_add_expectation(&trial->problem, trial->prefix, &command);
+        if (variant == VARIANT_DEBUGGING_PTX) /* which fuses nothing */
+            WORDS_ADD(&command, "--rtol", "1e-4", "--atol", "1e-3");
         measure_once(command);
     }
     return launch_command(trial, variant);

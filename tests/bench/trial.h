@@ -16,6 +16,9 @@ enum variant {
     VARIANT_UNCHECKED,
     VARIANT_DEBUGGABLE,
     VARIANT_TWO_WORKERS,
+    VARIANT_SOURCE, /* these three run a file through the cache, with its default build */
+    VARIANT_PTX,
+    VARIANT_DEBUGGING_PTX,
 };
 
 /* The size at which Oclgrind needs a few seconds. */
