@@ -25,7 +25,7 @@ struct async_operation {
 };
 
 /* It joins the thread's open group of its kind. A product joins its warp's, and one lane issues it
- * for all. An operation that an mbarrier counts has none: see mbarrier_count. */
+ * for all. An operation that an mbarrier counts has none: see mbarrier_begin_copy. */
 struct async_operation async_begin(struct thread *thread, const struct cuemu_site *site,
                                    enum async_kind kind);
 void async_end(const struct async_operation *operation);

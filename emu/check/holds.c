@@ -55,7 +55,7 @@ struct span {
 
 static uint64_t rank_of(const struct block *block, stamp_t stamp)
 {
-    return (stamp >> block->worker->launch->plan.stamps.block_shift) - 1;
+    return stamp_block_rank(&block->worker->launch->plan.stamps, stamp);
 }
 
 struct thread *holds_thread_of(const struct thread *neighbour, stamp_t stamp)
@@ -63,8 +63,7 @@ struct thread *holds_thread_of(const struct thread *neighbour, stamp_t stamp)
     const struct block *const block = neighbour->block;
     const struct launch_plan *const plan = plan_of(neighbour);
     const uint64_t peer = rank_of(block, stamp) - (block->rank - block->cluster_rank);
-    const unsigned number =
-        (stamp & here.thread_mask & ~here.block_mask) >> plan->stamps.thread_shift;
+    const unsigned number = stamp_thread_number(&plan->stamps, stamp);
     return peer < plan->cluster_blocks ? &block->peers[peer]->threads[number] : NULL;
 }
 

@@ -81,12 +81,7 @@ static uint32_t time_of(const struct stamp_layout *layout, stamp_t stamp)
 
 static uint64_t block_key_of(const struct stamp_layout *layout, stamp_t stamp)
 {
-    return ((stamp >> layout->block_shift) - 1) << CLOCK_BLOCK_SHIFT;
-}
-
-static unsigned number_of(const struct stamp_layout *layout, stamp_t stamp)
-{
-    return (stamp & here.thread_mask & ~here.block_mask) >> layout->thread_shift;
+    return stamp_block_rank(layout, stamp) << CLOCK_BLOCK_SHIFT;
 }
 
 static bool planes_cover(const struct clock *clock, unsigned planes, stamp_t stamp)
@@ -96,7 +91,7 @@ static bool planes_cover(const struct clock *clock, unsigned planes, stamp_t sta
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
     const uint32_t time = time_of(layout, stamp);
     const uint64_t key = block_key_of(layout, stamp);
-    const unsigned number = number_of(layout, stamp);
+    const unsigned number = stamp_thread_number(layout, stamp);
     for (unsigned rest = planes | PLANE_BIT(ALL); rest; rest &= rest - 1) {
         const struct clock *const block = vector_clock_part(clock, __builtin_ctz(rest), key);
         if (block && (time < vector_clock_in_part(block, number) ||
@@ -124,7 +119,7 @@ bool ordering_block_is_before(const struct thread *thread, stamp_t stamp)
 static bool warp_covers(const struct thread *thread, stamp_t stamp, unsigned planes)
 {
     const struct stamp_layout *const layout = &here.worker->launch->plan.stamps;
-    const unsigned number = number_of(layout, stamp);
+    const unsigned number = stamp_thread_number(layout, stamp);
     if (number / WARP_SIZE != thread->number / WARP_SIZE)
         return false;
     const uint32_t time = time_of(layout, stamp);
@@ -164,7 +159,7 @@ enum cuemu_scope ordering_scope_to(stamp_t stamp)
     if ((stamp & here.block_mask) == here.block_floor)
         return CUEMU_SCOPE_BLOCK;
     const struct launch_plan *const plan = &here.worker->launch->plan;
-    const uint64_t rank = (stamp >> plan->stamps.block_shift) - 1;
+    const uint64_t rank = stamp_block_rank(&plan->stamps, stamp);
     return rank / plan->cluster_blocks == here.thread->block->cluster ? CUEMU_SCOPE_CLUSTER
                                                                       : CUEMU_SCOPE_DEVICE;
 }
@@ -405,9 +400,4 @@ void ordering_finish_block(struct block *block)
     vector_clock_drop(&check->run.latest_count);
     releases_finish_block(block);
     handover_finish_block(block);
-}
-
-void ordering_finish_launch(struct launch *launch)
-{
-    releases_finish_launch(launch);
 }

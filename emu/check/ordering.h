@@ -53,7 +53,6 @@ void ordering_warp_sync(const struct thread *neighbour, uint32_t lanes, bool ord
 void ordering_warp_follow(const struct thread *neighbour, uint32_t lanes, uint32_t earlier);
 
 void ordering_finish_block(struct block *block);
-void ordering_finish_launch(struct launch *launch);
 
 /* Each block has counters, whose values are passed on with all else that a thread knows. They stand
  * for events that are no thread's doing, such as the end of an asynchronous copy. */

@@ -33,7 +33,7 @@ struct peer_state {
 
 static struct peer_state *state_of(struct block *block)
 {
-    struct peer_state **const state = &block->peer_state;
+    struct peer_state **const state = &check_block(block)->run.peer_state;
     const unsigned threads = block->worker->launch->plan.block_threads;
     if (!*state)
         *state = alloc_zeroed(1, sizeof **state + threads * sizeof(struct peer_thread));
@@ -200,7 +200,7 @@ void peer_note_access(const struct thread *thread, const struct access *access)
 
 void peer_note_look(const struct thread *thread, uint64_t address)
 {
-    struct peer_state *const state = thread->block->peer_state;
+    struct peer_state *const state = check_block(thread->block)->run.peer_state;
     if (state && state->visit_count)
         map_put(&state->looks, address, address_pointer(state->visit_count));
 }
@@ -209,7 +209,7 @@ void peer_note_look(const struct thread *thread, uint64_t address)
  * leaves that at the one that it finds. */
 static bool is_over(const struct block *owner, const struct visit *visit, unsigned *witness)
 {
-    const struct peer_state *const state = owner->peer_state;
+    const struct peer_state *const state = check_block(owner)->run.peer_state;
     const unsigned threads = owner->worker->launch->plan.block_threads;
     const uintptr_t look = (uintptr_t)map_get(&state->looks, visit->address);
     if (visit->phase < state->waits || (visit->signals && look >= visit->number))
@@ -223,7 +223,7 @@ static bool is_over(const struct block *owner, const struct visit *visit, unsign
 void peer_thread_exited(const struct thread *thread)
 {
     const struct block *const owner = thread->block;
-    const struct peer_state *const state = owner->peer_state;
+    const struct peer_state *const state = check_block(owner)->run.peer_state;
     const struct launch_plan *const plan = plan_of(thread);
     /* A block that a finding has ended early is no news. */
     if (owner->live || !state || launch_of(thread)->run.status != LAUNCH_OK)
@@ -267,7 +267,7 @@ void peer_forget_past(struct block *block)
 
 void peer_finish_block(struct block *block)
 {
-    struct peer_state *const state = block->peer_state;
+    struct peer_state *const state = check_block(block)->run.peer_state;
     if (!state)
         return;
     forget_visits(state);

@@ -22,9 +22,8 @@ struct party {
 
 static struct party party_of(const struct stamp_layout *layout, stamp_t stamp)
 {
-    return (struct party){.rank = (stamp >> layout->block_shift) - 1,
-                          .number = (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >>
-                                    layout->thread_shift,
+    return (struct party){.rank = stamp_block_rank(layout, stamp),
+                          .number = stamp_thread_number(layout, stamp),
                           .site = module_site(stamp_site_id(layout, stamp))};
 }
 

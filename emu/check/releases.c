@@ -134,13 +134,6 @@ static bool has_fenced(const struct thread *thread)
     return false;
 }
 
-static bool kernel_has(const struct thread *thread, enum cuemu_trait trait)
-{
-    const struct kernel *const kernel = plan_of(thread)->config.kernel;
-    const uint32_t own = kernel->info->traits;
-    return (own & CUEMU_TRAIT_OPEN ? kernel->module->traits : own) & trait;
-}
-
 static void start_afresh(struct flag *flag)
 {
     flag->serial = ++check_worker(here.worker)->run.flag_serial;
@@ -149,9 +142,10 @@ static void start_afresh(struct flag *flag)
 
 void releases_leave(struct thread *thread, const struct access *write, const struct target *target)
 {
+    const uint32_t traits = plan_of(thread)->traits;
     const bool releases = order_releases(write->order);
     /* Where no thread can tell whose write it comes after, any order is the schedule's accident. */
-    if (!kernel_has(thread, CUEMU_TRAIT_READS_FLAGS))
+    if (!(traits & CUEMU_TRAIT_READS_FLAGS))
         return;
     struct map *const flags = flags_of(thread, target);
     const uint64_t key = (uintptr_t)target->host;
@@ -171,7 +165,7 @@ void releases_leave(struct thread *thread, const struct access *write, const str
     struct clock *released = NULL;
     for (unsigned level = SCOPE_LEVELS; level-- > 0;) {
         /* A read of device scope finds a wide release at the wide level. */
-        if (!kernel_has(thread, CUEMU_TRAIT_ACQUIRES_NARROWLY))
+        if (!(traits & CUEMU_TRAIT_ACQUIRES_NARROWLY))
             vector_clock_drop(&released);
         ordering_add_fenced(&released, thread, level);
         vector_clock_join(&released, use ? use->released[level] : NULL);

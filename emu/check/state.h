@@ -63,10 +63,11 @@ struct check_block {
         /* These three are releases.c's. A cluster's maps are in its first block. */
         struct map shared_flags, own_uses;
         struct map releases[CUEMU_SCOPE_DEVICE];
-        /* Each of these three is NULL until it is needed. */
+        /* Each of these four is NULL until it is needed. */
         struct async_block *async;
         struct mbarriers *mbarriers;
         struct proxy_fences *proxy_fences;
+        struct peer_state *peer_state;
         bool has_polled;
         uint64_t spin_progress;
         unsigned spin_rounds, spin_position;

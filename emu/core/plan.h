@@ -21,6 +21,7 @@ struct launch_plan {
     void (*invoke)(void *const *args); /* runs the kernel as the running thread */
     uint64_t number;                   /* among the device's launches, from 1 */
     uint32_t checks;
+    uint32_t traits;          /* the kernel's, or its module's if it has CUEMU_TRAIT_OPEN */
     uint32_t lacked_features; /* a bit for each enum feature_id */
     unsigned block_threads, block_warps;
     struct xyz cluster;      /* as in the config, but (1, 1, 1) in a launch without clusters */

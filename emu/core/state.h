@@ -71,7 +71,6 @@ struct block {
     /* Its cluster's blocks by cluster_rank, itself too. They share a worker, and last until all
      * have ended. */
     struct block *peers[MAX_CLUSTER_BLOCKS];
-    struct peer_state *peer_state; /* NULL until it is needed: see check/peer.h */
 };
 
 struct stacks {

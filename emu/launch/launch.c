@@ -2,8 +2,8 @@
 
 #include "base/float_mode.h"
 #include "check/input_guess.h"
-#include "check/ordering.h"
 #include "check/precision_guess.h"
+#include "check/releases.h"
 #include "check/undo.h"
 #include "core/findings.h"
 #include "launch/cluster_shape.h"
@@ -45,7 +45,7 @@ static void begin(struct launch *launch)
 
 static void end(struct launch *launch)
 {
-    ordering_finish_launch(launch);
+    releases_finish_launch(launch);
     map_free(&check_launch(launch)->run.guesses, NULL);
     map_free(&check_launch(launch)->run.damaged, NULL);
     grid_end(launch->workers[0]);

@@ -32,9 +32,7 @@ static enum set_precision precision_for(uint32_t traits, bool lockstep)
 /* What follows from the kinds of call that the kernel makes. */
 static void plan_schedule(struct launch_plan *plan, const struct device *device)
 {
-    const struct kernel *const kernel = plan->config.kernel;
-    uint32_t traits =
-        kernel->info->traits & CUEMU_TRAIT_OPEN ? kernel->module->traits : kernel->info->traits;
+    uint32_t traits = plan->traits;
     /* Whatever orders the blocks of a cluster does so as fences do. */
     if (plan->cluster_blocks > 1)
         traits |= CUEMU_TRAIT_FENCE;
@@ -80,6 +78,7 @@ struct launch_plan plan_make(const struct device *device, const struct launch_co
 {
     const struct device_options *const options = &device->options;
     const struct module *const module = config->kernel->module;
+    const uint32_t own_traits = config->kernel->info->traits;
     const unsigned threads = (unsigned)xyz_volume(config->block);
     struct launch_plan plan = {
         .config = *config,
@@ -89,6 +88,7 @@ struct launch_plan plan_make(const struct device *device, const struct launch_co
         .invoke = module->is_plain ? uninstrumented_invoke : config->kernel->info->invoke,
         .number = device->launch_count,
         .checks = options->checks | CHECKS_ALWAYS,
+        .traits = own_traits & CUEMU_TRAIT_OPEN ? module->traits : own_traits,
         .lacked_features = features_lacked_by(options->capability),
         .block_threads = threads,
         .block_warps = (threads + WARP_SIZE - 1) / WARP_SIZE,

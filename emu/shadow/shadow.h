@@ -29,6 +29,16 @@ static inline uint32_t stamp_site_id(const struct stamp_layout *layout, stamp_t 
     return stamp & (((stamp_t)1 << layout->thread_shift) - 1);
 }
 
+static inline unsigned stamp_thread_number(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return (stamp & (((stamp_t)1 << layout->time_shift) - 1)) >> layout->thread_shift;
+}
+
+static inline uint64_t stamp_block_rank(const struct stamp_layout *layout, stamp_t stamp)
+{
+    return (stamp >> layout->block_shift) - 1;
+}
+
 /* How much of a set must be kept, so that whatever races with a member races with one that is.
  * Barriers order whole blocks, so two members in different threads stand for all. With warp
  * calls they must be in different warps. Fences can order any single thread, so all are kept. */
