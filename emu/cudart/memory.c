@@ -2,6 +2,7 @@
  *
  * The host and the device share one copy of managed memory, so advice is checked and has no effect.
  */
+#include "base/round.h"
 #include "memory/address.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/pointer.h"
@@ -26,8 +27,7 @@ static cudaError_t allocate_pitched(void **pointer, size_t *pitch, struct cudaEx
     size_t size = 0;
     if (extent.width > MAX_DEVICE_BYTES)
         return cudaErrorMemoryAllocation;
-    const size_t row =
-        (extent.width + TEXTURE_ALIGNMENT - 1) / TEXTURE_ALIGNMENT * TEXTURE_ALIGNMENT;
+    const size_t row = round_up(extent.width, TEXTURE_ALIGNMENT);
     if (__builtin_mul_overflow(row, extent.height, &size) ||
         __builtin_mul_overflow(size, extent.depth, &size))
         return cudaErrorMemoryAllocation;

@@ -176,12 +176,18 @@ void session_launch(struct session *session, const struct launch_config *config,
     }
 }
 
+static bool is_error(const struct session *session, const struct finding *finding)
+{
+    return (session->options->strict || finding->severity == SEVERITY_ERROR) &&
+           !suppressions_match(&session->suppressions, finding);
+}
+
 uint64_t *session_show(struct session *session, const struct finding *finding)
 {
     struct session_state *const state = session->state;
     uint64_t *const posted_count =
         state->posted_totals ? shared_log_post(state->log, state->posted_totals, finding) : NULL;
-    state->errors += session_is_error(session, finding);
+    state->errors += is_error(session, finding);
     if (session->quiet || suppressions_match(&session->suppressions, finding))
         return posted_count;
     struct finding shown = *finding;
@@ -238,17 +244,11 @@ void session_trouble(struct session *session, const char *format, ...)
     session->trouble = true;
 }
 
-bool session_is_error(const struct session *session, const struct finding *finding)
-{
-    return (session->options->strict || finding->severity == SEVERITY_ERROR) &&
-           !suppressions_match(&session->suppressions, finding);
-}
-
 bool session_has_errors(const struct session *session)
 {
     const struct finding_list *const findings = &session->device->findings;
     for (size_t i = 0; i < findings->count; i++)
-        if (session_is_error(session, findings->items[i]))
+        if (is_error(session, findings->items[i]))
             return true;
     return false;
 }

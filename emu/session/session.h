@@ -70,10 +70,7 @@ __attribute__((format(printf, 2, 3))) void session_trouble(struct session *sessi
 void session_fail(struct session *session, enum failure_kind kind, struct place place,
                   const char *message);
 
-/* Whether the finding is not suppressed, and is an error or --strict makes it one. */
-bool session_is_error(const struct session *session, const struct finding *finding);
-
-/* Whether the device has any such finding. */
+/* Whether the device has a finding that is not suppressed, and is an error or counts as one. */
 bool session_has_errors(const struct session *session);
 
 /* Flushes, prints the summary and writes the report files. Returns the exit status, which is

@@ -188,14 +188,15 @@ static const struct type *assigned_type(const void *descriptor)
 
 const struct type *type_of_parameter(const struct kernel *kernel, unsigned index)
 {
-    if (index < kernel->info->parameter_count && assigned_type(&kernel->info->parameters[index]))
-        return assigned_type(&kernel->info->parameters[index]);
+    if (index >= kernel->info->parameter_count)
+        return NULL;
+    const struct type *type = assigned_type(&kernel->info->parameters[index]);
+    if (type)
+        return type;
     Dwarf_Die function, *parameters = NULL;
-    const struct type *type = NULL;
     debug_info_lock();
     if (debug_info_function((uintptr_t)kernel->info->entry, &function) &&
-        die_parameters(&function, &parameters) == kernel->info->parameter_count &&
-        index < kernel->info->parameter_count)
+        die_parameters(&function, &parameters) == kernel->info->parameter_count)
         type = type_of_die(&parameters[index]);
     debug_info_unlock();
     free(parameters);
@@ -238,8 +239,9 @@ static bool has_element_named(const struct type *type, const char *name)
 
 const struct type *type_of_variable(const struct cuemu_variable *variable)
 {
-    if (assigned_type(variable))
-        return assigned_type(variable);
+    const struct type *const assigned = assigned_type(variable);
+    if (assigned)
+        return assigned;
     /* A plain library's descriptors are on the heap; its images are in the file. */
     const void *const inside = variable->image ? variable->image : variable;
     Dwarf_Die *dies = NULL;

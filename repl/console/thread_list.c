@@ -5,9 +5,9 @@
 #include "repl/console/reply.h"
 #include "repl/engine/frame_view.h"
 
-/* What threads must share to be folded into one row. */
 #include <string.h>
 
+/* What threads must share to be folded into one row. */
 struct thread_status {
     struct label state;
     struct place place;

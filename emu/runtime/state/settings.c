@@ -1,6 +1,7 @@
 #include "runtime/state/settings.h"
 
 #include "base/alloc.h"
+#include "base/round.h"
 #include "runtime/state/allocation.h"
 #include "runtime/state/printf_buffer.h"
 #include "runtime/state/program.h"
@@ -66,7 +67,7 @@ cudaError_t settings_set_limit(enum cudaLimit limit, size_t value)
     if (status != cudaSuccess)
         return status;
     if (limit == cudaLimitStackSize)
-        value = (value + STACK_ALIGNMENT - 1) / STACK_ALIGNMENT * STACK_ALIGNMENT;
+        value = round_up(value, STACK_ALIGNMENT);
     if (limit == cudaLimitMallocHeapSize)
         program_device()->heap_limit_bytes = value;
     settings.limits[limit] = value;
