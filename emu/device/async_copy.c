@@ -44,12 +44,10 @@ static void check_operands(struct thread *thread, const struct cuemu_site *site,
     if (plan_of(thread)->has_real_addresses || shared_view(thread->block, to) ||
         !access_region(thread, to))
         return;
-    findings_set_status(thread, LAUNCH_WRONG_ADDRESS_SPACE);
-    findings_report(thread,
-                    &(struct tally_key){
-                        .kind = FINDING_INVALID_POINTER, .severity = SEVERITY_ERROR, .site = site},
-                    "the destination of an asynchronous copy must be in shared memory",
-                    "a GPU faults.", "check the order of the operands, or use a plain copy.");
+    copy_report_fault(
+        site, FINDING_INVALID_POINTER, LAUNCH_WRONG_ADDRESS_SPACE,
+        alloc_string("the destination of an asynchronous copy must be in shared memory"),
+        "check the order of the operands, or use a plain copy.");
 }
 
 void cuemu_rt_copy_async(const struct cuemu_site *site, int group, void *to, const void *from,

@@ -7,15 +7,14 @@
 #include "device/running.h"
 #include "device/state.h"
 
-enum { FIRST_WITH_CLUSTERS = 90 };
-
 /* Where there are no clusters, nvcc gives the device's scope for theirs. */
 static enum cuemu_scope take_scope(const struct thread *thread, enum cuemu_scope scope)
 {
     if (scope == CUEMU_SCOPE_SYSTEM)
         __atomic_store_n(&device_launch(launch_of(thread))->used_system_scope, true,
                          __ATOMIC_RELAXED);
-    return scope == CUEMU_SCOPE_CLUSTER && plan_of(thread)->capability->number < FIRST_WITH_CLUSTERS
+    return scope == CUEMU_SCOPE_CLUSTER &&
+                   capability_lacks(plan_of(thread)->capability, FEATURE_CLUSTERS)
                ? CUEMU_SCOPE_DEVICE
                : scope;
 }

@@ -10,6 +10,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+void copy_report_fault(const struct cuemu_site *site, enum finding_kind kind,
+                       enum launch_status status, char *message, const char *hint)
+{
+    findings_set_status(here.thread, status);
+    findings_report(here.thread,
+                    &(struct tally_key){.kind = kind, .severity = SEVERITY_ERROR, .site = site},
+                    message, "a GPU faults.", hint);
+    free(message);
+}
+
 void copy_check_aligned(const struct cuemu_site *site, const char *what, uint64_t address,
                         unsigned alignment)
 {
@@ -43,15 +53,10 @@ void copy_check_global(const struct cuemu_site *site, const char *what, uint64_t
     const bool is_local = address_is_local(address);
     if (!is_local && !shared_view(here.thread->block, address))
         return;
-    char *const message = alloc_format("%s must be in global memory, but is in %s memory", what,
-                                       is_local ? "local" : "shared");
-    findings_set_status(here.thread, LAUNCH_WRONG_ADDRESS_SPACE);
-    findings_report(here.thread,
-                    &(struct tally_key){
-                        .kind = FINDING_INVALID_POINTER, .severity = SEVERITY_ERROR, .site = site},
-                    message, "a GPU faults.",
-                    "check the order of the operands, or use a plain copy.");
-    free(message);
+    copy_report_fault(site, FINDING_INVALID_POINTER, LAUNCH_WRONG_ADDRESS_SPACE,
+                      alloc_format("%s must be in global memory, but is in %s memory", what,
+                                   is_local ? "local" : "shared"),
+                      "check the order of the operands, or use a plain copy.");
 }
 
 static void reduce(struct async_operation *operation, uint64_t to, const struct target *source,

@@ -9,6 +9,10 @@
 #include "check/mbarrier.h"
 #include "device/reduction.h"
 
+/* Reports a rule whose breach makes a GPU fault with this status. Takes the message. */
+void copy_report_fault(const struct cuemu_site *site, enum finding_kind kind,
+                       enum launch_status status, char *message, const char *hint);
+
 /* `what` is the operand, such as "the source of a bulk copy". */
 void copy_check_aligned(const struct cuemu_site *site, const char *what, uint64_t address,
                         unsigned alignment);

@@ -4,7 +4,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LANES_PER_LINE = WARP_SIZE / MATRIX_SIDE, WORD = sizeof(uint32_t) };
+enum { WORD = sizeof(uint32_t) };
 
 struct fragment_layout fragment_layout_of(const struct matrix_form *form,
                                           enum cuemu_matrix_role role, enum cuemu_matrix_type type)

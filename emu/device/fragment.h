@@ -10,6 +10,8 @@
 #include "device/math/matrix.h"
 #include "module/capability.h"
 
+enum { LANES_PER_LINE = WARP_SIZE / MATRIX_SIDE };
+
 struct fragment_layout {
     enum cuemu_matrix_role role;
     unsigned height, width; /* in pieces */

@@ -17,7 +17,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { ROW_BYTES = 16, MOST_ROWS = 2, LANES_PER_LINE = WARP_SIZE / MATRIX_SIDE };
+enum { ROW_BYTES = 16, MOST_ROWS = 2 };
 
 /* A matrix in memory, whose lines are cut into rows. Lane i moves rows i and i + 32. */
 struct tile {

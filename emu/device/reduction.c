@@ -1,8 +1,9 @@
 #include "device/reduction.h"
 
-#include "base/float_format.h"
 #include "device/atomic_operation.h"
 #include "module/tensor_map.h"
+
+#include <string.h>
 
 #define OPERATION(name) (1U << CUEMU_ATOMIC_##name)
 
@@ -15,7 +16,7 @@ enum {
 static const struct {
     unsigned operations;
     enum cuemu_type type;
-    bool flushes;
+    bool is_as_global; /* an atomic there flushes subnormal floats, and keeps a double's NaN */
 } elements[CUEMU_ELEMENT_COUNT] = {
     [CUEMU_ELEMENT_U32] = {SUMS | EXTREMES | LOGIC | OPERATION(INC) | OPERATION(DEC),
                            CUEMU_TYPE_U32, false},
@@ -28,7 +29,7 @@ static const struct {
     [CUEMU_ELEMENT_F32_FTZ] = {SUMS, CUEMU_TYPE_F32, true},
     [CUEMU_ELEMENT_TF32] = {SUMS, CUEMU_TYPE_F32, false},
     [CUEMU_ELEMENT_TF32_FTZ] = {SUMS, CUEMU_TYPE_F32, true},
-    [CUEMU_ELEMENT_F64] = {SUMS, CUEMU_TYPE_F64, false},
+    [CUEMU_ELEMENT_F64] = {SUMS, CUEMU_TYPE_F64, true},
 };
 
 bool reduction_exists(struct reduction reduction)
@@ -36,31 +37,16 @@ bool reduction_exists(struct reduction reduction)
     return elements[reduction.element].operations >> reduction.operation & 1;
 }
 
-static bool is_nan(uint64_t bits)
-{
-    const struct float_layout *const layout = &float_formats[FLOAT_DOUBLE];
-    return (bits & ~layout->sign) > layout->infinity;
-}
-
-/* A sum of doubles keeps a NaN exactly as it is, the operand's before the old one. */
-static uint64_t reduce(const struct operation *operation, uint64_t old, uint64_t value)
-{
-    if (operation->type == CUEMU_TYPE_F64 && (is_nan(value) || is_nan(old)))
-        return is_nan(value) ? value : old;
-    return atomic_apply(operation, old, value, 0);
-}
-
 void reduction_apply(struct reduction reduction, unsigned char *to, const unsigned char *from,
                      uint64_t size)
 {
-    /* Atomics flush subnormal floats everywhere but in shared memory. */
     const struct operation operation = {.atomic = reduction.operation,
                                         .type = elements[reduction.element].type,
                                         .size = tensor_element_bytes(reduction.element),
-                                        .is_shared = !elements[reduction.element].flushes};
+                                        .is_shared = !elements[reduction.element].is_as_global};
     for (uint64_t at = 0; at < size; at += operation.size) {
-        const uint64_t result = reduce(&operation, atomic_read(to + at, operation.size),
-                                       atomic_read(from + at, operation.size));
+        const uint64_t result = atomic_apply(&operation, atomic_read(to + at, operation.size),
+                                             atomic_read(from + at, operation.size), 0);
         memcpy(to + at, &result, operation.size);
     }
 }

@@ -16,21 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Takes the message. */
-static void report_fault(const struct cuemu_site *site, enum finding_kind kind,
-                         enum launch_status status, char *message, const char *hint)
-{
-    findings_set_status(here.thread, status);
-    findings_report(here.thread,
-                    &(struct tally_key){.kind = kind, .severity = SEVERITY_ERROR, .site = site},
-                    message, "a GPU faults.", hint);
-    free(message);
-}
-
 __attribute__((noreturn)) static void end_launch(const struct cuemu_site *site, char *message,
                                                  const char *hint)
 {
-    report_fault(site, FINDING_API_MISUSE, LAUNCH_ILLEGAL_INSTRUCTION, message, hint);
+    copy_report_fault(site, FINDING_API_MISUSE, LAUNCH_ILLEGAL_INSTRUCTION, message, hint);
     schedule_abandon(LAUNCH_ILLEGAL_INSTRUCTION);
 }
 
@@ -44,14 +33,16 @@ static void check_place(const struct cuemu_site *site, uint64_t address)
             ? address_decode_local(address, here.stack_top, here.thread->number).variable
             : NULL;
     if (local && !(local->flags & CUEMU_VARIABLE_GRID_CONSTANT))
-        report_fault(site, FINDING_INVALID_POINTER, LAUNCH_ILLEGAL_ADDRESS,
-                     alloc_format("the tensor map is in '%s', a copy in the thread's local memory",
-                                  local->name ?: "(unnamed)"),
-                     hint);
+        copy_report_fault(
+            site, FINDING_INVALID_POINTER, LAUNCH_ILLEGAL_ADDRESS,
+            alloc_format("the tensor map is in '%s', a copy in the thread's local memory",
+                         local->name ?: "(unnamed)"),
+            hint);
     else if (shared_view(here.thread->block, address))
-        report_fault(site, FINDING_INVALID_POINTER, LAUNCH_ILLEGAL_ADDRESS,
-                     alloc_string("the tensor map is in shared memory"),
-                     "copy it to global memory with tensormap.cp_fenceproxy, and use it there.");
+        copy_report_fault(
+            site, FINDING_INVALID_POINTER, LAUNCH_ILLEGAL_ADDRESS,
+            alloc_string("the tensor map is in shared memory"),
+            "copy it to global memory with tensormap.cp_fenceproxy, and use it there.");
     else if (!local)
         copy_check_aligned(site, "the tensor map", address, TENSOR_MAP_ALIGNMENT);
 }
@@ -158,17 +149,17 @@ void tensor_operands_check_start(const struct cuemu_site *site, const struct ten
         char *const hint = alloc_format("make it a multiple of %u. Coordinates count elements, and "
                                         "the first is that of the innermost dimension.",
                                         TENSOR_CHUNK_BYTES / unit);
-        report_fault(site, FINDING_MISALIGNED, LAUNCH_ILLEGAL_INSTRUCTION,
-                     alloc_format("the first coordinate, %" PRId32
-                                  ", starts the box at no multiple "
-                                  "of 16 bytes",
-                                  start[0]),
-                     hint);
+        copy_report_fault(site, FINDING_MISALIGNED, LAUNCH_ILLEGAL_INSTRUCTION,
+                          alloc_format("the first coordinate, %" PRId32
+                                       ", starts the box at no multiple "
+                                       "of 16 bytes",
+                                       start[0]),
+                          hint);
         free(hint);
     }
     for (unsigned i = 0; is_store && i < map->rank; i++)
         if (start[i] < 0)
-            report_fault(
+            copy_report_fault(
                 site, FINDING_OUT_OF_BOUNDS, LAUNCH_ILLEGAL_INSTRUCTION,
                 alloc_format("a tensor store starts at %" PRId32 " in dimension %u", start[i], i),
                 "only loads take negative coordinates. A store may overhang the far end.");

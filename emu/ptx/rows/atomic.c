@@ -1,8 +1,8 @@
 /* Atomics, fences, and loads and stores with an order. */
 #include "ptx/match.h"
+#include "ptx/rows/refine.h"
 
 #include <cuemu/abi.h>
-#include <string.h>
 
 #define SPACE " ?space=global|@any_shared"
 #define MANNER(orders) " ?order=" orders " ~scope=gpu|cta|cluster|sys ?L2::cache_hint"
@@ -74,21 +74,11 @@ static const enum cuemu_type unsigned_types[] = {
     [8] = CUEMU_TYPE_U64, [16] = CUEMU_TYPE_U128,
 };
 
-static const struct ptx_group *group_of(struct ptx_match *match, const char *name)
-{
-    return ptx_match_group(match, (struct ptx_span){name, strlen(name)});
-}
-
-static bool has(struct ptx_match *match, const char *group, const char *text)
-{
-    return group_of(match, group) && ptx_span_is(group_of(match, group)->given, text);
-}
-
 /* The word that the group has, or else the last. */
 static const struct word *word_of(struct ptx_match *match, const char *group,
                                   const struct word *words)
 {
-    while (words->text && !has(match, group, words->text))
+    while (words->text && !ptx_group_is(match, group, words->text))
         words++;
     return words;
 }
@@ -113,17 +103,18 @@ static unsigned form_of(struct ptx_match *match, unsigned size, unsigned length)
 static bool define(struct ptx_match *match, struct error *error)
 {
     const unsigned size = (unsigned)ptx_match_number(match, "T.bytes");
-    const unsigned length = group_of(match, "v") ? (unsigned)ptx_match_number(match, "v.count") : 1;
+    const bool is_vector = ptx_match_group(match, (struct ptx_span){"v", 1});
+    const unsigned length = is_vector ? (unsigned)ptx_match_number(match, "v.count") : 1;
     if (size * length > sizeof(cuemu_wide))
         return FAIL(error, "an access moves at most 16 bytes");
-    if (has(match, "mmio", "mmio") &&
-        !(has(match, "order", "relaxed") && has(match, "scope", "sys")))
+    if (ptx_group_is(match, "mmio", "mmio") &&
+        !(ptx_group_is(match, "order", "relaxed") && ptx_group_is(match, "scope", "sys")))
         return FAIL(error, ".mmio goes with .relaxed.sys");
     const bool is_wide = length > 1 || size > sizeof(uint64_t);
     ptx_match_define(match, "call",
                      is_wide ? "cuemu_wide_atomic(" : "cuemu_rt_atomic(cuemu_rt_here(),");
     ptx_match_define(match, "form", "%uu", form_of(match, size, length));
-    if (has(match, "T", "f32") || has(match, "T", "f64")) {
+    if (ptx_group_is(match, "T", "f32") || ptx_group_is(match, "T", "f64")) {
         ptx_match_define(match, "to_bits", "cuemu_ptx_bits_of_%s", ptx_match_text(match, "T"));
         ptx_match_define(match, "from_bits", "cuemu_ptx_%s_of_bits", ptx_match_text(match, "T"));
     } else {
@@ -131,7 +122,7 @@ static bool define(struct ptx_match *match, struct error *error)
         ptx_match_define(match, "from_bits", "(%s)", ptx_match_text(match, "T.c"));
     }
     const char *const address = ptx_match_text(match, "a");
-    if (has(match, "space", "global") && !match->writer->trusts_spaces)
+    if (ptx_group_is(match, "space", "global") && !match->writer->trusts_spaces)
         ptx_match_define(match, "at", "cuemu_ptx_global(%s, %u, CUEMU_GLOBAL_%s, \"%s\")", address,
                          size * length,
                          ptx_form_has_opcode("ld", match->instruction->mnemonic) ? "LOAD" : "STORE",

@@ -1,5 +1,5 @@
 /* Comparisons and selections. */
-#include "ptx/rows/variant.h"
+#include "ptx/rows/refine.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Conversions. The common ones come first, and are as quick as a cast or an intrinsic. */
-#include "ptx/rows/variant.h"
+#include "ptx/rows/refine.h"
 
 #define OPERANDS "=d:D, a:T"
 #define INTEGER "s8|u8|@integer"

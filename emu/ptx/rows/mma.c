@@ -1,7 +1,6 @@
 /* A warp's matrix instructions. */
 #include "ptx/matrix.h"
-
-#include <string.h>
+#include "ptx/rows/refine.h"
 
 enum { LANES = 32, LANES_OF_QUAD = 8 };
 
@@ -13,9 +12,9 @@ static bool refine_product(struct ptx_match *match, struct error *error)
     form.c = ptx_matrix_type(match, "C");
     form.d = ptx_matrix_type(match, "D");
     form.flags = ptx_matrix_options(match, form.a);
-    if (strcmp(ptx_match_text(match, "alayout"), "col") == 0)
+    if (ptx_group_is(match, "alayout", "col"))
         form.flags |= CUEMU_MATRIX_TRANSPOSE_A;
-    if (strcmp(ptx_match_text(match, "blayout"), "row") == 0)
+    if (ptx_group_is(match, "blayout", "row"))
         form.flags |= CUEMU_MATRIX_TRANSPOSE_B;
     ptx_matrix_define(match, &form);
     const unsigned lanes = form.a == CUEMU_MATRIX_f16 && form.k == 4 ? LANES_OF_QUAD : LANES;

@@ -1,6 +1,7 @@
 /* Moves, addresses, and loads and stores that are weak or volatile. */
 #include "ptx/match.h"
 #include "ptx/operand.h"
+#include "ptx/rows/refine.h"
 
 #include <string.h>
 
@@ -19,18 +20,11 @@
     LANES "const cuemu_lanes cuemu_value = {" values                                               \
           "}; *(volatile cuemu_lanes *)$at = cuemu_value;"
 
-static bool has(struct ptx_match *match, const char *group, const char *text)
-{
-    const struct ptx_group *const found =
-        ptx_match_group(match, (struct ptx_span){group, strlen(group)});
-    return found && ptx_span_is(found->given, text);
-}
-
 /* .cv and .wt go to memory every time. */
 static bool is_volatile(struct ptx_match *match)
 {
-    return has(match, "volatile", "volatile") || has(match, "cache", "cv") ||
-           has(match, "cache", "wt");
+    return ptx_group_is(match, "volatile", "volatile") || ptx_group_is(match, "cache", "cv") ||
+           ptx_group_is(match, "cache", "wt");
 }
 
 static bool check_target(struct ptx_match *match, struct error *error)
@@ -50,18 +44,18 @@ static bool define_access(struct ptx_match *match, struct error *error)
     const bool is_vector = ptx_match_group(match, (struct ptx_span){"v", 1});
     const long bytes =
         ptx_match_number(match, "T.bytes") * (is_vector ? ptx_match_number(match, "v.count") : 1);
-    const bool is_read_only = has(match, "nc", "nc");
+    const bool is_read_only = ptx_group_is(match, "nc", "nc");
     const char *const address = ptx_match_text(match, "a");
     ptx_match_define(match, "bytes", "%ld", bytes);
     ptx_match_define(match, "qualifier", is_volatile(match) ? "volatile" : " ");
-    if (is_read_only || (has(match, "space", "global") && !match->writer->trusts_spaces))
+    if (is_read_only || (ptx_group_is(match, "space", "global") && !match->writer->trusts_spaces))
         ptx_match_define(match, "at", "cuemu_ptx_global(%s, %ld, CUEMU_GLOBAL_%s)", address, bytes,
                          is_store       ? "STORE, \"st.global\""
                          : is_read_only ? "READ_ONLY, \"ld.global.nc\""
                                         : "LOAD, \"ld.global\"");
     else
         ptx_match_define(match, "at", "%s", address);
-    if (is_store && has(match, "space", "const"))
+    if (is_store && ptx_group_is(match, "space", "const"))
         return FAIL(error, "constant memory cannot be written");
     if (is_store && !check_target(match, error))
         return false;

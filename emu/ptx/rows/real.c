@@ -1,5 +1,5 @@
 /* Arithmetic on floats and doubles. */
-#include "ptx/rows/variant.h"
+#include "ptx/rows/refine.h"
 
 #define UNARY "=d:T, a:T"
 #define BINARY "=d:T, a:T, b:T"

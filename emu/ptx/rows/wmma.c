@@ -1,7 +1,6 @@
 /* The wmma instructions. */
 #include "ptx/matrix.h"
-
-#include <string.h>
+#include "ptx/rows/refine.h"
 
 enum { LANES = 32, HALVES_OF_OPERAND = 16 };
 
@@ -23,7 +22,7 @@ static bool refine_move(struct ptx_match *match, struct error *error)
                                                         : CUEMU_MATRIX_ACCUMULATOR;
     struct ptx_matrix form = ptx_matrix_shape(match);
     form.a = form.b = form.c = form.d = ptx_matrix_type(match, "A");
-    if (strcmp(ptx_match_text(match, "layout"), "col") == 0)
+    if (ptx_group_is(match, "layout", "col"))
         form.flags |= CUEMU_MATRIX_BY_COLUMNS;
     if (!ptx_match_number(match, "stride.given"))
         form.flags |= CUEMU_MATRIX_PACKED;

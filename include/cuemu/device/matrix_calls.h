@@ -23,7 +23,7 @@ enum cuemu_matrix_role { CUEMU_MATRIX_A, CUEMU_MATRIX_B, CUEMU_MATRIX_ACCUMULATO
 /* clang-format on */
 
 #define CUEMU_MATRIX_ENUMERATOR(name, bits) CUEMU_MATRIX_##name,
-enum cuemu_matrix_type { CUEMU_MATRIX_TYPES(CUEMU_MATRIX_ENUMERATOR) CUEMU_MATRIX_TYPE_COUNT };
+enum cuemu_matrix_type { CUEMU_MATRIX_TYPES(CUEMU_MATRIX_ENUMERATOR) };
 
 enum cuemu_matrix_flag {
     CUEMU_MATRIX_WMMA = 1 << 0,

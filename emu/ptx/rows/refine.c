@@ -1,10 +1,14 @@
-#include "ptx/rows/variant.h"
+#include "ptx/rows/refine.h"
+
+#include "ptx/match.h"
 
 #include <string.h>
 
-bool ptx_group_is(struct ptx_match *match, const char *group, const char *text)
+bool ptx_group_is(const struct ptx_match *match, const char *group, const char *text)
 {
-    return strcmp(ptx_match_text(match, group), text) == 0;
+    const struct ptx_group *const found =
+        ptx_match_group(match, (struct ptx_span){group, strlen(group)});
+    return found && ptx_span_is(found->given, text);
 }
 
 bool ptx_name_variant(struct ptx_match *match, struct error *error)
