@@ -33,9 +33,9 @@ bool comes_from_phi(tree value, std::set<tree> &seen)
         return true;
     ssa_op_iter at;
     tree operand;
-    FOR_EACH_SSA_TREE_OPERAND(operand, source, at, SSA_OP_USE)
-    if (comes_from_phi(operand, seen))
-        return true;
+    FOR_EACH_SSA_TREE_OPERAND (operand, source, at, SSA_OP_USE)
+        if (comes_from_phi(operand, seen))
+            return true;
     return false;
 }
 

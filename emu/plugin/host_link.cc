@@ -52,12 +52,12 @@ void rename_symbols(void *, void *)
 void check_extern_variables(void *, void *)
 {
     varpool_node *node;
-    FOR_EACH_VARIABLE(node)
-    if (!node->definition && is_device_variable(node->decl) && node->referred_to_p())
-        error_at(DECL_SOURCE_LOCATION(node->decl),
-                 "the device variable %qD is defined in another file, which needs "
-                 "%<-rdc=true%> or %<-dc%> for both",
-                 node->decl);
+    FOR_EACH_VARIABLE (node)
+        if (!node->definition && is_device_variable(node->decl) && node->referred_to_p())
+            error_at(DECL_SOURCE_LOCATION(node->decl),
+                     "the device variable %qD is defined in another file, which needs "
+                     "%<-rdc=true%> or %<-dc%> for both",
+                     node->decl);
 }
 
 } // namespace

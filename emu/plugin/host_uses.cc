@@ -94,8 +94,7 @@ void symbol_pointers::follow(tree function, gimple *statement)
 symbol_pointers::symbol_pointers(const std::vector<std::pair<tree, gimple *>> &statements)
 {
     varpool_node *node;
-    FOR_EACH_VARIABLE(node)
-    {
+    FOR_EACH_VARIABLE (node) {
         ipa_ref *reference;
         for (unsigned i = 0; node->iterate_reference(i, reference); i++)
             if (is_only_a_symbol(reference->referred->decl) && !is_device_variable(node->decl))
@@ -211,8 +210,7 @@ bool clear_host_copies()
 {
     bool found = false;
     varpool_node *node;
-    FOR_EACH_VARIABLE(node)
-    {
+    FOR_EACH_VARIABLE (node) {
         if (!is_only_a_symbol(node->decl))
             continue;
         found = true;

@@ -372,8 +372,8 @@ void product_search::visit_other(gimple *statement)
 {
     ssa_op_iter at;
     tree used;
-    FOR_EACH_SSA_TREE_OPERAND(used, statement, at, SSA_OP_USE)
-    need_rounded(term_of(used));
+    FOR_EACH_SSA_TREE_OPERAND (used, statement, at, SSA_OP_USE)
+        need_rounded(term_of(used));
     here.divisions += is_division_or_root(statement);
 }
 

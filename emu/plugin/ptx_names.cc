@@ -41,16 +41,16 @@ void give_ptx_name(tree decl)
 void rename_variables(void *, void *)
 {
     varpool_node *variable;
-    FOR_EACH_VARIABLE(variable)
-    give_ptx_name(variable->decl);
+    FOR_EACH_VARIABLE (variable)
+        give_ptx_name(variable->decl);
     cgraph_node *node;
     FOR_EACH_FUNCTION_WITH_GIMPLE_BODY (node) {
         for (tree each = DECL_ARGUMENTS(node->decl); each; each = DECL_CHAIN(each))
             give_ptx_name(each);
         unsigned i;
         tree local;
-        FOR_EACH_LOCAL_DECL(node->get_fun(), i, local)
-        give_ptx_name(local);
+        FOR_EACH_LOCAL_DECL (node->get_fun(), i, local)
+            give_ptx_name(local);
     }
 }
 

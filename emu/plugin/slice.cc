@@ -113,8 +113,8 @@ slice slicer::direct_inputs(gimple *statement) const
     }
     ssa_op_iter at;
     tree operand;
-    FOR_EACH_SSA_TREE_OPERAND(operand, statement, at, SSA_OP_USE)
-    add_definition(operand, inputs);
+    FOR_EACH_SSA_TREE_OPERAND (operand, statement, at, SSA_OP_USE)
+        add_definition(operand, inputs);
     add_controllers(gimple_bb(statement), inputs);
     return inputs;
 }

@@ -103,12 +103,7 @@ static struct ptx_binding *add_binding(struct ptx_match *match, const struct slo
     if (match->binding_count == PTX_MOST_BINDINGS)
         internal_error("the PTX row '%s' has too many operands", match->row->form);
     struct ptx_binding *const binding = &match->bindings[match->binding_count++];
-    *binding = (struct ptx_binding){.name = slot->name,
-                                    .code = "0",
-                                    .count = 1,
-                                    .is_given = true,
-                                    .is_written = slot->is_written,
-                                    .is_vector = slot->kind == SLOT_VECTOR};
+    *binding = (struct ptx_binding){.name = slot->name, .code = "0", .count = 1, .is_given = true};
     return binding;
 }
 

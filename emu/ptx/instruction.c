@@ -14,18 +14,19 @@
 
 static bool is_modifier_known(const char *mnemonic, struct ptx_span modifier)
 {
-    FOR_EACH_ROW(table, row)
-    if (ptx_form_has_opcode(row->form, mnemonic) && ptx_form_has_modifier(row->form, modifier))
-        return true;
+    FOR_EACH_ROW (table, row)
+        if (ptx_form_has_opcode(row->form, mnemonic) && ptx_form_has_modifier(row->form, modifier))
+            return true;
     return false;
 }
 
 static bool refuse_opcode(struct ptx_writer *writer, const char *mnemonic)
 {
     struct spelling spelling = {.word = ptx_copy(writer->arena, mnemonic, strcspn(mnemonic, "."))};
-    FOR_EACH_ROW(table, row)
-    if (strlen(spelling.word) > 3 && (*row->form == '%') == (*mnemonic == '%'))
-        spelling_consider(&spelling, ptx_copy(writer->arena, row->form, strcspn(row->form, " ")));
+    FOR_EACH_ROW (table, row)
+        if (strlen(spelling.word) > 3 && (*row->form == '%') == (*mnemonic == '%'))
+            spelling_consider(&spelling,
+                              ptx_copy(writer->arena, row->form, strcspn(row->form, " ")));
     if (*mnemonic == '%')
         return FAIL(writer->error,
                     "'%s' is not declared, and is no special register that cuemu "
@@ -63,8 +64,7 @@ static bool find_row(struct ptx_writer *writer, const struct ptx_instruction *in
     const char *const mnemonic = instruction->mnemonic, *complaint = NULL;
     bool has_opcode = false;
     size_t furthest = 0;
-    FOR_EACH_ROW(table, row)
-    {
+    FOR_EACH_ROW (table, row) {
         if (!ptx_form_has_opcode(row->form, mnemonic))
             continue;
         has_opcode = true;

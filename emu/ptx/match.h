@@ -28,7 +28,7 @@ struct ptx_binding {
     const struct ptx_value *value; /* NULL if it is left out, or a vector */
     const struct ptx_type *type;
     size_t count;
-    bool is_given, is_written, is_vector;
+    bool is_given;
 };
 
 struct ptx_match {

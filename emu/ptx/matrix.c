@@ -1,5 +1,7 @@
 #include "ptx/matrix.h"
 
+#include "base/text.h"
+
 #include <cuemu/device/math_calls.h>
 
 #include <inttypes.h>
@@ -62,7 +64,7 @@ bool ptx_matrix_fits(struct ptx_match *match, const char *operand, unsigned elem
     const long needed = type == CUEMU_MATRIX_f64 ? elements : elements * types[type].bits / 32;
     return given == needed ||
            FAIL(error, "with this shape and type, operand %s has %ld register%s, not %ld", operand,
-                needed, needed == 1 ? "" : "s", given);
+                needed, text_plural(needed), given);
 }
 
 void ptx_matrix_define(struct ptx_match *match, const struct ptx_matrix *form)

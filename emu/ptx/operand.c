@@ -1,5 +1,7 @@
 #include "ptx/operand.h"
 
+#include "base/float_format.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -34,34 +36,11 @@ const char *ptx_convert(struct ptx_writer *writer, const char *code, const struc
 
 static const char *float_in_c(struct ptx_writer *writer, uint64_t bits, const struct ptx_type *type)
 {
-    const union {
-        uint64_t bits;
-        float single;
-        double wide;
-    } value = {bits};
-    const double real = type->bits == 32 ? value.single : value.wide;
+    const double real =
+        type->bits == 32 ? float_format_single((uint32_t)bits) : float_format_double(bits);
     if (isfinite(real))
         return ptx_format(writer->arena, "(%a%s)", real, type->bits == 32 ? "F" : "");
     return ptx_format(writer->arena, "cuemu_ptx_%s_of_bits(0x%" PRIx64 "U)", type->name, bits);
-}
-
-uint64_t ptx_float_bits(struct ptx_number number, unsigned width)
-{
-    union {
-        uint64_t bits;
-        float single;
-        double wide;
-    } from = {number.bits}, to = {0};
-    if (number.kind == (width == 64 ? PTX_NUMBER_DOUBLE : PTX_NUMBER_SINGLE))
-        return number.bits;
-    const double real = number.kind == PTX_NUMBER_SINGLE   ? from.single
-                        : number.kind == PTX_NUMBER_DOUBLE ? from.wide
-                                                           : (double)(int64_t)number.bits;
-    if (width == 64)
-        to.wide = real;
-    else
-        to.single = (float)real;
-    return to.bits;
 }
 
 const char *ptx_number_in_c(struct ptx_writer *writer, struct ptx_number number,

@@ -18,9 +18,6 @@ const char *ptx_assign(struct ptx_writer *writer, const struct ptx_value *target
 const char *ptx_address(struct ptx_writer *writer, const struct ptx_value *value,
                         enum ptx_space space);
 
-/* A literal as a float of this many bits. */
-uint64_t ptx_float_bits(struct ptx_number number, unsigned width);
-
 const char *ptx_number_in_c(struct ptx_writer *writer, struct ptx_number number,
                             const struct ptx_type *type);
 

@@ -117,18 +117,18 @@ static struct ptx_value parse_initial_value(struct ptx_lexer *lexer)
         return first;
     struct ptx_value value = ptx_parse_value(lexer);
     ptx_lex_expect(lexer, ")");
-    value.mask_shift = (uint8_t)__builtin_ctzll(first.number.bits | (uint64_t)1 << 63);
+    const int shift = __builtin_ctzll(first.number.bits | (uint64_t)1 << 63);
     value.is_masked = value.name != NULL;
-    if (value.mask_shift % 8 || first.number.bits >> value.mask_shift != 0xff)
+    if (shift % 8 || first.number.bits >> shift != 0xff)
         ptx_lex_fail(lexer, "a mask must pick one whole byte");
     else if (!value.name)
-        value.number.bits = value.number.bits >> value.mask_shift & 0xff;
+        value.number.bits = value.number.bits >> shift & 0xff;
     return value;
 }
 
 /* Returns the number of elements at this level. */
 static uint64_t parse_initials(struct ptx_lexer *lexer, struct ptx_declaration *declaration,
-                               const struct shape *shape, unsigned level, uint64_t first)
+                               const struct shape *shape, unsigned level)
 {
     if (level == shape->count) {
         *PTX_APPEND(lexer->arena, declaration->initials, declaration->initial_count) =
@@ -136,6 +136,7 @@ static uint64_t parse_initials(struct ptx_lexer *lexer, struct ptx_declaration *
         return 1;
     }
     ptx_lex_expect(lexer, "{");
+    const uint64_t first = declaration->initial_count;
     uint64_t count = 0;
     for (bool has_more = !ptx_lex_is(lexer, "}"); has_more; has_more = ptx_lex_accept(lexer, ",")) {
         if (count == shape->sizes[level] && (count || level))
@@ -144,8 +145,8 @@ static uint64_t parse_initials(struct ptx_lexer *lexer, struct ptx_declaration *
         if (declaration->initial_count != first + count * scalars_in(shape, level + 1))
             ptx_lex_fail(lexer,
                          "cuemu does not support a short list before another: write out its zeros");
-        parse_initials(lexer, declaration, shape, level + 1,
-                       first + count++ * scalars_in(shape, level + 1));
+        parse_initials(lexer, declaration, shape, level + 1);
+        count++;
     }
     ptx_lex_expect(lexer, "}");
     return count;
@@ -175,7 +176,7 @@ struct ptx_declaration ptx_parse_declarator(struct ptx_lexer *lexer,
     if (ptx_lex_accept(lexer, "=")) {
         if (declaration.space != PTX_SPACE_GLOBAL && declaration.space != PTX_SPACE_CONSTANT)
             ptx_lex_fail(lexer, "only a .global or .const variable can have an initial value");
-        const uint64_t count = parse_initials(lexer, &declaration, &shape, 0, 0);
+        const uint64_t count = parse_initials(lexer, &declaration, &shape, 0);
         shape.sizes[0] = shape.sizes[0] ?: count;
     }
     declaration.count = scalars_in(&shape, 0);

@@ -1,5 +1,6 @@
 /* Numbers, constant expressions, and names with an offset. */
 #include "base/alloc.h"
+#include "base/float_format.h"
 #include "ptx/syntax.h"
 
 #include <ctype.h>
@@ -10,12 +11,6 @@
 
 enum { LONGEST_DEFERRED = 4096 };
 
-union real {
-    double wide;
-    float single;
-    uint64_t bits;
-};
-
 static struct ptx_number integer(uint64_t bits, bool is_unsigned)
 {
     return (struct ptx_number){.kind = is_unsigned ? PTX_NUMBER_UNSIGNED : PTX_NUMBER_SIGNED,
@@ -24,7 +19,7 @@ static struct ptx_number integer(uint64_t bits, bool is_unsigned)
 
 static struct ptx_number real(double value)
 {
-    return (struct ptx_number){.kind = PTX_NUMBER_DOUBLE, .bits = (union real){.wide = value}.bits};
+    return (struct ptx_number){.kind = PTX_NUMBER_DOUBLE, .bits = float_format_double_bits(value)};
 }
 
 static bool is_real(struct ptx_number number)
@@ -34,10 +29,17 @@ static bool is_real(struct ptx_number number)
 
 static double real_of(struct ptx_number number)
 {
-    const union real value = {.bits = number.bits};
-    return number.kind == PTX_NUMBER_SINGLE   ? value.single
-           : number.kind == PTX_NUMBER_DOUBLE ? value.wide
+    return number.kind == PTX_NUMBER_SINGLE   ? float_format_single((uint32_t)number.bits)
+           : number.kind == PTX_NUMBER_DOUBLE ? float_format_double(number.bits)
                                               : (double)(int64_t)number.bits;
+}
+
+uint64_t ptx_float_bits(struct ptx_number number, unsigned width)
+{
+    if (number.kind == (width == 64 ? PTX_NUMBER_DOUBLE : PTX_NUMBER_SINGLE))
+        return number.bits;
+    return width == 64 ? float_format_double_bits(real_of(number))
+                       : float_format_single_bits((float)real_of(number));
 }
 
 static bool read_literal(const char *text, struct ptx_number *number)

@@ -26,8 +26,7 @@ struct ptx_value {
     struct ptx_number number;
     bool is_indexed; /* name[number] */
     bool is_inverted, is_negated;
-    uint8_t mask_shift; /* with is_masked: one byte of an address, 0xff00(name) */
-    bool is_masked;
+    bool is_masked; /* one byte of an address, 0xff00(name) */
 };
 
 enum ptx_operand_kind {
@@ -55,12 +54,12 @@ struct ptx_instruction {
 struct ptx_declaration {
     const char *name;
     enum ptx_space space;
-    const struct ptx_type *type; /* NULL for an opaque one */
-    const char *opaque;          /* "texref" */
-    unsigned lanes;              /* 4 for .v4, else 1 */
-    unsigned alignment;          /* at least its element's size */
-    uint64_t range;              /* 5 for %r<5>, else 0 */
-    uint64_t count;              /* of scalars in all; 0 for name[] */
+    const struct ptx_type *type;
+    const char *opaque; /* "texref" */
+    unsigned lanes;     /* 4 for .v4, else 1 */
+    unsigned alignment; /* at least its element's size */
+    uint64_t range;     /* 5 for %r<5>, else 0 */
+    uint64_t count;     /* of scalars in all; 0 for name[] */
     bool is_array, is_extern, is_managed;
     struct ptx_value *initials; /* of its first scalars */
     size_t initial_count;
@@ -131,6 +130,9 @@ struct ptx_module {
     } * sources;
     size_t function_count, variable_count, alias_count, source_count;
 };
+
+/* A literal as a float of this many bits. */
+uint64_t ptx_float_bits(struct ptx_number number, unsigned width);
 
 /* Each of these reports through the lexer. */
 struct ptx_number ptx_parse_number(struct ptx_lexer *lexer);
