@@ -144,11 +144,14 @@ static void add_qualifiers(struct ptx_unit *unit, const struct ptx_function *fun
         return;
     }
     text_addf(heading, "__global__ CUEMU_PTX_NAME(\"%s\", \"%s\")", shown, function->name);
-    if (function->most_threads)
-        text_addf(heading, " __launch_bounds__(%u)", function->most_threads);
+    if (function->most_threads || function->most_blocks)
+        text_addf(heading, " __launch_bounds__(%u, 0, %u)", function->most_threads,
+                  function->most_blocks);
     if (function->cluster[0])
         text_addf(heading, " __cluster_dims__(%u, %u, %u)", function->cluster[0],
                   function->cluster[1], function->cluster[2]);
+    else if (function->needs_cluster)
+        text_add(heading, " __cluster_dims__()");
 }
 
 static bool add_heading(struct ptx_unit *unit, const struct ptx_symbol *symbol,

@@ -88,8 +88,7 @@ static uint32_t parse_extents(struct ptx_lexer *lexer, uint32_t extents[3])
 
 static bool accept_tuning(struct ptx_lexer *lexer)
 {
-    static const char *const with_number[] = {".minnctapersm", ".maxnctapersm",
-                                              ".maxnreg",      ".maxclusterrank",
+    static const char *const with_number[] = {".minnctapersm", ".maxnctapersm", ".maxnreg",
                                               ".abi_preserve", ".abi_preserve_control"};
     for (size_t i = 0; i < COUNT_OF(with_number); i++) {
         if (ptx_lex_accept(lexer, with_number[i])) {
@@ -97,7 +96,7 @@ static bool accept_tuning(struct ptx_lexer *lexer)
             return true;
         }
     }
-    return ptx_lex_accept(lexer, ".noreturn") || ptx_lex_accept(lexer, ".explicitcluster");
+    return ptx_lex_accept(lexer, ".noreturn");
 }
 
 static void parse_function_directive(struct ptx_lexer *lexer, struct ptx_function *function)
@@ -109,6 +108,10 @@ static void parse_function_directive(struct ptx_lexer *lexer, struct ptx_functio
         function->most_threads = parse_extents(lexer, function->block);
     else if (ptx_lex_accept(lexer, ".reqnctapercluster"))
         parse_extents(lexer, function->cluster);
+    else if (ptx_lex_accept(lexer, ".maxclusterrank"))
+        function->most_blocks = (uint32_t)ptx_parse_count(lexer, UINT32_MAX, ".maxclusterrank");
+    else if (ptx_lex_accept(lexer, ".explicitcluster"))
+        function->needs_cluster = true;
     else if (ptx_lex_accept(lexer, ".pragma"))
         ptx_parse_pragma(lexer);
     else if (!accept_tuning(lexer))

@@ -111,6 +111,8 @@ struct ptx_function {
     uint32_t most_threads; /* from .maxntid or .reqntid, else 0 */
     uint32_t block[3];     /* from .reqntid, else 0 */
     uint32_t cluster[3];   /* from .reqnctapercluster, else 0 */
+    uint32_t most_blocks;  /* from .maxclusterrank, else 0 */
+    bool needs_cluster;    /* from .explicitcluster */
     uint32_t line, last_line;
 };
 

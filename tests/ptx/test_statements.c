@@ -63,6 +63,21 @@ static void a_block_must_be_the_one_that_the_file_demands(void **state)
     assert_string_equal(run.out, "");
 }
 
+static void clusters_must_be_those_that_the_file_demands(void **state)
+{
+    (void)state;
+    const char *ptx = scratch_file(
+        "clusters.ptx", ".version 8.0\n.target sm_90\n.address_size 64\n"
+                        ".visible .entry k() .explicitcluster .maxclusterrank 2 { ret; }\n");
+    assert_status(CUEMU("run", ptx, "--grid", "4", "--block", "64", "--cluster", "2"), 0);
+    struct outcome run = CUEMU("run", ptx, "--grid", "4", "--block", "64");
+    assert_status(run, 1);
+    assert_contains(run.err, "the kernel must be launched in clusters, and no size is given");
+    run = CUEMU("run", ptx, "--grid", "4", "--block", "64", "--cluster", "4");
+    assert_status(run, 1);
+    assert_contains(run.err, "a cluster has 4 blocks, and the kernel's __launch_bounds__ allows 2");
+}
+
 static void a_statement_is_refused_only_where_a_kernel_reaches_it(void **state)
 {
     (void)state;
@@ -127,6 +142,7 @@ int main(void)
         cmocka_unit_test(statements_match_the_recording_from_nvccs_ptx),
         cmocka_unit_test(a_file_written_by_hand_matches_the_recording),
         cmocka_unit_test(a_block_must_be_the_one_that_the_file_demands),
+        cmocka_unit_test(clusters_must_be_those_that_the_file_demands),
         cmocka_unit_test(a_statement_is_refused_only_where_a_kernel_reaches_it),
         cmocka_unit_test(one_that_another_files_kernel_reaches_is_reported_when_it_runs),
         cmocka_unit_test(plain_c_keeps_the_hosts_assembly_and_names_an_unset_register),
