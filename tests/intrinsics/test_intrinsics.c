@@ -21,8 +21,7 @@ static void groups_and_matrices_match_the_recording(void **state)
     struct outcome run =
         CUEMU("run", "tests/intrinsics/collectives.cu", "--fmad=false", "--strict");
     assert_status(run, 0);
-    const char *after_label =
-        strchr(file_contents("tests/intrinsics/collectives.recorded"), '\n') + 1;
+    const char *after_label = recording_in("tests/intrinsics/collectives.recorded");
     assert_string_equal(run.out, after_label);
 }
 
@@ -45,7 +44,7 @@ static void fast_arithmetic_matches_the_recordings(void **state)
 static void products_are_fused_where_nvcc_fuses_them(void **state)
 {
     const char *program = scratch_path("fusing");
-    const char *recorded = strchr(file_contents("tests/intrinsics/fusing.recorded"), '\n') + 1;
+    const char *recorded = recording_in("tests/intrinsics/fusing.recorded");
     assert_status(CUEMU("cc", *state, "tests/intrinsics/fusing.cu", "-o", program), 0);
     assert_string_equal(RUN(program).out, recorded);
     assert_string_equal(RUN(program, "without-fma").out, recorded);

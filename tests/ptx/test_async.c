@@ -3,14 +3,12 @@
 
 #include "base/alloc.h"
 
-#include <string.h>
-
 #define PROGRAMS "tests/ptx/programs/"
 
 /* Its first line names the card and the toolkit. */
 static const char *recording(const char *name)
 {
-    return strchr(file_contents(formatted(PROGRAMS "%s.recorded", name)), '\n') + 1;
+    return recording_in(formatted(PROGRAMS "%s.recorded", name));
 }
 
 static const char *built(const char *name, const char *level)

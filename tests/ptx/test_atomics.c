@@ -1,14 +1,11 @@
 /* Atomics with an order and a scope: their results, from C and C++, and beside the host. */
 #include "support/support.h"
 
-#include <string.h>
-
 static void every_form_matches_the_recording(void **state)
 {
     const struct outcome run = CUEMU("run", "tests/ptx/programs/atomics.cu", *state, "--strict");
     assert_status(run, 0);
-    assert_same_text(strchr(file_contents("tests/ptx/programs/atomics.recorded"), '\n') + 1,
-                     run.out);
+    assert_same_text(recording_in("tests/ptx/programs/atomics.recorded"), run.out);
 }
 
 static void the_builtins_work_in_plain_c(void **state)

@@ -5,11 +5,9 @@
  */
 #include "support/support.h"
 
-#include <string.h>
-
 static const char *recording(const char *name)
 {
-    return strchr(file_contents(formatted("tests/ptx/programs/%s.out", name)), '\n') + 1;
+    return recording_in(formatted("tests/ptx/programs/%s.out", name));
 }
 
 static const char *built(const char *name, const char *level)

@@ -1,7 +1,6 @@
 /* The instructions that only compute: held to results recorded on a GPU, and refused where their
  * modifiers do not go together. docs/arithmetic.md says how the recordings are made.
  */
-#include <string.h>
 
 #include "support/support.h"
 
@@ -21,7 +20,7 @@ static void products_are_fused_where_ptxas_fuses_them(void **state)
 {
     struct outcome run = CUEMU("run", "tests/ptx/scalar/fusing.cu", "-arch=sm_90", *state);
     assert_status(run, 0);
-    assert_same_text(strchr(file_contents("tests/ptx/scalar/fusing.recorded"), '\n') + 1, run.out);
+    assert_same_text(recording_in("tests/ptx/scalar/fusing.recorded"), run.out);
 }
 
 static void fp8_conversions_match_the_recording(void **state)
@@ -29,7 +28,7 @@ static void fp8_conversions_match_the_recording(void **state)
     (void)state;
     struct outcome run = CUEMU("run", "tests/intrinsics/fp8.cu", "--strict");
     assert_status(run, 0);
-    assert_same_text(strchr(file_contents("tests/intrinsics/fp8.recorded"), '\n') + 1, run.out);
+    assert_same_text(recording_in("tests/intrinsics/fp8.recorded"), run.out);
 }
 
 static void fp8_values_are_given_and_shown_as_numbers(void **state)

@@ -5,11 +5,9 @@
  */
 #include "support/support.h"
 
-#include <string.h>
-
 static const char *recorded(const char *name)
 {
-    return strchr(file_contents(formatted("tests/ptx/programs/%s.recorded", name)), '\n') + 1;
+    return recording_in(formatted("tests/ptx/programs/%s.recorded", name));
 }
 
 static void assert_statements_match(const char *target, const char *level)

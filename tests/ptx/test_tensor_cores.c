@@ -14,8 +14,7 @@ static void every_form_matches_the_recording(void **state)
     assert_status(CUEMU("cc", "-gencode", "arch=compute_90a,code=sm_90a",
                         "tests/ptx/programs/tensor_cores.cu", "-o", program),
                   0);
-    const char *const recorded =
-        strchr(file_contents("tests/ptx/programs/tensor_cores.recorded"), '\n') + 1;
+    const char *const recorded = recording_in("tests/ptx/programs/tensor_cores.recorded");
     static const char *const options[] = {"CUEMU_OPTIONS=--strict",
                                           "CUEMU_OPTIONS=--strict --seed 3 --jobs 2"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {

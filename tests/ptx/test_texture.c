@@ -8,8 +8,7 @@ static void every_form_gives_a_gpus_bits(void **state)
     (void)state;
     const struct outcome outcome = CUEMU("run", "tests/ptx/programs/texture.cu");
     assert_status(outcome, 0);
-    assert_same_text(strchr(file_contents("tests/ptx/programs/texture.out"), '\n') + 1,
-                     outcome.out);
+    assert_same_text(recording_in("tests/ptx/programs/texture.out"), outcome.out);
 }
 
 static void what_the_runtime_lacks_is_refused(void **state)

@@ -104,6 +104,11 @@ const char *file_contents(const char *path)
     return keep(text_take(&text));
 }
 
+const char *recording_in(const char *path)
+{
+    return strchr(file_contents(path), '\n') + 1;
+}
+
 struct outcome run_program(const char *input, const char *const *argv)
 {
     const char *const in = scratch_file(".stdin", input ? input : "");

@@ -36,6 +36,8 @@ const char *build_path(const char *name);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *contents);
 const char *file_contents(const char *path);
+/* What a GPU printed: the file without its first line, which names the card. */
+const char *recording_in(const char *path);
 bool have_program(const char *name);
 
 /* Runs a group of tests, one for each file that matches, with its path as the state. The setup and
